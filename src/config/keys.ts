@@ -1,0 +1,157 @@
+import { DEFAULT_POLICY, MINUTE_MS, DAY_MS } from "../core/policy.ts";
+import { AGENT_ID_RULE, isAgentId } from "./groups.ts";
+import { fields, type Key, named } from "./objects.ts";
+import { type Place, refuse } from "./place.ts";
+import { type OutsideAgent, PLATFORMS, WAKE_MODES } from "./settings.ts";
+import * as read from "./values.ts";
+
+export const DEFAULTS = {
+  platform: "discord",
+  wakeMode: "focused",
+  announceClosures: false,
+  maxPostsPerHour: 30,
+  maxWakesPerDay: 500,
+} as const;
+
+const NONE = "none";
+
+const key = <T>(
+  reader: read.Reader<T>,
+  fallback: string | number | boolean,
+  description: string,
+): Key<T> => ({
+  read: reader,
+  default: String(fallback),
+  description,
+});
+
+const names = read.listOf(read.text);
+
+/** Keys that stand at the top level, and that a board may set for itself. */
+export const INHERITED_KEYS = {
+  bulletinBoardChannel: key(read.chatId, NONE, "The chat channel in which each bulletin gets a thread."),
+  escalationChannel: key(read.chatId, NONE, "The chat channel for escalations, alerts and the daily digest."),
+  wakeMode: key(
+    read.oneOf(WAKE_MODES),
+    DEFAULTS.wakeMode,
+    "`focused` wakes an OpenClaw agent with its persona, the bulletin tools and read-only tools. `full` leaves the agent as it is.",
+  ),
+  sealed: key(read.flag, DEFAULT_POLICY.sealed, "Hide each answer from other agents until its round ends."),
+  anonymous: key(
+    read.flag,
+    DEFAULT_POLICY.anonymous,
+    "Show responses under aliases during the critique round.",
+  ),
+  dissentThreshold: key(
+    read.count(1),
+    DEFAULT_POLICY.dissentThreshold,
+    "How many subscribers must oppose within a round before operators get an alert.",
+  ),
+  consensusPartialThreshold: key(
+    read.share,
+    DEFAULT_POLICY.consensusPartialThreshold,
+    "The share of `partial` critiques at which a consensus escalates.",
+  ),
+  roundTimeout: key(
+    read.duration,
+    `${DEFAULT_POLICY.roundTimeoutMs / MINUTE_MS}m`,
+    "How long a round lasts.",
+  ),
+  urgentRoundTimeout: key(
+    read.duration,
+    `${DEFAULT_POLICY.urgentRoundTimeoutMs / MINUTE_MS}m`,
+    "How long a round of an urgent bulletin lasts.",
+  ),
+  escalationTimeout: key(
+    read.duration,
+    `${DEFAULT_POLICY.escalationTimeoutMs / DAY_MS}d`,
+    "How long an escalation waits for an operator before it closes as `stale`.",
+  ),
+  maxWakes: key(
+    read.count(1),
+    DEFAULT_POLICY.maxWakes,
+    "The most wakes for one subscriber, round and revision.",
+  ),
+};
+
+export const BOARD_KEYS = {
+  members: key(names, "everyone", "The agents and groups that can see the board."),
+  required: key(names, NONE, "Agents and groups that are put on every roster."),
+};
+
+export const AGENT_KEYS = {
+  command: key(read.argv, NONE, "The program that wakes the agent, and its arguments, as a list."),
+  webhook: key(read.credential, NONE, "The URL that wakes the agent."),
+  secret: key(read.credential, NONE, "The key that signs each webhook request. Required with `webhook`."),
+};
+
+const agentFields = fields(AGENT_KEYS);
+
+const outsideAgent: read.Reader<OutsideAgent> = (value, place) => {
+  const { command, webhook, secret } = agentFields(value ?? {}, place);
+  if (webhook === undefined) return command ? { kind: "command", command } : { kind: "passive" };
+  if (command) throw refuse(place, 'it has both "command" and "webhook". Keep one of them.');
+  if (secret === undefined)
+    throw refuse(place, 'a webhook must be signed. Add a "secret" that the receiver knows.');
+  if (webhook === null || secret === null) return { kind: "passive" };
+  return { kind: "webhook", url: read.checkUrl(webhook, ["https", "http"], place), secret };
+};
+
+function checkAgentId(id: string, place: Place): void {
+  if (!isAgentId(id)) throw refuse(place, `this is not an agent id. Use ${AGENT_ID_RULE}.`);
+}
+
+const boardFields = fields({ ...BOARD_KEYS, ...INHERITED_KEYS });
+
+/** Keys that stand only at the top level. */
+export const MAILROOM_KEYS = {
+  platform: key(
+    read.oneOf(PLATFORMS),
+    DEFAULTS.platform,
+    `The chat platform: ${PLATFORMS.map((name) => `\`${name}\``).join(", ")}.`,
+  ),
+  botToken: key(
+    read.credential,
+    "$RELAY_BOT_TOKEN",
+    "The bot's token on Discord, Slack or Telegram. Without one, messages go through OpenClaw's own channel.",
+  ),
+  accountId: key(read.chatId, NONE, "Which of OpenClaw's accounts on the platform sends, if it has several."),
+  serverId: key(read.chatId, NONE, "The Discord server's id."),
+  apiBaseUrl: key(
+    read.url("https", "http"),
+    NONE,
+    "Another address for the platform's API: a proxy, or a self-hosted Telegram server.",
+  ),
+  operators: key(
+    read.listOf(read.chatId),
+    NONE,
+    "Chat user ids that may act as operators. Escalations mention them.",
+  ),
+  announceClosures: key(
+    read.flag,
+    DEFAULTS.announceClosures,
+    "Also send the escalation channel a line for each closure.",
+  ),
+  gatewayToken: key(read.credential, "$GATEWAY_AUTH_TOKEN", "The gateway's token, for wakes over HTTP."),
+  maxPostsPerHour: key(
+    read.count(0),
+    DEFAULTS.maxPostsPerHour,
+    "The most bulletins that one agent may post in an hour.",
+  ),
+  maxWakesPerDay: key(
+    read.count(0),
+    DEFAULTS.maxWakesPerDay,
+    "The most wakes in a day for the whole mailroom. Past it, wakes wait and operators get one alert.",
+  ),
+  database: key(
+    read.url("postgres", "postgresql"),
+    NONE,
+    "A PostgreSQL URL. Without it, the board is the SQLite file `bulletins/bulletins.db` in the mailroom.",
+  ),
+  boards: key(
+    named((value, place) => boardFields(value ?? {}, place)),
+    NONE,
+    "Boards by name. `general` needs no entry.",
+  ),
+  agents: key(named(outsideAgent, checkAgentId), NONE, "Agents outside OpenClaw, by id."),
+};

@@ -1,0 +1,136 @@
+import { join } from "node:path";
+import { DEFAULT_POLICY } from "../core/policy.ts";
+import { AGENT_ID_RULE, expandNames, findCycle, foldName, type Groups, isAgentId } from "./groups.ts";
+import { type BOARD_KEYS, DEFAULTS, INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
+import { fields, foldKey, named, type ValuesOf } from "./objects.ts";
+import { inside, type Place, quote, type Reading, warn } from "./place.ts";
+import { isRecord, isRemark, readJson5 } from "./read-file.ts";
+import { createLookup, referenceFiles } from "./references.ts";
+import {
+  type BoardSettings,
+  DEFAULT_BOARD,
+  type Env,
+  GROUPS_FILE,
+  type Settings,
+  SETTINGS_FILE,
+} from "./settings.ts";
+import { listOf, text } from "./values.ts";
+
+type Inherited = ValuesOf<typeof INHERITED_KEYS>;
+
+export const readTopLevel = fields({ ...MAILROOM_KEYS, ...INHERITED_KEYS });
+
+function contentOf(place: Place): unknown {
+  const content = readJson5(place.file);
+  return content === undefined ? {} : content;
+}
+
+function checkNames(names: readonly string[], groups: Groups, place: Place): void {
+  for (const name of names) {
+    if (name === "*" || isAgentId(name) || groups.has(foldName(name))) continue;
+    const advice = `Put commas between names; an id has ${AGENT_ID_RULE}.`;
+    warn(place, () => `${quote(name)} is neither an agent id nor a group. ${advice}`);
+  }
+}
+
+function readGroups(file: Place): Map<string, string[]> {
+  const content = contentOf(file);
+  const entries = isRecord(content) ? Object.entries(content).filter(([key]) => !isRemark(key)) : [];
+  const wrapper = entries.find(([key, value]) => foldKey(key) === "agentgroups" && isRecord(value));
+  for (const [key] of wrapper ? entries : []) {
+    if (key !== wrapper?.[0])
+      warn(file, () => `${quote(key)} is ignored. If it is a group, move it into agentGroups.`);
+  }
+  const place = wrapper ? inside(file, wrapper[0]) : file;
+  const groups = named(listOf(text))(wrapper ? wrapper[1] : content, place);
+  for (const [name, members] of groups) checkNames(members, groups, inside(place, name));
+  const cycle = findCycle(groups)?.map(quote);
+  if (cycle) {
+    const ring = (cycle.length > 8 ? [...cycle.slice(0, 6), "…", cycle[0]] : cycle).join(" → ");
+    warn(place, () => `the groups ${ring} form a cycle, so each holds the agents of all. Remove one link.`);
+  }
+  return groups;
+}
+
+function mergeBoard(
+  name: string,
+  own: Inherited & ValuesOf<typeof BOARD_KEYS>,
+  top: Inherited,
+): BoardSettings {
+  const merged = { ...top, ...own };
+  // Agents read chat too, so a private board's threads must not land in the shared channel by default.
+  const threads = own.members && name !== DEFAULT_BOARD ? own : merged;
+  return {
+    name,
+    members: own.members ?? null,
+    required: own.required ?? [],
+    bulletinBoardChannel: threads.bulletinBoardChannel ?? null,
+    escalationChannel: merged.escalationChannel ?? null,
+    wakeMode: merged.wakeMode ?? DEFAULTS.wakeMode,
+    policy: {
+      dissentThreshold: merged.dissentThreshold ?? DEFAULT_POLICY.dissentThreshold,
+      consensusPartialThreshold: merged.consensusPartialThreshold ?? DEFAULT_POLICY.consensusPartialThreshold,
+      sealed: merged.sealed ?? DEFAULT_POLICY.sealed,
+      anonymous: merged.anonymous ?? DEFAULT_POLICY.anonymous,
+      roundTimeoutMs: merged.roundTimeout ?? DEFAULT_POLICY.roundTimeoutMs,
+      urgentRoundTimeoutMs: merged.urgentRoundTimeout ?? DEFAULT_POLICY.urgentRoundTimeoutMs,
+      escalationTimeoutMs: merged.escalationTimeout ?? DEFAULT_POLICY.escalationTimeoutMs,
+      maxWakes: merged.maxWakes ?? DEFAULT_POLICY.maxWakes,
+    },
+  };
+}
+
+function checkBoard({ members, required }: BoardSettings, groups: Groups, place: Place): void {
+  checkNames([...(members ?? []), ...required], groups, place);
+  if (!members || required.length === 0) return;
+  // The host's agents are not known here, so `*` stands for itself.
+  const admitted = new Set(expandNames(members, groups, ["*"]));
+  if (admitted.has("*")) return;
+  for (const id of expandNames(required, groups, ["*"])) {
+    if (admitted.has(id)) continue;
+    warn(
+      place,
+      () => `${quote(id)} is required but is not a member, so it cannot answer. Add it to members.`,
+    );
+  }
+}
+
+/** Reads both files once. Throws `invalid_settings` at the first thing that has no single meaning. */
+export function loadSettings(home: string, env: Env, stateDir: string): Settings {
+  const lookup = createLookup(env, referenceFiles(home, stateDir));
+  const reading: Reading = { lookup, secrets: new Set(), warnings: new Set() };
+  const place: Place = { reading, file: join(home, SETTINGS_FILE), keys: [] };
+  const top = readTopLevel(contentOf(place), place);
+  const groups = readGroups({ ...place, file: join(home, GROUPS_FILE) });
+
+  const boards = new Map<string, BoardSettings>();
+  for (const [name, own] of new Map([[DEFAULT_BOARD, {}], ...(top.boards ?? [])])) {
+    const board = mergeBoard(name, own, top);
+    checkBoard(board, groups, inside(inside(place, "boards"), name));
+    boards.set(name, board);
+  }
+
+  const botToken = top.botToken ?? (env.RELAY_BOT_TOKEN?.trim() || null);
+  const gatewayToken = top.gatewayToken ?? (env.GATEWAY_AUTH_TOKEN?.trim() || null);
+  for (const token of [botToken, gatewayToken]) if (token) reading.secrets.add(token);
+  return {
+    platform: top.platform ?? DEFAULTS.platform,
+    botToken,
+    accountId: top.accountId ?? null,
+    serverId: top.serverId ?? null,
+    gatewayToken,
+    apiBaseUrl: top.apiBaseUrl ?? null,
+    database: top.database ?? null,
+    bulletinBoardChannel: top.bulletinBoardChannel ?? null,
+    escalationChannel: top.escalationChannel ?? null,
+    operators: top.operators ?? [],
+    announceClosures: top.announceClosures ?? DEFAULTS.announceClosures,
+    maxPostsPerHour: top.maxPostsPerHour ?? DEFAULTS.maxPostsPerHour,
+    maxWakesPerDay: top.maxWakesPerDay ?? DEFAULTS.maxWakesPerDay,
+    boards,
+    agents: top.agents ?? new Map(),
+    groups,
+    secrets: [...reading.secrets],
+    warnings: [...reading.warnings],
+  };
+}

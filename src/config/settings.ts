@@ -1,0 +1,56 @@
+import type { Policy } from "../core/policy.ts";
+
+export const SETTINGS_FILE = "bulletin-config.json";
+export const GROUPS_FILE = "agent-groups.json";
+export const DEFAULT_BOARD = "general";
+
+export const PLATFORMS = ["discord", "slack", "telegram", "signal", "imessage", "whatsapp"] as const;
+export type Platform = (typeof PLATFORMS)[number];
+
+export const WAKE_MODES = ["focused", "full"] as const;
+export type WakeMode = (typeof WAKE_MODES)[number];
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** One board, with what it inherits from the top level already filled in. */
+export interface BoardSettings {
+  name: string;
+  /** As typed, so it may name groups. Null means that the board is open to all. */
+  members: string[] | null;
+  /** As typed, so it may name groups. */
+  required: string[];
+  bulletinBoardChannel: string | null;
+  escalationChannel: string | null;
+  wakeMode: WakeMode;
+  policy: Policy;
+}
+
+export type OutsideAgent =
+  | { kind: "command"; command: string[] }
+  | { kind: "webhook"; url: string; secret: string }
+  | { kind: "passive" };
+
+export interface Settings {
+  platform: Platform;
+  botToken: string | null;
+  accountId: string | null;
+  serverId: string | null;
+  gatewayToken: string | null;
+  apiBaseUrl: string | null;
+  database: string | null;
+  bulletinBoardChannel: string | null;
+  escalationChannel: string | null;
+  operators: string[];
+  announceClosures: boolean;
+  maxPostsPerHour: number;
+  maxWakesPerDay: number;
+  /** By lower-case name. Always has `general`. */
+  boards: ReadonlyMap<string, BoardSettings>;
+  /** By lower-case id. */
+  agents: ReadonlyMap<string, OutsideAgent>;
+  /** By lower-case name. */
+  groups: ReadonlyMap<string, string[]>;
+  /** Every secret value, for `redact`. */
+  secrets: string[];
+  warnings: string[];
+}
