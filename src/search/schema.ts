@@ -1,0 +1,53 @@
+import { type Kysely, sql } from "kysely";
+
+export type PassageKind = "topic" | "body" | "answer" | "note";
+
+/** Both tables derive from the board's own, so a copy or an import need only fill the backlog. */
+export interface SearchTables {
+  /** One text of a bulletin, as terms. */
+  search_passages: {
+    /** Rises with `bulletin_seq`, so one bulletin's passages lie together and in order of age. */
+    id: number;
+    bulletin_seq: number;
+    kind: PassageKind;
+    /** Which revision, answer or history entry holds the text. */
+    source: number;
+    /** With a space before and after each. */
+    terms: string;
+  };
+  /** Bulletins that hold text which is not indexed yet. */
+  search_backlog: { bulletin_seq: number };
+}
+
+const SQLITE_INDEX = [
+  sql`create virtual table search_index using fts5(
+    terms, content = 'search_passages', content_rowid = 'id', tokenize = 'ascii', columnsize = 0
+  )`,
+  sql`create trigger search_passage_added after insert on search_passages begin
+    insert into search_index (rowid, terms) values (new.id, new.terms);
+  end`,
+  sql`create trigger search_passage_removed after delete on search_passages begin
+    insert into search_index (search_index, rowid, terms) values ('delete', old.id, old.terms);
+  end`,
+];
+
+// An array, since a tsvector forgets positions past 16,383 and would lose phrases in long texts.
+const POSTGRES_INDEX = [
+  sql`create index search_index on search_passages using gin (string_to_array(terms, ' '))`,
+];
+
+export async function createSearchTables(db: Kysely<unknown>, engine: "sqlite" | "postgres"): Promise<void> {
+  await db.schema
+    .createTable("search_passages")
+    .addColumn("id", engine === "sqlite" ? "integer" : "bigint", (column) => column.primaryKey())
+    .addColumn("bulletin_seq", "integer", (column) => column.notNull())
+    .addColumn("kind", "text", (column) => column.notNull())
+    .addColumn("source", "integer", (column) => column.notNull())
+    .addColumn("terms", "text", (column) => column.notNull())
+    .execute();
+  await db.schema
+    .createTable("search_backlog")
+    .addColumn("bulletin_seq", "integer", (column) => column.primaryKey())
+    .execute();
+  for (const statement of engine === "sqlite" ? SQLITE_INDEX : POSTGRES_INDEX) await statement.execute(db);
+}
