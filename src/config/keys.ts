@@ -75,7 +75,7 @@ export const INHERITED_KEYS = {
 };
 
 export const BOARD_KEYS = {
-  members: key(names, "everyone", "The agents and groups that can see the board."),
+  members: { ...key(names, "everyone", "The agents and groups that can see the board."), readsBlank: true },
   required: key(names, NONE, "Agents and groups that are put on every roster."),
 };
 

@@ -2,13 +2,15 @@ import { foldName } from "./groups.ts";
 import { nearest } from "./nearest.ts";
 import { inside, type Place, quote, refuse, warn } from "./place.ts";
 import { isRecord, isRemark } from "./read-file.ts";
-import type { Reader } from "./values.ts";
+import { isBlank, type Reader } from "./values.ts";
 
 export interface Key<T> {
   read: Reader<T>;
   /** What holds when the key is left out, as the reference shows it. */
   default: string;
   description: string;
+  /** For a key whose default would be unsafe to assume from blank text. */
+  readsBlank?: boolean;
 }
 
 export type KeyTable = Record<string, Key<unknown>>;
@@ -39,7 +41,7 @@ export function fields<Table extends KeyTable>(table: Table): Reader<ValuesOf<Ta
       if (!match) {
         const advice = () => `The nearest known key is "${nearest(typed, Object.keys(table))[0]}".`;
         warn(place, () => `unknown key ${quote(typed)} is ignored. ${advice()}`);
-      } else if (value !== null && !(typeof value === "string" && value.trim() === "")) {
+      } else if (value !== null && (match.key.readsBlank || !isBlank(value))) {
         values[match.name] = match.key.read(value, inside(place, typed));
       }
     }

@@ -6,6 +6,8 @@ import { fillReferences } from "./references.ts";
 /** Turns one value of a settings file into its type, or refuses it. Numbers arrive as text. */
 export type Reader<T> = (value: unknown, place: Place) => T;
 
+export const isBlank = (value: unknown): boolean => typeof value === "string" && value.trim() === "";
+
 function shown(value: unknown): string {
   if (typeof value === "string") return quote(value);
   if (Array.isArray(value)) return "a list";
