@@ -26,3 +26,8 @@ export function resolveHome(flag: string | undefined, env: Env): string {
   const chosen = given(flag) ?? given(env.BULLETIN_HOME);
   return chosen ? absolute(chosen, userHome(env)) : join(resolveStateDir(env), "mailroom");
 }
+
+export function hostConfigPath(stateDir: string, env: Env): string {
+  const override = given(env.OPENCLAW_CONFIG_PATH);
+  return override ? absolute(override, userHome(env)) : join(stateDir, "openclaw.json");
+}

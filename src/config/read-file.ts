@@ -31,10 +31,10 @@ export function readText(path: string): string | null {
   }
 }
 
-function checkSyntax(path: string, text: string): void {
+function parse(path: string, text: string): unknown {
   if (text.trim() === "") throw invalidSettings(path, "the file is empty. Write {} in it, or delete it.");
   try {
-    JSON5.parse(text);
+    return JSON5.parse(text);
   } catch (error) {
     const { lineNumber, columnNumber } = error as { lineNumber?: number; columnNumber?: number };
     const cause = messageOf(error).replace(/^JSON5: | at \d+:\d+$/g, "");
@@ -76,7 +76,13 @@ function checkRepeatedKeys(path: string, text: string): void {
 export function readJson5(path: string): unknown {
   const text = readText(path);
   if (text === null) return undefined;
-  checkSyntax(path, text);
+  parse(path, text);
   checkRepeatedKeys(path, text);
   return JSON5.parse(text.replace(TOKEN, (token) => (/^[-+.\d]/.test(token) ? `"${token}"` : token)));
+}
+
+/** One of OpenClaw's files, which is held to OpenClaw's rules and not to ours. */
+export function readHostJson5(path: string): unknown {
+  const text = readText(path);
+  return text === null ? undefined : parse(path, text);
 }
