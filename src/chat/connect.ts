@@ -1,0 +1,70 @@
+import { redact } from "../config/redact.ts";
+import type { Settings } from "../config/settings.ts";
+import type { CallOptions } from "./call.ts";
+import { connectThroughHost, type HostChannels } from "./platforms/host.ts";
+import { PLATFORM_TABLE } from "./platforms/index.ts";
+import type { DirectSender, Sender } from "./sender.ts";
+
+const CALL_TIMEOUT_MS = 10_000;
+
+export interface ConnectOptions {
+  now?: () => number;
+  /** How long one call to the platform may take. */
+  timeoutMs?: number;
+  /** Present only inside the gateway. */
+  host?: HostChannels;
+}
+
+export const goesDirect = ({ platform, botToken }: Settings): boolean =>
+  botToken !== null && PLATFORM_TABLE[platform].direct !== undefined;
+
+/** `channel:123` and `123` are one channel to a platform's own API. The host reads its targets itself. */
+export const channelId = (settings: Settings, target: string): string =>
+  goesDirect(settings) ? target.trim().replace(/^channel:\s*/i, "") : target.trim();
+
+const callOptions = (settings: Settings, options: ConnectOptions): CallOptions => ({
+  now: options.now ?? (() => Date.now()),
+  timeoutMs: options.timeoutMs ?? CALL_TIMEOUT_MS,
+  redact: (text) => redact(text, [...settings.secrets, settings.botToken ?? ""]),
+});
+
+export async function connectDirect(
+  settings: Settings,
+  options: ConnectOptions,
+): Promise<DirectSender | null> {
+  const load = PLATFORM_TABLE[settings.platform].direct;
+  if (!load || settings.botToken === null) return null;
+  return (await load()).connect({
+    ...callOptions(settings, options),
+    token: settings.botToken,
+    apiBaseUrl: settings.apiBaseUrl?.replace(/\/+$/, "") ?? null,
+  });
+}
+
+async function connect(settings: Settings, options: ConnectOptions): Promise<Sender | null> {
+  const direct = await connectDirect(settings, options);
+  if (direct || !options.host) return direct;
+  const channel = await options.host(settings.platform, settings.accountId);
+  return connectThroughHost(channel, PLATFORM_TABLE[settings.platform], callOptions(settings, options));
+}
+
+/** Keeps one sender, and with it the pace, until the settings behind it change. Null: no way out from here. */
+export function createConnector(options: ConnectOptions): (settings: Settings) => Promise<Sender | null> {
+  let held: { key: string; sender: Promise<Sender | null> } | null = null;
+  return (settings) => {
+    const key = JSON.stringify([
+      settings.platform,
+      settings.botToken,
+      settings.apiBaseUrl,
+      settings.accountId,
+    ]);
+    if (held?.key !== key) {
+      const sender = connect(settings, options).catch((error: unknown) => {
+        held = null;
+        throw error;
+      });
+      held = { key, sender };
+    }
+    return held.sender;
+  };
+}

@@ -1,0 +1,48 @@
+/**
+ * A piece of a message. No `text` is markup: each platform escapes it. Whatever someone else
+ * wrote at length goes in a `quote`, whose frame it cannot leave.
+ */
+export type Block =
+  | { kind: "line"; text: string }
+  | { kind: "label"; text: string }
+  | { kind: "quote"; text: string }
+  /** A fenced part of a quote. Splitting makes these. */
+  | { kind: "code"; text: string; language: string }
+  | { kind: "command"; text: string }
+  | { kind: "link"; label: string; url: string }
+  | { kind: "mention"; userIds: string[] };
+
+export interface Message {
+  /** Ours, and repeated on every part, so that no message starts with someone else's words. */
+  title: string;
+  blocks: Block[];
+}
+
+/** Line breaks would start a line that looks like ours, and direction overrides would reorder ours. */
+export const oneLine = (text: string): string =>
+  text.replace(/[\s\p{Cc}\u202A-\u202E\u2066-\u2069]+/gu, " ").trim();
+
+export const line = (text: string): Block => ({ kind: "line", text: oneLine(text) });
+export const label = (text: string): Block => ({ kind: "label", text: oneLine(text) });
+export const command = (text: string): Block => ({ kind: "command", text: oneLine(text) });
+
+/** Every kind of line break becomes `\n`, the only one that renderers put their quote mark after. */
+export const quote = (text: string): Block => ({
+  kind: "quote",
+  text: text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n"),
+});
+
+export const mentionedIn = (message: Message): string[] =>
+  message.blocks.flatMap((block) => (block.kind === "mention" ? block.userIds : []));
+
+/** The last place at or before `index` that is not inside an emoji or an accented letter. */
+export function characterBoundary(text: string, index: number): number {
+  // Two more code units decide whether the character at `index` joins the one before it.
+  const start = new Intl.Segmenter().segment(text.slice(0, index + 2)).containing(index)?.index ?? index;
+  if (start > 0) return start;
+  // One endless cluster, such as a letter under thousands of accents, is cut between code points.
+  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
+}
+
+export const clip = (text: string, limit: number): string =>
+  text.length <= limit ? text : `${text.slice(0, characterBoundary(text, limit - 1))}…`;

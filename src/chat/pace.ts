@@ -1,0 +1,39 @@
+/** At most `count` calls in any `perMs`, among all calls that share the `key`. */
+export interface Pace {
+  key: string;
+  count: number;
+  perMs: number;
+}
+
+/** Says how long to wait and never sleeps, so that a busy channel holds no worker. */
+export class Pacer {
+  readonly #lanes = new Map<string, { busyUntilMs: number[]; heldUntilMs: number }>();
+
+  /** Takes a turn and returns 0, or returns the milliseconds until there is one. */
+  take(pace: Pace, nowMs: number): number {
+    this.#forget(nowMs);
+    const lane = this.#lane(pace);
+    const freeAtMs = Math.max(lane.heldUntilMs, lane.busyUntilMs.at(-pace.count) ?? 0);
+    if (freeAtMs > nowMs) return freeAtMs - nowMs;
+    lane.busyUntilMs = [...lane.busyUntilMs, nowMs + pace.perMs].slice(-pace.count);
+    return 0;
+  }
+
+  /** The platform asked for a pause, which binds every thread in the channel. */
+  hold(pace: Pace, untilMs: number): void {
+    const lane = this.#lane(pace);
+    lane.heldUntilMs = Math.max(lane.heldUntilMs, untilMs);
+  }
+
+  #lane({ key }: Pace) {
+    const lane = this.#lanes.get(key) ?? { busyUntilMs: [], heldUntilMs: 0 };
+    this.#lanes.set(key, lane);
+    return lane;
+  }
+
+  #forget(nowMs: number): void {
+    for (const [key, lane] of this.#lanes) {
+      if (Math.max(lane.heldUntilMs, lane.busyUntilMs.at(-1) ?? 0) <= nowMs) this.#lanes.delete(key);
+    }
+  }
+}
