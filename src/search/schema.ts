@@ -2,15 +2,18 @@ import { type Kysely, sql } from "kysely";
 
 export type PassageKind = "topic" | "body" | "answer" | "note";
 
+/** How many passage ids each bulletin has to itself. */
+export const IDS_PER_BULLETIN = 2 ** 20;
+
 /** Both tables derive from the board's own, so a copy or an import need only fill the backlog. */
 export interface SearchTables {
   /** One text of a bulletin, as terms. */
   search_passages: {
-    /** Rises with `bulletin_seq`, so one bulletin's passages lie together and in order of age. */
+    /** Rises with `bulletin_seq`, so that the index gives the newest bulletins first. */
     id: number;
     bulletin_seq: number;
     kind: PassageKind;
-    /** Which revision, answer or history entry holds the text. */
+    /** The revision, the answer's id, or which of the bulletin's notes. */
     source: number;
     /** With a space before and after each. */
     terms: string;
@@ -44,6 +47,12 @@ export async function createSearchTables(db: Kysely<unknown>, engine: "sqlite" |
     .addColumn("kind", "text", (column) => column.notNull())
     .addColumn("source", "integer", (column) => column.notNull())
     .addColumn("terms", "text", (column) => column.notNull())
+    .execute();
+  await db.schema
+    .createIndex("search_passages_by_bulletin")
+    .unique()
+    .on("search_passages")
+    .columns(["bulletin_seq", "kind", "source"])
     .execute();
   await db.schema
     .createTable("search_backlog")

@@ -13,8 +13,6 @@ type Vector = Map<Feature, number>;
 
 /** The least cosine that counts as closely related, set on the tuning half of the labelled questions. */
 export const RELATED_FROM = 0.25;
-/** A body states its question early, and what follows is detail that would drown it. */
-export const BODY_LEAD_LENGTH = 600;
 const TOPIC_WEIGHT = 2;
 /** Keeps a board of two bulletins from deciding that the words they share are commonplace. */
 const IMAGINED_QUESTIONS = 20;

@@ -73,6 +73,8 @@ function termOf(word: string): Term {
   return /^[a-z]+$/.test(folded) ? stem(folded) : toFullWidth(folded);
 }
 
+const symbolTermOf = (symbol: string): Term => toFullWidth(symbol.replace(/[“”„]/, '"').replace(/[‘’]/, "'"));
+
 function* scan(text: string, pattern: RegExp, toTerm: (match: string) => Term): Generator<Token> {
   for (const { 0: match, index } of text.matchAll(pattern)) {
     const term = toTerm(match);
@@ -84,13 +86,12 @@ function* scan(text: string, pattern: RegExp, toTerm: (match: string) => Term): 
 export const wordsIn = (text: string): Iterable<Token> => scan(text, WORD, termOf);
 
 /** Punctuation and signs, one by one, for the query that holds nothing else. */
-export const symbolsIn = (text: string): Iterable<Token> =>
-  scan(text, SYMBOL, (symbol) => toFullWidth(symbol.replace(/[“”„]/, '"').replace(/[‘’]/, "'")));
+export const symbolsIn = (text: string): Iterable<Token> => scan(text, SYMBOL, symbolTermOf);
 
-export const termsOf = (text: string): Term[] => Array.from(wordsIn(text), (token) => token.term);
+export const termsOf = (text: string): Term[] => (text.match(WORD) ?? []).map(termOf).filter(Boolean);
 
 export const symbolsOf = (text: string): Term[] => [
-  ...new Set(Array.from(symbolsIn(text), (token) => token.term)),
+  ...new Set(Array.from(new Set(text.match(SYMBOL)), symbolTermOf)),
 ];
 
 export const isUnspaced = (text: string): boolean => UNSPACED_START.test(text);

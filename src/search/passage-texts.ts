@@ -1,0 +1,45 @@
+import { type Bulletin, optionsOf } from "../core/bulletin.ts";
+import type { Stored } from "../store/load-bulletins.ts";
+import type { Tx } from "../store/store.ts";
+import type { Passage } from "./passage.ts";
+
+/** The ruling or withdrawal, then how each condition was met. A note's place here is its `source`. */
+export const notesOf = ({ closure, conditions }: Bulletin): (string | undefined)[] => [
+  closure?.note ?? undefined,
+  ...conditions.map(({ fulfilled }) => fulfilled?.note),
+];
+
+const lines = (...texts: (string | null | undefined)[]): string => texts.filter(Boolean).join("\n");
+
+/** The text of each passage, in order. `stored` must hold their bulletins. */
+export async function loadTexts({ db }: Tx, passages: Passage[], stored: Stored[]): Promise<string[]> {
+  const bulletins = new Map(stored.map(({ seq, bulletin }) => [seq, bulletin]));
+  const ids = passages.filter(({ kind }) => kind === "answer").map(({ source }) => source);
+  const answers =
+    ids.length === 0
+      ? []
+      : await db
+          .selectFrom("answers")
+          .select(["id", "body", "reservations"])
+          .where("id", "in", ids)
+          .execute();
+  const answerTexts = new Map(answers.map(({ id, body, reservations }) => [id, lines(body, reservations)]));
+
+  async function textOf({ seq, kind, source }: Passage): Promise<string | undefined> {
+    if (kind === "answer") return answerTexts.get(source);
+    const bulletin = bulletins.get(seq);
+    if (!bulletin) return undefined;
+    if (kind === "note") return notesOf(bulletin)[source];
+    const revision = db
+      .selectFrom("revisions")
+      .where("bulletin_seq", "=", seq)
+      .where("revision", "=", source);
+    if (kind === "topic") return (await revision.select("topic").executeTakeFirstOrThrow()).topic;
+    const { body, note } = await revision.select(["body", "note"]).executeTakeFirstOrThrow();
+    return lines(body, ...optionsOf(bulletin, source), note);
+  }
+
+  const texts: string[] = [];
+  for (const passage of passages) texts.push((await textOf(passage)) ?? "");
+  return texts;
+}

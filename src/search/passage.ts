@@ -1,0 +1,30 @@
+import type { Phrase } from "./query.ts";
+import type { PassageKind } from "./schema.ts";
+import { symbolsOf, type Term, termsOf } from "./terms.ts";
+
+/** Names one text of a bulletin. */
+export interface Passage {
+  seq: number;
+  kind: PassageKind;
+  source: number;
+}
+
+/** A private-use character, which no text's terms can hold. */
+const MARK = "\ue000";
+
+/** A topic's words are indexed a second time, marked, so that an old topic is not lost among newer bodies. */
+export const inTopic = (phrase: Phrase): Phrase => phrase.map((term) => MARK + term);
+
+export const asWholeTopic = (phrase: Phrase): Phrase => [MARK, ...inTopic(phrase), MARK];
+
+/** Finding this text in a passage's terms is finding the phrase. */
+export const spaced = (phrase: Phrase): string => ` ${phrase.join(" ")} `;
+
+/** The words in order, a mark, a topic's marked words, and each symbol once. */
+export function encodeTerms(kind: PassageKind, text: string): string {
+  const words = termsOf(text);
+  return spaced([...words, ...(kind === "topic" ? asWholeTopic(words) : [MARK]), ...symbolsOf(text)]);
+}
+
+export const wordsOf = (encoded: string): Term[] =>
+  (encoded.split(MARK, 1)[0] ?? "").split(" ").filter(Boolean);

@@ -1,0 +1,155 @@
+import { BulletinError } from "../core/errors.ts";
+import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
+import type { Store } from "../store/store.ts";
+import { catchUpIndex } from "./indexer.ts";
+import { NEWEST, newestHolding } from "./look-up.ts";
+import { loadTexts } from "./passage-texts.ts";
+import { asWholeTopic, inTopic } from "./passage.ts";
+import { parseQuery, type Phrase, type Query } from "./query.ts";
+import { rank, type Ranked } from "./rank.ts";
+import type { PassageKind } from "./schema.ts";
+import type { Scope } from "./scope.ts";
+import { type Snippet, snippetOf } from "./snippet.ts";
+import { type Step, stepsOn } from "./steps.ts";
+
+/** It names no author, since the text may be under an alias. */
+export interface Match extends Snippet {
+  in: PassageKind;
+}
+
+export interface Found {
+  hits: { stored: Stored; match: Match }[];
+  nextCursor: string | null;
+  /** No bulletin holds every word, so these hold most of them. */
+  partial: boolean;
+}
+
+/** Matches are ranked this many at a time, newest first, so that the cost does not grow with the board. */
+export const WINDOW = 200;
+/** How many matches of each closer kind join the first window, however old they are. */
+const PROMOTED = 50;
+
+interface Search {
+  step: Step;
+  query: Query;
+  scope: Scope;
+}
+
+/** A place in the results: a window, by the key that it ends before, and how much of it has been given. */
+interface Place {
+  before: number;
+  skip: number;
+}
+
+function placeOf(cursor: string | undefined): Place {
+  if (cursor === undefined) return { before: NEWEST, skip: 0 };
+  const [, before, skip] = /^s(\d{1,10})-(\d{1,4})$/.exec(cursor) ?? [];
+  if (before && Number(before) <= NEWEST) return { before: Number(before), skip: Number(skip) };
+  throw new BulletinError(
+    "invalid_argument",
+    "That cursor did not come from a search. Pass the nextCursor of the last page, or leave it out to start again.",
+  );
+}
+
+async function holdersOfEach({ step, query, scope }: Search, before: number): Promise<number[][]> {
+  const lists: number[][] = [];
+  for (const { phrase } of query.clauses)
+    lists.push(await newestHolding(step, [phrase], scope, WINDOW, before));
+  return lists;
+}
+
+/** Where a list of holders stops short of the board's beginning; 0 if it is whole. */
+const horizonOf = (holders: number[]): number => holders[WINDOW - 1] ?? 0;
+
+/** Counted among what the reader may see, and no further than a window. */
+const rarityOf = (holders: number[]): number => Math.log(1 + WINDOW / (holders.length + 1));
+
+/** The query as a whole topic, as words of a topic, as a phrase, and as words of one text. */
+async function promoted({ step, query, scope }: Search): Promise<number[]> {
+  if (query.whole.length === 0) return [];
+  const phrases = query.clauses.map(({ phrase }) => phrase);
+  const kinds: Phrase[][] = [[asWholeTopic(query.whole)], phrases.map(inTopic)];
+  if (query.whole.length > 1) kinds.push([query.whole], phrases);
+  const seqs: number[] = [];
+  for (const kind of kinds) seqs.push(...(await newestHolding(step, kind, scope, PROMOTED)));
+  return seqs;
+}
+
+/** Bulletins that hold every clause, a window at a time. The rarest clause leads, since it reaches furthest back. */
+async function* windowsOf(
+  search: Search,
+  from: number,
+): AsyncGenerator<{ before: number; ranked: Ranked[] }> {
+  let extras: Set<number> | undefined;
+  for (let before = from; before > 0;) {
+    const lists = await holdersOfEach(search, before);
+    const lead = lists.toSorted((a, b) => horizonOf(a) - horizonOf(b) || a.length - b.length)[0] ?? [];
+    const first = before === NEWEST;
+    extras ??= new Set(first && horizonOf(lead) === 0 ? [] : await promoted(search));
+    const seqs = first ? [...new Set([...lead, ...extras])] : lead.filter((seq) => !extras?.has(seq));
+    const ranked = await rank(search.step, seqs, search.query, lists.map(rarityOf), search.scope.reader);
+    yield { before, ranked: ranked.filter(({ holds }) => holds.every(Boolean)) };
+    before = horizonOf(lead);
+  }
+}
+
+async function pageOf(search: Search, from: Place, limit: number): Promise<{ page: Ranked[]; next?: Place }> {
+  const page: Ranked[] = [];
+  for await (const { before, ranked } of windowsOf(search, from.before)) {
+    const skip = before === from.before ? from.skip : 0;
+    const end = skip + limit - page.length;
+    page.push(...ranked.slice(skip, end));
+    if (ranked.length > end) return { page, next: { before, skip: end } };
+  }
+  return { page };
+}
+
+/** For a question in plain words: bulletins that hold more than half of them, and all that is in quotes. */
+async function nearMisses(search: Search): Promise<Ranked[]> {
+  const { clauses } = search.query;
+  const lists = await holdersOfEach(search, NEWEST);
+  const seqs = [...new Set(lists.toSorted((a, b) => a.length - b.length).flat())].slice(0, 2 * WINDOW);
+  const ranked = await rank(search.step, seqs, search.query, lists.map(rarityOf), search.scope.reader);
+  return ranked.filter(
+    ({ holds }) =>
+      holds.filter(Boolean).length * 2 > clauses.length &&
+      clauses.every(({ quoted }, at) => !quoted || holds[at]),
+  );
+}
+
+/** One step a hit, since a snippet reads the whole of a text that may be long. */
+async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Found["hits"]> {
+  const loaded = await step((tx) =>
+    loadBulletins(
+      tx,
+      page.map(({ seq }) => seq),
+    ),
+  );
+  const hits: Found["hits"] = [];
+  for (const [at, { best }] of page.entries()) {
+    const stored = loaded[at];
+    if (!stored) continue;
+    const [text = ""] = await step((tx) => loadTexts(tx, [best], [stored]));
+    hits.push({ stored, match: { in: best.kind, ...snippetOf(text, query) } });
+  }
+  return hits;
+}
+
+export async function searchBoard(
+  store: Store,
+  text: string,
+  scope: Scope,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Found> {
+  const from = placeOf(cursor);
+  const search = { step: stepsOn(store), query: parseQuery(text), scope };
+  await catchUpIndex(store);
+  const { page, next } = await pageOf(search, from, limit);
+  const loosen = page.length === 0 && cursor === undefined && search.query.clauses.length > 2;
+  const ranked = loosen ? (await nearMisses(search)).slice(0, limit) : page;
+  return {
+    hits: await hitsOf(search, ranked),
+    nextCursor: next ? `s${next.before}-${next.skip}` : null,
+    partial: loosen && ranked.length > 0,
+  };
+}

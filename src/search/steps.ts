@@ -1,0 +1,13 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Store, Work } from "../store/store.ts";
+
+/** Runs one bounded piece of a longer read. */
+export type Step = <Result>(work: Work<Result>) => Promise<Result>;
+
+/** SQLite's driver is synchronous, so each step first lets the event loop serve everyone else. */
+export const stepsOn =
+  (store: Store): Step =>
+  async (work) => {
+    await nextTurn();
+    return store.read(work);
+  };
