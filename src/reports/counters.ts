@@ -1,0 +1,40 @@
+import type { Durations } from "./statistics-types.ts";
+
+export const rateOf = (part: number, whole: number): number | null => (whole === 0 ? null : part / whole);
+
+/** By nearest rank, so each figure is a time that was really taken. */
+export function durationsOf(samplesMs: number[]): Durations {
+  const sorted = Float64Array.from(samplesMs).toSorted();
+  const at = (share: number): number | null => sorted[Math.ceil(sorted.length * share) - 1] ?? null;
+  return { medianMs: at(0.5), p90Ms: at(0.9) };
+}
+
+export interface Bill {
+  wakes: number;
+  tokens: number | null;
+}
+
+export function charge(bill: Bill, tokens: number | null): void {
+  bill.wakes += 1;
+  if (tokens !== null) bill.tokens = (bill.tokens ?? 0) + tokens;
+}
+
+/** One counter a key, made on first use. */
+export class Counters<Key extends string, Counter> {
+  readonly #byKey = new Map<Key, Counter>();
+  readonly #create: () => Counter;
+
+  constructor(create: () => Counter) {
+    this.#create = create;
+  }
+
+  of(key: Key): Counter {
+    const counter = this.#byKey.get(key) ?? this.#create();
+    this.#byKey.set(key, counter);
+    return counter;
+  }
+
+  sorted(): [Key, Counter][] {
+    return [...this.#byKey].toSorted(([a], [b]) => (a < b ? -1 : 1));
+  }
+}

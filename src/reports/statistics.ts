@@ -1,0 +1,126 @@
+import type { Bulletin, ProtocolName } from "../core/bulletin.ts";
+import type { RecordedEvent } from "../core/events.ts";
+import type { Scope } from "../search/scope.ts";
+import { stepsOn } from "../search/steps.ts";
+import { decodeActor } from "../store/actors.ts";
+import type { Change } from "../store/history.ts";
+import { loadBulletins } from "../store/load-bulletins.ts";
+import type { Store, Tx } from "../store/store.ts";
+import { agentStatisticsOf, countAgents, newAgentCounter } from "./agent-statistics.ts";
+import { type Bill, charge, Counters, durationsOf, rateOf } from "./counters.ts";
+import { keysIn } from "./pages.ts";
+import type { DayStatistics, OutcomeStatistics, Statistics } from "./statistics-types.ts";
+
+const PAGE_SIZE = 100;
+const TURNING_POINTS: RecordedEvent["type"][] = [
+  "critique_opened",
+  "amended",
+  "subscribed",
+  "escalated",
+  "closed",
+];
+
+type OutcomeCounter = Omit<OutcomeStatistics, "open" | "closed" | "timeToClose" | "escalationRate"> & {
+  timesToCloseMs: number[];
+};
+
+const newOutcomeCounter = (): OutcomeCounter => ({
+  posted: 0,
+  resolutions: {},
+  timesToCloseMs: [],
+  escalated: 0,
+  escalationReasons: {},
+});
+
+function countOutcome(counter: OutcomeCounter, { closure, createdAtMs }: Bulletin, changes: Change[]): void {
+  counter.posted += 1;
+  if (closure) {
+    counter.resolutions[closure.resolution] = (counter.resolutions[closure.resolution] ?? 0) + 1;
+    counter.timesToCloseMs.push(closure.atMs - createdAtMs);
+  }
+  const escalation = changes.flatMap(({ events }) => events).findLast((event) => event.type === "escalated");
+  if (escalation) {
+    counter.escalated += 1;
+    counter.escalationReasons[escalation.reason] = (counter.escalationReasons[escalation.reason] ?? 0) + 1;
+  }
+}
+
+const outcomeStatisticsOf = ({ timesToCloseMs, ...counts }: OutcomeCounter): OutcomeStatistics => ({
+  ...counts,
+  open: counts.posted - timesToCloseMs.length,
+  closed: timesToCloseMs.length,
+  timeToClose: durationsOf(timesToCloseMs),
+  escalationRate: rateOf(counts.escalated, counts.posted),
+});
+
+/** Most of history is plain answers, which need not be parsed. */
+async function loadTurningPoints({ db }: Tx, seqs: number[]): Promise<Map<number, Change[]>> {
+  const rows = await db
+    .selectFrom("history")
+    .selectAll()
+    .where("bulletin_seq", "in", seqs)
+    .where((where) => where.or(TURNING_POINTS.map((type) => where("events", "like", `%"type":"${type}"%`))))
+    .orderBy("id")
+    .execute();
+  const changes = new Map(seqs.map((seq): [number, Change[]] => [seq, []]));
+  for (const { id, bulletin_seq: seq, created_at: atMs, actor, events } of rows) {
+    const parsed = JSON.parse(events) as RecordedEvent[];
+    changes
+      .get(seq)
+      ?.push({ id, seq, atMs, actor: actor === null ? null : decodeActor(actor), events: parsed });
+  }
+  return changes;
+}
+
+async function loadPage(tx: Tx, seqs: number[]) {
+  return {
+    bulletins: await loadBulletins(tx, seqs),
+    changes: await loadTurningPoints(tx, seqs),
+    wakes: await tx.db
+      .selectFrom("wakes")
+      .select(["agent_id", "started_at", "tokens"])
+      .where("bulletin_seq", "in", seqs)
+      .execute(),
+  };
+}
+
+const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
+
+/** Reads every bulletin in scope once, a page at a time. */
+export async function statisticsOf(store: Store, scope: Scope): Promise<Statistics> {
+  const step = stepsOn(store);
+  const total = newOutcomeCounter();
+  const bill: Bill = { wakes: 0, tokens: null };
+  const protocols = new Counters<ProtocolName, OutcomeCounter>(newOutcomeCounter);
+  const days = new Counters<string, Omit<DayStatistics, "day">>(() => ({
+    posted: 0,
+    wakes: 0,
+    tokens: null,
+  }));
+  const agents = new Counters(newAgentCounter);
+
+  for await (const seqs of keysIn(store, scope, PAGE_SIZE)) {
+    const page = await step((tx) => loadPage(tx, seqs));
+    for (const stored of page.bulletins) {
+      const { bulletin } = stored;
+      const changes = page.changes.get(stored.seq) ?? [];
+      for (const counter of [total, protocols.of(bulletin.protocol)])
+        countOutcome(counter, bulletin, changes);
+      days.of(dayOf(bulletin.createdAtMs)).posted += 1;
+      countAgents(agents, stored, changes, scope.reader);
+    }
+    for (const wake of page.wakes) {
+      for (const payer of [bill, days.of(dayOf(wake.started_at)), agents.of(wake.agent_id)])
+        charge(payer, wake.tokens);
+    }
+  }
+
+  return {
+    total: { ...outcomeStatisticsOf(total), ...bill },
+    protocols: protocols
+      .sorted()
+      .map(([protocol, counter]) => ({ protocol, ...outcomeStatisticsOf(counter) })),
+    days: days.sorted().map(([day, counts]) => ({ day, ...counts })),
+    agents: agents.sorted().map(([agentId, counter]) => agentStatisticsOf(agentId, counter)),
+  };
+}
