@@ -1,0 +1,58 @@
+import { type Actor, type Bulletin, revisionOf } from "../bulletin.ts";
+import {
+  allow,
+  type Decision,
+  digestOf,
+  refuse,
+  requireCurrentRevision,
+  requireOpen,
+  requirePoster,
+} from "../decision.ts";
+import type { QuestionText } from "../events.ts";
+import { requireValidOptions } from "../options.ts";
+import { protocolOf } from "../protocols/index.ts";
+
+const MAX_AGENT_AMENDMENTS = 3;
+
+/** Holds the whole new text, changed or not. */
+export interface Amend {
+  type: "amend";
+  actor: Actor;
+  text: QuestionText;
+  options: string[];
+  /** If given, the amendment is refused when someone else's came first. */
+  revision?: number | undefined;
+}
+
+export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): Decision {
+  const { actor, text, options, revision = revisionOf(bulletin) } = amend;
+  const refused =
+    requirePoster(bulletin, actor, "amend") ?? requireOpen(bulletin) ?? requireValidOptions(options);
+  if (refused) return refused;
+
+  const digest = digestOf(text.topic, text.body, options);
+  if (digest === bulletin.revisions.at(-1)?.digest) return allow();
+
+  const byAgent = bulletin.revisions.slice(1).filter(({ by }) => by.kind === "agent").length;
+  if (actor.kind === "agent" && byAgent >= MAX_AGENT_AMENDMENTS) {
+    return refuse(
+      "too_many_amendments",
+      `An agent may amend a bulletin ${MAX_AGENT_AMENDMENTS} times, and you have. ` +
+        `Withdraw ${bulletin.id}, or leave it for an operator to settle.`,
+    );
+  }
+  const deadlineMs = protocolOf(bulletin).asksForAnswers ? nowMs + bulletin.policy.roundTimeoutMs : null;
+  return (
+    // Naming the revision that the amendment will make is as natural as naming the one that it changes.
+    requireCurrentRevision(bulletin, Math.min(revision, revisionOf(bulletin))) ??
+    allow({
+      type: "amended",
+      revision: revisionOf(bulletin) + 1,
+      options,
+      digest,
+      by: actor,
+      deadlineMs,
+      text,
+    })
+  );
+}

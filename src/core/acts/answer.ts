@@ -1,0 +1,139 @@
+import { withOrdinaryRule } from "../advance.ts";
+import {
+  type Actor,
+  type Bulletin,
+  optionsOf,
+  type Position,
+  POSITIONS,
+  revisionOf,
+  type Round,
+  type Vote,
+} from "../bulletin.ts";
+import {
+  allow,
+  type Decision,
+  digestOf,
+  type Refused,
+  refuse,
+  requireKnownRevision,
+  requireOpen,
+} from "../decision.ts";
+import type { AnswerText, BulletinEvent } from "../events.ts";
+import { resolveChoice } from "../options.ts";
+import { protocolOf } from "../protocols/index.ts";
+import { countedVotes } from "../tally.ts";
+
+export interface Answer {
+  type: "answer";
+  actor: Actor;
+  round: Round;
+  position?: Position | undefined;
+  choice?: string | undefined;
+  revision?: number | undefined;
+  text: AnswerText;
+}
+
+function requireTurn(bulletin: Bulletin, { actor, round }: Answer): Refused | null {
+  const { id } = bulletin;
+  const subscriber = bulletin.subscribers.find(({ agentId, active }) => active && agentId === actor.id);
+  if (actor.kind === "operator") {
+    return refuse("not_subscribed", `Only subscribers answer ${id}. Act as one of them, or rule on it.`);
+  }
+  if (!subscriber) {
+    return refuse(
+      "not_subscribed",
+      `Only subscribers answer, and ${actor.id} is not subscribed to ${id}. Ask an operator to subscribe you.`,
+    );
+  }
+  if (round === "critique" && bulletin.round === "discussion") {
+    const why = protocolOf(bulletin).rounds.critique ? "has not reached its" : "has no";
+    return refuse(
+      "wrong_round",
+      `Your critique was not recorded: ${id} ${why} critique round. Give your view with bulletin_respond.`,
+    );
+  }
+  if (round === "discussion" && subscriber.joinedIn === "critique") {
+    return refuse(
+      "wrong_round",
+      `Your response was not recorded: you joined ${id} for its critique round. Use bulletin_critique.`,
+    );
+  }
+  return null;
+}
+
+function requireStance(bulletin: Bulletin, { position, text }: Answer): Refused | null {
+  if (!position && protocolOf(bulletin).asksForAnswers) {
+    return refuse("position_required", `An answer needs a position. Give one of: ${POSITIONS.join(", ")}.`);
+  }
+  if (position !== "partial" || text.reservations) return null;
+  return refuse(
+    "reservations_required",
+    `"partial" means "yes, but", so it needs reservations. Say what must change, or choose another position.`,
+  );
+}
+
+/** Once the discussion is over, amendments ask for no new response: its last revision stands for all later. */
+function earlierAnswer(bulletin: Bulletin, vote: Vote): Vote | undefined {
+  const last = (vote.round === "discussion" ? bulletin.discussedRevision : null) ?? Infinity;
+  return bulletin.votes.find(
+    ({ agentId, round, revision }) =>
+      agentId === vote.agentId &&
+      round === vote.round &&
+      Math.min(revision, last) === Math.min(vote.revision, last),
+  );
+}
+
+function refuseSecondAnswer(bulletin: Bulletin, { round }: Vote): Refused {
+  const owesCritique = round !== bulletin.round && bulletin.roundOpen;
+  return refuse(
+    owesCritique ? "wrong_round" : "already_answered",
+    `You already gave a different answer in the ${round} round of ${bulletin.id}, and it stands. ` +
+      (owesCritique ? `Say what is new with bulletin_critique.` : `Do not send another.`),
+  );
+}
+
+function dissentAfter(bulletin: Bulletin, vote: Vote): BulletinEvent[] {
+  if (vote.position !== "oppose" || bulletin.dissentAlerted) return [];
+  const opposers = [...countedVotes(bulletin), vote]
+    .filter(({ position }) => position === "oppose")
+    .map(({ agentId }) => agentId);
+  if (opposers.length < bulletin.policy.dissentThreshold) return [];
+  return [{ type: "dissent_alerted", round: vote.round, opposers }];
+}
+
+export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number): Decision {
+  const refused =
+    requireTurn(bulletin, answer) ??
+    requireStance(bulletin, answer) ??
+    requireKnownRevision(bulletin, answer.revision);
+  if (refused) return refused;
+
+  const { round, text, position = null, revision = 1 } = answer;
+  const inFavour = position === "align" || position === "partial";
+  const chosen = resolveChoice(optionsOf(bulletin, revision), answer.choice, inFavour);
+  if (!chosen.ok) return chosen;
+
+  const inOpenRound = bulletin.roundOpen && round === bulletin.round;
+  const vote: Vote = {
+    agentId: answer.actor.id,
+    round,
+    revision,
+    position,
+    choice: chosen.choice,
+    late: !inOpenRound || revision < revisionOf(bulletin),
+    sealed: inOpenRound && bulletin.policy.sealed,
+    digest: digestOf(position, chosen.choice, text.body, text.reservations),
+    atMs: nowMs,
+  };
+  const earlier = earlierAnswer(bulletin, vote);
+  if (earlier) return earlier.digest === vote.digest ? allow() : refuseSecondAnswer(bulletin, vote);
+
+  const answered: BulletinEvent = { type: "answered", vote, text };
+  // Only an owed answer outlives its bulletin.
+  if (vote.late)
+    return (protocolOf(bulletin).asksForAnswers ? null : requireOpen(bulletin)) ?? allow(answered);
+
+  const ruled = withOrdinaryRule(bulletin, [answered], nowMs).slice(1);
+  const ends = ruled.some(({ type }) => type === "escalated" || type === "closed");
+  return allow(answered, ...(ends ? [] : dissentAfter(bulletin, vote)), ...ruled);
+}

@@ -1,0 +1,113 @@
+import { type Actor, type Bulletin, type Closure, type Condition, optionsOf } from "../bulletin.ts";
+import {
+  allow,
+  type Decision,
+  type Refused,
+  refuse,
+  requireCurrentRevision,
+  requireOpen,
+  requireOperator,
+  requirePoster,
+} from "../decision.ts";
+import { resolveChoice } from "../options.ts";
+import { standingOf } from "../standing.ts";
+import { tallyOf } from "../tally.ts";
+
+export interface Accept {
+  type: "accept";
+  actor: Actor;
+  revision?: number | undefined;
+}
+
+export interface Withdraw {
+  type: "withdraw";
+  actor: Actor;
+  note?: string | undefined;
+}
+
+export interface Rule {
+  type: "rule";
+  actor: Actor;
+  verdict: "approve" | "reject";
+  reason: string;
+  withConditions: boolean;
+  choice?: string | undefined;
+  revision?: number | undefined;
+}
+
+const conditionsOf = (bulletin: Bulletin): Condition[] =>
+  standingOf(bulletin.votes)
+    .filter(({ position }) => position === "partial")
+    .map(({ agentId, round, revision }, index) => ({
+      id: `c${index + 1}`,
+      source: { agentId, round, revision },
+      fulfilled: null,
+    }));
+
+const closeAs = (closure: Closure, conditions: Condition[] = []): Decision =>
+  allow({ type: "closed", closure, conditions });
+
+function requireWaitOnPoster({ id, waitingOn }: Bulletin): Refused | null {
+  if (waitingOn === "poster") return null;
+  return refuse(
+    "not_waiting_on_poster",
+    `Reservations can be accepted only while a bulletin waits on its poster, and ${id} waits on ` +
+      (waitingOn === "operator"
+        ? `an operator. Amend it, withdraw it, or leave it for a ruling.`
+        : `${waitingOn}. You will be told if that changes.`),
+  );
+}
+
+export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept): Decision {
+  const refused = requirePoster(bulletin, actor, "accept") ?? requireCurrentRevision(bulletin, revision);
+  if (refused) return refused;
+  if (bulletin.closure?.resolution === "conditional") return allow();
+  const { choice } = tallyOf(bulletin).leader;
+  return (
+    requireOpen(bulletin) ??
+    requireWaitOnPoster(bulletin) ??
+    closeAs(
+      { resolution: "conditional", choice, by: actor, note: null, verdict: null },
+      conditionsOf(bulletin),
+    )
+  );
+}
+
+export function decideWithdraw(bulletin: Bulletin, { actor, note }: Withdraw): Decision {
+  const refused = requirePoster(bulletin, actor, "withdraw");
+  if (refused) return refused;
+  if (bulletin.closure?.resolution === "withdrawn") return allow();
+  return (
+    requireOpen(bulletin) ??
+    closeAs({ resolution: "withdrawn", choice: null, by: actor, note: note ?? null, verdict: null })
+  );
+}
+
+export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
+  const { actor, verdict, reason, withConditions } = rule;
+  const refused =
+    requireOperator(actor, "rule on a bulletin") ?? requireCurrentRevision(bulletin, rule.revision);
+  if (refused) return refused;
+  if (withConditions && verdict === "reject") {
+    return refuse(
+      "invalid_argument",
+      "Only an approval can carry conditions. Approve, or reject without them.",
+    );
+  }
+  const chosen = resolveChoice(optionsOf(bulletin), rule.choice, verdict === "approve");
+  if (!chosen.ok) return requireOpen(bulletin) ?? chosen;
+
+  const { choice } = chosen;
+  const conditions = withConditions ? conditionsOf(bulletin) : [];
+  const { closure } = bulletin;
+  const repeated =
+    closure?.verdict === verdict &&
+    closure.note === reason &&
+    closure.choice === choice &&
+    conditions.length === bulletin.conditions.length;
+  if (repeated) return allow();
+  return (
+    requireOpen(bulletin) ??
+    closeAs({ resolution: "manual", choice, by: actor, note: reason, verdict }, conditions)
+  );
+}

@@ -1,0 +1,96 @@
+import type { Actor, Bulletin, ProtocolName } from "../bulletin.ts";
+import { digestOf, type Refused, refuse } from "../decision.ts";
+import type { BulletinEvent } from "../events.ts";
+import { requireValidOptions } from "../options.ts";
+import { MINUTE_MS, type Policy } from "../policy.ts";
+import { protocolOf } from "../protocols/index.ts";
+import { requireRosterSize, withoutPoster } from "./roster.ts";
+
+const MAX_AGENT_DEPTH = 3;
+
+export interface Post {
+  id: string;
+  poster: Actor;
+  board: string;
+  protocol: ProtocolName;
+  topic: string;
+  body: string;
+  options: string[];
+  /** With groups expanded. */
+  subscribers: string[];
+  required: string[];
+  urgent: boolean;
+  parentId: string | null;
+  depth: number;
+  policy: Policy;
+  roundTimeoutMs: number | undefined;
+  timeoutMs: number | undefined;
+  closedNotify: string | null;
+}
+
+const rosterFor = ({ poster, subscribers, required }: Post): string[] =>
+  withoutPoster(poster, [...subscribers, ...required]).toSorted();
+
+/** Two posts with one key are the same post. */
+export const postKeyOf = (post: Post): string =>
+  digestOf(post.poster, post.board, post.topic, post.body, post.protocol, post.options, rosterFor(post));
+
+function requireAgentBounds({ poster, depth, roundTimeoutMs, policy }: Post): Refused | null {
+  if (poster.kind === "operator") return null;
+  if (depth > MAX_AGENT_DEPTH) {
+    return refuse(
+      "too_deep",
+      `Agents may nest bulletins ${MAX_AGENT_DEPTH} deep, and this one would be deeper. ` +
+        `Answer with what you know, and name the open question in your answer.`,
+    );
+  }
+  const { urgentRoundTimeoutMs: least, escalationTimeoutMs: most } = policy;
+  if (roundTimeoutMs === undefined || (roundTimeoutMs >= least && roundTimeoutMs <= most)) return null;
+  return refuse(
+    "invalid_argument",
+    `An agent's roundTimeout must be from ${least / MINUTE_MS} to ${most / MINUTE_MS} minutes. ` +
+      `Choose one in that range, or leave it out.`,
+  );
+}
+
+type Posted = Extract<BulletinEvent, { type: "posted" }>;
+
+export function decidePost(post: Post, nowMs: number): { ok: true; posted: Posted } | Refused {
+  const roster = rosterFor(post);
+  const refused =
+    requireRosterSize(roster.length) ?? requireValidOptions(post.options) ?? requireAgentBounds(post);
+  if (refused) return refused;
+
+  const { id, board, protocol, poster, urgent, parentId, depth, closedNotify, topic, body, options } = post;
+  const { asksForAnswers } = protocolOf(post);
+  const roundTimeoutMs =
+    post.roundTimeoutMs ?? (urgent ? post.policy.urgentRoundTimeoutMs : post.policy.roundTimeoutMs);
+  const bulletin: Bulletin = {
+    id,
+    board,
+    protocol,
+    poster,
+    urgent,
+    parentId,
+    depth,
+    closedNotify,
+    topic,
+    createdAtMs: nowMs,
+    policy: { ...post.policy, roundTimeoutMs, sealed: post.policy.sealed && asksForAnswers },
+    expiresAtMs: post.timeoutMs === undefined ? null : nowMs + post.timeoutMs,
+    revisions: [{ options, digest: digestOf(topic, body, options), by: poster }],
+    subscribers: roster.map((agentId) => ({ agentId, joinedIn: "discussion", active: true })),
+    required: post.required,
+    votes: [],
+    round: "discussion",
+    discussedRevision: null,
+    roundOpen: true,
+    dissentAlerted: false,
+    waitingOn: asksForAnswers ? "subscribers" : "nobody",
+    deadlineMs: asksForAnswers ? nowMs + roundTimeoutMs : null,
+    escalation: null,
+    closure: null,
+    conditions: [],
+  };
+  return { ok: true, posted: { type: "posted", bulletin, text: { topic, body, note: null } } };
+}

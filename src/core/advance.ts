@@ -1,0 +1,58 @@
+import { type Bulletin, nextDueMs } from "./bulletin.ts";
+import type { BulletinEvent } from "./events.ts";
+import { evolveAll } from "./evolve.ts";
+import { protocolOf } from "./protocols/index.ts";
+import { close, escalate, type Verdict, WAIT } from "./protocols/protocol.ts";
+import { tallyOf } from "./tally.ts";
+
+/** A verdict as events. One that only repeats the present wait gives none, so that wait's clock stands. */
+function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEvent[] {
+  const { policy, escalation, waitingOn } = bulletin;
+  switch (verdict.type) {
+    case "wait":
+      return [];
+    case "open_critique":
+      return [{ type: "critique_opened", deadlineMs: nowMs + policy.roundTimeoutMs }];
+    case "ask_poster":
+      if (waitingOn === "poster" || escalation?.reason === "reservations_unanswered") return [];
+      return [{ type: "poster_asked", deadlineMs: nowMs + policy.roundTimeoutMs }];
+    case "escalate":
+      if (escalation?.reason === verdict.reason) return [];
+      return [{ type: "escalated", reason: verdict.reason, deadlineMs: nowMs + policy.escalationTimeoutMs }];
+    case "close": {
+      const { resolution, choice } = verdict;
+      return [
+        {
+          type: "closed",
+          closure: { resolution, choice, by: null, note: null, verdict: null },
+          conditions: [],
+        },
+      ];
+    }
+  }
+}
+
+/** `events`, followed by whatever the protocol's ordinary rule makes of the bulletin after them. */
+export function withOrdinaryRule(
+  bulletin: Bulletin,
+  events: BulletinEvent[],
+  nowMs: number,
+): BulletinEvent[] {
+  const after = evolveAll(bulletin, events, nowMs);
+  const verdict = protocolOf(after).rounds[after.round]?.onAnswers(tallyOf(after), after.policy) ?? WAIT;
+  return [...events, ...enact(after, verdict, nowMs)];
+}
+
+function verdictWhenDue(bulletin: Bulletin, dueMs: number): Verdict {
+  if (dueMs !== bulletin.deadlineMs || bulletin.waitingOn === "operator") return close("stale");
+  if (bulletin.waitingOn === "poster") return escalate("reservations_unanswered");
+  return protocolOf(bulletin).rounds[bulletin.round]?.atDeadline(tallyOf(bulletin)) ?? escalate("absent");
+}
+
+/** Applies what is overdue, oldest first. A deadline that this starts runs from now. */
+export function overdueEvents(bulletin: Bulletin, nowMs: number): BulletinEvent[] {
+  const dueMs = nextDueMs(bulletin);
+  if (dueMs === null || dueMs > nowMs) return [];
+  const events = enact(bulletin, verdictWhenDue(bulletin, dueMs), nowMs);
+  return [...events, ...overdueEvents(evolveAll(bulletin, events, nowMs), nowMs)];
+}

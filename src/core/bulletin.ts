@@ -1,0 +1,146 @@
+import type { Policy } from "./policy.ts";
+
+export const PROTOCOLS = ["advisory", "consensus", "majority", "fyi"] as const;
+export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;
+export const RESOLUTIONS = [
+  "consensus",
+  "majority",
+  "conditional",
+  "advised",
+  "rejected",
+  "manual",
+  "withdrawn",
+  "stale",
+] as const;
+
+export type ProtocolName = (typeof PROTOCOLS)[number];
+export type Position = (typeof POSITIONS)[number];
+export type Resolution = (typeof RESOLUTIONS)[number];
+export type Round = "discussion" | "critique";
+export type WaitingOn = "subscribers" | "poster" | "operator" | "nobody";
+export type EscalationReason =
+  | "absent"
+  | "abstained"
+  | "opposed"
+  | "split"
+  | "too_many_partials"
+  | "reservations_unanswered";
+
+export interface Actor {
+  kind: "agent" | "operator";
+  id: string;
+}
+
+export interface Subscriber {
+  agentId: string;
+  /** One who joined for the critique round never owed a response. */
+  joinedIn: Round;
+  /** False once unsubscribed. */
+  active: boolean;
+}
+
+/** Identifies one answer on a bulletin. */
+export interface AnswerKey {
+  agentId: string;
+  round: Round;
+  revision: number;
+}
+
+/** What the rules need of an answer: everything but its text. */
+export interface Vote extends AnswerKey {
+  position: Position | null;
+  choice: string | null;
+  late: boolean;
+  sealed: boolean;
+  /** Tells a repeated answer from a different one without loading either. */
+  digest: string;
+  atMs: number;
+}
+
+export interface Condition {
+  id: string;
+  /** The answer whose reservations are the condition's text. */
+  source: AnswerKey;
+  fulfilled: { by: Actor; note: string; atMs: number } | null;
+}
+
+export interface Closure {
+  resolution: Resolution;
+  choice: string | null;
+  /** Who accepted, withdrew or ruled. Null when the rules closed it. */
+  by: Actor | null;
+  /** A ruling's reason or a withdrawal's note. */
+  note: string | null;
+  verdict: "approve" | "reject" | null;
+}
+
+export interface Revision {
+  options: string[];
+  digest: string;
+  by: Actor;
+}
+
+export interface Bulletin {
+  id: string;
+  board: string;
+  protocol: ProtocolName;
+  poster: Actor;
+  urgent: boolean;
+  parentId: string | null;
+  /** How many ancestors it has. */
+  depth: number;
+  closedNotify: string | null;
+  createdAtMs: number;
+  /** With the post's own round timeout in `roundTimeoutMs`. */
+  policy: Policy;
+  expiresAtMs: number | null;
+  topic: string;
+  /** Oldest first, and never empty. */
+  revisions: Revision[];
+  subscribers: Subscriber[];
+  required: string[];
+  votes: Vote[];
+  round: Round;
+  /** The revision on which the discussion round ended, once it has. */
+  discussedRevision: number | null;
+  /** Whether answers still count. It stays true through an `absent` escalation. */
+  roundOpen: boolean;
+  dissentAlerted: boolean;
+  /** Null once closed. */
+  waitingOn: WaitingOn | null;
+  /** When the present wait ends. Null on `fyi`, once closed, and on an imported bulletin until an act. */
+  deadlineMs: number | null;
+  escalation: { reason: EscalationReason; atMs: number } | null;
+  closure: (Closure & { atMs: number }) | null;
+  conditions: Condition[];
+}
+
+export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.length;
+
+export const optionsOf = (bulletin: Bulletin, revision = revisionOf(bulletin)): string[] =>
+  bulletin.revisions[revision - 1]?.options ?? [];
+
+export const rosterOf = (bulletin: Bulletin): string[] =>
+  bulletin.subscribers.filter(({ active }) => active).map(({ agentId }) => agentId);
+
+export const sameActor = (a: Actor, b: Actor): boolean => a.kind === b.kind && a.id === b.id;
+
+export const keyOf = ({ agentId, round, revision }: AnswerKey): string => `${revision}/${round}/${agentId}`;
+
+export function nextDueMs({ closure, deadlineMs, expiresAtMs }: Bulletin): number | null {
+  const due = [deadlineMs, expiresAtMs].filter((ms) => ms !== null);
+  return closure || due.length === 0 ? null : Math.min(...due);
+}
+
+/** Whether it closed in favour, even if conditions still hold the approval back. */
+export function closedInFavour({ closure }: Bulletin): boolean {
+  if (!closure) return false;
+  return (
+    closure.verdict === "approve" || ["consensus", "majority", "conditional"].includes(closure.resolution)
+  );
+}
+
+export function approvalOf(bulletin: Bulletin): boolean | null {
+  if (!bulletin.closure || bulletin.closure.resolution === "advised") return null;
+  return closedInFavour(bulletin) && bulletin.conditions.every(({ fulfilled }) => fulfilled);
+}

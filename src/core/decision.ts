@@ -1,0 +1,65 @@
+import { createHash } from "node:crypto";
+import { type Actor, type Bulletin, revisionOf, sameActor } from "./bulletin.ts";
+import type { Refusal } from "./errors.ts";
+import type { BulletinEvent } from "./events.ts";
+
+export type Refused = { ok: false; refusal: Refusal };
+/** No events means that the act had already been done. */
+export type Decision = { ok: true; events: BulletinEvent[] } | Refused;
+
+export const allow = (...events: BulletinEvent[]): Decision => ({ ok: true, events });
+export const refuse = (code: string, message: string): Refused => ({ ok: false, refusal: { code, message } });
+
+export const digestOf = (...parts: unknown[]): string =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 22);
+
+// Each guard gives a refusal or null, so that an act can chain them with `??`.
+
+export function requireOpen({ id, closure }: Bulletin): Refused | null {
+  if (!closure) return null;
+  return refuse(
+    "closed",
+    `Bulletin ${id} closed as ${closure.resolution}, and a resolution never changes. ` +
+      `To take the question up again, post a new bulletin with this one as its parent.`,
+  );
+}
+
+export function requireOperator(actor: Actor, act: string): Refused | null {
+  if (actor.kind === "operator") return null;
+  return refuse("forbidden", `Only an operator (a human) may ${act}. Ask one, and say why.`);
+}
+
+export function requirePoster({ id, poster }: Bulletin, actor: Actor, act: string): Refused | null {
+  if (actor.kind === "operator" || sameActor(actor, poster)) return null;
+  return refuse(
+    "forbidden",
+    `Only its poster (${poster.id}) or an operator may ${act} bulletin ${id}. Ask them.`,
+  );
+}
+
+/** Nobody agrees to text they have not seen. */
+export function requireKnownRevision(bulletin: Bulletin, named: number | undefined): Refused | null {
+  const current = revisionOf(bulletin);
+  if (named === undefined && current > 1) {
+    return refuse(
+      "revision_required",
+      `Bulletin ${bulletin.id} was amended, so nothing was recorded. ` +
+        `Read its current text, then try again with revision ${current}.`,
+    );
+  }
+  if (named === undefined || named <= current) return null;
+  return refuse(
+    "unknown_revision",
+    `Bulletin ${bulletin.id} has no revision ${named}. Read its current text, then name revision ${current}.`,
+  );
+}
+
+export function requireCurrentRevision(bulletin: Bulletin, named: number | undefined): Refused | null {
+  const current = revisionOf(bulletin);
+  if (named === undefined || named >= current) return requireKnownRevision(bulletin, named);
+  return refuse(
+    "revision_outdated",
+    `Bulletin ${bulletin.id} has been amended since revision ${named}, so nothing was recorded. ` +
+      `Read its current text, then try again with revision ${current}.`,
+  );
+}

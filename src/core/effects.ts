@@ -1,0 +1,88 @@
+import { type Actor, type Bulletin, closedInFavour, rosterOf } from "./bulletin.ts";
+import type { BulletinEvent } from "./events.ts";
+import { pendingOf } from "./tally.ts";
+
+export type TellReason = "closed" | "escalated" | "poster_asked" | "late_objection";
+export type AlertReason = TellReason | "dissent" | "amended" | "withdrawn";
+
+/** Who must hear of a change. The thread hears of every event, so it is not listed. */
+export type Effect =
+  | { type: "stop_wakes"; agentIds: string[] | "all" }
+  | { type: "wake"; agentIds: string[]; afresh: boolean }
+  | { type: "put_before"; agentIds: string[] }
+  | { type: "tell_poster"; reason: TellReason; event: BulletinEvent }
+  | { type: "alert_operators"; reason: AlertReason; event: BulletinEvent };
+
+const STARTS_ASKING = new Set(["posted", "critique_opened", "round_reopened", "amended", "clock_started"]);
+
+function wakeEffects(before: Bulletin | null, after: Bulletin, events: BulletinEvent[]): Effect[] {
+  const effects: Effect[] = [];
+  const sameStage = before?.round === after.round && before.revisions === after.revisions;
+  if (before && (!sameStage || (before.roundOpen && !after.roundOpen))) {
+    effects.push({ type: "stop_wakes", agentIds: "all" });
+  } else {
+    const done = events.flatMap((event) => {
+      if (event.type === "unsubscribed") return event.agentIds;
+      return event.type === "answered" && !event.vote.late ? [event.vote.agentId] : [];
+    });
+    if (done.length > 0) effects.push({ type: "stop_wakes", agentIds: done });
+  }
+
+  const everyone = events.some(({ type }) => STARTS_ASKING.has(type));
+  const newcomers = new Set(events.flatMap((event) => (event.type === "subscribed" ? event.agentIds : [])));
+  if (!everyone && newcomers.size === 0) return effects;
+
+  const notice = after.waitingOn === "nobody";
+  const agentIds = (notice ? rosterOf(after) : pendingOf(after)).filter(
+    (id) => everyone || newcomers.has(id),
+  );
+  if (agentIds.length === 0) return effects;
+  if (notice) effects.push({ type: "put_before", agentIds });
+  if (!notice || after.urgent) {
+    const afresh = events.some((event) => event.type === "round_reopened" && event.afresh);
+    effects.push({ type: "wake", agentIds, afresh });
+  }
+  return effects;
+}
+
+function tellReason(after: Bulletin, event: BulletinEvent): TellReason | null {
+  if (event.type === "closed") return "closed";
+  // An escalation or a wait that ended in the same step is no news.
+  if (event.type === "escalated" || event.type === "poster_asked") return after.closure ? null : event.type;
+  const lateObjection = event.type === "answered" && event.vote.late && event.vote.position === "oppose";
+  return lateObjection && closedInFavour(after) ? "late_objection" : null;
+}
+
+function alertReason(
+  before: Bulletin | null,
+  after: Bulletin,
+  event: BulletinEvent,
+  actor: Actor | null,
+): AlertReason | null {
+  if (event.type === "dissent_alerted") return "dissent";
+  if (before?.waitingOn === "operator" && actor?.kind === "agent") {
+    if (event.type === "amended") return "amended";
+    if (event.type === "closed" && event.closure.resolution === "withdrawn") return "withdrawn";
+  }
+  const reason = tellReason(after, event);
+  if (reason === "escalated" || reason === "closed") return reason;
+  // An operator who posted has no conversation to be told in.
+  return after.poster.kind === "operator" ? reason : null;
+}
+
+/** `actor` is null when time alone caused the events. */
+export function effectsOf(
+  before: Bulletin | null,
+  after: Bulletin,
+  events: BulletinEvent[],
+  actor: Actor | null,
+): Effect[] {
+  const effects = wakeEffects(before, after, events);
+  for (const event of events) {
+    const tell = after.poster.kind === "agent" && tellReason(after, event);
+    if (tell) effects.push({ type: "tell_poster", reason: tell, event });
+    const alert = alertReason(before, after, event, actor);
+    if (alert) effects.push({ type: "alert_operators", reason: alert, event });
+  }
+  return effects;
+}

@@ -1,0 +1,50 @@
+import type { Actor, Bulletin, Closure, Condition, EscalationReason, Round, Vote } from "./bulletin.ts";
+
+export interface QuestionText {
+  topic: string;
+  body: string;
+  note: string | null;
+}
+
+export interface AnswerText {
+  body: string;
+  reservations: string | null;
+  /** The model that wrote it, where the host reveals that. */
+  model: string | null;
+}
+
+/** `text` is stored once, beside the revision or answer, and is left out of history and the outbox. */
+export type BulletinEvent =
+  | { type: "posted"; bulletin: Bulletin; text: QuestionText }
+  | { type: "answered"; vote: Vote; text: AnswerText }
+  | { type: "critique_opened"; deadlineMs: number }
+  | { type: "round_reopened"; round: Round; deadlineMs: number; afresh: boolean }
+  | { type: "clock_started"; deadlineMs: number }
+  | { type: "dissent_alerted"; round: Round; opposers: string[] }
+  | { type: "poster_asked"; deadlineMs: number }
+  | { type: "escalated"; reason: EscalationReason; deadlineMs: number }
+  | { type: "subscribed"; agentIds: string[] }
+  | { type: "unsubscribed"; agentIds: string[] }
+  | {
+      type: "amended";
+      revision: number;
+      options: string[];
+      digest: string;
+      by: Actor;
+      deadlineMs: number | null;
+      text: QuestionText;
+    }
+  | { type: "closed"; closure: Closure; conditions: Condition[] }
+  | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string };
+
+type WithoutText<Event> = Event extends unknown ? Omit<Event, "text" | "bulletin"> : never;
+
+/** An event as history and the outbox hold it. */
+export type RecordedEvent = WithoutText<BulletinEvent>;
+
+export function recordOf(event: BulletinEvent): RecordedEvent {
+  if (event.type === "posted") return { type: "posted" };
+  if (!("text" in event)) return event;
+  const { text: _text, ...recorded } = event;
+  return recorded;
+}

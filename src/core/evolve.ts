@@ -1,0 +1,96 @@
+import { type Bulletin, revisionOf, type Subscriber, type Vote } from "./bulletin.ts";
+import type { BulletinEvent } from "./events.ts";
+
+const unseal = (votes: Vote[]): Vote[] =>
+  votes.map((vote) => (vote.sealed ? { ...vote, sealed: false } : vote));
+
+const endRound = (bulletin: Bulletin): Bulletin => ({
+  ...bulletin,
+  roundOpen: false,
+  votes: unseal(bulletin.votes),
+});
+
+const askSubscribers = (bulletin: Bulletin, deadlineMs: number | null): Bulletin => ({
+  ...bulletin,
+  roundOpen: true,
+  waitingOn: bulletin.waitingOn === "nobody" ? "nobody" : "subscribers",
+  deadlineMs,
+  escalation: null,
+});
+
+function reopenVotes(bulletin: Bulletin): Vote[] {
+  return bulletin.votes.map((vote) =>
+    vote.round === bulletin.round && vote.revision === revisionOf(bulletin)
+      ? { ...vote, late: false, sealed: bulletin.policy.sealed }
+      : vote,
+  );
+}
+
+function setActive({ subscribers, round }: Bulletin, agentIds: string[], active: boolean): Subscriber[] {
+  const named = new Set(agentIds);
+  const known = subscribers.map((subscriber) =>
+    named.delete(subscriber.agentId) ? { ...subscriber, active } : subscriber,
+  );
+  return [...known, ...[...named].map((agentId) => ({ agentId, joinedIn: round, active }))];
+}
+
+/** Parts that an event leaves alone keep their identity, which is how the store knows what to write. */
+export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number): Bulletin {
+  switch (event.type) {
+    case "posted":
+      return event.bulletin;
+    case "answered":
+      return { ...bulletin, votes: [...bulletin.votes, event.vote] };
+    case "critique_opened":
+      return {
+        ...askSubscribers(endRound(bulletin), event.deadlineMs),
+        round: "critique",
+        discussedRevision: revisionOf(bulletin),
+        dissentAlerted: false,
+      };
+    case "round_reopened":
+      return { ...askSubscribers(bulletin, event.deadlineMs), votes: reopenVotes(bulletin) };
+    case "clock_started":
+      return { ...bulletin, deadlineMs: event.deadlineMs };
+    case "dissent_alerted":
+      return { ...bulletin, dissentAlerted: true };
+    case "poster_asked":
+      return { ...endRound(bulletin), waitingOn: "poster", deadlineMs: event.deadlineMs, escalation: null };
+    case "escalated":
+      return {
+        ...(event.reason === "absent" ? bulletin : endRound(bulletin)),
+        waitingOn: "operator",
+        deadlineMs: event.deadlineMs,
+        escalation: { reason: event.reason, atMs: nowMs },
+      };
+    case "subscribed":
+    case "unsubscribed":
+      return { ...bulletin, subscribers: setActive(bulletin, event.agentIds, event.type === "subscribed") };
+    case "amended":
+      return {
+        ...askSubscribers(bulletin, event.deadlineMs),
+        topic: event.text.topic,
+        revisions: [...bulletin.revisions, { options: event.options, digest: event.digest, by: event.by }],
+        dissentAlerted: false,
+      };
+    case "closed":
+      return {
+        ...endRound(bulletin),
+        waitingOn: null,
+        deadlineMs: null,
+        escalation: null,
+        closure: { ...event.closure, atMs: nowMs },
+        conditions: event.conditions,
+      };
+    case "condition_fulfilled": {
+      const fulfilled = { by: event.by, note: event.note, atMs: nowMs };
+      const conditions = bulletin.conditions.map((each) =>
+        each.id === event.conditionId ? { ...each, fulfilled } : each,
+      );
+      return { ...bulletin, conditions };
+    }
+  }
+}
+
+export const evolveAll = (bulletin: Bulletin, events: BulletinEvent[], nowMs: number): Bulletin =>
+  events.reduce((state, event) => evolve(state, event, nowMs), bulletin);

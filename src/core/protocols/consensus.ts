@@ -1,0 +1,24 @@
+import type { Policy } from "../policy.ts";
+import { allAnswered, moreThanHalf, type Tally } from "../tally.ts";
+import { close, discussionBeforeCritique, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
+
+function weighCritiques(tally: Tally, policy: Policy): Verdict {
+  const { count, roster, voters, choices, leader } = tally;
+  if (!allAnswered(tally)) return WAIT;
+  if (count.oppose > 0) return escalate("opposed");
+  if (moreThanHalf(count.abstain, roster)) return escalate("abstained");
+  // The second test catches an imported answer whose position is none of ours: that is no agreement.
+  if (choices.length > 1 || count.align + count.partial < voters) return escalate("split");
+  if (count.partial === 0) return close("consensus", leader.choice);
+  if (count.partial / voters >= policy.consensusPartialThreshold) return escalate("too_many_partials");
+  return { type: "ask_poster" };
+}
+
+export const consensus: Protocol = {
+  asksForAnswers: true,
+  openRoster: false,
+  rounds: {
+    discussion: discussionBeforeCritique,
+    critique: { onAnswers: weighCritiques, atDeadline: () => escalate("absent") },
+  },
+};

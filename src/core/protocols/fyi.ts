@@ -1,0 +1,3 @@
+import type { Protocol } from "./protocol.ts";
+
+export const fyi: Protocol = { asksForAnswers: false, openRoster: true, rounds: {} };

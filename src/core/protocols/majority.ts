@@ -1,0 +1,25 @@
+import { allAnswered, hasQuorum, moreThanHalf, type Tally } from "../tally.ts";
+import { close, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
+
+function onAnswers(tally: Tally): Verdict {
+  const { leader, count, voters, requiredSilent } = tally;
+  if (moreThanHalf(leader.aligns, voters)) return requiredSilent ? WAIT : close("majority", leader.choice);
+  if (moreThanHalf(count.oppose, voters)) return close("rejected");
+  if (!allAnswered(tally)) return WAIT;
+  return escalate(voters === 0 ? "abstained" : "split");
+}
+
+function atDeadline(tally: Tally): Verdict {
+  const { leader, count, cast, requiredSilent } = tally;
+  if (!hasQuorum(tally)) return escalate("absent");
+  if (moreThanHalf(leader.aligns, cast)) {
+    return requiredSilent ? escalate("absent") : close("majority", leader.choice);
+  }
+  return moreThanHalf(count.oppose, cast) ? close("rejected") : escalate("split");
+}
+
+export const majority: Protocol = {
+  asksForAnswers: true,
+  openRoster: false,
+  rounds: { discussion: { onAnswers, atDeadline } },
+};

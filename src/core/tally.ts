@@ -1,0 +1,64 @@
+import { type Bulletin, type Position, revisionOf, rosterOf, type Round, type Vote } from "./bulletin.ts";
+
+/** The current round, as the protocols see it. */
+export interface Tally {
+  roster: number;
+  /** The roster less those who abstained. */
+  voters: number;
+  /** Voters who have answered. */
+  cast: number;
+  silent: string[];
+  requiredSilent: boolean;
+  count: Record<Position, number>;
+  /** The choice with the most aligns. Without options, every align has the choice null. */
+  leader: { choice: string | null; aligns: number };
+  /** Every choice that an align or a partial named. */
+  choices: (string | null)[];
+}
+
+export function countedVotes(bulletin: Bulletin, round: Round = bulletin.round): Vote[] {
+  const revision = (round === "discussion" ? bulletin.discussedRevision : null) ?? revisionOf(bulletin);
+  const roster = new Set(rosterOf(bulletin));
+  return bulletin.votes.filter(
+    (vote) => vote.round === round && vote.revision === revision && !vote.late && roster.has(vote.agentId),
+  );
+}
+
+export function silentOf(bulletin: Bulletin): string[] {
+  const answered = new Set(countedVotes(bulletin).map(({ agentId }) => agentId));
+  return rosterOf(bulletin).filter((agentId) => !answered.has(agentId));
+}
+
+/** Those who owe an answer now. */
+export const pendingOf = (bulletin: Bulletin): string[] =>
+  bulletin.roundOpen && bulletin.waitingOn !== "nobody" ? silentOf(bulletin) : [];
+
+export function tallyOf(bulletin: Bulletin): Tally {
+  const votes = countedVotes(bulletin);
+  const silent = silentOf(bulletin);
+  const count = { align: 0, partial: 0, oppose: 0, abstain: 0 };
+  const aligns = new Map<string | null, number>();
+  for (const { position, choice } of votes) {
+    if (position) count[position] += 1;
+    if (position === "align" || position === "partial") {
+      aligns.set(choice, (aligns.get(choice) ?? 0) + (position === "align" ? 1 : 0));
+    }
+  }
+  const [choice, most] = [...aligns].toSorted((a, b) => b[1] - a[1])[0] ?? [null, 0];
+  const roster = votes.length + silent.length;
+  const required = new Set(bulletin.required);
+  return {
+    roster,
+    voters: roster - count.abstain,
+    cast: votes.length - count.abstain,
+    silent,
+    requiredSilent: silent.some((agentId) => required.has(agentId)),
+    count,
+    leader: { choice, aligns: most },
+    choices: [...aligns.keys()],
+  };
+}
+
+export const moreThanHalf = (part: number, whole: number): boolean => part * 2 > whole;
+export const hasQuorum = ({ cast, voters }: Tally): boolean => moreThanHalf(cast, voters);
+export const allAnswered = ({ silent }: Tally): boolean => silent.length === 0;

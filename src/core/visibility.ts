@@ -1,0 +1,70 @@
+import type { Actor, Bulletin, Vote } from "./bulletin.ts";
+import { digestOf } from "./decision.ts";
+import { byStage, standingOf } from "./standing.ts";
+
+export interface Seen<Answer> {
+  answer: Answer;
+  /** The author's id, or an alias. */
+  name: string;
+  aliased: boolean;
+}
+
+export interface Sight<Answer> {
+  /** Every answer that the reader may see, in the order in which to show them. */
+  answers: Seen<Answer>[];
+  standing: Seen<Answer>[];
+  /** How many answers are sealed from this reader. */
+  sealedCount: number;
+}
+
+/** "Participant A" … "Participant Z", "Participant AA". The space keeps an alias from being an agent's id. */
+function aliasAt(index: number): string {
+  let letters = "";
+  for (let rest = index; rest >= 0; rest = Math.floor(rest / 26) - 1) {
+    letters = String.fromCodePoint(65 + (rest % 26)) + letters;
+  }
+  return `Participant ${letters}`;
+}
+
+/** Ranks all who could have responded, not all who did, so that a late response moves nobody's alias. */
+function shuffleFor(bulletin: Bulletin, reader: string, salt: string): Map<string, number> {
+  const others = bulletin.subscribers
+    .filter(({ agentId, joinedIn }) => agentId !== reader && joinedIn === "discussion")
+    .map(({ agentId }) => ({ agentId, lot: digestOf(salt, reader, agentId) }))
+    .toSorted((a, b) => (a.lot < b.lot ? -1 : 1));
+  return new Map(others.map(({ agentId }, rank) => [agentId, rank]));
+}
+
+/**
+ * What `reader` may see of a bulletin's answers. Every read goes through here.
+ * `salt` is a secret of the bulletin's, without which an agent could work the shuffle out.
+ */
+export function sightOf<Answer extends Vote>(
+  bulletin: Bulletin,
+  answers: Answer[],
+  reader: Actor,
+  salt: string,
+): Sight<Answer> {
+  const isOthers = ({ agentId }: Vote): boolean => reader.kind === "agent" && agentId !== reader.id;
+  const visible = answers.filter((answer) => !(answer.sealed && isOthers(answer)));
+  const anonymous = bulletin.policy.anonymous && bulletin.round === "critique" && bulletin.roundOpen;
+  const ranks = anonymous && reader.kind === "agent" ? shuffleFor(bulletin, reader.id, salt) : null;
+  const rankOf = (answer: Vote): number =>
+    ranks && answer.round === "discussion" && isOthers(answer)
+      ? (ranks.get(answer.agentId) ?? ranks.size)
+      : -1;
+  const see = (answer: Answer): Seen<Answer> => {
+    const rank = rankOf(answer);
+    return { answer, name: rank < 0 ? answer.agentId : aliasAt(rank), aliased: rank >= 0 };
+  };
+  const ordered = visible.toSorted((a, b) => rankOf(a) - rankOf(b) || byStage(a, b) || a.atMs - b.atMs);
+  return {
+    answers: ordered.map(see),
+    standing: standingOf(ordered).map(see),
+    sealedCount: answers.length - visible.length,
+  };
+}
+
+/** A count of positions would give a sealed answer away. */
+export const isTallySealed = ({ roundOpen, policy }: Bulletin, reader: Actor): boolean =>
+  reader.kind === "agent" && roundOpen && policy.sealed;
