@@ -1,0 +1,108 @@
+import { sql } from "kysely";
+import type { Actor, WaitingOn } from "../core/bulletin.ts";
+import { encodeActor } from "./actors.ts";
+import type { Boards } from "./find-bulletins.ts";
+import type { Tx } from "./store.ts";
+import type { Status } from "./tables.ts";
+
+// Each list is one index range that stops at the limit, so its cost does not grow with the board.
+
+export interface Page {
+  boards: Boards;
+  /** Only bulletins older than this key. */
+  before: number;
+  limit: number;
+}
+
+const keysOf = (rows: { seq: number }[]): number[] => rows.map(({ seq }) => seq);
+
+/** The newest of several lists, as one. */
+export const mergeNewest = (lists: number[][], limit: number): number[] =>
+  [...new Set(lists.flat())].toSorted((a, b) => b - a).slice(0, limit);
+
+/** One board is worth its index. For several, `|| ''` keeps the planner on the order that we page in. */
+function onBoards(boards: Boards, useIndex: boolean) {
+  if (boards === null) return sql<boolean>`true`;
+  if (boards.length === 0) return sql<boolean>`false`;
+  return sql<boolean>`${useIndex && boards.length === 1 ? sql`board` : sql`board || ''`} in (${sql.join(boards)})`;
+}
+
+const newest = ({ db }: Tx, { boards, before, limit }: Page, useBoardIndex = false) =>
+  db
+    .selectFrom("bulletins")
+    .select("seq")
+    .where("seq", "<", before)
+    .where(onBoards(boards, useBoardIndex))
+    .orderBy("seq", "desc")
+    .limit(limit);
+
+const newestSubscribed = ({ db }: Tx, agentId: string, { boards, before, limit }: Page) =>
+  db
+    .selectFrom("subscribers")
+    .innerJoin("bulletins", "seq", "bulletin_seq")
+    .select("seq")
+    .where("agent_id", "=", agentId)
+    .where("active", "=", 1)
+    .where("bulletin_seq", "<", before)
+    .where(onBoards(boards, false))
+    .orderBy("bulletin_seq", "desc")
+    .limit(limit);
+
+export const listByStatus = (tx: Tx, status: Status, page: Page): Promise<number[]> =>
+  newest(tx, page, true).where("status", "=", status).execute().then(keysOf);
+
+export const listPostedBy = (tx: Tx, poster: Actor, status: Status, page: Page): Promise<number[]> =>
+  newest(tx, page)
+    .where("poster", "=", encodeActor(poster))
+    .where("status", "=", status)
+    .execute()
+    .then(keysOf);
+
+export const listSubscribedTo = (tx: Tx, agentId: string, status: Status, page: Page): Promise<number[]> =>
+  newestSubscribed(tx, agentId, page).where("subscribers.status", "=", status).execute().then(keysOf);
+
+// Literals, not parameters, or the planner could not use the partial indexes.
+
+export const listOwedBy = (tx: Tx, agentId: string, page: Page): Promise<number[]> =>
+  newestSubscribed(tx, agentId, page).where("owes", "=", sql.lit(1)).execute().then(keysOf);
+
+const postedBy = (poster: Actor | null) =>
+  poster ? sql<boolean>`poster || '' = ${encodeActor(poster)}` : sql<boolean>`true`;
+
+export const listWaitingOn = (
+  tx: Tx,
+  waitingOn: WaitingOn,
+  poster: Actor | null,
+  page: Page,
+): Promise<number[]> =>
+  newest(tx, page).where("waiting_on", "=", waitingOn).where(postedBy(poster)).execute().then(keysOf);
+
+export const listWithOpenConditions = (tx: Tx, poster: Actor | null, page: Page): Promise<number[]> =>
+  newest(tx, page).where("open_conditions", ">", sql.lit(0)).where(postedBy(poster)).execute().then(keysOf);
+
+export const listUnread = (
+  tx: Tx,
+  agentId: string,
+  sinceMs: number,
+  { boards, limit }: Page,
+): Promise<number[]> =>
+  tx.db
+    .selectFrom("subscribers")
+    .innerJoin("bulletins", "seq", "bulletin_seq")
+    .select("seq")
+    .where("agent_id", "=", agentId)
+    .where("unread_at", ">", sinceMs)
+    .where(onBoards(boards, false))
+    .orderBy("unread_at", "desc")
+    .limit(limit)
+    .execute()
+    .then(keysOf);
+
+export const firstPage = (boards: Boards, limit: number): Page => ({
+  boards,
+  before: Number.MAX_SAFE_INTEGER,
+  limit,
+});
+
+export const hasBulletins = async ({ db }: Tx, board: string): Promise<boolean> =>
+  (await db.selectFrom("bulletins").select("seq").where("board", "=", board).limit(1).execute()).length > 0;

@@ -1,0 +1,138 @@
+import type { Selectable } from "kysely";
+import { type Bulletin, type Position, POSITIONS, type Subscriber, type Vote } from "../core/bulletin.ts";
+import type { AnswerText, QuestionText } from "../core/events.ts";
+import type { Tx } from "./store.ts";
+import type { AnswersTable } from "./tables.ts";
+
+/** A bulletin as the rules see it, with what the store keeps beside it. */
+export interface Stored {
+  seq: number;
+  bulletin: Bulletin;
+  salt: string;
+  conversation: string | null;
+  relatedIds: string[];
+  /** Fields of its summary that an import kept as they were. */
+  imported: Record<string, unknown> | null;
+}
+
+export interface StoredAnswer extends Vote, AnswerText {
+  /** Differs from `position` only where an import held some other text. */
+  statedPosition: string | null;
+}
+
+export interface StoredRevision extends QuestionText {
+  revision: number;
+  atMs: number;
+}
+
+const VOTE_COLUMNS = [
+  "bulletin_seq",
+  "agent_id",
+  "round",
+  "revision",
+  "position",
+  "choice",
+  "late",
+  "sealed",
+  "digest",
+  "created_at",
+] as const;
+
+const knownPosition = (text: string | null): Position | null =>
+  POSITIONS.find((each) => each === text) ?? null;
+
+const voteOf = (row: Pick<Selectable<AnswersTable>, (typeof VOTE_COLUMNS)[number]>): Vote => ({
+  agentId: row.agent_id,
+  round: row.round,
+  revision: row.revision,
+  position: knownPosition(row.position),
+  choice: row.choice,
+  late: row.late === 1,
+  sealed: row.sealed === 1,
+  digest: row.digest,
+  atMs: row.created_at,
+});
+
+/** Without any body or answer text, in the order of `seqs`. */
+export async function loadBulletins({ db }: Tx, seqs: number[]): Promise<Stored[]> {
+  if (seqs.length === 0) return [];
+  const rows = await db
+    .selectFrom("bulletins")
+    .select(["seq", "salt", "conversation", "related", "state", "imported"])
+    .where("seq", "in", seqs)
+    .execute();
+  const loaded = new Map<number, Stored>();
+  for (const { seq, salt, conversation, related, state, imported } of rows) {
+    loaded.set(seq, {
+      seq,
+      salt,
+      conversation,
+      bulletin: { ...(JSON.parse(state) as Bulletin), subscribers: [], votes: [] },
+      relatedIds: JSON.parse(related) as string[],
+      imported: imported === null ? null : (JSON.parse(imported) as Record<string, unknown>),
+    });
+  }
+
+  const subscribers = await db
+    .selectFrom("subscribers")
+    .select(["bulletin_seq", "agent_id", "joined_in", "active"])
+    .where("bulletin_seq", "in", seqs)
+    .execute();
+  // Sorted here, since the engines collate text differently.
+  for (const row of subscribers.toSorted((a, b) => (a.agent_id < b.agent_id ? -1 : 1))) {
+    const subscriber: Subscriber = {
+      agentId: row.agent_id,
+      joinedIn: row.joined_in,
+      active: row.active === 1,
+    };
+    loaded.get(row.bulletin_seq)?.bulletin.subscribers.push(subscriber);
+  }
+
+  const votes = await db
+    .selectFrom("answers")
+    .select(VOTE_COLUMNS)
+    .where("bulletin_seq", "in", seqs)
+    .orderBy("id")
+    .execute();
+  for (const row of votes) loaded.get(row.bulletin_seq)?.bulletin.votes.push(voteOf(row));
+
+  return seqs.flatMap((seq) => loaded.get(seq) ?? []);
+}
+
+export async function loadBulletin(tx: Tx, seq: number): Promise<Stored> {
+  const [stored] = await loadBulletins(tx, [seq]);
+  if (!stored) throw new Error(`No bulletin has the key ${seq}.`);
+  return stored;
+}
+
+/** Loads it for a change: no other write can touch it until this transaction ends. */
+export async function lockBulletin(tx: Tx, seq: number): Promise<Stored> {
+  await tx.lock(`bulletin:${seq}`);
+  return loadBulletin(tx, seq);
+}
+
+/** Sealed ones included: pass them through `sightOf` before they reach a reader. */
+export async function loadAnswers({ db }: Tx, seq: number): Promise<StoredAnswer[]> {
+  const rows = await db
+    .selectFrom("answers")
+    .selectAll()
+    .where("bulletin_seq", "=", seq)
+    .orderBy("id")
+    .execute();
+  return rows.map((row) => ({
+    ...voteOf(row),
+    statedPosition: row.position,
+    body: row.body,
+    reservations: row.reservations,
+    model: row.model,
+  }));
+}
+
+export function loadRevisions({ db }: Tx, seq: number): Promise<StoredRevision[]> {
+  return db
+    .selectFrom("revisions")
+    .select(["revision", "topic", "body", "note", "created_at as atMs"])
+    .where("bulletin_seq", "=", seq)
+    .orderBy("revision")
+    .execute();
+}

@@ -1,0 +1,20 @@
+import type { Tx } from "./store.ts";
+
+// A mark is one named fact about the whole mailroom, such as who paused it.
+
+export async function readMark({ db }: Tx, name: string): Promise<string | null> {
+  const row = await db.selectFrom("marks").select("value").where("name", "=", name).executeTakeFirst();
+  return row?.value ?? null;
+}
+
+export async function writeMark({ db }: Tx, name: string, value: string | null): Promise<void> {
+  if (value === null) {
+    await db.deleteFrom("marks").where("name", "=", name).execute();
+    return;
+  }
+  await db
+    .insertInto("marks")
+    .values({ name, value })
+    .onConflict((conflict) => conflict.column("name").doUpdateSet({ value }))
+    .execute();
+}

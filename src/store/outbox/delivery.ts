@@ -1,0 +1,33 @@
+import type { Actor, Round } from "../../core/bulletin.ts";
+import type { AlertReason, TellReason } from "../../core/effects.ts";
+import type { RecordedEvent } from "../../core/events.ts";
+import type { DeliveryKind } from "../tables.ts";
+
+/** A row names what happened and holds no text: that is read, as its reader may see it, when it is sent. */
+export interface Payloads {
+  wake: { round: Round; revision: number };
+  tell: { reason: TellReason; event: RecordedEvent };
+  thread: { events: RecordedEvent[]; actor: Actor | null };
+  alert:
+    | { reason: AlertReason; event: RecordedEvent; actor: Actor | null }
+    | { reason: "wake_cap"; maxWakesPerDay: number }
+    | { reason: "digest"; channel: string };
+  notify: { target: string };
+}
+
+export type Parcel<Kind extends DeliveryKind = DeliveryKind> = {
+  [Each in Kind]: { kind: Each; payload: Payloads[Each] };
+}[Kind];
+
+export type Delivery<Kind extends DeliveryKind = DeliveryKind> = Parcel<Kind> & {
+  id: number;
+  key: string;
+  lane: string;
+  recipient: string | null;
+  bulletinSeq: number | null;
+  /** Counting the present one. */
+  attempts: number;
+  createdAtMs: number;
+  lastError: string | null;
+  progress: unknown;
+};

@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import type { Tx } from "../store.ts";
+import type { Parcel, Payloads } from "./delivery.ts";
+
+export type Addressed = Parcel & {
+  lane: string;
+  bulletinSeq: number | null;
+  recipient?: string;
+  /** A second row with the same key is dropped. Random unless given. */
+  key?: string;
+  patientUntilMs?: number;
+};
+
+const rowOf = ({ nowMs }: Tx, parcel: Addressed) => ({
+  key: parcel.key ?? randomUUID(),
+  kind: parcel.kind,
+  lane: parcel.lane,
+  recipient: parcel.recipient ?? null,
+  bulletin_seq: parcel.bulletinSeq,
+  state: "pending" as const,
+  attempts: 0,
+  created_at: nowMs,
+  due_at: nowMs,
+  patient_until: parcel.patientUntilMs ?? 0,
+  lease_until: 0,
+  payload: JSON.stringify(parcel.payload),
+});
+
+export async function enqueue(tx: Tx, parcels: Addressed[]): Promise<void> {
+  if (parcels.length === 0) return;
+  await tx.db
+    .insertInto("outbox")
+    .values(parcels.map((parcel) => rowOf(tx, parcel)))
+    .onConflict((conflict) => conflict.column("key").doNothing())
+    .execute();
+}
+
+export interface WakeOrder {
+  bulletinSeq: number;
+  stage: Payloads["wake"];
+  agentIds: string[];
+  patientUntilMs: number;
+  /** Whether attempts already spent on this round and revision are forgotten. */
+  afresh: boolean;
+}
+
+/** There is one row a subscriber, round and revision, so its `attempts` is what `maxWakes` bounds. */
+export async function enqueueWakes(tx: Tx, order: WakeOrder): Promise<void> {
+  const { bulletinSeq, stage, agentIds, patientUntilMs, afresh } = order;
+  const rows = agentIds.map((recipient) => {
+    const key = `wake/${bulletinSeq}/${stage.round}/${stage.revision}/${recipient}`;
+    return rowOf(tx, {
+      kind: "wake",
+      payload: stage,
+      key,
+      lane: key,
+      bulletinSeq,
+      recipient,
+      patientUntilMs,
+    });
+  });
+  const revived = {
+    state: "pending" as const,
+    due_at: tx.nowMs,
+    patient_until: patientUntilMs,
+    finished_at: null,
+  };
+  await tx.db
+    .insertInto("outbox")
+    .values(rows)
+    .onConflict((conflict) =>
+      afresh
+        ? conflict.column("key").doUpdateSet({ ...revived, attempts: 0 })
+        : conflict.column("key").doUpdateSet(revived).where("outbox.state", "=", "cancelled"),
+    )
+    .execute();
+}
+
+export async function cancelWakes({ db, nowMs }: Tx, seq: number, agentIds: string[] | "all"): Promise<void> {
+  const all = db
+    .updateTable("outbox")
+    .set({ state: "cancelled", finished_at: nowMs })
+    .where("bulletin_seq", "=", seq)
+    .where("kind", "=", "wake")
+    .where("state", "in", ["pending", "dead"]);
+  await (agentIds === "all" ? all : all.where("recipient", "in", agentIds)).execute();
+}

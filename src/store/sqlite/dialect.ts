@@ -1,0 +1,57 @@
+import {
+  type CompiledQuery,
+  type DatabaseConnection,
+  DummyDriver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from "kysely";
+import type { Tables } from "../tables.ts";
+import type { Database, Statement } from "./driver.ts";
+
+/** Lists of values make a new statement for each length, so the cache needs a bound. */
+const MAX_STATEMENTS = 300;
+
+function connectionTo(database: Database): DatabaseConnection {
+  const statements = new Map<string, Statement>();
+
+  function prepare(sql: string): Statement {
+    let statement = statements.get(sql);
+    if (!statement) {
+      if (statements.size >= MAX_STATEMENTS) statements.clear();
+      statement = database.prepare(sql);
+      statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  return {
+    async executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
+      const statement = prepare(sql);
+      const givesRows =
+        query.kind === "SelectQueryNode" ||
+        query.kind === "RawNode" ||
+        ("returning" in query && query.returning);
+      if (givesRows) return { rows: statement.all(...parameters) as Row[] };
+      return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
+    },
+    streamQuery() {
+      throw new Error("Read in pages: a stream would hold the only connection.");
+    },
+  };
+}
+
+/** Queries on one connection. Transactions are the store's business. */
+export function queryBuilderFor(database: Database): Kysely<Tables> {
+  const connection = connectionTo(database);
+  return new Kysely<Tables>({
+    dialect: {
+      createAdapter: () => new SqliteAdapter(),
+      createDriver: () => Object.assign(new DummyDriver(), { acquireConnection: async () => connection }),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  });
+}

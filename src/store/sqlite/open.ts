@@ -1,0 +1,112 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Clock, Store, Tx, Work } from "../store.ts";
+import { queryBuilderFor } from "./dialect.ts";
+import { type Database, openDatabase } from "./driver.ts";
+import { explain, isBusy } from "./errors.ts";
+
+const BUSY_LIMIT_MS = 30_000;
+const MAX_BUSY_GAP_MS = 50;
+const WATCH_MS = 200;
+
+/** SQLite's own busy timeout would block the gateway's event loop, so the waiting is done here. */
+async function patiently<Result>(path: string, attempt: () => Promise<Result>): Promise<Result> {
+  const giveUpAt = performance.now() + BUSY_LIMIT_MS;
+  for (let gapMs = 2; ; gapMs = Math.min(gapMs * 2, MAX_BUSY_GAP_MS)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > giveUpAt) throw explain(error, path);
+      await sleep(gapMs * Math.random());
+    }
+  }
+}
+
+async function connect(path: string): Promise<Database> {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const database = openDatabase(path);
+  try {
+    // macOS flushes the drive's cache only with fullfsync; other systems ignore it.
+    database.exec("pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on");
+    database.exec("pragma foreign_keys = on");
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+export async function openSqlite(path: string, clock: Clock = Date.now): Promise<Store> {
+  const database = await patiently(path, () => connect(path));
+  const db = queryBuilderFor(database);
+  const listeners = new Set<() => void>();
+  let queue: Promise<unknown> = Promise.resolve();
+  let watcher: NodeJS.Timeout | undefined;
+  let dataVersion: unknown;
+
+  /** There is one connection, so this process's transactions take turns. */
+  function inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = queue.then(step);
+    queue = result.catch(() => undefined);
+    return result;
+  }
+
+  const tools: Omit<Tx, "nowMs"> = {
+    db,
+    engine: "sqlite",
+    // A write already has the whole database to itself.
+    lock: () => Promise.resolve(),
+    hasTable: async (name) =>
+      database.prepare("select 1 from sqlite_schema where type = 'table' and name = ?").all(name).length > 0,
+  };
+
+  async function transact<Result>(begin: string, work: Work<Result>): Promise<Result> {
+    database.exec(begin);
+    try {
+      const result = await work({ ...tools, nowMs: clock() });
+      database.exec("commit");
+      return result;
+    } finally {
+      if (database.isTransaction) database.exec("rollback");
+    }
+  }
+
+  function notify(): void {
+    for (const listener of listeners) listener();
+  }
+
+  async function lookForOthersCommits(): Promise<void> {
+    // A failed look counts as a change: the listener's own read then reports the fault.
+    const seen = await inTurn(
+      async () => database.prepare("pragma data_version").all()[0]?.data_version,
+    ).catch(() => null);
+    if (seen === dataVersion) return;
+    dataVersion = seen;
+    notify();
+  }
+
+  return {
+    read: (work) => patiently(path, () => inTurn(() => transact("begin", work))),
+    async write(work) {
+      const result = await patiently(path, () => inTurn(() => transact("begin immediate", work)));
+      notify();
+      return result;
+    },
+    watch(listener) {
+      listeners.add(listener);
+      watcher ??= setInterval(() => void lookForOthersCommits(), WATCH_MS).unref();
+      return () => {
+        listeners.delete(listener);
+        if (listeners.size > 0) return;
+        clearInterval(watcher);
+        watcher = undefined;
+      };
+    },
+    close() {
+      clearInterval(watcher);
+      listeners.clear();
+      return inTurn(async () => database.close());
+    },
+  };
+}

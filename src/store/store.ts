@@ -1,0 +1,31 @@
+import type { Kysely } from "kysely";
+import type { Tables } from "./tables.ts";
+
+export type Engine = "sqlite" | "postgres";
+export type Clock = () => number;
+
+export interface Tx {
+  db: Kysely<Tables>;
+  engine: Engine;
+  /** The store's clock at the start of the transaction. */
+  nowMs: number;
+  /** Waits until no other write holds `name`, and holds it to the end of this one. */
+  lock(name: string): Promise<void>;
+  hasTable(name: string): Promise<boolean>;
+}
+
+/**
+ * Work may be run again after a conflict, so it must do nothing but queries.
+ * It must not start another transaction, nor wait on the network.
+ */
+export type Work<Result> = (tx: Tx) => Promise<Result>;
+
+export interface Store {
+  /** Sees one snapshot. */
+  read<Result>(work: Work<Result>): Promise<Result>;
+  /** Durable once it resolves; if `work` throws, nothing changes. */
+  write<Result>(work: Work<Result>): Promise<Result>;
+  /** Calls `listener` soon after any process commits. Returns the way to stop. */
+  watch(listener: () => void): () => void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,189 @@
+import type { Generated } from "kysely";
+import type { Round, WaitingOn } from "../core/bulletin.ts";
+import type { SearchTables } from "../search/schema.ts";
+
+// Times are milliseconds since 1970, flags are 0 or 1, and JSON is text, so that both engines hold the same values.
+type Flag = number;
+type Json = string;
+export type Status = "open" | "closed";
+
+export interface BulletinsTable {
+  seq: Generated<number>;
+  id: string;
+  /** The id backwards and in lower case, so that a typed tail is an index range. */
+  id_tail: string;
+  board: string;
+  protocol: string;
+  status: Status;
+  waiting_on: WaitingOn | null;
+  resolution: string | null;
+  /** `agent:<id>` or `operator:<name>`. */
+  poster: string;
+  parent_id: string | null;
+  created_at: number;
+  closed_at: number | null;
+  next_due_at: number | null;
+  open_conditions: number;
+  /** Set while open, to recognise a repeated post. */
+  post_key: string | null;
+  /** The secret behind each reader's shuffle. */
+  salt: string;
+  /** Where the poster posted from, in its host's terms. */
+  conversation: string | null;
+  /** The ids of earlier, similar bulletins. */
+  related: Json;
+  /** The rules' `Bulletin`, less its subscribers and votes. The columns above index it. */
+  state: Json;
+  /** Values of an imported bulletin that the rules have no place for. */
+  imported: Json | null;
+}
+
+export interface RevisionsTable {
+  bulletin_seq: number;
+  revision: number;
+  created_at: number;
+  topic: string;
+  note: string | null;
+  body: string;
+}
+
+export interface SubscribersTable {
+  bulletin_seq: number;
+  agent_id: string;
+  joined_in: Round;
+  active: Flag;
+  /** A copy of the bulletin's, so that an agent's list is one index range. */
+  status: Status;
+  owes: Flag;
+  /** When the `fyi` was posted, until the agent has seen it. */
+  unread_at: number | null;
+}
+
+export interface AnswersTable {
+  id: Generated<number>;
+  bulletin_seq: number;
+  agent_id: string;
+  round: Round;
+  revision: number;
+  /** Any text, on an imported answer. */
+  position: string | null;
+  choice: string | null;
+  late: Flag;
+  /** Whether it is hidden from other agents now. */
+  sealed: Flag;
+  digest: string;
+  created_at: number;
+  model: string | null;
+  reservations: string | null;
+  body: string;
+}
+
+/** One row a change, not an event: a gap in the ids must not tell an agent that dissent was alerted. */
+export interface HistoryTable {
+  id: Generated<number>;
+  bulletin_seq: number;
+  created_at: number;
+  /** `agent:<id>` or `operator:<name>`; null when time alone caused it. */
+  actor: string | null;
+  events: Json;
+}
+
+export type DeliveryKind = "wake" | "tell" | "thread" | "alert" | "notify";
+export type DeliveryState = "pending" | "done" | "cancelled" | "dead";
+
+export interface OutboxTable {
+  id: Generated<number>;
+  /** Stable across attempts, for receivers that drop repeats. */
+  key: string;
+  kind: DeliveryKind;
+  /** Rows of one lane are delivered one at a time, in order. */
+  lane: string;
+  /** The agent, for a `wake` or a `tell`. */
+  recipient: string | null;
+  bulletin_seq: number | null;
+  state: DeliveryState;
+  attempts: number;
+  created_at: number;
+  due_at: number;
+  /** Until then, a busy recipient is left alone. */
+  patient_until: number;
+  lease_owner: string | null;
+  lease_until: number;
+  finished_at: number | null;
+  last_error: string | null;
+  payload: Json;
+  /** What a courier has already sent, so that a repeat can carry on from there. */
+  progress: Json | null;
+}
+
+/** One row an attempt: the bill. */
+export interface WakesTable {
+  id: Generated<number>;
+  bulletin_seq: number;
+  agent_id: string;
+  round: Round;
+  revision: number;
+  started_at: number;
+  ended_at: number | null;
+  /** Null if the agent did what it was woken for, or has not finished. */
+  failure: string | null;
+  model: string | null;
+  tokens: number | null;
+}
+
+export interface ThreadsTable {
+  bulletin_seq: number;
+  platform: string;
+  /** Null for an imported thread, whose channel was not recorded. */
+  channel: string | null;
+  thread_id: string;
+  state: Json;
+}
+
+/** What an import could not place, kept so that nothing is dropped. */
+export interface AdoptionNotesTable {
+  id: Generated<number>;
+  bulletin_id: string | null;
+  note: string;
+  original: string | null;
+}
+
+export interface WorkersTable {
+  id: string;
+  role: string;
+  seen_at: number;
+  facts: Json;
+}
+
+/** The agents that each gateway said it has. They stay known while it is down. */
+export interface HostedAgentsTable {
+  host: string;
+  agent_id: string;
+}
+
+export interface TokensTable {
+  id: string;
+  hash: string;
+  /** `agent:<id>` or `operator:<name>`. */
+  actor: string;
+  created_at: number;
+  expires_at: number | null;
+  revoked_at: number | null;
+}
+
+export interface Tables extends SearchTables {
+  migrations: { version: number; applied_at: number };
+  marks: { name: string; value: string };
+  bulletins: BulletinsTable;
+  revisions: RevisionsTable;
+  subscribers: SubscribersTable;
+  answers: AnswersTable;
+  history: HistoryTable;
+  outbox: OutboxTable;
+  wakes: WakesTable;
+  threads: ThreadsTable;
+  adoption_notes: AdoptionNotesTable;
+  workers: WorkersTable;
+  hosted_agents: HostedAgentsTable;
+  tokens: TokensTable;
+}

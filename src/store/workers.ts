@@ -1,0 +1,53 @@
+import type { Tx } from "./store.ts";
+
+export const HEARTBEAT_MS = 10_000;
+/** How long a silent worker counts as alive, and keeps its leases. */
+export const LEASE_MS = 3 * HEARTBEAT_MS;
+
+export interface WorkerPresence {
+  id: string;
+  role: string;
+  /** What it can deliver, and whatever else `doctor` should know of it. */
+  facts: Record<string, unknown>;
+}
+
+export async function recordWorker({ db, nowMs }: Tx, { id, role, facts }: WorkerPresence): Promise<void> {
+  const seen = { seen_at: nowMs, facts: JSON.stringify(facts) };
+  await db
+    .insertInto("workers")
+    .values({ id, role, ...seen })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(seen))
+    .execute();
+}
+
+export async function removeWorker({ db, nowMs }: Tx, id: string): Promise<void> {
+  await db
+    .deleteFrom("workers")
+    .where((eb) => eb.or([eb("id", "=", id), eb("seen_at", "<", nowMs - LEASE_MS)]))
+    .execute();
+}
+
+export async function listLiveWorkers({ db, nowMs }: Tx): Promise<WorkerPresence[]> {
+  const rows = await db
+    .selectFrom("workers")
+    .selectAll()
+    .where("seen_at", ">=", nowMs - LEASE_MS)
+    .execute();
+  return rows.map(({ id, role, facts }) => ({
+    id,
+    role,
+    facts: JSON.parse(facts) as Record<string, unknown>,
+  }));
+}
+
+export async function listHostedAgents({ db }: Tx, host?: string): Promise<string[]> {
+  const all = db.selectFrom("hosted_agents").select("agent_id").distinct();
+  const rows = await (host === undefined ? all : all.where("host", "=", host)).execute();
+  return rows.map((row) => row.agent_id).toSorted();
+}
+
+export async function replaceHostedAgents({ db }: Tx, host: string, agentIds: string[]): Promise<void> {
+  await db.deleteFrom("hosted_agents").where("host", "=", host).execute();
+  const rows = [...new Set(agentIds)].map((id) => ({ host, agent_id: id }));
+  if (rows.length > 0) await db.insertInto("hosted_agents").values(rows).execute();
+}
