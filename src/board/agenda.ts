@@ -1,0 +1,81 @@
+import type { Actor } from "../core/bulletin.ts";
+import { DAY_MS } from "../core/policy.ts";
+import {
+  firstPage,
+  listOwedBy,
+  listUnread,
+  listWaitingOn,
+  listWithOpenConditions,
+} from "../store/list-bulletins.ts";
+import { loadBulletins } from "../store/load-bulletins.ts";
+import type { Tx } from "../store/store.ts";
+import { markRead } from "../store/unread.ts";
+import { type Agenda, agendaText } from "../text/agenda.ts";
+import { readDetail } from "../views/detail.ts";
+import type { Detail } from "../views/schemas.ts";
+import { agentContext, visibleBoards } from "./access.ts";
+import type { Board, Context } from "./board.ts";
+import { findPage, type Part, type Scope } from "./paging.ts";
+import { settleOverdue } from "./settle.ts";
+
+const NOTICE_LIFE_MS = 7 * DAY_MS;
+const BRIEFING_LIMIT = 5;
+
+type AgendaKeys = Record<Exclude<keyof Agenda, "more">, number[]> & { nextCursor: string | null };
+
+/** One page of what is before an agent. Notices come beside any page, since each is shown only once. */
+export async function findAgenda(tx: Tx, agent: Actor, scope: Scope): Promise<AgendaKeys> {
+  const parts: Part[] = [
+    (_, page) => listOwedBy(tx, agent.id, page),
+    (_, page) => listWaitingOn(tx, "poster", agent, page),
+    (_, page) => listWithOpenConditions(tx, agent, page),
+  ];
+  const { byPart, nextCursor } = await findPage(tx, parts, scope);
+  const [owed = [], toMove = [], conditional = []] = byPart;
+  const notices = await listUnread(
+    tx,
+    agent.id,
+    tx.nowMs - NOTICE_LIFE_MS,
+    firstPage(scope.boards, scope.limit),
+  );
+  return { owed, toMove, conditional, notices, nextCursor };
+}
+
+export async function readAgenda(tx: Tx, { caller }: Context, keys: AgendaKeys): Promise<Agenda> {
+  async function read(seqs: number[]): Promise<Detail[]> {
+    const details: Detail[] = [];
+    for (const stored of await loadBulletins(tx, seqs))
+      details.push(await readDetail(tx, stored, caller.actor));
+    return details;
+  }
+  return {
+    owed: await read(keys.owed),
+    toMove: await read(keys.toMove),
+    conditional: await read(keys.conditional),
+    notices: await read(keys.notices),
+    more: keys.nextCursor !== null,
+  };
+}
+
+export async function markNoticesSeen(board: Board, agentId: string, seqs: number[]): Promise<void> {
+  if (seqs.length > 0) await board.store.write((tx) => markRead(tx, seqs, agentId));
+}
+
+export interface Briefing {
+  text: string;
+  /** Call it once the text is sure to reach the agent: its notices are then not shown again. */
+  markSeen(): Promise<void>;
+}
+
+/** What to show an agent at the start of its next turn; null if there is nothing. */
+export async function readBriefing(board: Board, agentId: string): Promise<Briefing | null> {
+  await settleOverdue(board);
+  const context = agentContext(board, agentId);
+  return board.store.read(async (tx) => {
+    const scope = { boards: await visibleBoards(tx, context), limit: BRIEFING_LIMIT, cursor: undefined };
+    const found = await findAgenda(tx, context.caller.actor, scope);
+    // Conditions can stay open for weeks, which is too long to pay for them on every turn.
+    const text = agendaText(await readAgenda(tx, context, { ...found, conditional: [] }));
+    return text === null ? null : { text, markSeen: () => markNoticesSeen(board, agentId, found.notices) };
+  });
+}

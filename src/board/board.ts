@@ -1,0 +1,35 @@
+import type { Settings } from "../config/settings.ts";
+import type { Actor } from "../core/bulletin.ts";
+import type { Store } from "../store/store.ts";
+
+/** Who is acting, as the transport knows it. No argument of an operation can change this. */
+export interface Caller {
+  actor: Actor;
+  /** The host's name for the caller's conversation, to which an outcome goes back. */
+  conversation?: string | undefined;
+  /** The bulletin that the caller was woken for. */
+  causeId?: string | undefined;
+  model?: string | undefined;
+  /** For an agent's shell, which could be any agent's. */
+  postAndReadOnly?: boolean | undefined;
+  /** Ends a wait early. */
+  signal?: AbortSignal | undefined;
+}
+
+/** One mailroom: its settings and its data. Opening it does no I/O. */
+export interface Board {
+  home: string;
+  /** Throws `invalid_settings` if there have never been good ones. */
+  settings(): Settings;
+  /** The host's agents, where this process can ask the host or read its settings. */
+  hostAgents(): string[];
+  store: Store;
+  close(): Promise<void>;
+}
+
+/** All that one call of an operation works with. */
+export interface Context {
+  board: Board;
+  caller: Caller;
+  settings: Settings;
+}

@@ -1,0 +1,94 @@
+import type { Settings } from "../config/settings.ts";
+import { type Bulletin, revisionOf, sameActor } from "../core/bulletin.ts";
+import { type Effect, effectsOf } from "../core/effects.ts";
+import { type BulletinEvent, recordOf } from "../core/events.ts";
+import { evolveAll } from "../core/evolve.ts";
+import { indexChange } from "../search/indexer.ts";
+import { appendChange } from "../store/history.ts";
+import type { Stored } from "../store/load-bulletins.ts";
+import { type Addressed, cancelWakes, enqueue, enqueueWakes } from "../store/outbox/enqueue.ts";
+import { updateBulletin } from "../store/save-bulletin.ts";
+import type { Tx } from "../store/store.ts";
+import { markUnread } from "../store/unread.ts";
+import type { Caller } from "./board.ts";
+import { channelsOf } from "./channels.ts";
+
+export interface Cause {
+  settings: Settings;
+  /** Null when time alone causes the change. */
+  caller: Caller | null;
+}
+
+async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect): Promise<void> {
+  if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
+  if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
+  if (effect.type !== "wake") return;
+  await enqueueWakes(tx, {
+    bulletinSeq: seq,
+    stage: { round: bulletin.round, revision: revisionOf(bulletin) },
+    agentIds: effect.agentIds,
+    patientUntilMs: bulletin.urgent ? 0 : tx.nowMs + Math.floor(bulletin.policy.roundTimeoutMs / 3),
+    afresh: effect.afresh,
+  });
+}
+
+function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, cause: Cause): Addressed[] {
+  const { caller, settings } = cause;
+  if (effect.type === "tell_poster") {
+    // A poster that closed it from the same conversation has the outcome in its tool result.
+    if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
+      return [];
+    const payload = { reason: effect.reason, event: recordOf(effect.event) };
+    return [{ kind: "tell", payload, lane: `tell/${seq}`, bulletinSeq: seq, recipient: bulletin.poster.id }];
+  }
+  if (effect.type !== "alert_operators") return [];
+  const { escalationChannel } = channelsOf(settings, bulletin.board);
+  if (!escalationChannel || (effect.reason === "closed" && !settings.announceClosures)) return [];
+  const payload = { reason: effect.reason, event: recordOf(effect.event), actor: caller && caller.actor };
+  return [{ kind: "alert", payload, lane: `alert/${escalationChannel}`, bulletinSeq: seq }];
+}
+
+function chatFor(
+  { seq, bulletin }: Stored,
+  events: BulletinEvent[],
+  { caller, settings }: Cause,
+): Addressed[] {
+  const parcels: Addressed[] = [];
+  if (channelsOf(settings, bulletin.board).bulletinBoardChannel) {
+    const payload = { events: events.map(recordOf), actor: caller && caller.actor };
+    parcels.push({ kind: "thread", payload, lane: `thread/${seq}`, bulletinSeq: seq });
+  }
+  const target = bulletin.closedNotify;
+  if (target && events.some(({ type }) => type === "closed")) {
+    parcels.push({ kind: "notify", payload: { target }, lane: `notify/${target}`, bulletinSeq: seq });
+  }
+  return parcels;
+}
+
+/** Writes the history and the outbox rows of a change whose state is already saved. */
+export async function announce(
+  tx: Tx,
+  before: Bulletin | null,
+  after: Stored,
+  events: BulletinEvent[],
+  cause: Cause,
+): Promise<void> {
+  const actor = cause.caller && cause.caller.actor;
+  const effects = effectsOf(before, after.bulletin, events, actor);
+  for (const effect of effects) await arrangeWakes(tx, after, effect);
+  await enqueue(tx, [
+    ...chatFor(after, events, cause),
+    ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
+  ]);
+  await indexChange(tx, after.seq, events);
+  await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
+}
+
+/** Applies events to a locked bulletin. Its state, history and outbox rows commit together or not at all. */
+export async function commit(tx: Tx, before: Stored, events: BulletinEvent[], cause: Cause): Promise<Stored> {
+  if (events.length === 0) return before;
+  const after = { ...before, bulletin: evolveAll(before.bulletin, events, tx.nowMs) };
+  await updateBulletin(tx, before, after.bulletin, events);
+  await announce(tx, before.bulletin, after, events, cause);
+  return after;
+}

@@ -1,0 +1,131 @@
+import {
+  listByStatus,
+  listPostedBy,
+  listSubscribedTo,
+  listWaitingOn,
+  listWithOpenConditions,
+  mergeNewest,
+} from "../store/list-bulletins.ts";
+import type { Status } from "../store/tables.ts";
+import { isUnread } from "../store/unread.ts";
+import { agendaText, openBulletinsText } from "../text/agenda.ts";
+import { plural } from "../text/quote.ts";
+import { headlineOf, toolFor } from "../text/wording.ts";
+import type { Summary } from "../views/schemas.ts";
+import { readSummaries, requireBulletin, visibleBoards } from "./access.ts";
+import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
+import type { Context } from "./board.ts";
+import { findPage, type Part, type Scope } from "./paging.ts";
+import { readFull } from "./read-full.ts";
+import type { FullBulletin } from "./results.ts";
+
+export interface Listing {
+  message: string;
+  count: number;
+  /** In full when asked for by id, or for their conditions. */
+  bulletins: (Summary | FullBulletin)[];
+  nextCursor: string | null;
+  filter?: string;
+  query?: string;
+  content?: string;
+}
+
+const listingOf = (bulletins: Listing["bulletins"], nextCursor: string | null, noun: string): Listing => ({
+  message: `${plural(bulletins.length, noun)}.${nextCursor ? " There are more: pass nextCursor as cursor." : ""}`,
+  count: bulletins.length,
+  bulletins,
+  nextCursor,
+});
+
+const listParts = (context: Context, parts: Part[], scope: Scope, noun: string): Promise<Listing> =>
+  context.board.store.read(async (tx) => {
+    const { seqs, nextCursor } = await findPage(tx, parts, scope);
+    return listingOf(await readSummaries(tx, seqs, context), nextCursor, noun);
+  });
+
+export async function showBulletin(
+  context: Context,
+  typed: string,
+): Promise<Listing & { bulletins: [FullBulletin] }> {
+  const { board, caller } = context;
+  const agentId = caller.actor.kind === "agent" ? caller.actor.id : null;
+  const { full, unread } = await board.store.read(async (tx) => {
+    const seq = await requireBulletin(tx, typed, await visibleBoards(tx, context));
+    const read = await readFull(tx, seq, context);
+    const isNotice = agentId !== null && read.waitingOn === "nobody";
+    return { full: read, unread: isNotice && (await isUnread(tx, seq, agentId)) ? [seq] : [] };
+  });
+  if (agentId !== null) await markNoticesSeen(board, agentId, unread);
+  const owes = agentId !== null && full.pending.includes(agentId);
+  const next = owes ? ` You owe it an answer: call ${toolFor(full)}, naming revision ${full.revision}.` : "";
+  return { message: headlineOf(full) + next, count: 1, bulletins: [full], nextCursor: null };
+}
+
+export async function listByStatusFor(
+  context: Context,
+  filter: Status | "all",
+  scope: Scope,
+): Promise<Listing> {
+  const { actor } = context.caller;
+  const find: Part = async (tx, page) => {
+    const lists: number[][] = [];
+    for (const status of filter === "all" ? (["open", "closed"] as const) : [filter]) {
+      if (actor.kind === "operator") lists.push(await listByStatus(tx, status, page));
+      else
+        lists.push(
+          await listSubscribedTo(tx, actor.id, status, page),
+          await listPostedBy(tx, actor, status, page),
+        );
+    }
+    return mergeNewest(lists, page.limit);
+  };
+  return {
+    ...(await listParts(context, [find], scope, filter === "all" ? "bulletin" : `${filter} bulletin`)),
+    filter,
+  };
+}
+
+export async function listOpen(context: Context, scope: Scope): Promise<Listing> {
+  const escalated: Part = (tx, page) => listWaitingOn(tx, "operator", null, page);
+  const others: Part = async (tx, page) => {
+    const lists: number[][] = [];
+    for (const who of ["subscribers", "poster", "nobody"] as const)
+      lists.push(await listWaitingOn(tx, who, null, page));
+    return mergeNewest(lists, page.limit);
+  };
+  const listing = await listParts(context, [escalated, others], scope, "open bulletin");
+  return { ...listing, content: openBulletinsText(listing.bulletins) };
+}
+
+export function listConditional(context: Context, scope: Scope): Promise<Listing> {
+  const { actor } = context.caller;
+  const find: Part = (tx, page) => listWithOpenConditions(tx, actor.kind === "agent" ? actor : null, page);
+  return context.board.store.read(async (tx) => {
+    const { seqs, nextCursor } = await findPage(tx, [find], scope);
+    const bulletins: FullBulletin[] = [];
+    for (const seq of seqs) bulletins.push(await readFull(tx, seq, context));
+    return listingOf(bulletins, nextCursor, "conditional bulletin");
+  });
+}
+
+/** `news` is whether it holds more than open conditions, which can stand for weeks. */
+export async function listAgenda(
+  context: Context,
+  scope: Scope,
+): Promise<{ listing: Listing; news: boolean }> {
+  const { board, caller } = context;
+  const { listing, found } = await board.store.read(async (tx) => {
+    const keys = await findAgenda(tx, caller.actor, scope);
+    const { nextCursor } = keys;
+    const seqs = [...keys.owed, ...keys.toMove, ...keys.conditional];
+    const content = agendaText(await readAgenda(tx, context, keys)) ?? "You owe nothing.";
+    const owed =
+      seqs.length === 0 ? "You owe nothing." : `${plural(seqs.length, "bulletin")} for you to act on.`;
+    const message =
+      keys.notices.length === 0 ? owed : `${owed} See content for ${plural(keys.notices.length, "notice")}.`;
+    const bulletins = await readSummaries(tx, seqs, context);
+    return { listing: { message, count: seqs.length, bulletins, nextCursor, content }, found: keys };
+  });
+  await markNoticesSeen(board, caller.actor.id, found.notices);
+  return { listing, news: [found.owed, found.toMove, found.notices].some((seqs) => seqs.length > 0) };
+}

@@ -1,0 +1,84 @@
+import { POSITIONS, type Round } from "../../core/bulletin.ts";
+import { countedVotes } from "../../core/tally.ts";
+import { answerNoun, stateOf } from "../../text/wording.ts";
+import type { Summary } from "../../views/schemas.ts";
+import { summaryOf } from "../../views/summary.ts";
+import { act } from "../act.ts";
+import type { ArgumentsOf } from "../arguments.ts";
+import type { Context } from "../board.ts";
+import { line, oneOf, required, text } from "../fields.ts";
+import { defineOperation } from "../operation.ts";
+import { bulletinId, MAX_BODY, MAX_NOTE, revision } from "./common-fields.ts";
+
+const fields = {
+  bulletinId,
+  response: required(text("Your reasons.", MAX_BODY)),
+  position: oneOf("Required, except on an fyi.", POSITIONS),
+  reservations: text("With partial: what must change.", MAX_NOTE),
+  choice: line("The option that you are for, if it has options."),
+  revision,
+};
+
+function whatFollows(summary: Summary, agentId: string): string {
+  const state = `${summary.id} ${stateOf(summary)}.`;
+  if (!summary.pending.includes(agentId)) return `${state} Nothing more is needed from you now.`;
+  return `${state} You will be asked for your ${answerNoun(summary.round)} of revision ${summary.revision}.`;
+}
+
+function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>) {
+  const { actor, model = null } = context.caller;
+  const { position, choice, response: body, reservations = null } = args;
+  return act(context, {
+    bulletinId: args.bulletinId,
+    command: () => ({
+      type: "answer",
+      actor,
+      round,
+      position,
+      choice,
+      revision: args.revision,
+      text: { body, reservations, model },
+    }),
+    report(_tx, { stored, events }) {
+      const summary = summaryOf(stored, actor);
+      const own = stored.bulletin.votes.filter((vote) => vote.agentId === actor.id && vote.round === round);
+      const vote = own.find((each) => each.revision === (args.revision ?? 1)) ?? own.at(-1);
+      const counted = vote !== undefined && countedVotes(stored.bulletin, round).includes(vote);
+      const recorded = `Your ${answerNoun(round)} ${events.length === 0 ? "was already" : "is"} recorded`;
+      const late = counted ? "" : ", but it does not count: its round or revision has ended";
+      return {
+        summary,
+        result: {
+          message: `${recorded}${late}. ${whatFollows(summary, actor.id)}`,
+          bulletinId: summary.id,
+          position: position ?? null,
+          subscriberCount: summary.subscribers.length,
+          counted,
+        },
+      };
+    },
+  });
+}
+
+export const respond = defineOperation({
+  description: "Give your answer in a bulletin's discussion round. You get one.",
+  access: "act",
+  fields,
+  resultSchema: async () => (await import("../results.ts")).RespondResult,
+  async run(context, args) {
+    const { summary, result } = await answer(context, "discussion", args);
+    return { ...result, responseCount: summary.responseCount };
+  },
+});
+
+export const critique = defineOperation({
+  description:
+    "Give your final position in a bulletin's critique round, having read the responses. You get one.",
+  access: "act",
+  fields,
+  resultSchema: async () => (await import("../results.ts")).CritiqueResult,
+  async run(context, args) {
+    const { summary, result } = await answer(context, "critique", args);
+    return { ...result, critiqueCount: summary.critiqueCount };
+  },
+});

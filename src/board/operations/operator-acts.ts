@@ -1,0 +1,70 @@
+import { expandNames } from "../../config/groups.ts";
+import { rosterOf } from "../../core/bulletin.ts";
+import { act, reportAct } from "../act.ts";
+import { flag, line, oneOf, required, text } from "../fields.ts";
+import { defineOperation } from "../operation.ts";
+import { bulletinId, MAX_NOTE, revision, subscribers, version } from "./common-fields.ts";
+
+const resultSchema = async () => (await import("../results.ts")).ActResult;
+
+export const rule = defineOperation({
+  description: "Settle an open bulletin by your own decision.",
+  access: "operator",
+  fields: {
+    bulletinId,
+    verdict: required(oneOf("Your decision.", ["approve", "reject"])),
+    reason: required(text("Why. The poster is told, and the record keeps it.", MAX_NOTE)),
+    withConditions: flag("Take the standing reservations as conditions of the approval."),
+    choice: line("The option that you approve, if it has options."),
+    revision,
+    version,
+  },
+  resultSchema,
+  run: (context, args) =>
+    act(context, {
+      ...args,
+      command: () => ({
+        ...args,
+        type: "rule",
+        actor: context.caller.actor,
+        withConditions: args.withConditions ?? false,
+      }),
+      report: (tx, acted) => reportAct(tx, context, acted, "Your ruling is recorded."),
+    }),
+});
+
+export const unsubscribe = defineOperation({
+  description: "Take agents off a bulletin's roster. Their objections stay on record.",
+  access: "operator",
+  fields: { bulletinId, subscribers: required(subscribers("Agents or groups.")), version },
+  resultSchema,
+  run: (context, args) =>
+    act(context, {
+      ...args,
+      command(_tx, { bulletin }) {
+        const { groups } = context.settings;
+        const roster = rosterOf(bulletin);
+        // An imported roster can hold any text, and a group can hold agents who were never on this one.
+        const agentIds = args.subscribers.flatMap((name) => {
+          const named = roster.includes(name) ? [name] : expandNames([name], groups, roster);
+          const subscribed = named.filter((id) => bulletin.subscribers.some(({ agentId }) => agentId === id));
+          return subscribed.length > 0 ? subscribed : named;
+        });
+        return { type: "unsubscribe", actor: context.caller.actor, agentIds };
+      },
+      report: (tx, acted) => reportAct(tx, context, acted, "Unsubscribed."),
+    }),
+});
+
+export const retry = defineOperation({
+  description: "Reopen a bulletin's round with a new deadline, and wake the silent afresh.",
+  access: "operator",
+  fields: { bulletinId, version },
+  resultSchema,
+  run: (context, args) =>
+    act(context, {
+      ...args,
+      command: () => ({ type: "retry", actor: context.caller.actor }),
+      report: (tx, acted) => reportAct(tx, context, acted, "The round was reopened."),
+    }),
+});

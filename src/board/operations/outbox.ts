@@ -1,0 +1,68 @@
+import { BulletinError } from "../../core/errors.ts";
+import { readMark } from "../../store/marks.ts";
+import { countDeliveries, listDeliveries, type OutboxRow, resendDead } from "../../store/outbox/inspect.ts";
+import { PAUSED_MARK } from "../../store/wakes.ts";
+import { listLiveWorkers } from "../../store/workers.ts";
+import { plural } from "../../text/quote.ts";
+import { timeOf } from "../../views/summary.ts";
+import { flag, integer, list } from "../fields.ts";
+import { defineOperation } from "../operation.ts";
+import type { DeliveryView } from "../results.ts";
+import { MAX_LIMIT } from "./common-fields.ts";
+
+export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): DeliveryView => ({
+  ...row,
+  createdAt: timeOf(createdAtMs),
+  dueAt: timeOf(dueAtMs),
+});
+
+export const outbox = defineOperation({
+  description: "List the wakes and messages that are waiting, and those that failed for good (dead letters).",
+  access: "operator",
+  readOnly: true,
+  fields: { limit: integer("How many of each to list, oldest first. Default: 50.", MAX_LIMIT) },
+  resultSchema: async () => (await import("../results.ts")).OutboxResult,
+  run: ({ board }, { limit = 50 }) =>
+    board.store.read(async (tx) => {
+      const deadCount = await countDeliveries(tx, "dead");
+      const pendingCount = await countDeliveries(tx, "pending");
+      return {
+        message: `${plural(deadCount, "dead letter")}; ${pendingCount} waiting.`,
+        paused: (await readMark(tx, PAUSED_MARK)) !== null,
+        workers: (await listLiveWorkers(tx)).map(({ role }) => role),
+        deadCount,
+        pendingCount,
+        dead: (await listDeliveries(tx, "dead", limit)).map(deliveryOf),
+        pending: (await listDeliveries(tx, "pending", limit)).map(deliveryOf),
+      };
+    }),
+});
+
+export const resend = defineOperation({
+  description: "Send dead letters again, once their cause is fixed.",
+  access: "operator",
+  fields: {
+    ids: list("The dead letters' numbers.", MAX_LIMIT, true),
+    all: flag("Resend every dead letter."),
+  },
+  resultSchema: async () => (await import("../results.ts")).ResendResult,
+  async run({ board }, { ids = [], all = false }) {
+    if (!all && ids.length === 0) {
+      throw new BulletinError(
+        "missing_argument",
+        "Name the dead letters to resend by number, or ask for all.",
+      );
+    }
+    const numbers = ids.map((id) => integer("").read(id, "Each of ids"));
+    const resent = await board.store.write(async (tx) => {
+      const revived = await resendDead(tx, all ? "all" : numbers);
+      const unknown = all ? undefined : numbers.find((id) => !revived.includes(id));
+      if (unknown === undefined) return revived;
+      throw new BulletinError(
+        "unknown_delivery",
+        `Number ${unknown} is not a dead letter, so nothing was resent. List the outbox to see those that are.`,
+      );
+    });
+    return { message: `${plural(resent.length, "dead letter")} will be sent again.`, resent };
+  },
+});

@@ -1,0 +1,43 @@
+import { loadChanges } from "../../store/history.ts";
+import { loadBulletin } from "../../store/load-bulletins.ts";
+import { listDeliveriesOf } from "../../store/outbox/inspect.ts";
+import { loadWakes } from "../../store/wakes.ts";
+import { describeEvent } from "../../text/events.ts";
+import { plural } from "../../text/quote.ts";
+import { timeOf } from "../../views/summary.ts";
+import { requireBulletin } from "../access.ts";
+import { defineOperation } from "../operation.ts";
+import { bulletinId } from "./common-fields.ts";
+import { deliveryOf } from "./outbox.ts";
+
+export const timeline = defineOperation({
+  description: "Everything that happened to one bulletin: its changes, wakes and deliveries.",
+  access: "operator",
+  readOnly: true,
+  fields: { bulletinId },
+  resultSchema: async () => (await import("../results.ts")).TimelineResult,
+  run: ({ board }, args) =>
+    board.store.read(async (tx) => {
+      const seq = await requireBulletin(tx, args.bulletinId, null);
+      const { id } = (await loadBulletin(tx, seq)).bulletin;
+      const changes = (await loadChanges(tx, seq)).map((change) => ({
+        version: change.id,
+        at: timeOf(change.atMs),
+        by: change.actor && change.actor.id,
+        events: change.events.map((event) => ({ type: event.type, text: describeEvent(event) })),
+      }));
+      const wakes = (await loadWakes(tx, seq)).map((wake) => ({
+        agentId: wake.agent_id,
+        round: wake.round,
+        revision: wake.revision,
+        startedAt: timeOf(wake.started_at),
+        endedAt: wake.ended_at === null ? null : timeOf(wake.ended_at),
+        failure: wake.failure,
+        model: wake.model,
+        tokens: wake.tokens,
+      }));
+      const deliveries = (await listDeliveriesOf(tx, seq)).map(deliveryOf);
+      const message = `${id} has had ${plural(changes.length, "change")} and ${plural(wakes.length, "wake")}.`;
+      return { message, bulletinId: id, changes, wakes, deliveries };
+    }),
+});

@@ -1,0 +1,116 @@
+import { optionsOf } from "../../core/bulletin.ts";
+import type { Command } from "../../core/decide.ts";
+import { BulletinError } from "../../core/errors.ts";
+import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { act, reportAct } from "../act.ts";
+import { loadKnownAgents, resolveSubscribers } from "../agents.ts";
+import { type ArgumentsOf, missingArgument } from "../arguments.ts";
+import type { Context } from "../board.ts";
+import { line, oneOf, required, text } from "../fields.ts";
+import { defineOperation } from "../operation.ts";
+import {
+  bulletinId,
+  MAX_BODY,
+  MAX_NOTE,
+  MAX_TOPIC,
+  options,
+  revision,
+  subscribers,
+  version,
+} from "./common-fields.ts";
+
+const DONE = {
+  subscribe: "Subscribed.",
+  amend: "Amended. Earlier answers no longer count.",
+  accept: "The reservations are now conditions. Fulfill each, with a note that says how.",
+  withdraw: "Withdrawn.",
+  fulfill: "The condition is marked fulfilled.",
+};
+
+const fields = {
+  bulletinId,
+  action: required(
+    oneOf(
+      "subscribe: add agents. amend: change the text and restart the round. accept: take the reservations as " +
+        "conditions. withdraw: drop it. fulfill: mark a condition met.",
+      ["subscribe", "amend", "accept", "withdraw", "fulfill"],
+    ),
+  ),
+  subscribers: subscribers("For subscribe: agents or groups."),
+  topic: line("For amend: the new topic.", MAX_TOPIC),
+  body: text("For amend: the whole new body.", MAX_BODY),
+  options: options("For amend: the new options."),
+  revision,
+  conditionId: line("For fulfill: the condition, such as c1."),
+  note: text("For fulfill: how it was met. For amend or withdraw: why.", MAX_NOTE),
+  version,
+};
+
+type Arguments = ArgumentsOf<typeof fields>;
+
+function need<Name extends keyof Arguments>(args: Arguments, name: Name): NonNullable<Arguments[Name]> {
+  const value = args[name];
+  if (value === undefined) throw missingArgument(name, fields[name]);
+  return value;
+}
+
+async function amendment(
+  tx: Tx,
+  { seq, bulletin }: Stored,
+  { caller }: Context,
+  args: Arguments,
+): Promise<Command> {
+  if (args.topic === undefined && args.body === undefined && args.options === undefined) {
+    throw new BulletinError(
+      "missing_argument",
+      "An amendment must change something. Give a new topic, body or options.",
+    );
+  }
+  const body = args.body ?? (await loadRevisions(tx, seq)).at(-1)?.body ?? "";
+  return {
+    type: "amend",
+    actor: caller.actor,
+    text: { topic: args.topic ?? bulletin.topic, body, note: args.note ?? null },
+    options: args.options ?? optionsOf(bulletin),
+    revision: args.revision,
+  };
+}
+
+async function commandFor(tx: Tx, stored: Stored, context: Context, args: Arguments): Promise<Command> {
+  const { board, caller, settings } = context;
+  const { actor } = caller;
+  switch (args.action) {
+    case "subscribe": {
+      const { all } = await loadKnownAgents(tx, board, settings);
+      const place = settings.boards.get(stored.bulletin.board);
+      return {
+        type: "subscribe",
+        actor,
+        agentIds: resolveSubscribers(need(args, "subscribers"), place, all, settings),
+      };
+    }
+    case "amend":
+      return amendment(tx, stored, context, args);
+    case "accept":
+      return { type: "accept", actor, revision: args.revision };
+    case "withdraw":
+      return { type: "withdraw", actor, note: args.note };
+    case "fulfill":
+      return { type: "fulfill", actor, conditionId: need(args, "conditionId"), note: need(args, "note") };
+  }
+}
+
+export const update = defineOperation({
+  description:
+    "Act on a bulletin: add subscribers, amend it, accept its reservations, withdraw it, or fulfill a condition.",
+  access: "act",
+  fields,
+  resultSchema: async () => (await import("../results.ts")).ActResult,
+  run: (context, args) =>
+    act(context, {
+      ...args,
+      command: (tx, stored) => commandFor(tx, stored, context, args),
+      report: (tx, acted) => reportAct(tx, context, acted, DONE[args.action]),
+    }),
+});

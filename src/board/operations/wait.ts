@@ -1,0 +1,92 @@
+import { BulletinError } from "../../core/errors.ts";
+import { MINUTE_MS } from "../../core/policy.ts";
+import { latestChangeId } from "../../store/history.ts";
+import type { Context } from "../board.ts";
+import { duration, flag, integer, line, millisecondsOf } from "../fields.ts";
+import { listAgenda, type Listing, listOpen, showBulletin } from "../listings.ts";
+import { defineOperation } from "../operation.ts";
+import { visibleBoards } from "../access.ts";
+import { settleOverdue } from "../settle.ts";
+import { moments } from "../watch.ts";
+
+/** Under the minute that MCP clients allow a call by default. */
+const DEFAULT_MS = 50_000;
+const MAX_MS = 10 * MINUTE_MS;
+const PAGE = 10;
+
+interface Look {
+  listing: Listing;
+  ready: boolean;
+}
+
+interface Goal {
+  untilClosed?: boolean | undefined;
+  afterVersion?: number | undefined;
+}
+
+async function lookAtBulletin(
+  context: Context,
+  id: string,
+  { untilClosed, afterVersion }: Goal,
+): Promise<Look> {
+  const listing = await showBulletin(context, id);
+  const [{ status, waitingOn, version }] = listing.bulletins;
+  const reached = untilClosed ? status === "closed" : waitingOn !== "subscribers";
+  return { listing, ready: reached || version > (afterVersion ?? Infinity) };
+}
+
+async function lookForWork(context: Context): Promise<Look> {
+  const boards = await context.board.store.read((tx) => visibleBoards(tx, context));
+  const scope = { boards, limit: PAGE, cursor: undefined };
+  if (context.caller.actor.kind === "operator") {
+    const listing = await listOpen(context, scope);
+    return { listing, ready: listing.bulletins.some(({ waitingOn }) => waitingOn === "operator") };
+  }
+  const { news, listing } = await listAgenda(context, scope);
+  return { listing, ready: news };
+}
+
+export const wait = defineOperation({
+  description:
+    "Wait, without polling, until a bulletin no longer waits on its subscribers or, with no bulletinId, " +
+    "until there is something for you. It gives what bulletin_list would, and says if the time ran out.",
+  access: "read",
+  fields: {
+    bulletinId: line("The bulletin whose outcome you are waiting for."),
+    timeout: duration("How long to wait, up to 10m. Default: 50s."),
+    untilClosed: flag("Keep waiting while it is escalated or waits on its poster."),
+    afterVersion: integer("Also return once the bulletin's version is past this.", undefined, 0),
+  },
+  resultSchema: async () => (await import("../results.ts")).WaitResult,
+  async run({ board, caller }, { bulletinId, timeout, ...goal }) {
+    const forMs = millisecondsOf(timeout) ?? DEFAULT_MS;
+    if (forMs > MAX_MS) {
+      throw new BulletinError(
+        "limit_exceeded",
+        "timeout is over its limit of 10m. Wait that long, then wait again.",
+      );
+    }
+    const look = async (): Promise<Look & { changeId: number }> => {
+      const changeId = await board.store.read((tx) => latestChangeId(tx));
+      // Settings are read anew, so that an agent taken off a board stops seeing it.
+      const context = { board, caller, settings: board.settings() };
+      return {
+        changeId,
+        ...(await (bulletinId ? lookAtBulletin(context, bulletinId, goal) : lookForWork(context))),
+      };
+    };
+    let last = await look();
+    if (!last.ready) {
+      for await (const _ of moments(board, { forMs, signal: caller.signal })) {
+        await settleOverdue(board);
+        if (last.changeId !== (await board.store.read((tx) => latestChangeId(tx)))) last = await look();
+        if (last.ready) break;
+      }
+    }
+    const { listing, ready } = last;
+    const message = ready
+      ? listing.message
+      : `The time ran out; wait again if you need to. ${listing.message}`;
+    return { ...listing, message, timedOut: !ready };
+  },
+});

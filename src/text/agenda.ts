@@ -1,0 +1,76 @@
+import type { Detail, Summary } from "../views/schemas.ts";
+import { inline, paragraphs, QUOTE_WARNING, quoteWithin } from "./quote.ts";
+import { answerNoun, summaryLine, toolFor } from "./wording.ts";
+
+const ROOM_EACH = 2000;
+
+/** What is before one agent. */
+export interface Agenda {
+  /** It owes these an answer. */
+  owed: Detail[];
+  /** It posted these, and they wait on it. */
+  toMove: Detail[];
+  /** It posted these, and they have open conditions. */
+  conditional: Detail[];
+  /** `fyi` bulletins that it has not seen. */
+  notices: Detail[];
+  /** Whether any list was cut at the limit. */
+  more: boolean;
+}
+
+function questionOf({ id, createdBy, topic, body, options }: Detail): string {
+  const heading = `From ${inline(createdBy)}: ${inline(topic)}`;
+  const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
+  return quoteWithin(id, ROOM_EACH, [[{ heading, text: body }]]).join("") + listed;
+}
+
+function owedEntry(detail: Detail): string {
+  const { id, revision, round, deadline, escalation } = detail;
+  const due = deadline === null || escalation ? "" : ` by ${deadline}`;
+  const first = round === "critique" ? "Read the responses first: bulletin_list with its bulletinId. " : "";
+  return (
+    `## ${id} needs your ${answerNoun(round)}${due}\n${questionOf(detail)}\n` +
+    `${first}Answer with ${toolFor(detail)}, naming revision ${revision}.`
+  );
+}
+
+const toMoveEntry = ({ id, topic, revision, deadline }: Detail): string =>
+  `## ${id} waits on you until ${deadline}\n${inline(topic)} drew reservations. Read them with bulletin_list, ` +
+  `then accept (revision ${revision}), amend or withdraw with bulletin_update.`;
+
+function conditionalEntry({ id, topic, conditions }: Detail): string {
+  const open = conditions
+    .filter(({ status }) => status === "open")
+    .map((condition) => ({
+      heading: `${condition.id}, raised by ${condition.raisedBy}`,
+      text: condition.text,
+    }));
+  return (
+    `## ${id} has open conditions\n${inline(topic)} is not approved until each is met. ` +
+    `Record how with bulletin_update, "fulfill".\n${quoteWithin(id, ROOM_EACH, [open]).join("")}`
+  );
+}
+
+const noticeEntry = (detail: Detail): string =>
+  `## ${detail.id} is for your information\n${questionOf(detail)}`;
+
+/** As Markdown; null if there is nothing. */
+export function agendaText({ owed, toMove, conditional, notices, more }: Agenda): string | null {
+  const entries = [
+    ...owed.map(owedEntry),
+    ...toMove.map(toMoveEntry),
+    ...conditional.map(conditionalEntry),
+    ...notices.map(noticeEntry),
+  ];
+  if (entries.length === 0) return null;
+  return paragraphs(
+    `# Your bulletins\n${QUOTE_WARNING}`,
+    ...entries,
+    more && "There are more: call bulletin_list when these are done.",
+  );
+}
+
+export const openBulletinsText = (summaries: Summary[]): string =>
+  summaries.length === 0
+    ? "No bulletin is open."
+    : ["# Open bulletins", ...summaries.map(summaryLine)].join("\n");

@@ -1,0 +1,113 @@
+import type { TellReason } from "../core/effects.ts";
+import type { AnswerView, Detail } from "../views/schemas.ts";
+import { inline, paragraphs, plural, type Quotation, QUOTE_WARNING, quoteWithin } from "./quote.ts";
+import { headlineOf, meaningOf, quotationsOf, standingWordsOf } from "./wording.ts";
+
+const TELL_ROOM = 24_000;
+
+const section = (title: string, body: string | undefined): string | null =>
+  body ? `${title}\n\n${body}` : null;
+
+function approvalLine({ status, approved, choice, openConditions, closedBy, resolution }: Detail): string {
+  if (resolution === "advised") return "";
+  if (status === "open") return "Nothing is approved yet.";
+  const chosen = choice === null ? "" : ` The choice is ${inline(choice)}.`;
+  if (approved) return `It is approved.${chosen}`;
+  if (openConditions === 0) return closedBy?.verdict === "reject" ? "It is rejected." : "It is not approved.";
+  return `It is not approved until its ${plural(openConditions, "open condition")} ${openConditions === 1 ? "is" : "are"} fulfilled.${chosen}`;
+}
+
+function optionTally({ options, critiques, revision, subscribers }: Detail): string | null {
+  if (options.length === 0) return null;
+  const roster = new Set(subscribers);
+  const counted = critiques.filter(
+    (each) => !each.late && each.revision === revision && roster.has(each.agentId),
+  );
+  const counts = options.map(
+    (option) => `${inline(option)} ${counted.filter(({ choice }) => choice === option).length}`,
+  );
+  const none = counted.filter(({ position }) => position === "oppose").length;
+  return `Critiques by option: ${counts.join(", ")}, none of these ${none}.`;
+}
+
+const sameAnswer = (a: AnswerView, b: AnswerView): boolean =>
+  a.agentId === b.agentId && a.round === b.round && a.revision === b.revision;
+
+function adviceOf(detail: Detail): Quotation[] {
+  const objections = detail.standing.filter(({ position }) => position === "oppose");
+  const rest = [...detail.responses, ...detail.critiques].filter(
+    (answer) => !objections.some((objection) => sameAnswer(objection, answer)),
+  );
+  return quotationsOf(detail, rest);
+}
+
+const conditionQuotations = ({ conditions }: Detail): Quotation[] =>
+  conditions.map(({ id, raisedBy, status, text, note }) => ({
+    heading: `${id}, raised by ${raisedBy}: ${status}`,
+    text: note === null ? text : `${text}\n\nFulfilled: ${note}`,
+  }));
+
+function closingWords({ closedBy }: Detail): Quotation[] {
+  if (!closedBy?.note) return [];
+  const act = closedBy.verdict ? `ruled: ${closedBy.verdict}` : "withdrew it";
+  return [{ heading: `${inline(closedBy.name)} ${act}`, text: closedBy.note }];
+}
+
+/** Null while the bulletin still waits on its subscribers, or on nobody. `room` bounds the quoted text. */
+export function outcomeOf(detail: Detail, room = Infinity): string | null {
+  if (detail.waitingOn === "subscribers" || detail.waitingOn === "nobody") return null;
+  const advised = detail.resolution === "advised";
+  const [standing, conditions, closing, advice] = quoteWithin(detail.id, room, [
+    quotationsOf(detail, detail.standing, standingWordsOf),
+    conditionQuotations(detail),
+    closingWords(detail),
+    detail.protocol === "advisory" && detail.status === "closed" ? adviceOf(detail) : [],
+  ]);
+  const question = `On ${inline(detail.topic)}${detail.revision > 1 ? `, revision ${detail.revision}` : ""}.`;
+  return paragraphs(
+    `${headlineOf(detail)}\n${[question, meaningOf(detail), approvalLine(detail)].filter(Boolean).join(" ")}`,
+    section("Standing objections and reservations:", standing),
+    section("Conditions:", conditions),
+    closing,
+    advised && optionTally(detail),
+    section("The advice:", advice),
+    detail.sealedCount > 0 && `Still sealed, until the round ends: ${plural(detail.sealedCount, "answer")}.`,
+  );
+}
+
+function nextStep(detail: Detail, reason: TellReason): string {
+  if (reason === "late_objection") {
+    return (
+      "An objection arrived after this closed in favour. The resolution stands, but read the objection " +
+      "before you go further, and tell your user if it matters."
+    );
+  }
+  if (detail.waitingOn === "poster") {
+    return (
+      `It is yours to move, by ${detail.deadline}, with bulletin_update: "accept" (revision ${detail.revision}) ` +
+      `takes each reservation as a condition, "amend" changes the proposal, and "withdraw" drops it.`
+    );
+  }
+  if (detail.waitingOn === "operator") {
+    return (
+      "It now waits for a human, and you will be told when it closes. Do not act as if it had passed, or post " +
+      `it again. With bulletin_update you may "amend" it to meet the objections, or "withdraw" it.`
+    );
+  }
+  if (detail.openConditions > 0)
+    return `Meet each open condition, then record how with bulletin_update, "fulfill".`;
+  if (detail.resolution === "advised") return "The decision is yours. Tell your user what was advised.";
+  return detail.approved
+    ? "Go on with what it approved, and pass on any standing objection."
+    : "Do not act as if it had passed. Tell your user how it ended.";
+}
+
+/** What the poster is told, in the conversation that it posted from. */
+export function tellText(detail: Detail, reason: TellReason): string {
+  const outcome = outcomeOf(detail, TELL_ROOM);
+  return paragraphs(
+    `Bulletin ${outcome}`,
+    `You posted this bulletin. ${nextStep(detail, reason)}`,
+    outcome?.includes("```") && QUOTE_WARNING,
+  );
+}

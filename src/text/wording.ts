@@ -1,0 +1,84 @@
+import type { EscalationReason, ProtocolName, Resolution } from "../core/bulletin.ts";
+import type { AnswerView, Detail, Summary } from "../views/schemas.ts";
+import { inline, type Quotation } from "./quote.ts";
+
+const STAKES: Record<ProtocolName, string> = {
+  advisory: "The poster decides, with your advice in hand.",
+  consensus: "It passes only if nobody opposes it in the critique round.",
+  majority: "It passes if more than half align; partial does not count as align.",
+  fyi: "Nobody owes an answer.",
+};
+
+const MEANINGS: Record<Resolution | EscalationReason, string> = {
+  consensus: "Every voter aligned.",
+  majority: "More than half of the voters aligned.",
+  conditional: "The reservations were accepted as conditions.",
+  advised: "This is advice, not an approval.",
+  rejected: "More than half of the voters opposed it.",
+  manual: "An operator settled it.",
+  withdrawn: "It was withdrawn before a decision.",
+  stale: "It ran out of time before a decision.",
+  absent: "Answers that it needs did not arrive by the deadline.",
+  abstained: "Too many abstained for the rest to decide.",
+  opposed: "At least one critique opposes it.",
+  split: "The voters are divided.",
+  too_many_partials: "Too many voters have reservations.",
+  reservations_unanswered: "The poster did not answer the reservations in time.",
+};
+
+/** An imported bulletin can hold a word that is none of ours. */
+const lookUp = (table: Record<string, string>, word: string): string =>
+  Object.hasOwn(table, word) ? (table[word] ?? "") : "";
+
+export const stakesOf = ({ protocol }: Summary): string => lookUp(STAKES, protocol);
+
+/** Why it closed or escalated, in a sentence; empty if it has done neither. */
+export const meaningOf = ({ resolution, escalation }: Summary): string =>
+  lookUp(MEANINGS, resolution ?? escalation?.reason ?? "");
+
+export function stateOf({ status, resolution, escalation, waitingOn, round }: Summary): string {
+  if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
+  if (escalation) return `escalated as ${escalation.reason}`;
+  if (waitingOn === "poster") return "waits on its poster";
+  return waitingOn === "nobody" ? "is an open notice" : `is in its ${round} round`;
+}
+
+export function turnoutOf({ subscribers, silent }: Pick<Detail, "subscribers" | "silent">): string {
+  const answered = `${subscribers.length - silent.length} of ${subscribers.length} answered`;
+  return silent.length === 0 ? answered : `${answered}; silent: ${silent.join(", ")}`;
+}
+
+/** How every outcome begins, on every surface. */
+export const headlineOf = (detail: Detail): string =>
+  `${detail.id} ${stateOf(detail)}. ${turnoutOf(detail)}.`;
+
+export const answerNoun = (round: Summary["round"]): string =>
+  round === "critique" ? "critique" : "response";
+
+export const toolFor = ({ round }: Pick<Summary, "round">): "bulletin_respond" | "bulletin_critique" =>
+  round === "critique" ? "bulletin_critique" : "bulletin_respond";
+
+/** "ada: oppose (critique, revision 1, late)". */
+export function bylineOf(answer: AnswerView, currentRevision: number): string {
+  const { agentId, position, choice, round, revision, late } = answer;
+  const stance = `${position ?? "comment"}${choice === null ? "" : ` for ${inline(choice)}`}`;
+  const notes = [answerNoun(round), currentRevision > 1 && `revision ${revision}`, late && "late"];
+  return `${agentId}: ${stance} (${notes.filter(Boolean).join(", ")})`;
+}
+
+export const wordsOf = ({ body, reservations }: AnswerView): string =>
+  reservations ? `${body}\n\nReservations: ${reservations}` : body;
+
+/** An objection is the whole answer. A reservation is its "but". */
+export const standingWordsOf = (answer: AnswerView): string =>
+  answer.position === "partial" ? (answer.reservations ?? answer.body) : wordsOf(answer);
+
+export const quotationsOf = (
+  { revision }: Summary,
+  answers: AnswerView[],
+  words: (answer: AnswerView) => string = wordsOf,
+): Quotation[] => answers.map((answer) => ({ heading: bylineOf(answer, revision), text: words(answer) }));
+
+export const summaryLine = (summary: Summary): string =>
+  `- ${summary.id} ${inline(summary.topic)} ${stateOf(summary)}` +
+  (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`);

@@ -1,0 +1,77 @@
+import { type Actor, type Bulletin, keyOf, revisionOf } from "../core/bulletin.ts";
+import { silentOf } from "../core/tally.ts";
+import { type Seen, sightOf } from "../core/visibility.ts";
+import {
+  loadAnswers,
+  loadRevisions,
+  type Stored,
+  type StoredAnswer,
+  type StoredRevision,
+} from "../store/load-bulletins.ts";
+import type { Tx } from "../store/store.ts";
+import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
+import { summaryOf, timeOf } from "./summary.ts";
+
+export interface Texts {
+  answers: StoredAnswer[];
+  revisions: StoredRevision[];
+}
+
+export const loadTexts = async (tx: Tx, seq: number): Promise<Texts> => ({
+  answers: await loadAnswers(tx, seq),
+  revisions: await loadRevisions(tx, seq),
+});
+
+const answerOf = ({ answer, name, aliased }: Seen<StoredAnswer>): AnswerView => ({
+  agentId: name,
+  round: answer.round,
+  position: answer.statedPosition,
+  body: answer.body,
+  reservations: answer.reservations,
+  timestamp: aliased ? null : timeOf(answer.atMs),
+  choice: answer.choice,
+  late: answer.late,
+  revision: answer.revision,
+  model: aliased ? null : answer.model,
+});
+
+function conditionsOf({ conditions }: Bulletin, answers: StoredAnswer[]): ConditionView[] {
+  const texts = new Map(answers.map((answer) => [keyOf(answer), answer.reservations ?? answer.body]));
+  return conditions.map(({ id, source, fulfilled }) => ({
+    id,
+    text: texts.get(keyOf(source)) ?? "",
+    raisedBy: source.agentId,
+    status: fulfilled ? "fulfilled" : "open",
+    note: fulfilled && fulfilled.note,
+    fulfilledBy: fulfilled && fulfilled.by.id,
+    fulfilledAt: fulfilled && timeOf(fulfilled.atMs),
+  }));
+}
+
+function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
+  const isCurrent = ({ agentId, round, revision }: Bulletin["votes"][number]): boolean =>
+    agentId === id && round === bulletin.round && revision === revisionOf(bulletin);
+  return kind === "agent" && bulletin.votes.some(isCurrent);
+}
+
+export function detailOf(stored: Stored, { answers, revisions }: Texts, reader: Actor): Detail {
+  const { bulletin, salt } = stored;
+  const { closure } = bulletin;
+  const sight = sightOf(bulletin, answers, reader, salt);
+  const seen = sight.answers.map(answerOf);
+  return {
+    ...summaryOf(stored, reader),
+    body: revisions.at(-1)?.body ?? "",
+    responses: seen.filter(({ round }) => round === "discussion"),
+    critiques: seen.filter(({ round }) => round === "critique"),
+    yourStatus: hasAnswered(bulletin, reader) ? "responded" : "pending",
+    conditions: conditionsOf(bulletin, answers),
+    standing: sight.standing.map(answerOf),
+    silent: silentOf(bulletin).toSorted(),
+    sealedCount: sight.sealedCount,
+    closedBy: closure?.by ? { name: closure.by.id, verdict: closure.verdict, note: closure.note } : null,
+  };
+}
+
+export const readDetail = async (tx: Tx, stored: Stored, reader: Actor): Promise<Detail> =>
+  detailOf(stored, await loadTexts(tx, stored.seq), reader);

@@ -1,0 +1,99 @@
+import { type Static, type TSchema, Type } from "typebox";
+import { PROTOCOLS } from "../core/bulletin.ts";
+
+// Import only types from here on a start-up path: loading typebox takes longer than a whole command.
+
+export const Nullable = <Schema extends TSchema>(schema: Schema) => Type.Union([schema, Type.Null()]);
+export const Time = Type.String({ description: "ISO 8601, in UTC." });
+export const Names = Type.Array(Type.String());
+export const RoundSchema = Type.Enum(["discussion", "critique"]);
+
+export const SummarySchema = Type.Object({
+  id: Type.String(),
+  topic: Type.String(),
+  status: Type.Enum(["open", "closed"]),
+  protocol: Type.String({ description: `One of ${PROTOCOLS.join(", ")}, unless it was imported.` }),
+  round: RoundSchema,
+  urgent: Type.Boolean(),
+  createdBy: Type.String(),
+  createdAt: Time,
+  closedAt: Nullable(Time),
+  resolution: Nullable(Type.String()),
+  subscribers: Names,
+  responseCount: Type.Integer(),
+  critiqueCount: Type.Integer(),
+  board: Type.String(),
+  waitingOn: Nullable(Type.Enum(["subscribers", "poster", "operator", "nobody"])),
+  escalation: Nullable(Type.Object({ reason: Type.String(), at: Time })),
+  approved: Nullable(Type.Boolean()),
+  options: Names,
+  choice: Nullable(Type.String()),
+  deadline: Nullable(Time),
+  revision: Type.Integer(),
+  parentId: Nullable(Type.String()),
+  pending: Names,
+  tally: Type.Union(
+    [
+      Type.Object({
+        align: Type.Integer(),
+        partial: Type.Integer(),
+        oppose: Type.Integer(),
+        abstain: Type.Integer(),
+      }),
+      Type.Null(),
+    ],
+    { description: "The latest round's counted positions. Null while they are sealed from the reader." },
+  ),
+  openConditions: Type.Integer(),
+  snippet: Type.Optional(Type.String({ description: "In a search, the text that matched." })),
+});
+
+export const AnswerSchema = Type.Object({
+  agentId: Type.String({ description: "An alias, on another's response while the critique round is open." }),
+  round: RoundSchema,
+  position: Nullable(Type.String()),
+  body: Type.String(),
+  reservations: Nullable(Type.String()),
+  timestamp: Nullable(Time),
+  choice: Nullable(Type.String()),
+  late: Type.Boolean(),
+  revision: Type.Integer(),
+  model: Nullable(Type.String()),
+});
+
+export const ConditionSchema = Type.Object({
+  id: Type.String(),
+  text: Type.String(),
+  raisedBy: Type.String(),
+  status: Type.Enum(["open", "fulfilled"]),
+  note: Nullable(Type.String()),
+  fulfilledBy: Nullable(Type.String()),
+  fulfilledAt: Nullable(Time),
+});
+
+export const DetailSchema = Type.Object({
+  ...SummarySchema.properties,
+  body: Type.String(),
+  responses: Type.Array(AnswerSchema),
+  critiques: Type.Array(AnswerSchema),
+  yourStatus: Type.Enum(["responded", "pending"]),
+  conditions: Type.Array(ConditionSchema),
+  standing: Type.Array(AnswerSchema, { description: "Standing objections, then standing reservations." }),
+  silent: Type.Array(Type.String(), {
+    description: "Subscribers with no counted answer in the latest round.",
+  }),
+  sealedCount: Type.Integer({ description: "How many answers are sealed from the reader." }),
+  closedBy: Nullable(
+    Type.Object({
+      name: Type.String(),
+      verdict: Nullable(Type.Enum(["approve", "reject"])),
+      note: Nullable(Type.String()),
+    }),
+  ),
+});
+
+export type Summary = Static<typeof SummarySchema>;
+export type AnswerView = Static<typeof AnswerSchema>;
+export type ConditionView = Static<typeof ConditionSchema>;
+/** A bulletin with all the text that one reader may see. */
+export type Detail = Static<typeof DetailSchema>;

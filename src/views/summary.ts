@@ -1,0 +1,42 @@
+import { type Actor, approvalOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { countedVotes, pendingOf, tallyOf } from "../core/tally.ts";
+import { isTallySealed } from "../core/visibility.ts";
+import type { Stored } from "../store/load-bulletins.ts";
+import type { Summary } from "./schemas.ts";
+
+export const timeOf = (ms: number): string => new Date(ms).toISOString();
+
+export function summaryOf(
+  { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
+  reader: Actor,
+): Summary {
+  const { closure, escalation, deadlineMs } = bulletin;
+  return {
+    id: bulletin.id,
+    topic: bulletin.topic,
+    status: closure ? "closed" : "open",
+    protocol: bulletin.protocol,
+    round: bulletin.round,
+    urgent: bulletin.urgent,
+    createdBy: bulletin.poster.id,
+    createdAt: timeOf(bulletin.createdAtMs),
+    closedAt: closure && timeOf(closure.atMs),
+    resolution: closure && closure.resolution,
+    subscribers: rosterOf(bulletin).toSorted(),
+    responseCount: countedVotes(bulletin, "discussion").length,
+    critiqueCount: countedVotes(bulletin, "critique").length,
+    board: bulletin.board,
+    waitingOn: bulletin.waitingOn,
+    escalation: escalation && { reason: escalation.reason, at: timeOf(escalation.atMs) },
+    approved: approvalOf(bulletin),
+    options: optionsOf(bulletin),
+    choice: closure && closure.choice,
+    deadline: deadlineMs === null ? null : timeOf(deadlineMs),
+    revision: revisionOf(bulletin),
+    parentId: bulletin.parentId,
+    pending: pendingOf(bulletin).toSorted(),
+    tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
+    openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
+    ...imported,
+  };
+}
