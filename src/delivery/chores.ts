@@ -1,0 +1,26 @@
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import type { Board } from "../board/board.ts";
+import { HOUR_MS } from "../core/policy.ts";
+import { pruneDeliveries } from "../store/outbox/inspect.ts";
+import { listHostedAgents, replaceHostedAgents } from "../store/workers.ts";
+import type { Chore } from "./courier.ts";
+
+const REGISTER_MS = 5000;
+
+export const pruneChore = (board: Board): Chore => ({
+  everyMs: HOUR_MS,
+  async run() {
+    while (await board.store.write(pruneDeliveries)) await yieldToEventLoop();
+  },
+});
+
+/** Tells other processes which agents this gateway has. `host` must be the same after a restart. */
+export const registerAgentsChore = (board: Board, host: string): Chore => ({
+  everyMs: REGISTER_MS,
+  async run() {
+    const agentIds = [...new Set(board.hostAgents())].toSorted();
+    const recorded = await board.store.read((tx) => listHostedAgents(tx, host));
+    if (recorded.join() !== agentIds.join())
+      await board.store.write((tx) => replaceHostedAgents(tx, host, agentIds));
+  },
+});

@@ -1,0 +1,51 @@
+import type { Board } from "../board/board.ts";
+import { redact } from "../config/redact.ts";
+import { messageOf } from "../core/errors.ts";
+import { MINUTE_MS } from "../core/policy.ts";
+import type { Delivery } from "../store/outbox/delivery.ts";
+import { type Ending, finishDelivery, saveProgress } from "../store/outbox/finish.ts";
+import type { Courier, Report } from "./courier.ts";
+
+const FIRST_GAP_MS = 1000;
+const MAX_GAP_MS = 5 * MINUTE_MS;
+const MAX_ERROR_LENGTH = 1000;
+
+export interface Dispatcher {
+  board: Board;
+  /** The worker's id, which its leases carry. */
+  owner: string;
+  signal: AbortSignal;
+  random(): number;
+  warn(message: string): void;
+}
+
+function endingOf(report: Report, { attempts }: Delivery, { board, random }: Dispatcher): Ending {
+  if (report.type === "done") return { state: "done" };
+  if (report.type === "moot") return { state: "cancelled" };
+  if (report.type === "wait") return { state: "pending", afterMs: report.afterMs, error: null };
+  const error = redact(report.error, board.settings().secrets)
+    .slice(0, MAX_ERROR_LENGTH)
+    .replaceAll("\0", "");
+  if (report.type === "dead") return { state: "dead", error };
+  // The jitter keeps lanes that failed together from coming back together.
+  const backoffMs = Math.min(FIRST_GAP_MS * 2 ** (attempts - 1), MAX_GAP_MS) * (0.75 + random() / 4);
+  return { state: "pending", afterMs: report.afterMs ?? backoffMs, error };
+}
+
+/** Hands one leased delivery to its courier, and records how that went. */
+export async function dispatch(dispatcher: Dispatcher, courier: Courier, delivery: Delivery): Promise<void> {
+  const { board, owner, signal, warn } = dispatcher;
+  async function keep(progress: unknown): Promise<void> {
+    const held = await board.store.write((tx) => saveProgress(tx, delivery.id, owner, progress));
+    if (!held) throw new Error("Another worker has taken this delivery over.");
+  }
+  const report = await courier
+    .deliver(delivery, { signal, saveProgress: keep })
+    .catch((error: unknown): Report => ({ type: "retry", error: messageOf(error) }));
+  const ending = endingOf(report, delivery, dispatcher);
+  await board.store.write((tx) => finishDelivery(tx, delivery, owner, ending));
+  if (ending.state === "dead") warn(`Dead letter ${delivery.id} (${delivery.kind}): ${ending.error}`);
+  if (ending.state === "pending" && ending.error !== null && delivery.attempts === 1) {
+    warn(`Delivery ${delivery.id} (${delivery.kind}) will be tried again: ${ending.error}`);
+  }
+}

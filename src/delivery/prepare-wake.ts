@@ -1,0 +1,64 @@
+import { agentContext, canSee, readVisibleSummaries, visibleBoards } from "../board/access.ts";
+import type { Board } from "../board/board.ts";
+import { type Bulletin, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { pendingOf } from "../core/tally.ts";
+import { loadBulletin, type StoredRevision } from "../store/load-bulletins.ts";
+import type { Payloads } from "../store/outbox/delivery.ts";
+import type { Tx } from "../store/store.ts";
+import { changesBetween } from "../text/changes.ts";
+import { type WakeFacts, wakePrompt } from "../text/wake-prompt.ts";
+import { toolFor } from "../text/wording.ts";
+import { detailOf, loadTexts } from "../views/detail.ts";
+import type { Wake } from "./waker.ts";
+
+export type Owed = Payloads["wake"] & { seq: number; agentId: string };
+
+export function isStillWanted(bulletin: Bulletin, { agentId, round, revision }: Owed): boolean {
+  const wanted = bulletin.waitingOn === "nobody" ? rosterOf(bulletin) : pendingOf(bulletin);
+  return bulletin.round === round && revisionOf(bulletin) === revision && wanted.includes(agentId);
+}
+
+function amendmentOf(bulletin: Bulletin, revisions: StoredRevision[]): WakeFacts["amendment"] {
+  const [before, after] = [revisions.at(-2), revisions.at(-1)];
+  if (!before || !after) return null;
+  const wording = (text: StoredRevision) => ({ ...text, options: optionsOf(bulletin, text.revision) });
+  return { changes: changesBetween(wording(before), wording(after)), note: after.note };
+}
+
+/** The wake as the board stands now, or why there should be none. */
+export async function prepareWake(
+  tx: Tx,
+  board: Board,
+  owed: Owed,
+  repeated: boolean,
+): Promise<{ wake: Omit<Wake, "key">; bulletin: Bulletin } | "moot" | "hidden"> {
+  const { agentId, round, revision, seq } = owed;
+  const context = agentContext(board, agentId);
+  const stored = await loadBulletin(tx, seq);
+  const { bulletin } = stored;
+  if (!isStillWanted(bulletin, owed)) return "moot";
+  if (!canSee(await visibleBoards(tx, context), bulletin.board)) return "hidden";
+
+  const texts = await loadTexts(tx, seq);
+  const detail = detailOf(stored, texts, context.caller.actor);
+  const related = await readVisibleSummaries(tx, stored.relatedIds, context);
+  const deadlineMs = bulletin.waitingOn === "subscribers" ? bulletin.deadlineMs : null;
+  const wake = {
+    agentId,
+    bulletinId: bulletin.id,
+    round,
+    revision,
+    tool: toolFor(detail),
+    prompt: wakePrompt({
+      detail,
+      agentId,
+      related,
+      repeated,
+      amendment: amendmentOf(bulletin, texts.revisions),
+    }),
+    mode: context.settings.boards.get(bulletin.board)?.wakeMode ?? "focused",
+    timeLeftMs: deadlineMs === null ? bulletin.policy.roundTimeoutMs : Math.max(0, deadlineMs - tx.nowMs),
+    bulletin: detail,
+  };
+  return { wake, bulletin };
+}

@@ -1,0 +1,73 @@
+import { AsyncResource } from "node:async_hooks";
+import { redact } from "../config/redact.ts";
+import { messageOf } from "../core/errors.ts";
+import { createWorker, type WorkerOptions } from "./worker.ts";
+
+/** Commits start a pass at once. This is for what falls due without one. */
+const TICK_MS = 1000;
+
+export interface RunningWorker {
+  /** Looks for work now, for instance because an agent's turn has ended. */
+  nudge(): void;
+  stop(): Promise<void>;
+}
+
+/** Keeps a worker going. A fault is reported once and outlived. Its timer does not keep the process alive. */
+export function runWorker(options: WorkerOptions): RunningWorker {
+  const { board } = options;
+  let lastWarning = "";
+  let secrets: string[] = [];
+  function warn(message: string): void {
+    if (message !== lastWarning) options.warn(redact(message, secrets));
+    lastWarning = message;
+  }
+
+  const worker = createWorker({ ...options, warn });
+  let scheduled: NodeJS.Immediate | undefined;
+  let passing: Promise<void> | undefined;
+  let again = false;
+  let stopped = false;
+
+  async function pass(): Promise<void> {
+    try {
+      secrets = board.settings().secrets;
+      await worker.pass();
+    } catch (error) {
+      warn(messageOf(error));
+      // Wait for the tick, or a lasting fault would spin.
+      again = false;
+    }
+  }
+
+  function nudge(): void {
+    again = true;
+    if (stopped || passing || scheduled) return;
+    // A later turn of the event loop, so that the caller who committed gets its result first.
+    scheduled = setImmediate(() => {
+      scheduled = undefined;
+      again = false;
+      passing = pass().then(() => {
+        passing = undefined;
+        if (again) nudge();
+      });
+    });
+  }
+
+  // A commit made inside an agent's turn must not lend that turn's context, and its rights, to a wake.
+  const nudgeAsWorker = AsyncResource.bind(nudge);
+  const unwatch = board.store.watch(nudgeAsWorker);
+  const ticker = setInterval(nudge, TICK_MS).unref();
+  nudge();
+
+  return {
+    nudge: nudgeAsWorker,
+    async stop() {
+      stopped = true;
+      unwatch();
+      clearInterval(ticker);
+      clearImmediate(scheduled);
+      await passing;
+      await worker.stop().catch((error: unknown) => warn(messageOf(error)));
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { agentContext, canSee, visibleBoards } from "../board/access.ts";
+import type { Board } from "../board/board.ts";
+import type { Bulletin } from "../core/bulletin.ts";
+import { messageOf } from "../core/errors.ts";
+import { loadBulletin } from "../store/load-bulletins.ts";
+import type { Delivery, Payloads } from "../store/outbox/delivery.ts";
+import { tellText } from "../text/outcome.ts";
+import { readDetail } from "../views/detail.ts";
+import type { Courier, Report } from "./courier.ts";
+import type { Waker } from "./waker.ts";
+
+/** Each attempt may cost a model call. With the worker's gaps, these span over an hour. */
+const MAX_ATTEMPTS = 20;
+
+/** A wait that has since ended is no news: whatever ended it has its own row, or restarts the round. */
+const isOvertaken = ({ deadlineMs }: Bulletin, { event }: Payloads["tell"]): boolean =>
+  "deadlineMs" in event && event.deadlineMs !== deadlineMs;
+
+async function deliver(
+  board: Board,
+  waker: Waker,
+  delivery: Delivery<"tell">,
+  signal: AbortSignal,
+): Promise<Report> {
+  const { key, recipient: agentId, bulletinSeq, payload, attempts } = delivery;
+  if (agentId === null || bulletinSeq === null) return { type: "moot" };
+  const context = agentContext(board, agentId);
+  const { stored, visible, bulletin } = await board.store.read(async (tx) => {
+    const loaded = await loadBulletin(tx, bulletinSeq);
+    return {
+      stored: loaded,
+      visible: canSee(await visibleBoards(tx, context), loaded.bulletin.board),
+      bulletin: await readDetail(tx, loaded, context.caller.actor),
+    };
+  });
+  if (isOvertaken(stored.bulletin, payload)) return { type: "moot" };
+  if (!visible) {
+    const error = `${agentId} may no longer see this bulletin's board. Add it to the board's "members", then resend.`;
+    return { type: "dead", error };
+  }
+  const { reason } = payload;
+  const { conversation } = stored;
+  try {
+    const text = tellText(bulletin, reason);
+    await waker.tell({ key, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin }, signal);
+    return { type: "done" };
+  } catch (error) {
+    const failure = `${agentId} could not be told the outcome: ${messageOf(error)}`;
+    return { type: attempts < MAX_ATTEMPTS ? "retry" : "dead", error: failure };
+  }
+}
+
+/** Neither a pause nor the daily cap holds these back: the asker is always told. */
+export const tellCourier = (board: Board, waker: Waker): Courier => ({
+  name: `${waker.name} outcomes`,
+  concurrency: waker.concurrency,
+  scope: () => ({ kinds: ["tell"], recipients: waker.agents() }),
+  deliver: (delivery, { signal }) => deliver(board, waker, delivery as Delivery<"tell">, signal),
+});
