@@ -3,8 +3,9 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
-    // These need OpenClaw, Chromium or PostgreSQL, and have configurations of their own.
-    exclude: ["test/host/**", "test/browser/**", "test/postgres/**", "**/node_modules/**"],
+    // These need OpenClaw, Chromium, PostgreSQL or the network, and have configurations of their own.
+    exclude: ["test/{host,browser,postgres,package}/**", "test/chat/emulators/**", "**/node_modules/**"],
+    globalSetup: ["test/support/build.ts"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

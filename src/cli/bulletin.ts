@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { main } from "./main.ts";
+import { start } from "./start.ts";
+
+await start(main);

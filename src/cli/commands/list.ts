@@ -1,0 +1,38 @@
+import { readFullBulletin } from "../gate.ts";
+import type { AddCommands } from "../program.ts";
+import { renderBulletin } from "../render/bulletin.ts";
+import { renderListing } from "../render/listing.ts";
+
+export const addList: AddCommands = (program, action) => {
+  program
+    .command("list")
+    .summary("list or search bulletins")
+    .description(
+      "List bulletins. With no flags: the open ones, those that need you first; with --as, what that agent owes.",
+    )
+    .option("--status <status>", "open, closed or all")
+    .option("--search <text>", 'words or "phrases" to look for')
+    .option("--board <name>", "only this board")
+    .option("--conditions", "those with open conditions")
+    .option("--limit <n>", "how many (default: 10)")
+    .option("--cursor <cursor>", "carry on from an earlier page")
+    .action(
+      action(async (session, flags: object) => {
+        const result = await session.call("list", flags);
+        // An agent's agenda can hold notices, which are shown only this once.
+        const agenda = session.caller.actor.kind === "agent" && result.content !== undefined;
+        session.print(result, agenda ? ({ content = "" }) => content : renderListing);
+      }),
+    );
+
+  program
+    .command("show <id>")
+    .description("show a bulletin in full, with its outcome")
+    .action(
+      action(async (session, id: string) => {
+        session.print(await readFullBulletin(session, id), ({ bulletins }, paint) =>
+          renderBulletin(bulletins[0], paint),
+        );
+      }),
+    );
+};

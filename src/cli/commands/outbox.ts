@@ -1,0 +1,51 @@
+import type { DeliveryView } from "../../board/results.ts";
+import { paragraphs } from "../../text/quote.ts";
+import type { AddCommands } from "../program.ts";
+import { oneLine, quoted, relativeTime } from "../render/words.ts";
+import type { Ok } from "../session.ts";
+import type { Paint } from "../terminal.ts";
+import { noteUndelivered } from "../undelivered.ts";
+
+function renderDelivery(delivery: DeliveryView, paint: Paint): string {
+  const { id, kind, recipient, bulletinId, createdAt, attempts, error } = delivery;
+  const what = [kind, recipient, bulletinId].filter(Boolean).join(" ");
+  const when = paint("dim", `queued ${relativeTime(createdAt)}, attempts: ${attempts}`);
+  return `  ${id}  ${oneLine(what)}  ${when}${error === null ? "" : `\n${quoted(error, paint, "    ")}`}`;
+}
+
+function renderOutbox({ message, dead, pending, paused, workers }: Ok<"outbox">, paint: Paint): string {
+  const section = (title: string, rows: DeliveryView[]): string | false =>
+    rows.length > 0 && [paint("bold", title), ...rows.map((row) => renderDelivery(row, paint))].join("\n");
+  const running =
+    workers.length > 0 ? `Delivering: ${workers.join(", ")}.` : 'No gateway or "bulletin serve" is running.';
+  return paragraphs(
+    `${message} ${running}${paused ? ' Wakes are paused; "bulletin resume" sends them.' : ""}`,
+    section("Dead letters", dead),
+    dead.length > 0 &&
+      'Fix the cause, then run "bulletin outbox resend NUMBER" or "bulletin outbox resend --all".',
+    section("Waiting", pending),
+  );
+}
+
+export const addOutbox: AddCommands = (program, action) => {
+  const outbox = program.command("outbox").description("list waiting and failed deliveries, and resend them");
+  outbox
+    .command("list", { isDefault: true })
+    .description("list them")
+    .option("--limit <n>", "how many of each (default: 50)")
+    .action(
+      action(async (session, flags: object) =>
+        session.print(await session.call("outbox", flags), renderOutbox),
+      ),
+    );
+  outbox
+    .command("resend [numbers...]")
+    .description("send dead letters again")
+    .option("--all", "every dead letter")
+    .action(
+      action(async (session, ids: string[], flags: object) => {
+        session.print(await session.call("resend", { ...flags, ids }));
+        await noteUndelivered(session);
+      }),
+    );
+};

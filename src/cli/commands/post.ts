@@ -1,0 +1,67 @@
+import { PROTOCOLS } from "../../core/bulletin.ts";
+import { gate, GATE_HELP, readPatience } from "../gate.ts";
+import { type AddCommands, usageError } from "../program.ts";
+import { collect, requireText } from "../read-text.ts";
+import { noteUndelivered } from "../undelivered.ts";
+
+interface Flags {
+  body?: string;
+  bodyFile?: string;
+  option?: string[];
+  parent?: string;
+  wait?: boolean;
+  for?: string;
+}
+
+const EXAMPLE = `
+
+Example:
+  bulletin post --topic "Ship 2.0 on Friday?" --body-file plan.md --subscribers dev,ops --protocol consensus --wait`;
+
+export const addPost: AddCommands = (program, action) => {
+  program
+    .command("post")
+    .summary("put a question to agents")
+    .description("Put a question to agents. They are woken to answer it.")
+    .argument("[-]", "read the body from standard input")
+    .requiredOption("--topic <text>", "the question, in one line")
+    .option("--body <text>", "the proposal, and the facts needed to judge it")
+    .option("--body-file <file>", "read the body from a file, or - for standard input")
+    .requiredOption(
+      "--subscribers <names>",
+      "agents or groups, separated by commas; * is every known agent",
+      collect,
+    )
+    .option("--protocol <name>", `${PROTOCOLS.join(", ")} (default: advisory)`)
+    .option("--option <text>", "an alternative to choose among; give 2 to 10", collect)
+    .option("--board <name>", "the board (default: general)")
+    .option("--urgent", "wake busy agents too, with a short deadline")
+    .option("--id <id>", "an id of your own choosing")
+    .option("--parent <id>", "the bulletin that this follows from")
+    .option("--round-timeout <duration>", "time for each round")
+    .option("--timeout <duration>", "close it as stale if it is still open after this long")
+    .option("--closed-notify <target>", "a chat channel for the outcome: channel:<id>")
+    .option("--wait", "wait for the outcome, and exit by it")
+    .option("--for <duration>", "wait until it closes, for this long at most")
+    .addHelpText("after", `\nWith --wait it is a gate.${GATE_HELP}${EXAMPLE}`)
+    .action(
+      action(async (session, dash: string | undefined, flags: Flags) => {
+        const { body, bodyFile, option, parent, wait, for: patience, ...rest } = flags;
+        if (dash !== undefined && dash !== "-") {
+          throw usageError(
+            `${JSON.stringify(dash)} follows no flag. Put quotes around text that holds spaces.`,
+          );
+        }
+        const forMs = readPatience(patience);
+        const text = await requireText("body", body, bodyFile ?? dash, session.io);
+        const result = await session.call("post", { ...rest, body: text, options: option, parentId: parent });
+        if (wait || forMs !== undefined) {
+          session.note(result.message);
+          await noteUndelivered(session);
+          return gate(session, result.bulletinId, forMs);
+        }
+        session.print(result);
+        return noteUndelivered(session);
+      }),
+    );
+};

@@ -1,0 +1,45 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
+import { stateOf } from "../../text/wording.ts";
+import type { Summary } from "../../views/schemas.ts";
+import type { Paint, Style } from "../terminal.ts";
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ");
+
+/** Someone's words, marked line by line so that none can pass for ours. */
+export const quoted = (text: string, paint: Paint, indent = "  "): string =>
+  text
+    .trimEnd()
+    .split("\n")
+    .map((line) => `${indent}${paint("dim", "│")} ${line}`)
+    .join("\n");
+
+const POSITION_STYLES: Record<string, Style> = { align: "green", partial: "yellow", oppose: "red" };
+
+export const paintPosition = (position: string | null, paint: Paint): string =>
+  paint(POSITION_STYLES[position ?? ""] ?? "dim", oneLine(position ?? "comment"));
+
+export function styleOfState({ approved, waitingOn, resolution }: Summary): Style {
+  if (approved) return "green";
+  if (waitingOn === "operator" || waitingOn === "poster" || resolution === "conditional") return "yellow";
+  return approved === false ? "red" : "cyan";
+}
+
+/** "in 28m", or "3d ago". */
+export function relativeTime(time: string, nowMs = Date.now()): string {
+  const ms = Date.parse(time) - nowMs;
+  const units = [
+    [DAY_MS, "d"],
+    [HOUR_MS, "h"],
+    [MINUTE_MS, "m"],
+  ] as const;
+  const [unitMs, unit] = units.find(([length]) => Math.abs(ms) >= 2 * length) ?? [1000, "s"];
+  const span = `${Math.round(Math.abs(ms) / unitMs)}${unit}`;
+  if (Number.isNaN(ms)) return time;
+  return ms > 0 ? `in ${span}` : `${span} ago`;
+}
+
+export function progressLine(summary: Summary): string {
+  const { id, subscribers, pending } = summary;
+  const waiting = `: ${subscribers.length - pending.length} of ${subscribers.length} answered, waiting on ${pending.join(", ")}`;
+  return `${id} ${stateOf(summary)}${pending.length > 0 ? waiting : ""}`;
+}

@@ -1,0 +1,13 @@
+import { listDeliveries } from "../store/outbox/inspect.ts";
+import { listLiveWorkers } from "../store/workers.ts";
+import type { Session } from "./session.ts";
+
+/** Says so if something is queued and no process is there to deliver it. */
+export async function noteUndelivered({ board, note }: Session): Promise<void> {
+  const stranded = await board.store.read(
+    async (tx) =>
+      (await listLiveWorkers(tx)).length === 0 && (await listDeliveries(tx, "pending", 1)).length > 0,
+  );
+  if (stranded)
+    note('No gateway or "bulletin serve" is running, so wakes and messages wait until one starts.');
+}
