@@ -1,0 +1,111 @@
+// The model restates the rules as plainly as it can and imports nothing from `src`.
+// It was written from the rules alone, so that it does not share the product's mistakes.
+
+export type Protocol = "advisory" | "consensus" | "majority" | "fyi";
+export type Round = "discussion" | "critique";
+export type Position = "align" | "partial" | "oppose" | "abstain";
+
+/** No agent id can hold a bracket, so this never names an agent. */
+export const OPERATOR = "(operator)";
+
+export interface Policy {
+  sealed: boolean;
+  anonymous: boolean;
+  partialThreshold: number;
+  dissentThreshold: number;
+  roundMs: number;
+  escalationMs: number;
+  required: string[];
+}
+
+export interface Text {
+  body: string;
+  options: string[];
+}
+
+export interface Answer {
+  agent: string;
+  round: Round;
+  revision: number;
+  position: Position | null;
+  choice: string | null;
+  body: string;
+  reservations: string | null;
+  late: boolean;
+  sealed: boolean;
+}
+
+export interface Condition {
+  raisedBy: string;
+  text: string;
+  status: "open" | "fulfilled";
+}
+
+/** Something that the poster must be told, with the objections that it must hold. */
+export interface Notice {
+  about: string;
+  standing: Answer[];
+}
+
+export interface Model {
+  protocol: Protocol;
+  poster: string;
+  policy: Policy;
+  roster: string[];
+  /** One for each revision, oldest first. */
+  texts: Text[];
+  agentAmendments: number;
+  round: Round;
+  answers: Answer[];
+  /** Null once closed. */
+  waitingOn: "subscribers" | "poster" | "operator" | "nobody" | null;
+  reason: string | null;
+  deadline: number | null;
+  expiresAt: number | null;
+  resolution: string | null;
+  ruling: "approve" | "reject" | null;
+  choice: string | null;
+  conditions: Condition[];
+  notices: Notice[];
+  /** The rounds, as "round/revision", for which operators got a dissent alert. */
+  dissentAlerts: string[];
+}
+
+export const revisionOf = (m: Model) => m.texts.length;
+export const optionsOf = (m: Model) => m.texts.at(-1)!.options;
+export const isOpen = (m: Model) => m.resolution === null;
+export const roundIsOpen = (m: Model) =>
+  m.waitingOn === "subscribers" || m.waitingOn === "nobody" || m.reason === "absent";
+
+export const counted = (m: Model) =>
+  m.answers.filter(
+    (a) => a.round === m.round && a.revision === revisionOf(m) && !a.late && m.roster.includes(a.agent),
+  );
+
+export const silent = (m: Model) => m.roster.filter((agent) => !counted(m).some((a) => a.agent === agent));
+
+export const owing = (m: Model) => (m.protocol !== "fyi" && roundIsOpen(m) ? silent(m) : []);
+
+export const maySee = (answer: Answer, reader: string) =>
+  reader === OPERATOR || reader === answer.agent || !answer.sealed;
+
+export const namesAreHidden = (m: Model, reader: string) =>
+  reader !== OPERATOR && m.policy.anonymous && m.round === "critique" && roundIsOpen(m);
+
+export function standing(m: Model, reader: string): Answer[] {
+  const latest = new Map<string, Answer>();
+  const age = (a: Answer) => a.revision * 2 + (a.round === "critique" ? 1 : 0);
+  for (const answer of m.answers.toSorted((a, b) => age(a) - age(b))) {
+    if (answer.position !== "abstain" && maySee(answer, reader)) latest.set(answer.agent, answer);
+  }
+  return [...latest.values()].filter((a) => a.position === "oppose" || a.position === "partial");
+}
+
+export function approved(m: Model): boolean | null {
+  if (isOpen(m) || m.resolution === "advised") return null;
+  if (m.resolution === "consensus" || m.resolution === "majority") return true;
+  if (m.resolution === "conditional" || m.ruling === "approve") {
+    return m.conditions.every((condition) => condition.status === "fulfilled");
+  }
+  return false;
+}
