@@ -1,26 +1,23 @@
 import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
-import { BulletinError } from "../core/errors.ts";
 import { applyMigrations, FORMAT_VERSION, readFormatVersion } from "../store/migrate.ts";
 import { openSqlite } from "../store/sqlite/open.ts";
 import type { Clock, Store, Tx } from "../store/store.ts";
 
 export const sqlitePath = (home: string): string => join(home, "bulletins", "bulletins.db");
 
-async function upgrade(tx: Tx): Promise<void> {
-  if ((await readFormatVersion(tx)) === 0 && (await tx.hasTable("bulletins"))) {
-    throw new BulletinError(
-      "earlier_database",
-      "This database was written by the earlier plugin, and was left untouched. Choose another mailroom.",
-    );
-  }
-  await applyMigrations(tx);
+async function upgrade(tx: Tx, home: string, settings: Settings): Promise<void> {
+  // Read again under the lock: another process may have got there first.
+  if (tx.engine !== "sqlite" || (await readFormatVersion(tx)) > 0) return applyMigrations(tx);
+  const { createAndAdopt } = await import("../adopt/adopt.ts");
+  await createAndAdopt(tx, home, sqlitePath(home), settings);
 }
 
-export async function openStore(home: string, _settings: Settings, clock?: Clock): Promise<Store> {
+export async function openStore(home: string, settings: Settings, clock?: Clock): Promise<Store> {
   const store = await openSqlite(sqlitePath(home), clock);
   try {
-    if ((await store.read(readFormatVersion)) < FORMAT_VERSION) await store.write(upgrade);
+    if ((await store.read(readFormatVersion)) < FORMAT_VERSION)
+      await store.write((tx) => upgrade(tx, home, settings));
     return store;
   } catch (error) {
     await store.close();

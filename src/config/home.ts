@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "./settings.ts";
 
 const given = (text: string | undefined): string | undefined => text?.trim() || undefined;
@@ -30,4 +30,12 @@ export function resolveHome(flag: string | undefined, env: Env): string {
 export function hostConfigPath(stateDir: string, env: Env): string {
   const override = given(env.OPENCLAW_CONFIG_PATH);
   return override ? absolute(override, userHome(env)) : join(stateDir, "openclaw.json");
+}
+
+/** The state folder that goes with a mailroom. One inside another profile's folder must not get this one's secrets. */
+export function stateDirOf(home: string, env: Env): string {
+  const parent = dirname(home);
+  return basename(home) === "mailroom" && existsSync(join(parent, "openclaw.json"))
+    ? parent
+    : resolveStateDir(env);
 }

@@ -98,7 +98,7 @@ function checkBoard({ members, required }: BoardSettings, groups: Groups, place:
 /** Reads both files once. Throws `invalid_settings` at the first thing that has no single meaning. */
 export function loadSettings(home: string, env: Env, stateDir: string): Settings {
   const lookup = createLookup(env, referenceFiles(home, stateDir));
-  const reading: Reading = { lookup, secrets: new Set(), warnings: new Set() };
+  const reading: Reading = { lookup, secrets: new Set(), warnings: new Set(), unsetWarnings: new Set() };
   const place: Place = { reading, file: join(home, SETTINGS_FILE), keys: [] };
   const top = readTopLevel(contentOf(place), place);
   const groups = readGroups({ ...place, file: join(home, GROUPS_FILE) });
@@ -132,5 +132,6 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
     groups,
     secrets: [...reading.secrets],
     warnings: [...reading.warnings],
+    unsetWarnings: [...reading.unsetWarnings],
   };
 }

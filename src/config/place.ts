@@ -7,6 +7,7 @@ export interface Reading {
   lookup: Lookup;
   secrets: Set<string>;
   warnings: Set<string>;
+  unsetWarnings: Set<string>;
 }
 
 /** Where a value stands: its file, and the keys that lead to it. */
@@ -37,4 +38,9 @@ export function warn(place: Place, problem: () => string): void {
   const { warnings } = place.reading;
   if (warnings.size < MAX_WARNINGS) warnings.add(`${describe(place)}: ${problem()}`);
   else warnings.add(`${place.file}: there are more warnings. Mend these to see the rest.`);
+}
+
+export function warnOfUnset(place: Place, problem: string): void {
+  for (const list of [place.reading.warnings, place.reading.unsetWarnings])
+    list.add(`${describe(place)}: ${problem}`);
 }

@@ -53,4 +53,6 @@ export interface Settings {
   /** Every secret value, for `redact`. */
   secrets: string[];
   warnings: string[];
+  /** Those of the warnings that are about a credential whose `${NAME}` is not set. */
+  unsetWarnings: string[];
 }

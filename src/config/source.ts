@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { resolveStateDir } from "./home.ts";
+import { stateDirOf } from "./home.ts";
 import { loadSettings } from "./load.ts";
 import { referenceFiles } from "./references.ts";
 import { type Env, GROUPS_FILE, type Settings, SETTINGS_FILE } from "./settings.ts";
@@ -40,7 +40,7 @@ export function openSettings(home: string, { env, stateDir, onProblem }: Setting
   let state = stateDir;
   return {
     current() {
-      state ??= resolveStateDir(env);
+      state ??= stateDirOf(home, env);
       const files = [join(home, SETTINGS_FILE), join(home, GROUPS_FILE), ...referenceFiles(home, state)];
       const stamp = files.map(stampOf).join("|");
       if (good?.stamp === stamp) return good.settings;

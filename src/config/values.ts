@@ -1,6 +1,6 @@
 import { DURATION_RULE, parseDuration } from "./duration.ts";
 import { nearest } from "./nearest.ts";
-import { type Place, quote, refuse, warn } from "./place.ts";
+import { type Place, quote, refuse, warnOfUnset } from "./place.ts";
 import { fillReferences } from "./references.ts";
 
 /** Turns one value of a settings file into its type, or refuses it. Numbers arrive as text. */
@@ -47,7 +47,7 @@ export const credential: Reader<string | null> = (value, place) => {
     return "";
   }).trim();
   for (const name of unset)
-    warn(place, () => `${unsetAdvice(name)}. Until then this process goes without it.`);
+    warnOfUnset(place, `${unsetAdvice(name)}. Until then this process goes without it.`);
   if (unset.length > 0) return null;
   place.reading.secrets.add(secret);
   return secret;

@@ -1,0 +1,51 @@
+import { sql } from "kysely";
+import { BulletinError } from "../core/errors.ts";
+import type { Tx } from "../store/store.ts";
+import type { Row } from "./earlier.ts";
+import type { EarlierTables } from "./gather.ts";
+
+/** Those that refer to `bulletins` come first, or their foreign keys would stop it being dropped. */
+const TABLES = [
+  "bulletins_fts",
+  "responses_fts",
+  "bulletin_cursors",
+  "bulletin_responses",
+  "bulletin_subscribers",
+  "bulletins",
+];
+
+async function columnsOf({ db }: Tx, table: string): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`select name from pragma_table_info(${table})`.execute(db);
+  return rows.map(({ name }) => name);
+}
+
+async function rowsOf(tx: Tx, table: string): Promise<Row[]> {
+  // As text, since a column can hold a blob or an integer too large for a double.
+  const columns = (await columnsOf(tx, table)).map(
+    (name) => sql`cast(${sql.id(name)} as text) as ${sql.id(name)}`,
+  );
+  if (columns.length === 0) return [];
+  return (await sql<Row>`select ${sql.join(columns)} from ${sql.id(table)} order by rowid`.execute(tx.db))
+    .rows;
+}
+
+/** Null if the database has none of the earlier plugin's tables. The full-text indexes may be unsound, and are not read. */
+export async function readEarlierTables(tx: Tx, path: string): Promise<EarlierTables | null> {
+  const columns = await columnsOf(tx, "bulletins");
+  if (columns.length === 0) return null;
+  if (!["id", "topic", "body", "created_by"].every((name) => columns.includes(name))) {
+    throw new BulletinError(
+      "unknown_database",
+      `${path} was written by some other program, and was left untouched. Move it aside, or choose another mailroom.`,
+    );
+  }
+  return {
+    bulletins: await rowsOf(tx, "bulletins"),
+    subscribers: await rowsOf(tx, "bulletin_subscribers"),
+    answers: await rowsOf(tx, "bulletin_responses"),
+  };
+}
+
+export async function dropEarlierTables({ db }: Tx): Promise<void> {
+  for (const table of TABLES) await sql`drop table if exists ${sql.id(table)}`.execute(db);
+}

@@ -1,0 +1,34 @@
+import { readMark, writeMark } from "../store/marks.ts";
+import type { Tx } from "../store/store.ts";
+import type { AdoptionNote } from "./earlier.ts";
+
+const MARK = "adoption";
+
+export interface AdoptionReport {
+  adoptedAt: string;
+  /** Null if there were only files, which adoption leaves as they are. */
+  backup: string | null;
+  bulletinCount: number;
+  answerCount: number;
+  notes: AdoptionNote[];
+}
+
+export async function saveReport(tx: Tx, { notes, ...totals }: AdoptionReport): Promise<void> {
+  await writeMark(tx, MARK, JSON.stringify(totals));
+  for (const { bulletinId, note, original } of notes) {
+    await tx.db.insertInto("adoption_notes").values({ bulletin_id: bulletinId, note, original }).execute();
+  }
+}
+
+/** Null for a board that was never the earlier plugin's. */
+export async function loadReport(tx: Tx): Promise<AdoptionReport | null> {
+  const totals = await readMark(tx, MARK);
+  if (totals === null) return null;
+  const rows = await tx.db.selectFrom("adoption_notes").selectAll().orderBy("id").execute();
+  const notes = rows.map(({ bulletin_id, note, original }) => ({
+    bulletinId: bulletin_id,
+    note,
+    original: original ?? "null",
+  }));
+  return { ...(JSON.parse(totals) as Omit<AdoptionReport, "notes">), notes };
+}

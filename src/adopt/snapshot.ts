@@ -1,0 +1,63 @@
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BulletinError, messageOf } from "../core/errors.ts";
+import { openDatabase } from "../store/sqlite/driver.ts";
+
+export const backupFolder = (home: string): string => join(home, "backups");
+
+/** Without colons, which Windows does not allow in a name. */
+export const backupName = (label: string, nowMs: number): string =>
+  `${label}-${new Date(nowMs).toISOString().replace(/[:.]/g, "-")}.db`;
+
+function flush(path: string): void {
+  const descriptor = openSync(path, process.platform === "win32" ? "r+" : "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Has `fill` write a private, empty file, which takes the name `target` only once it is whole and on the disk. */
+export async function writeBackup(
+  target: string,
+  fill: (path: string) => void | Promise<void>,
+): Promise<void> {
+  if (existsSync(target)) {
+    throw new BulletinError(
+      "file_exists",
+      `${target} exists, and a backup never overwrites. Choose another name.`,
+    );
+  }
+  const partial = `${target}.${process.pid}.partial`;
+  try {
+    mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+    closeSync(openSync(partial, "w", 0o600));
+    await fill(partial);
+    flush(partial);
+    renameSync(partial, target);
+    // The new name is durable only once its folder is. Windows cannot open a folder.
+    if (process.platform !== "win32") flush(dirname(target));
+  } catch (cause) {
+    if (existsSync(partial)) rmSync(partial);
+    throw new BulletinError(
+      "backup_failed",
+      `The backup ${target} could not be written (${messageOf(cause)}), and the board is unchanged. ` +
+        `Check that folder's permissions and free space, then try again.`,
+      { cause },
+    );
+  }
+}
+
+/** Copies what is committed at one instant, the `-wal` file's part included, and holds up no writer. */
+export function snapshotSqlite(source: string, target: string): Promise<void> {
+  return writeBackup(target, (path) => {
+    const database = openDatabase(source, true);
+    try {
+      database.exec("pragma busy_timeout = 5000");
+      database.prepare("vacuum into ?").run(path);
+    } finally {
+      database.close();
+    }
+  });
+}

@@ -1,0 +1,39 @@
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { backupFolder, backupName, snapshotSqlite } from "../../adopt/snapshot.ts";
+import { sqlitePath } from "../../board/open-store.ts";
+import { BulletinError } from "../../core/errors.ts";
+import type { AddCommands } from "../program.ts";
+
+const isFolder = (path: string): boolean =>
+  /[\\/]$/.test(path) || (existsSync(path) && statSync(path).isDirectory());
+
+export const addBackup: AddCommands = (program, action) => {
+  program
+    .command("backup")
+    .summary("take a consistent copy of the board")
+    .description("Copy the board to one SQLite file, while it stays in use. It never overwrites a file.")
+    .argument("[path]", "a new file, or a folder (default: backups in the mailroom)")
+    .action(
+      action(async (session, given: string | undefined) => {
+        session.requireOperator("back the board up");
+        const { home } = session.board;
+        const source = sqlitePath(home);
+        if (session.board.settings().database !== null) {
+          throw new BulletinError("unsupported", "This board is in PostgreSQL. Back it up with pg_dump.");
+        }
+        // Opening the board would make an empty one, and a scheduled backup of that would look like success.
+        if (!existsSync(source)) {
+          throw new BulletinError(
+            "no_board",
+            `There is no board at ${source}. Check --home and BULLETIN_HOME.`,
+          );
+        }
+        const name = backupName("bulletins", Date.now());
+        const path =
+          given && !isFolder(given) ? resolve(given) : resolve(join(given || backupFolder(home), name));
+        await snapshotSqlite(source, path);
+        session.print({ status: "ok", message: `Backed up to ${path}`, path, bytes: statSync(path).size });
+      }),
+    );
+};

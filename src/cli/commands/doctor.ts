@@ -1,0 +1,40 @@
+import type { Finding } from "../../doctor/finding.ts";
+import { plural } from "../../text/quote.ts";
+import { type AddCommands, EXIT } from "../program.ts";
+import { oneLine } from "../render/words.ts";
+import type { Paint } from "../terminal.ts";
+
+const COLOUR = { ok: "green", warning: "yellow", error: "red" } as const;
+
+function renderFinding({ level, check, message, fix }: Finding, paint: Paint): string {
+  const line = `${paint(COLOUR[level], level.padEnd(7))}  ${check.padEnd(8)}  ${oneLine(message)}`;
+  return fix === null ? line : `${line}\n${" ".repeat(19)}${paint("bold", "Fix:")} ${oneLine(fix)}`;
+}
+
+export const addDoctor: AddCommands = (program, action) => {
+  program
+    .command("doctor")
+    .summary("find out why something is not working")
+    .description(
+      "Check the settings, the database, OpenClaw, the workers and chat, and say how to fix what is wrong. " +
+        "It sends no message and wakes nobody. It exits 1 if it finds an error.",
+    )
+    .option("--strict", "exit 1 on a warning too")
+    .action(
+      action(async (session, { strict }: { strict?: boolean }) => {
+        session.requireOperator("examine the mailroom");
+        const { examine } = await import("../../doctor/examine.ts");
+        const findings = await examine(session.board, session.io.env);
+        const countOf = (level: Finding["level"]) =>
+          findings.filter((finding) => finding.level === level).length;
+        const [errors, warnings] = [countOf("error"), countOf("warning")];
+        const failed = errors > 0 || (strict === true && warnings > 0);
+        const message = `${plural(errors, "error")}, ${plural(warnings, "warning")}.`;
+        const verdict = failed ? { status: "error", code: "unhealthy" } : { status: "ok" };
+        session.print({ ...verdict, message, findings }, (result, paint) =>
+          [...result.findings.map((finding) => renderFinding(finding, paint)), "", message].join("\n"),
+        );
+        return failed ? EXIT.failed : EXIT.done;
+      }),
+    );
+};

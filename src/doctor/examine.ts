@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Board } from "../board/board.ts";
+import { failureOf } from "../board/call.ts";
+import { settleOverdue } from "../board/settle.ts";
+import { checkChat } from "../chat/check.ts";
+import { stateDirOf } from "../config/home.ts";
+import { type HostConfig, readHostConfig } from "../config/host-config.ts";
+import { redact } from "../config/redact.ts";
+import { type Env, GROUPS_FILE, type Settings, SETTINGS_FILE } from "../config/settings.ts";
+import { listHostedAgents, listLiveWorkers } from "../store/workers.ts";
+import { checkAgents } from "./agents.ts";
+import { checkDatabase } from "./database.ts";
+import { type Check, error, type Finding, ok, orOk, warning } from "./finding.ts";
+import { checkHost } from "./host.ts";
+import { checkOutbox } from "./outbox.ts";
+import { checkWorkers, hasGateway } from "./workers.ts";
+
+const AGAIN = "Put that right, then run bulletin doctor again.";
+
+function checkSettings({ warnings, unsetWarnings }: Settings, home: string): Finding[] {
+  const findings = warnings.map((message) =>
+    unsetWarnings.includes(message)
+      ? error(
+          "settings",
+          "unset_reference",
+          message,
+          "Put it in .env, which the gateway and the command line both read.",
+        )
+      : warning("settings", "settings_warning", message, "Edit the file. The change applies at once."),
+  );
+  const files = [SETTINGS_FILE, GROUPS_FILE].filter((name) => existsSync(join(home, name)));
+  const read =
+    files.length > 0
+      ? `Read ${files.join(" and ")} in ${home}.`
+      : `${home} has no settings, so the defaults apply.`;
+  return orOk(findings, "settings", read);
+}
+
+async function checkChannels(settings: Settings): Promise<Finding[]> {
+  const checks = await checkChat(settings);
+  if (checks.length === 0)
+    return [ok("chat", "Chat is not set up, so escalations show in bulletin list and the dashboard only.")];
+  const findings = checks.map(({ ok: passed, setting, message }) =>
+    passed
+      ? ok("chat", `${setting}: ${message}`)
+      : error("chat", "chat_failed", message, `Check ${setting} in ${SETTINGS_FILE}.`),
+  );
+  if ([...settings.boards.values()].some(({ escalationChannel }) => escalationChannel)) return findings;
+  const message = "No escalationChannel is set, so no operator is alerted when a bulletin needs one.";
+  return [
+    ...findings,
+    warning("chat", "no_escalation_channel", message, `Set escalationChannel in ${SETTINGS_FILE}.`),
+  ];
+}
+
+/** The host is this mailroom's if its plugin would open this folder, or has registered its agents here. */
+function findHost(
+  home: string,
+  env: Env,
+  registered: string[],
+): { host: HostConfig | null; findings: Finding[] } {
+  const stateDir = stateDirOf(home, env);
+  const host = readHostConfig(stateDir, env);
+  const isOurs =
+    home === join(stateDir, "mailroom") || host?.agents.every(({ id }) => registered.includes(id));
+  if (host && isOurs) return { host, findings: [] };
+  const why = host
+    ? `the OpenClaw in ${stateDir} uses another mailroom`
+    : `${stateDir} has no OpenClaw settings`;
+  const message = `OpenClaw was not checked: ${why}. If this board has one, set OPENCLAW_STATE_DIR to its folder.`;
+  return { host: null, findings: [ok("plugin", message)] };
+}
+
+/** Runs every check that can be run. One that fails outright becomes a finding, and stops only those that need it. */
+export async function examine(board: Board, env: Env): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  async function attempt<Result>(
+    check: Check,
+    step: () => Result | Promise<Result>,
+  ): Promise<Result | undefined> {
+    try {
+      return await step();
+    } catch (cause) {
+      const { code, message } = failureOf(cause);
+      findings.push(error(check, code, message, AGAIN));
+      return undefined;
+    }
+  }
+
+  const settings = await attempt("settings", () => board.settings());
+  if (settings) findings.push(...checkSettings(settings, board.home));
+  const stored =
+    settings &&
+    (await attempt("database", async () => {
+      // An empty write shows that writing is possible, without holding the lock through the long reads.
+      await board.store.write(() => Promise.resolve());
+      await settleOverdue(board);
+      return board.store.read(async (tx) => ({
+        database: await checkDatabase(tx, board.home),
+        outbox: await checkOutbox(tx, settings.maxWakesPerDay),
+        workers: await listLiveWorkers(tx),
+        agents: await listHostedAgents(tx),
+      }));
+    }));
+  findings.push(...(stored?.database ?? []));
+
+  const found = await attempt("plugin", () => findHost(board.home, env, stored?.agents ?? []));
+  const host = found?.host;
+  findings.push(...(found?.findings ?? []));
+  if (host) findings.push(...checkHost(host, stateDirOf(board.home, env), hasGateway(stored?.workers ?? [])));
+  if (!settings) return findings;
+
+  const hostAgents = [...(host?.agents.map(({ id }) => id) ?? []), ...(stored?.agents ?? [])];
+  findings.push(...checkAgents(settings, hostAgents));
+  if (stored) findings.push(checkWorkers(stored.workers, settings, hostAgents.length > 0), ...stored.outbox);
+  findings.push(...((await attempt("chat", () => checkChannels(settings))) ?? []));
+  return findings.map((finding) => ({ ...finding, message: redact(finding.message, settings.secrets) }));
+}

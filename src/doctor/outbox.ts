@@ -1,0 +1,124 @@
+import { sql } from "kysely";
+import { DAY_MS, MINUTE_MS } from "../core/policy.ts";
+import { readMark } from "../store/marks.ts";
+import { countDeliveries, listDeliveries } from "../store/outbox/inspect.ts";
+import type { Tx } from "../store/store.ts";
+import { PAUSED_MARK } from "../store/wakes.ts";
+import { plural } from "../text/quote.ts";
+import { error, type Finding, orOk, some, warning } from "./finding.ts";
+
+/** A worker that can take a delivery does so within a second; this leaves room for a backlog. */
+const STUCK_AFTER_MS = 5 * MINUTE_MS;
+
+async function checkDeadLetters(tx: Tx): Promise<Finding[]> {
+  const [first] = await listDeliveries(tx, "dead", 1);
+  if (!first) return [];
+  const message = `${plural(await countDeliveries(tx, "dead"), "dead letter")}. The first, a ${first.kind}: ${first.error}`;
+  return [error("outbox", "dead_letters", message, "Fix the cause, then run: bulletin outbox resend --all")];
+}
+
+const pending = ({ db }: Tx) => db.selectFrom("outbox").where("state", "=", sql.lit("pending"));
+
+async function checkFailing(tx: Tx): Promise<Finding[]> {
+  const rows = await pending(tx)
+    .where("kind", "!=", "wake")
+    .where("last_error", "is not", null)
+    .select(({ fn }) => ["kind", fn.countAll<number>().as("count"), fn.max("last_error").as("cause")])
+    .groupBy("kind")
+    .execute();
+  return rows.map(({ kind, count, cause }) =>
+    warning(
+      "outbox",
+      "deliveries_failing",
+      `Being tried again after a failure: ${plural(count, `${kind} message`)}. ${cause}`,
+      "Fix the cause; nothing is lost meanwhile. See: bulletin outbox",
+    ),
+  );
+}
+
+/** Agents whose latest wake failed or went unanswered, and who still owe that answer. */
+async function checkFailedWakes({ db }: Tx): Promise<Finding[]> {
+  const owedWakes = db
+    .selectFrom("subscribers")
+    .innerJoin("wakes", (join) =>
+      join
+        .onRef("wakes.bulletin_seq", "=", "subscribers.bulletin_seq")
+        .onRef("wakes.agent_id", "=", "subscribers.agent_id"),
+    )
+    .where("owes", "=", sql.lit(1))
+    .where("ended_at", "is not", null)
+    .select(({ fn }) => fn.max("wakes.id").as("id"))
+    .groupBy("wakes.agent_id");
+  const rows = await db
+    .selectFrom("wakes")
+    .innerJoin("bulletins", "seq", "bulletin_seq")
+    .select(["agent_id", "failure", "bulletins.id"])
+    .where("wakes.id", "in", owedWakes)
+    .where("failure", "is not", null)
+    .orderBy("agent_id")
+    .limit(20)
+    .execute();
+  return rows.map(({ agent_id, failure, id }) =>
+    warning(
+      "outbox",
+      "wakes_failing",
+      `${agent_id} was woken for ${id} and has not answered: ${failure}`,
+      `Check that agent's model, tools or command, then run: bulletin retry ${id}`,
+    ),
+  );
+}
+
+async function checkHeldWakes(tx: Tx, maxWakesPerDay: number): Promise<Finding[]> {
+  if ((await readMark(tx, PAUSED_MARK)) !== null) {
+    return [warning("outbox", "paused", "Wakes are paused.", "Run: bulletin resume")];
+  }
+  const { count } = await tx.db
+    .selectFrom("wakes")
+    .select(({ fn }) => fn.countAll<number>().as("count"))
+    .where("started_at", ">", tx.nowMs - DAY_MS)
+    .executeTakeFirstOrThrow();
+  if (count < maxWakesPerDay) return [];
+  const message = `The last 24 hours had ${plural(count, "wake")}, which reaches maxWakesPerDay, so wakes wait.`;
+  return [warning("outbox", "wake_cap_reached", message, "Raise maxWakesPerDay, or wait.")];
+}
+
+async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
+  const longAgoMs = tx.nowMs - STUCK_AFTER_MS;
+  const rows = await pending(tx)
+    .where("due_at", "<", longAgoMs)
+    .where("patient_until", "<", longAgoMs)
+    .where("lease_until", "<", tx.nowMs)
+    .select(["kind", "recipient"])
+    .distinct()
+    .orderBy("recipient")
+    .execute();
+  const agentsAwaiting = (kind: string) => rows.flatMap((row) => (row.kind === kind && row.recipient) || []);
+  const wakeFix =
+    'An OpenClaw agent needs its gateway running; one with a command or webhook needs "bulletin serve".';
+  const stuck = (what: string, fix: string) =>
+    error(
+      "outbox",
+      "stuck_deliveries",
+      `${what} have been due for over 5 minutes, and no worker takes them.`,
+      fix,
+    );
+  const [woken, told] = [wakesAreHeld ? [] : agentsAwaiting("wake"), agentsAwaiting("tell")];
+  return [
+    woken.length > 0 && stuck(`Wakes for ${some(woken)}`, wakeFix),
+    told.length > 0 && stuck(`Outcomes for ${some(told)}`, wakeFix),
+    rows.some(({ kind }) => kind !== "wake" && kind !== "tell") &&
+      stuck("Chat messages", 'Start the gateway, or set botToken and run "bulletin serve".'),
+  ].filter((finding) => finding !== false);
+}
+
+export async function checkOutbox(tx: Tx, maxWakesPerDay: number): Promise<Finding[]> {
+  const held = await checkHeldWakes(tx, maxWakesPerDay);
+  const findings = [
+    ...held,
+    ...(await checkStuck(tx, held.length > 0)),
+    ...(await checkFailedWakes(tx)),
+    ...(await checkFailing(tx)),
+    ...(await checkDeadLetters(tx)),
+  ];
+  return orOk(findings, "outbox", "No stuck wakes and no dead letters.");
+}
