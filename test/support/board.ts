@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { call } from "../../src/board/call.ts";
 import { createBoard } from "../../src/board/create-board.ts";
 import { createWorker } from "../../src/delivery/worker.ts";
@@ -16,15 +17,37 @@ export function tempDir() {
   return dir;
 }
 
+/** PostgreSQL under `npm run test:postgres`, and otherwise SQLite. */
+export const ENGINE = inject("postgres") ? "postgres" : "sqlite";
+
+/** The `database` setting that gives this mailroom a schema of its own; undefined on SQLite. */
+export function databaseFor(home, engine = ENGINE) {
+  if (engine === "sqlite") return undefined;
+  return `${inject("postgres").url}?schema=t_${createHash("sha256").update(home).digest("hex").slice(0, 16)}`;
+}
+
 /** "operator" is an operator; any other name is an agent; an object is a whole caller. */
 export const callerOf = (who) =>
   typeof who === "object" ? who : { actor: { kind: who === "operator" ? "operator" : "agent", id: who } };
 
-/** A real board in a temporary mailroom, on a clock that moves only when told to. */
-export function testBoard({ settings = {}, groups = undefined, hostAgents = [], home = tempDir() } = {}) {
+/**
+ * A real board in a temporary mailroom, on a clock that moves only when told to.
+ * A test that is about the SQLite file itself passes `engine: "sqlite"`.
+ */
+export function testBoard({
+  settings = {},
+  groups = undefined,
+  hostAgents = [],
+  home = tempDir(),
+  engine = ENGINE,
+} = {}) {
   const clock = { nowMs: NOON_MS };
   const problems = [];
-  const configure = (values) => writeFileSync(join(home, "bulletin-config.json"), JSON.stringify(values));
+  const configure = (values) =>
+    writeFileSync(
+      join(home, "bulletin-config.json"),
+      JSON.stringify({ database: databaseFor(home, engine), ...values }),
+    );
   configure(settings);
   if (groups) writeFileSync(join(home, "agent-groups.json"), JSON.stringify(groups));
   const board = createBoard({
