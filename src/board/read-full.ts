@@ -1,12 +1,25 @@
+import { decisionRecordOf, withWakeModels } from "../reports/record.ts";
 import { latestChangeId } from "../store/history.ts";
-import { loadBulletin } from "../store/load-bulletins.ts";
+import { loadBulletin, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
+import { loadWakes } from "../store/wakes.ts";
 import { outcomeOf } from "../text/outcome.ts";
-import { readDetail } from "../views/detail.ts";
+import { detailOf, loadTexts } from "../views/detail.ts";
 import type { Context } from "./board.ts";
 import type { FullBulletin } from "./results.ts";
 
-export async function readFull(tx: Tx, seq: number, { caller }: Context): Promise<FullBulletin> {
-  const detail = await readDetail(tx, await loadBulletin(tx, seq), caller.actor);
-  return { ...detail, outcome: outcomeOf(detail), version: await latestChangeId(tx, seq) };
+export async function fullOf(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
+  const { answers, revisions } = await loadTexts(tx, stored.seq);
+  const wakes = await loadWakes(tx, stored.seq);
+  const texts = { answers: withWakeModels(answers, wakes), revisions };
+  const detail = detailOf(stored, texts, caller.actor);
+  return {
+    ...detail,
+    outcome: outcomeOf(detail),
+    record: decisionRecordOf(stored, texts, wakes, caller.actor),
+    version: await latestChangeId(tx, stored.seq),
+  };
 }
+
+export const readFull = async (tx: Tx, seq: number, context: Context): Promise<FullBulletin> =>
+  fullOf(tx, await loadBulletin(tx, seq), context);

@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import { RecordSchema } from "../reports/schemas.ts";
 import { DetailSchema, Names, Nullable, RoundSchema, SummarySchema, Time } from "../views/schemas.ts";
 
 // What each `ok` result adds to `status` and `message`.
@@ -6,9 +7,22 @@ import { DetailSchema, Names, Nullable, RoundSchema, SummarySchema, Time } from 
 export const FullBulletinSchema = Type.Object({
   ...DetailSchema.properties,
   outcome: Nullable(Type.String()),
+  record: RecordSchema,
   version: Type.Integer({ description: "Rises with every change to the bulletin." }),
 });
 export type FullBulletin = Static<typeof FullBulletinSchema>;
+
+export const HitSchema = Type.Object({
+  ...SummarySchema.properties,
+  snippet: Type.String(),
+  match: Type.Object({
+    in: Type.Enum(["topic", "body", "answer", "note"]),
+    highlights: Type.Array(Type.Array(Type.Integer()), {
+      description: "The start and end of each match in the snippet, in UTF-16 code units.",
+    }),
+  }),
+});
+export type Hit = Static<typeof HitSchema>;
 
 export const PostResult = Type.Object({
   bulletinId: Type.String(),
@@ -29,10 +43,11 @@ export const CritiqueResult = Type.Object({ ...answered, critiqueCount: Type.Int
 
 export const ListResult = Type.Object({
   count: Type.Integer(),
-  bulletins: Type.Array(Type.Union([FullBulletinSchema, SummarySchema])),
+  bulletins: Type.Array(Type.Union([FullBulletinSchema, HitSchema, SummarySchema])),
   nextCursor: Nullable(Type.String()),
   filter: Type.Optional(Type.String()),
   query: Type.Optional(Type.String()),
+  partial: Type.Optional(Type.Boolean({ description: "No bulletin holds every word; these hold most." })),
   content: Type.Optional(Type.String()),
 });
 
@@ -89,4 +104,39 @@ export const TimelineResult = Type.Object({
     }),
   ),
   deliveries: Type.Array(DeliverySchema),
+});
+
+export const ExportedSchema = Type.Object({
+  ...FullBulletinSchema.properties,
+  policy: Type.Record(Type.String(), Type.Union([Type.Number(), Type.Boolean()])),
+  required: Names,
+  unsubscribed: Names,
+  expiresAt: Nullable(Time),
+  related: Names,
+  audit: Nullable(
+    Type.Object(
+      {
+        posterKind: Type.Enum(["agent", "operator"]),
+        conversation: Nullable(Type.String()),
+        closedNotify: Nullable(Type.String()),
+        history: Type.Array(
+          Type.Object({
+            version: Type.Integer(),
+            at: Time,
+            actor: Nullable(Type.Object({ kind: Type.Enum(["agent", "operator"]), id: Type.String() })),
+            events: Type.Array(Type.Object({ type: Type.String() })),
+          }),
+        ),
+        wakes: TimelineResult.properties.wakes,
+      },
+      { description: "For operators only." },
+    ),
+  ),
+});
+export type Exported = Static<typeof ExportedSchema>;
+
+export const ExportResult = Type.Object({
+  count: Type.Integer(),
+  bulletins: Type.Array(ExportedSchema),
+  nextCursor: Nullable(Type.String()),
 });

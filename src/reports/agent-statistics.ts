@@ -4,8 +4,8 @@ import { sightOf } from "../core/visibility.ts";
 import type { Change } from "../store/history.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import { type Counters, durationsOf, rateOf } from "./counters.ts";
-import { acrossRounds, namedIn, noPositions, roundsOf, sameStance, type Stance } from "./rounds.ts";
-import type { AgentStatistics } from "./statistics-types.ts";
+import { acrossRounds, namedIn, noPositions, roundsOf, sameStance } from "./rounds.ts";
+import type { AgentStatistics, Stance } from "./schemas.ts";
 
 export type AgentCounter = Omit<AgentStatistics, "agentId" | "answerRate" | "delay" | "moveRate"> & {
   delaysMs: number[];

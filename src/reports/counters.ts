@@ -1,4 +1,4 @@
-import type { Durations } from "./statistics-types.ts";
+import type { Durations } from "./schemas.ts";
 
 export const rateOf = (part: number, whole: number): number | null => (whole === 0 ? null : part / whole);
 

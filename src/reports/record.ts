@@ -1,93 +1,20 @@
-import {
-  type Actor,
-  type Bulletin,
-  keyOf,
-  optionsOf,
-  type Position,
-  type Round,
-  type Vote,
-} from "../core/bulletin.ts";
+import { type Actor, type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
 import { byStage } from "../core/standing.ts";
-import { countedVotes, silentOf } from "../core/tally.ts";
-import { type Sight, sightOf } from "../core/visibility.ts";
-import {
-  loadAnswers,
-  loadRevisions,
-  type Stored,
-  type StoredAnswer,
-  type StoredRevision,
-} from "../store/load-bulletins.ts";
-import type { Tx } from "../store/store.ts";
-import { loadWakes } from "../store/wakes.ts";
-import { namedIn, noPositions, type Move, sameStance, stanceOf } from "./rounds.ts";
+import { countedVotes } from "../core/tally.ts";
+import { sightOf } from "../core/visibility.ts";
+import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
+import type { WakesTable } from "../store/tables.ts";
+import type { Texts } from "../views/detail.ts";
+import { timeOf } from "../views/summary.ts";
+import { type Bill, charge, Counters } from "./counters.ts";
+import { namedIn, noPositions, sameStance, stanceOf } from "./rounds.ts";
+import type { DecisionRecord, Move, RoundTally } from "./schemas.ts";
 
-export interface RoundTally extends Record<Position, number> {
-  round: Round;
-  revision: number;
-  /** Aligns and partials for each option. */
-  choices: { option: string; count: number }[];
-}
+type Wake = Omit<WakesTable, "id">;
 
-export interface Objection {
-  agentId: string;
-  position: Position | null;
-  body: string;
-  reservations: string | null;
-  round: Round;
-  revision: number;
-  late: boolean;
-  /** False once its author has taken another position. */
-  standing: boolean;
-}
-
-/** How a bulletin was decided, as far as one reader may know. */
-export interface DecisionRecord {
-  revisions: {
-    revision: number;
-    topic: string;
-    body: string;
-    options: string[];
-    note: string | null;
-    by: string;
-    at: string;
-  }[];
-  /** The first answers given, before anyone had seen another's if `sealed`. Null while any is hidden. */
-  firstTally: RoundTally | null;
-  /** The answers that count now. Null while any is hidden. */
-  finalTally: RoundTally | null;
-  sealed: boolean;
-  /** From each agent's first position to its last, where they differ. */
-  changedPosition: Move[];
-  silent: string[];
-  objections: Objection[];
-  conditions: {
-    id: string;
-    text: string;
-    raisedBy: string;
-    fulfilled: { by: string; note: string; at: string } | null;
-  }[];
-  ruling: { verdict: "approve" | "reject"; reason: string | null; by: string | null } | null;
-  /** From posting to closing. */
-  durationMs: number | null;
-  wakes: number;
-  /** Null if no host revealed any. */
-  tokens: number | null;
-  models: { agentId: string; round: Round; revision: number; model: string }[];
-  /** Set when two or more voted and all are known to have run on one model. */
-  modelNote: string | null;
-}
-
-export interface RecordParts {
-  sight: Sight<StoredAnswer>;
-  revisions: StoredRevision[];
-  wakes: Awaited<ReturnType<typeof loadWakes>>;
-}
-
-export const iso = (ms: number): string => new Date(ms).toISOString();
-
-function tallyOf(bulletin: Bulletin, votes: Vote[], visible: Set<string>): RoundTally | null {
+function tallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   const [first] = votes;
-  if (!first || !votes.every((vote) => visible.has(keyOf(vote)))) return null;
+  if (!first) return null;
   const count = noPositions();
   for (const { position } of votes) if (position) count[position] += 1;
   const choices = optionsOf(bulletin, first.revision).map((option) => ({
@@ -97,72 +24,62 @@ function tallyOf(bulletin: Bulletin, votes: Vote[], visible: Set<string>): Round
   return { round: first.round, revision: first.revision, ...count, choices };
 }
 
-function firstVotes({ votes }: Bulletin): Vote[] {
-  const inTime = votes.filter(({ late }) => !late).toSorted(byStage);
-  return inTime.filter((vote) => byStage(vote, inTime[0] ?? vote) === 0);
+const inOrder = (votes: Vote[]): Vote[] => votes.filter(({ late }) => !late).toSorted(byStage);
+
+function firstVotes(bulletin: Bulletin): Vote[] {
+  const votes = inOrder(bulletin.votes);
+  return votes.filter((vote) => byStage(vote, votes[0] ?? vote) === 0);
 }
 
-function movesAmong(answers: StoredAnswer[]): Move[] {
+/** From each agent's first position to its last, where they differ. */
+function movesAmong(votes: Vote[]): Move[] {
   const moves = new Map<string, Move>();
-  for (const answer of answers.filter(({ late, position }) => !late && position).toSorted(byStage)) {
-    const from = moves.get(answer.agentId)?.from ?? stanceOf(answer);
-    moves.set(answer.agentId, { agentId: answer.agentId, from, to: stanceOf(answer) });
+  for (const vote of inOrder(votes).filter(({ position }) => position !== null)) {
+    const from = moves.get(vote.agentId)?.from ?? stanceOf(vote);
+    moves.set(vote.agentId, { agentId: vote.agentId, from, to: stanceOf(vote) });
   }
   return [...moves.values()].filter(({ from, to }) => !sameStance(from, to));
 }
 
-function objectionsIn({ answers, standing }: Sight<StoredAnswer>): Objection[] {
-  const stands = new Set(standing.map(({ answer }) => answer));
-  const dropped = answers.filter(
-    ({ answer }) => !stands.has(answer) && (answer.position === "oppose" || answer.position === "partial"),
-  );
-  return [...standing, ...dropped].map(({ name, answer }) => {
-    const { position, body, reservations, round, revision, late } = answer;
-    return {
-      agentId: name,
-      position,
-      body,
-      reservations,
-      round,
-      revision,
-      late,
-      standing: stands.has(answer),
-    };
-  });
+function modelsOf(answers: StoredAnswer[]): DecisionRecord["models"] {
+  const users = new Counters(() => new Set<string>());
+  for (const { agentId, model } of answers) if (model) users.of(model).add(agentId);
+  return users.sorted().map(([model, agents]) => ({ model, agents: [...agents].toSorted() }));
 }
 
-/** An answer's own model, or else that of the last wake which asked for it. */
-export function modelsOf({ sight, wakes }: RecordParts): Map<string, string> {
-  const woken = new Map(
-    wakes
-      .filter(({ failure }) => failure === null)
-      .map(({ agent_id: agentId, round, revision, model }) => [keyOf({ agentId, round, revision }), model]),
-  );
-  return new Map(
-    namedIn(sight).flatMap((answer) => {
-      const model = answer.model ?? woken.get(keyOf(answer));
-      return model ? [[keyOf(answer), model]] : [];
-    }),
-  );
-}
-
-function modelNoteOf(bulletin: Bulletin, models: Map<string, string>, visible: Set<string>): string | null {
-  const counted = countedVotes(bulletin);
-  if (!counted.every((vote) => visible.has(keyOf(vote)))) return null;
+function modelNoteOf(counted: Vote[], named: StoredAnswer[]): string | null {
+  const models = new Map(named.map((answer) => [keyOf(answer), answer.model]));
   const voters = counted.filter(({ position }) => position !== null && position !== "abstain");
   const [model, ...others] = new Set(voters.map((vote) => models.get(keyOf(vote))));
   if (voters.length < 2 || !model || others.length > 0) return null;
   return `All ${voters.length} voters ran on one model, ${model}, so they may share its blind spots.`;
 }
 
-export function recordFrom(bulletin: Bulletin, parts: RecordParts): DecisionRecord {
-  const { sight, revisions, wakes } = parts;
-  const { closure } = bulletin;
-  const visible = new Map(sight.answers.map(({ answer }) => [keyOf(answer), answer]));
-  const visibleKeys = new Set(visible.keys());
+/** A host may name the model only when the wake ends, after the answer is in. */
+export function withWakeModels(answers: StoredAnswer[], wakes: Wake[]): StoredAnswer[] {
+  const models = new Map(
+    wakes
+      .filter(({ failure }) => failure === null)
+      .map((wake) => [keyOf({ ...wake, agentId: wake.agent_id }), wake.model]),
+  );
+  return answers.map((answer) => ({ ...answer, model: answer.model ?? models.get(keyOf(answer)) ?? null }));
+}
+
+export function decisionRecordOf(
+  { bulletin, salt }: Stored,
+  { answers, revisions }: Texts,
+  wakes: Wake[],
+  reader: Actor,
+): DecisionRecord {
+  const sight = sightOf(bulletin, answers, reader, salt);
+  const visible = new Set(sight.answers.map(({ answer }) => keyOf(answer)));
+  // A round is reported whole or not at all: a part of it would pass for the result.
+  const unlessSealed = (votes: Vote[]): Vote[] =>
+    votes.every((vote) => visible.has(keyOf(vote))) ? votes : [];
+  const counted = unlessSealed(countedVotes(bulletin));
   const named = namedIn(sight);
-  const models = modelsOf(parts);
-  const tokens = wakes.flatMap((wake) => wake.tokens ?? []);
+  const bill: Bill = { wakes: 0, tokens: null };
+  for (const { tokens } of wakes) charge(bill, tokens);
   return {
     revisions: revisions.map(({ revision, topic, body, note, atMs }) => {
       const by = bulletin.revisions[revision - 1]?.by ?? bulletin.poster;
@@ -173,46 +90,16 @@ export function recordFrom(bulletin: Bulletin, parts: RecordParts): DecisionReco
         options: optionsOf(bulletin, revision),
         note,
         by: by.id,
-        at: iso(atMs),
+        at: timeOf(atMs),
       };
     }),
-    firstTally: tallyOf(bulletin, firstVotes(bulletin), visibleKeys),
-    finalTally: tallyOf(bulletin, countedVotes(bulletin), visibleKeys),
     sealed: bulletin.policy.sealed && bulletin.protocol !== "fyi",
+    firstTally: tallyOf(bulletin, unlessSealed(firstVotes(bulletin))),
+    finalTally: tallyOf(bulletin, counted),
     changedPosition: movesAmong(named),
-    silent: bulletin.protocol === "fyi" ? [] : silentOf(bulletin),
-    objections: objectionsIn(sight),
-    conditions: bulletin.conditions.map(({ id, source, fulfilled }) => ({
-      id,
-      text: visible.get(keyOf(source))?.reservations ?? "",
-      raisedBy: source.agentId,
-      fulfilled: fulfilled && { by: fulfilled.by.id, note: fulfilled.note, at: iso(fulfilled.atMs) },
-    })),
-    ruling: closure?.verdict
-      ? { verdict: closure.verdict, reason: closure.note, by: closure.by?.id ?? null }
-      : null,
-    durationMs: closure && closure.atMs - bulletin.createdAtMs,
-    wakes: wakes.length,
-    tokens: tokens.length === 0 ? null : tokens.reduce((sum, count) => sum + count),
-    models: named.flatMap(({ agentId, round, revision }) => {
-      const model = models.get(keyOf({ agentId, round, revision }));
-      return model ? [{ agentId, round, revision, model }] : [];
-    }),
-    modelNote: modelNoteOf(bulletin, models, visibleKeys),
+    durationMs: bulletin.closure && bulletin.closure.atMs - bulletin.createdAtMs,
+    ...bill,
+    models: modelsOf(named),
+    modelNote: modelNoteOf(counted, named),
   };
 }
-
-export async function loadRecordParts(
-  tx: Tx,
-  { seq, bulletin, salt }: Stored,
-  reader: Actor,
-): Promise<RecordParts> {
-  return {
-    sight: sightOf(bulletin, await loadAnswers(tx, seq), reader, salt),
-    revisions: await loadRevisions(tx, seq),
-    wakes: await loadWakes(tx, seq),
-  };
-}
-
-export const decisionRecordOf = async (tx: Tx, stored: Stored, reader: Actor): Promise<DecisionRecord> =>
-  recordFrom(stored.bulletin, await loadRecordParts(tx, stored, reader));

@@ -1,17 +1,7 @@
 import type { Bulletin, Position, Round, Vote } from "../core/bulletin.ts";
 import { countedVotes } from "../core/tally.ts";
 import type { Sight } from "../core/visibility.ts";
-
-export interface Stance {
-  position: Position | null;
-  choice: string | null;
-}
-
-export interface Move {
-  agentId: string;
-  from: Stance;
-  to: Stance;
-}
+import type { Move, Stance } from "./schemas.ts";
 
 export const sameStance = (a: Stance, b: Stance): boolean =>
   a.position === b.position && a.choice === b.choice;

@@ -1,5 +1,6 @@
 import type { Bulletin, ProtocolName } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
+import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";
 import { decodeActor } from "../store/actors.ts";
@@ -8,8 +9,7 @@ import { loadBulletins } from "../store/load-bulletins.ts";
 import type { Store, Tx } from "../store/store.ts";
 import { agentStatisticsOf, countAgents, newAgentCounter } from "./agent-statistics.ts";
 import { type Bill, charge, Counters, durationsOf, rateOf } from "./counters.ts";
-import { keysIn } from "./pages.ts";
-import type { DayStatistics, OutcomeStatistics, Statistics } from "./statistics-types.ts";
+import type { DayStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
 
 const PAGE_SIZE = 100;
 const TURNING_POINTS: RecordedEvent["type"][] = [
@@ -89,6 +89,7 @@ const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
 /** Reads every bulletin in scope once, a page at a time. */
 export async function statisticsOf(store: Store, scope: Scope): Promise<Statistics> {
   const step = stepsOn(store);
+  const keysAfter = (after: number) => keysInScope(step, scope, { after }, PAGE_SIZE);
   const total = newOutcomeCounter();
   const bill: Bill = { wakes: 0, tokens: null };
   const protocols = new Counters<ProtocolName, OutcomeCounter>(newOutcomeCounter);
@@ -99,7 +100,7 @@ export async function statisticsOf(store: Store, scope: Scope): Promise<Statisti
   }));
   const agents = new Counters(newAgentCounter);
 
-  for await (const seqs of keysIn(store, scope, PAGE_SIZE)) {
+  for (let seqs = await keysAfter(0); seqs.length > 0; seqs = await keysAfter(Math.max(...seqs))) {
     const page = await step((tx) => loadPage(tx, seqs));
     for (const stored of page.bulletins) {
       const { bulletin } = stored;

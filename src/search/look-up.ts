@@ -65,7 +65,7 @@ const PAGE_FROM: Record<Engine, typeof pageFromSqlite> = {
 };
 
 /** Past every key, and still an exact number once it is made a passage id. */
-export const NEWEST = 2 ** 31;
+export const NEWEST = 999_999_999;
 
 /**
  * The newest bulletins before `beforeSeq` in which one text holds every phrase.

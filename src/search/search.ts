@@ -1,4 +1,3 @@
-import { BulletinError } from "../core/errors.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpIndex } from "./indexer.ts";
@@ -19,13 +18,13 @@ export interface Match extends Snippet {
 
 export interface Found {
   hits: { stored: Stored; match: Match }[];
-  nextCursor: string | null;
+  next: Place | undefined;
   /** No bulletin holds every word, so these hold most of them. */
   partial: boolean;
 }
 
 /** Matches are ranked this many at a time, newest first, so that the cost does not grow with the board. */
-export const WINDOW = 200;
+const WINDOW = 200;
 /** How many matches of each closer kind join the first window, however old they are. */
 const PROMOTED = 50;
 
@@ -39,16 +38,6 @@ interface Search {
 interface Place {
   before: number;
   skip: number;
-}
-
-function placeOf(cursor: string | undefined): Place {
-  if (cursor === undefined) return { before: NEWEST, skip: 0 };
-  const [, before, skip] = /^s(\d{1,10})-(\d{1,4})$/.exec(cursor) ?? [];
-  if (before && Number(before) <= NEWEST) return { before: Number(before), skip: Number(skip) };
-  throw new BulletinError(
-    "invalid_argument",
-    "That cursor did not come from a search. Pass the nextCursor of the last page, or leave it out to start again.",
-  );
 }
 
 async function holdersOfEach({ step, query, scope }: Search, before: number): Promise<number[][]> {
@@ -139,17 +128,17 @@ export async function searchBoard(
   store: Store,
   text: string,
   scope: Scope,
-  { limit, cursor }: { limit: number; cursor?: string },
+  limit: number,
+  from?: Place,
 ): Promise<Found> {
-  const from = placeOf(cursor);
   const search = { step: stepsOn(store), query: parseQuery(text), scope };
   await catchUpIndex(store);
-  const { page, next } = await pageOf(search, from, limit);
-  const loosen = page.length === 0 && cursor === undefined && search.query.clauses.length > 2;
+  const { page, next } = await pageOf(search, from ?? { before: NEWEST, skip: 0 }, limit);
+  const loosen = page.length === 0 && !from && search.query.clauses.length > 2;
   const ranked = loosen ? (await nearMisses(search)).slice(0, limit) : page;
   return {
     hits: await hitsOf(search, ranked),
-    nextCursor: next ? `s${next.before}-${next.skip}` : null,
+    next,
     partial: loosen && ranked.length > 0,
   };
 }

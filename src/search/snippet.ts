@@ -55,7 +55,7 @@ function windowAround(text: string, anchor: { start: number; end: number }): [nu
 
 /** One line of `source` around its best match, or its beginning if nothing matches. */
 export function snippetOf(source: string, query: Query): Snippet {
-  const text = source.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  const text = source.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ").trim();
   const hasWords = query.whole.length > 0;
   const tokens = [...(hasWords ? wordsIn(text) : symbolsIn(text))];
   const phrases = query.clauses.map(({ phrase }) => phrase);

@@ -1,11 +1,7 @@
-import { foldName } from "../../config/groups.ts";
-import { searchBoard } from "../../search/search.ts";
-import { summaryOf } from "../../views/summary.ts";
-import type { Boards } from "../../store/find-bulletins.ts";
-import { hasBulletins } from "../../store/list-bulletins.ts";
-import { requireBoard, visibleBoards } from "../access.ts";
-import type { Context } from "../board.ts";
+import { BulletinError } from "../../core/errors.ts";
 import { flag, integer, line, oneOf, text, unlisted } from "../fields.ts";
+import { FILTERS, scopeOf } from "../filters.ts";
+import { findByFilters, findByWords } from "../find.ts";
 import {
   type Listing,
   listAgenda,
@@ -17,15 +13,7 @@ import {
 import { defineOperation } from "../operation.ts";
 import { MAX_LIMIT, MAX_SEARCH } from "./common-fields.ts";
 
-async function boardsToList(context: Context, name: string | undefined): Promise<Boards> {
-  const visible = await context.board.store.read((tx) => visibleBoards(tx, context));
-  if (name === undefined) return visible;
-  // An operator may list a board that has left the settings.
-  if (visible === null && (await context.board.store.read((tx) => hasBulletins(tx, foldName(name))))) {
-    return [foldName(name)];
-  }
-  return [requireBoard(name, visible, context).name];
-}
+const { status: _status, ...narrowing } = FILTERS;
 
 export const list = defineOperation({
   description:
@@ -34,42 +22,30 @@ export const list = defineOperation({
   fields: {
     bulletinId: line("Read this one in full."),
     status: oneOf("List those that you posted or subscribe to.", ["open", "closed", "all"]),
-    search: text("Words to look for.", MAX_SEARCH),
-    board: line("Only this board."),
+    search: text('Words or "phrases" to look for.', MAX_SEARCH),
+    ...narrowing,
     limit: integer("Default: 10.", MAX_LIMIT),
     cursor: line("nextCursor from the page before."),
     conditions: unlisted(flag("List those with open conditions, in full.")),
   },
   resultSchema: async () => (await import("../results.ts")).ListResult,
-  async run(
-    context,
-    { bulletinId, status, search, board, limit = 10, cursor, conditions },
-  ): Promise<Listing> {
+  async run(context, args): Promise<Listing> {
+    const { bulletinId, status, search, limit = 10, cursor, conditions } = args;
     if (bulletinId !== undefined) return showBulletin(context, bulletinId);
-    const scope = { boards: await boardsToList(context, board), limit, cursor };
-    if (search !== undefined) {
-      const reader = context.caller.actor;
-      const { hits, nextCursor } = await searchBoard(
-        context.board.store,
-        search,
-        { reader, ...scope },
-        scope,
+    const scope = await scopeOf(context, args);
+    const page = { boards: scope.boards, limit, cursor };
+    const narrowed = Boolean(args.protocol ?? args.resolution ?? args.agent ?? args.since ?? args.until);
+    if (conditions) {
+      if (!narrowed && search === undefined) return listConditional(context, page);
+      throw new BulletinError(
+        "invalid_argument",
+        "conditions can be narrowed only by board. Leave the rest out.",
       );
-      const bulletins = hits.map(({ stored, match }) => ({
-        ...summaryOf(stored, reader),
-        snippet: match.text,
-      }));
-      return {
-        message: `Found ${bulletins.length}.`,
-        count: bulletins.length,
-        bulletins,
-        nextCursor,
-        query: search,
-      };
     }
-    if (conditions) return listConditional(context, scope);
-    if (status !== undefined) return listByStatusFor(context, status, scope);
-    if (context.caller.actor.kind === "operator") return listOpen(context, scope);
-    return (await listAgenda(context, scope)).listing;
+    if (search !== undefined) return findByWords(context, search, scope, page);
+    if (narrowed) return { ...(await findByFilters(context, scope, page)), filter: status ?? "all" };
+    if (status !== undefined) return listByStatusFor(context, status, page);
+    if (context.caller.actor.kind === "operator") return listOpen(context, page);
+    return (await listAgenda(context, page)).listing;
   },
 });

@@ -1,18 +1,16 @@
+import { withFilters } from "../filter-flags.ts";
 import { readFullBulletin } from "../gate.ts";
 import type { AddCommands } from "../program.ts";
 import { renderBulletin } from "../render/bulletin.ts";
 import { renderListing } from "../render/listing.ts";
 
 export const addList: AddCommands = (program, action) => {
-  program
-    .command("list")
+  withFilters(program.command("list"))
     .summary("list or search bulletins")
     .description(
       "List bulletins. With no flags: the open ones, those that need you first; with --as, what that agent owes.",
     )
-    .option("--status <status>", "open, closed or all")
     .option("--search <text>", 'words or "phrases" to look for')
-    .option("--board <name>", "only this board")
     .option("--conditions", "those with open conditions")
     .option("--limit <n>", "how many (default: 10)")
     .option("--cursor <cursor>", "carry on from an earlier page")

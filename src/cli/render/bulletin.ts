@@ -1,4 +1,5 @@
 import type { FullBulletin } from "../../board/results.ts";
+import { recordFacts } from "../../reports/record-text.ts";
 import { paragraphs, plural } from "../../text/quote.ts";
 import { answerNoun, headlineOf, meaningOf, standingWordsOf, wordsOf } from "../../text/wording.ts";
 import type { AnswerView } from "../../views/schemas.ts";
@@ -51,6 +52,21 @@ function question(bulletin: FullBulletin, paint: Paint): string {
   ].join("\n");
 }
 
+/** Newest first. The latest text is the question itself, so only the reason for it is shown. */
+function revisions({ record, revision: latest }: FullBulletin, paint: Paint): string[] {
+  if (latest === 1) return [];
+  return record.revisions.toReversed().map(({ revision, by, at, note, topic, body, options }) => {
+    const text = [topic, body, ...options.map((option) => `Option: ${option}`)].join("\n");
+    return [
+      `  ${revision}, by ${oneLine(by)} ${relativeTime(at)}${revision === latest ? ", as above" : ""}`,
+      revision < latest && quoted(text, paint),
+      note !== null && `  Why it changed:\n${quoted(note, paint)}`,
+    ]
+      .filter(Boolean)
+      .join("\n");
+  });
+}
+
 function nextSteps({ id, waitingOn, revision, options, silent }: FullBulletin): string[] {
   const named = revision > 1 ? ` --revision ${revision}` : "";
   const choice = options.length > 0 ? " --choice OPTION" : "";
@@ -79,7 +95,13 @@ export function renderBulletin(bulletin: FullBulletin, paint: Paint): string {
     section("Standing objections and reservations", answers(bulletin.standing, standingWordsOf), paint),
     section("Conditions", conditions, paint),
     closedBy?.note && section(`${oneLine(closedBy.name)} ${closing}`, [quoted(closedBy.note, paint)], paint),
+    section(
+      "Record",
+      recordFacts(bulletin.record).map(([label, text]) => `  ${label}: ${oneLine(text)}`),
+      paint,
+    ),
     question(bulletin, paint),
+    section("Revisions", revisions(bulletin, paint), paint),
     section("Responses", answers(bulletin.responses, wordsOf), paint),
     section("Critiques", answers(bulletin.critiques, wordsOf), paint),
     sealedCount > 0 && paint("dim", `Sealed until the round ends: ${plural(sealedCount, "answer")}.`),

@@ -1,5 +1,5 @@
 import type { Listing } from "../../board/listings.ts";
-import type { FullBulletin } from "../../board/results.ts";
+import type { FullBulletin, Hit } from "../../board/results.ts";
 import type { Summary } from "../../views/schemas.ts";
 import type { Paint } from "../terminal.ts";
 import { oneLine, quoted, relativeTime, styleOfState } from "./words.ts";
@@ -21,16 +21,27 @@ function stateLabel({
     : `${round} ${subscribers.length - pending.length}/${subscribers.length}`;
 }
 
-function details(bulletin: Summary | FullBulletin, paint: Paint): string[] {
+function highlighted({ snippet, match }: Hit, paint: Paint): string {
+  const edges = [0, ...match.highlights.flat()];
+  return edges
+    .map((start, at) => {
+      const piece = snippet.slice(start, edges[at + 1]);
+      return at % 2 === 1 ? paint("bold", piece) : piece;
+    })
+    .join("");
+}
+
+function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[] {
   const conditions =
     "conditions" in bulletin ? bulletin.conditions.filter(({ status }) => status === "open") : [];
   return [
-    ...(bulletin.snippet ? [quoted(oneLine(bulletin.snippet), paint)] : []),
+    ...("match" in bulletin ? [quoted(highlighted(bulletin, paint), paint)] : []),
     ...conditions.map(({ id, raisedBy, text }) => `  ${id}, raised by ${raisedBy}\n${quoted(text, paint)}`),
   ];
 }
 
-export function renderListing({ bulletins, nextCursor, message }: Listing, paint: Paint): string {
+export function renderListing(listing: Listing & { partial?: boolean }, paint: Paint): string {
+  const { bulletins, nextCursor, message, partial } = listing;
   if (bulletins.length === 0) return message;
   const rows = bulletins.map((bulletin) => ({
     bulletin,
@@ -49,5 +60,9 @@ export function renderListing({ bulletins, nextCursor, message }: Listing, paint
     ].join("  "),
     ...details(row.bulletin, paint),
   ]);
-  return [...lines, ...(nextCursor ? [paint("dim", `For more, add --cursor ${nextCursor}`)] : [])].join("\n");
+  return [
+    ...(partial ? [message] : []),
+    ...lines,
+    ...(nextCursor ? [paint("dim", `For more, add --cursor ${nextCursor}`)] : []),
+  ].join("\n");
 }

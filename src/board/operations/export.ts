@@ -1,0 +1,83 @@
+import { keysInScope } from "../../search/keys.ts";
+import { stepsOn } from "../../search/steps.ts";
+import { type Boards, findByIds } from "../../store/find-bulletins.ts";
+import { loadChanges } from "../../store/history.ts";
+import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { loadWakes } from "../../store/wakes.ts";
+import { plural } from "../../text/quote.ts";
+import { timeOf } from "../../views/summary.ts";
+import { wakeOf } from "../../views/wake.ts";
+import { requireBulletin, visibleBoards } from "../access.ts";
+import type { Context } from "../board.ts";
+import { line } from "../fields.ts";
+import { FILTERS, scopeOf } from "../filters.ts";
+import { readCursor } from "../find.ts";
+import { defineOperation } from "../operation.ts";
+import { fullOf } from "../read-full.ts";
+import type { Exported } from "../results.ts";
+
+// A page ends at either of these, so that an export's memory does not depend on the board.
+const PAGE_BULLETINS = 50;
+const PAGE_CHARACTERS = 1_000_000;
+
+/** History holds sealed positions, and wakes tell who is behind an alias. */
+async function readAudit(tx: Tx, { seq, bulletin, conversation }: Stored): Promise<Exported["audit"]> {
+  return {
+    posterKind: bulletin.poster.kind,
+    conversation,
+    closedNotify: bulletin.closedNotify,
+    history: (await loadChanges(tx, seq)).map(({ id, atMs, actor, events }) => {
+      return { version: id, at: timeOf(atMs), actor, events };
+    }),
+    wakes: (await loadWakes(tx, seq)).map(wakeOf),
+  };
+}
+
+async function readExported(tx: Tx, seq: number, boards: Boards, context: Context): Promise<Exported> {
+  const stored = await loadBulletin(tx, seq);
+  const { policy, required, subscribers, expiresAtMs } = stored.bulletin;
+  const related = stored.relatedIds.length === 0 ? [] : await findByIds(tx, stored.relatedIds, boards);
+  return {
+    ...(await fullOf(tx, stored, context)),
+    policy: { ...policy },
+    required,
+    unsubscribed: subscribers.filter(({ active }) => !active).map(({ agentId }) => agentId),
+    expiresAt: expiresAtMs === null ? null : timeOf(expiresAtMs),
+    related: stored.relatedIds.filter((id) => related.some((found) => found.id === id)),
+    audit: context.caller.actor.kind === "operator" ? await readAudit(tx, stored) : null,
+  };
+}
+
+export const exportPage = defineOperation({
+  description: "Bulletins with all that the caller may know of them, oldest first, a page at a time.",
+  access: "read",
+  fields: {
+    bulletinId: line("Only this one."),
+    ...FILTERS,
+    cursor: line("nextCursor from the page before."),
+  },
+  resultSchema: async () => (await import("../results.ts")).ExportResult,
+  async run(context, { bulletinId, cursor, ...filters }) {
+    const step = stepsOn(context.board.store);
+    const boards = await step((tx) => visibleBoards(tx, context));
+    const [after = 0] = cursor ? readCursor(cursor, /^e(\d{1,15})$/) : [];
+    const seqs =
+      bulletinId === undefined
+        ? await keysInScope(step, await scopeOf(context, filters), { after }, PAGE_BULLETINS + 1)
+        : [await step((tx) => requireBulletin(tx, bulletinId, boards))];
+
+    const bulletins: Exported[] = [];
+    let characters = 0;
+    for (const seq of seqs.slice(0, PAGE_BULLETINS)) {
+      const bulletin = await step((tx) => readExported(tx, seq, boards, context));
+      bulletins.push(bulletin);
+      for (const { body } of [bulletin, ...bulletin.responses, ...bulletin.critiques])
+        characters += body.length;
+      if (characters >= PAGE_CHARACTERS) break;
+    }
+    const count = bulletins.length;
+    const nextCursor = count < seqs.length ? `e${seqs[count - 1]}` : null;
+    return { message: `${plural(count, "bulletin")}.`, count, bulletins, nextCursor };
+  },
+});

@@ -1,0 +1,16 @@
+import { statisticsOf } from "../../reports/statistics.ts";
+import { plural } from "../../text/quote.ts";
+import { FILTERS, scopeOf } from "../filters.ts";
+import { defineOperation } from "../operation.ts";
+
+export const stats = defineOperation({
+  description: "Outcomes by protocol, wakes and tokens by day, and how each agent answers.",
+  access: "read",
+  fields: FILTERS,
+  resultSchema: async () => (await import("../../reports/schemas.ts")).StatisticsSchema,
+  async run(context, filters) {
+    const statistics = await statisticsOf(context.board.store, await scopeOf(context, filters));
+    const { posted, open, closed } = statistics.total;
+    return { message: `${plural(posted, "bulletin")}: ${open} open, ${closed} closed.`, ...statistics };
+  },
+});

@@ -1,0 +1,74 @@
+import { POSITIONS } from "../../core/bulletin.ts";
+import { numberText, spanText } from "../../reports/record-text.ts";
+import type { AgentStatistics, OutcomeStatistics, Statistics } from "../../reports/schemas.ts";
+import { paragraphs } from "../../text/quote.ts";
+import type { Paint } from "../terminal.ts";
+import { oneLine } from "./words.ts";
+
+const DAYS_SHOWN = 14;
+const UNKNOWN = "–";
+
+const span = (ms: number | null): string => (ms === null ? UNKNOWN : spanText(ms));
+const amount = (count: number | null): string => (count === null ? UNKNOWN : numberText(count));
+const share = (part: number, whole: number): string =>
+  whole === 0 ? UNKNOWN : `${Math.round((100 * part) / whole)}% (${part}/${whole})`;
+const counts = (byName: Record<string, number>): string =>
+  Object.entries(byName)
+    .toSorted(([, a], [, b]) => b - a)
+    .map(([name, count]) => `${numberText(count)} ${name}`)
+    .join(", ");
+
+function table(header: string[], rows: string[][], paint: Paint): string | false {
+  const widths = header.map((title, at) =>
+    Math.max(title.length, ...rows.map((row) => row[at]?.length ?? 0)),
+  );
+  const line = (cells: string[]): string =>
+    cells
+      .map((cell, at) => oneLine(cell).padEnd(widths[at] ?? 0))
+      .join("  ")
+      .trimEnd();
+  return rows.length > 0 && [paint("bold", line(header)), ...rows.map(line)].join("\n");
+}
+
+const outcomeRow = (name: string, each: OutcomeStatistics): string[] => [
+  name,
+  amount(each.posted),
+  share(each.escalated, each.posted),
+  span(each.timeToClose.medianMs),
+  span(each.timeToClose.p90Ms),
+  counts(each.resolutions),
+];
+
+const agentRow = (agent: AgentStatistics): string[] => [
+  agent.agentId,
+  share(agent.answered, agent.asked),
+  span(agent.delay.medianMs),
+  ...POSITIONS.map((position) => amount(agent.positions[position])),
+  share(agent.movedToMajority, agent.inMinority),
+  amount(agent.wakes),
+  amount(agent.tokens),
+];
+
+export function renderStatistics(result: Statistics & { message: string }, paint: Paint): string {
+  const { message, total, protocols, days, agents } = result;
+  if (total.posted === 0) return message;
+  const outcomes = [...protocols.map((each) => outcomeRow(each.protocol, each)), outcomeRow("all", total)];
+  const bills = [...days.slice(-DAYS_SHOWN), { day: "all", ...total }];
+  return paragraphs(
+    message,
+    table(["Protocol", "Posted", "Escalated", "Median to close", "90% within", "Outcomes"], outcomes, paint),
+    total.escalated > 0 && `Escalations: ${counts(total.escalationReasons)}.`,
+    table(
+      ["Day (UTC)", "Posted", "Wakes", "Tokens"],
+      bills.map(({ day, posted, wakes, tokens }) => [day, ...[posted, wakes, tokens].map(amount)]),
+      paint,
+    ),
+    days.length > DAYS_SHOWN &&
+      paint("dim", `These are the latest ${DAYS_SHOWN} days; --json has all ${days.length}.`),
+    table(
+      ["Agent", "Answered", "Median delay", ...POSITIONS, "Moved to majority", "Wakes", "Tokens"],
+      agents.map(agentRow),
+      paint,
+    ),
+  );
+}

@@ -1,0 +1,52 @@
+import { stringify } from "csv-stringify/sync";
+import { bylineOf, standingWordsOf } from "../text/wording.ts";
+import type { Recorded } from "./markdown.ts";
+import { modelsText, movesText, tallyText } from "./record-text.ts";
+
+type Cell = string | number | boolean | null;
+
+const COLUMNS: Record<string, (bulletin: Recorded) => Cell> = {
+  id: ({ id }) => id,
+  topic: ({ topic }) => topic,
+  board: ({ board }) => board,
+  protocol: ({ protocol }) => protocol,
+  status: ({ status }) => status,
+  resolution: ({ resolution }) => resolution,
+  approved: ({ approved }) => approved,
+  choice: ({ choice }) => choice,
+  createdBy: ({ createdBy }) => createdBy,
+  createdAt: ({ createdAt }) => createdAt,
+  closedAt: ({ closedAt }) => closedAt,
+  durationMs: ({ record }) => record.durationMs,
+  revision: ({ revision }) => revision,
+  subscribers: ({ subscribers }) => subscribers.join(", "),
+  silent: ({ silent }) => silent.join(", "),
+  firstTally: ({ record }) => record.firstTally && tallyText(record.firstTally),
+  finalTally: ({ record }) => record.finalTally && tallyText(record.finalTally),
+  changedPosition: ({ record }) => movesText(record),
+  standing: ({ standing, revision }) =>
+    standing.map((answer) => `${bylineOf(answer, revision)}\n${standingWordsOf(answer)}`).join("\n\n"),
+  conditions: ({ conditions }) =>
+    conditions.map(({ id, status, text }) => `${id} (${status}): ${text}`).join("\n\n"),
+  closingNote: ({ closedBy }) => closedBy && closedBy.note,
+  wakes: ({ record }) => record.wakes,
+  tokens: ({ record }) => record.tokens,
+  models: ({ record }) => modelsText(record),
+  body: ({ body }) => body,
+};
+
+// The library's own guard looks only at the first character, and an importer may trim what comes before a sign.
+const FORMULA = /^(?:[\t\r\n]|[\s\p{Cf}]*[=+\-@＝＋－＠])/u;
+
+const rowOf = (cells: Cell[]): string =>
+  stringify([cells], {
+    record_delimiter: "windows",
+    quoted_string: true,
+    cast: { boolean: String, string: (text) => (FORMULA.test(text) ? `'${text}` : text) },
+  });
+
+/** Excel reads UTF-8 only after a byte order mark. */
+export const CSV_HEADER = `\ufeff${Object.keys(COLUMNS).join(",")}\r\n`;
+
+export const toCsvRow = (bulletin: Recorded): string =>
+  rowOf(Object.values(COLUMNS).map((cell) => cell(bulletin)));

@@ -1,0 +1,62 @@
+import { POSITIONS } from "../core/bulletin.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
+import { inline, plural } from "../text/quote.ts";
+import type { DecisionRecord, RoundTally, Stance } from "./schemas.ts";
+
+const UNITS = [
+  [DAY_MS, "d"],
+  [HOUR_MS, "h"],
+  [MINUTE_MS, "m"],
+  [1000, "s"],
+] as const;
+
+/** The two largest units: "2h 5m". */
+export function spanText(ms: number): string {
+  const parts = UNITS.map(([unitMs, unit], at) => {
+    const rest = ms % (UNITS[at - 1]?.[0] ?? Infinity);
+    return rest >= unitMs && `${Math.floor(rest / unitMs)}${unit}`;
+  });
+  const first = parts.findIndex(Boolean);
+  return first < 0
+    ? "0s"
+    : parts
+        .slice(first, first + 2)
+        .filter(Boolean)
+        .join(" ");
+}
+
+export const numberText = (count: number): string => count.toLocaleString("en-US");
+
+export function tallyText(tally: RoundTally): string {
+  const positions = POSITIONS.filter((position) => tally[position] > 0).map(
+    (each) => `${tally[each]} ${each}`,
+  );
+  const choices = tally.choices.map(({ option, count }) => `${count} for ${inline(option)}`);
+  return [positions.join(", ") || "no positions", choices.join(", ")].filter(Boolean).join("; ");
+}
+
+const stanceText = ({ position, choice }: Stance): string =>
+  choice === null ? `${position}` : `${position} for ${inline(choice)}`;
+
+export const movesText = ({ changedPosition }: DecisionRecord): string =>
+  changedPosition
+    .map(({ agentId, from, to }) => `${agentId}, ${stanceText(from)} → ${stanceText(to)}`)
+    .join("; ");
+
+export const modelsText = ({ models }: DecisionRecord): string =>
+  models.map(({ model, agents }) => `${model} (${agents.join(", ")})`).join("; ");
+
+/** A label and a line of plain text for each thing that the record knows. */
+export function recordFacts(record: DecisionRecord): [label: string, text: string][] {
+  const { firstTally, finalTally, durationMs, wakes, tokens } = record;
+  const facts: [string, string | null][] = [
+    [record.sealed ? "Sealed tally" : "First tally", firstTally && tallyText(firstTally)],
+    [durationMs === null ? "Tally so far" : "Final tally", finalTally && tallyText(finalTally)],
+    ["Changed position", movesText(record)],
+    ["Time taken", durationMs === null ? null : spanText(durationMs)],
+    ["Spent", plural(wakes, "wake") + (tokens === null ? "" : `, ${numberText(tokens)} tokens`)],
+    ["Models", modelsText(record)],
+    ["Note", record.modelNote],
+  ];
+  return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
+}
