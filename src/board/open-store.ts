@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
+import { guardFormat } from "../store/guard-format.ts";
 import { applyMigrations, FORMAT_VERSION, readFormatVersion } from "../store/migrate.ts";
 import { openSqlite } from "../store/sqlite/open.ts";
 import type { Clock, Store, Tx } from "../store/store.ts";
@@ -14,11 +15,13 @@ async function upgrade(tx: Tx, home: string, settings: Settings): Promise<void> 
 }
 
 export async function openStore(home: string, settings: Settings, clock?: Clock): Promise<Store> {
-  const store = await openSqlite(sqlitePath(home), clock);
+  const store = settings.database
+    ? await (await import("../store/postgres/open.ts")).openPostgres(settings.database, clock)
+    : await openSqlite(sqlitePath(home), clock);
   try {
     if ((await store.read(readFormatVersion)) < FORMAT_VERSION)
       await store.write((tx) => upgrade(tx, home, settings));
-    return store;
+    return guardFormat(store);
   } catch (error) {
     await store.close();
     throw error;

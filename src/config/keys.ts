@@ -81,6 +81,7 @@ export const BOARD_KEYS = {
 
 export const AGENT_KEYS = {
   command: key(read.argv, NONE, "The program that wakes the agent, and its arguments, as a list."),
+  timeout: key(read.duration, "10m", "How long one run of `command` may take."),
   webhook: key(read.credential, NONE, "The URL that wakes the agent."),
   secret: key(read.credential, NONE, "The key that signs each webhook request. Required with `webhook`."),
 };
@@ -88,8 +89,11 @@ export const AGENT_KEYS = {
 const agentFields = fields(AGENT_KEYS);
 
 const outsideAgent: read.Reader<OutsideAgent> = (value, place) => {
-  const { command, webhook, secret } = agentFields(value ?? {}, place);
-  if (webhook === undefined) return command ? { kind: "command", command } : { kind: "passive" };
+  const { command, timeout, webhook, secret } = agentFields(value ?? {}, place);
+  if (webhook === undefined)
+    return command
+      ? { kind: "command", command, ...(timeout && { timeoutMs: timeout }) }
+      : { kind: "passive" };
   if (command) throw refuse(place, 'it has both "command" and "webhook". Keep one of them.');
   if (secret === undefined)
     throw refuse(place, 'a webhook must be signed. Add a "secret" that the receiver knows.');

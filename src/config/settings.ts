@@ -26,7 +26,7 @@ export interface BoardSettings {
 }
 
 export type OutsideAgent =
-  | { kind: "command"; command: string[] }
+  | { kind: "command"; command: string[]; timeoutMs?: number }
   | { kind: "webhook"; url: string; secret: string }
   | { kind: "passive" };
 

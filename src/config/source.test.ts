@@ -150,10 +150,10 @@ describe("bulletin-config.json", () => {
 
   it("tells the three kinds of outside agent apart", () => {
     const { agents } = settingsOf(
-      '{agents: {A: {command: ["sleep", 1, " x "]}, b: {webhook: "http://localhost/b", secret: "s"}, c: {}}}',
+      '{agents: {A: {command: ["sleep", 1, " x "], timeout: "2s"}, b: {webhook: "http://localhost/b", secret: "s"}, c: {}}}',
     );
     expect(Object.fromEntries(agents)).toEqual({
-      a: { kind: "command", command: ["sleep", "1", " x "] },
+      a: { kind: "command", command: ["sleep", "1", " x "], timeoutMs: 2000 },
       b: { kind: "webhook", url: "http://localhost/b", secret: "s" },
       c: { kind: "passive" },
     });

@@ -27,7 +27,7 @@ async function checkSoundness({ db, engine }: Tx, path: string): Promise<Finding
     "database",
     "sqlite_left_behind",
     `The PostgreSQL database is empty, and ${path} is not being read.`,
-    'If its history is wanted, move it with "bulletin copy".',
+    "If its history is wanted, run: bulletin copy --to postgres",
   );
 }
 

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
-import { DAY_MS, MINUTE_MS } from "../core/policy.ts";
+import { MINUTE_MS } from "../core/policy.ts";
 import { readMark } from "../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../store/outbox/inspect.ts";
 import type { Tx } from "../store/store.ts";
-import { PAUSED_MARK } from "../store/wakes.ts";
+import { countWakesInLastDay, PAUSED_MARK } from "../store/wakes.ts";
 import { plural } from "../text/quote.ts";
 import { error, type Finding, orOk, some, warning } from "./finding.ts";
 
@@ -72,11 +72,7 @@ async function checkHeldWakes(tx: Tx, maxWakesPerDay: number): Promise<Finding[]
   if ((await readMark(tx, PAUSED_MARK)) !== null) {
     return [warning("outbox", "paused", "Wakes are paused.", "Run: bulletin resume")];
   }
-  const { count } = await tx.db
-    .selectFrom("wakes")
-    .select(({ fn }) => fn.countAll<number>().as("count"))
-    .where("started_at", ">", tx.nowMs - DAY_MS)
-    .executeTakeFirstOrThrow();
+  const count = await countWakesInLastDay(tx);
   if (count < maxWakesPerDay) return [];
   const message = `The last 24 hours had ${plural(count, "wake")}, which reaches maxWakesPerDay, so wakes wait.`;
   return [warning("outbox", "wake_cap_reached", message, "Raise maxWakesPerDay, or wait.")];
