@@ -71,3 +71,17 @@ export function formatFigure(figure: Figure): string {
   const verdict = target === undefined ? "" : `≤ ${target} ${isMissed(figure) ? "MISSED" : "met"}`;
   return `| ${name} | ${amount} | ${verdict} | ${detail ?? ""} |`;
 }
+
+/** The longest that the event loop goes without a turn while `work` runs. */
+export async function longestStall(name: string, work: () => unknown): Promise<Figure> {
+  let longestMs = 0;
+  let lastMs = performance.now();
+  function note(): void {
+    longestMs = Math.max(longestMs, performance.now() - lastMs);
+    lastMs = performance.now();
+  }
+  const timer = setInterval(note, 1);
+  const totalMs = await timed(work).finally(() => clearInterval(timer));
+  note();
+  return { name, value: longestMs, unit: "ms", detail: `${rounded(totalMs)} ms in all` };
+}

@@ -25,21 +25,25 @@ export async function loadTexts({ db }: Tx, passages: Passage[], stored: Stored[
           .execute();
   const answerTexts = new Map(answers.map(({ id, body, reservations }) => [id, lines(body, reservations)]));
 
-  async function textOf({ seq, kind, source }: Passage): Promise<string | undefined> {
+  const keys = passages.filter(({ kind }) => kind === "topic" || kind === "body");
+  const revisions =
+    keys.length === 0
+      ? []
+      : await db
+          .selectFrom("revisions")
+          .select(["bulletin_seq", "revision", "topic", "body", "note"])
+          .where("bulletin_seq", "in", [...new Set(keys.map(({ seq }) => seq))])
+          .where("revision", "in", [...new Set(keys.map(({ source }) => source))])
+          .execute();
+
+  function textOf({ seq, kind, source }: Passage): string | undefined {
     if (kind === "answer") return answerTexts.get(source);
     const bulletin = bulletins.get(seq);
     if (!bulletin) return undefined;
     if (kind === "note") return notesOf(bulletin)[source];
-    const revision = db
-      .selectFrom("revisions")
-      .where("bulletin_seq", "=", seq)
-      .where("revision", "=", source);
-    if (kind === "topic") return (await revision.select("topic").executeTakeFirstOrThrow()).topic;
-    const { body, note } = await revision.select(["body", "note"]).executeTakeFirstOrThrow();
-    return lines(body, ...optionsOf(bulletin, source), note);
+    const row = revisions.find(({ bulletin_seq, revision }) => bulletin_seq === seq && revision === source);
+    return kind === "topic" ? row?.topic : lines(row?.body, ...optionsOf(bulletin, source), row?.note);
   }
 
-  const texts: string[] = [];
-  for (const passage of passages) texts.push((await textOf(passage)) ?? "");
-  return texts;
+  return passages.map((passage) => textOf(passage) ?? "");
 }
