@@ -1,0 +1,97 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Board } from "../board/board.ts";
+import { failureOf } from "../board/call.ts";
+import type { Failure } from "../board/operation.ts";
+import { operations } from "../board/operations/index.ts";
+import { createMcpServer } from "../mcp/server.ts";
+import { latestChangeId } from "../store/history.ts";
+import { apiRoutes } from "./api.ts";
+import type { Endings } from "./endings.ts";
+import { type Authorized, callAsHolder, requireToken } from "./grant.ts";
+import { type Log, logRequests } from "./log.ts";
+import { failure, reply } from "./reply.ts";
+import { siteCheck } from "./site-check.ts";
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+export interface AppOptions {
+  board: Board;
+  allowedHosts: string[];
+  /** Requests a minute, for each token. */
+  rateLimit: number;
+  log: Log;
+  endings: Endings;
+  /** Routes that need no token. */
+  open: Hono[];
+}
+
+export function createApp({
+  board,
+  allowedHosts,
+  rateLimit,
+  log,
+  endings,
+  open,
+}: AppOptions): Hono<Authorized> {
+  function report(error: unknown): Failure {
+    const result = failureOf(error, board.settings().secrets);
+    if (!["invalid_json", "invalid_argument"].includes(result.code))
+      log("error", result.message, { code: result.code });
+    return result;
+  }
+
+  const app = new Hono<Authorized>();
+  app.use(
+    logRequests(log),
+    siteCheck(allowedHosts),
+    bodyLimit({
+      maxSize: MAX_BODY_BYTES,
+      onError(c) {
+        // The rest of the body is not read, so the connection cannot be used again.
+        c.header("Connection", "close");
+        return reply(c, failure("body_too_large", "The request is over its limit of 1 MB. Send less."));
+      },
+    }),
+  );
+
+  app.get("/healthz", async (c) => {
+    try {
+      await board.store.read((tx) => latestChangeId(tx));
+      return reply(c, { status: "ok", message: "The database answers." });
+    } catch (error) {
+      report(error);
+      return reply(c, failure("storage_failed", "The database does not answer. The server's log says why."));
+    }
+  });
+  for (const routes of open) app.route("/", routes);
+
+  const authorize = requireToken(board, rateLimit);
+  app.use("/api/*", authorize, async (c, next) => {
+    c.header("Cache-Control", "no-store");
+    c.header("X-Content-Type-Options", "nosniff");
+    await next();
+  });
+  app.route("/api/v1", apiRoutes(board, endings, report));
+  // A server for each request, and no session: nothing is kept that another token could pick up.
+  app.all("/mcp", authorize, (c) =>
+    createMcpHandler(() =>
+      createMcpServer((name, args, cancelled) =>
+        endings.during(cancelled, (signal) => callAsHolder(board, c, name, args, signal)),
+      ),
+    ).fetch(c.req.raw),
+  );
+
+  app.notFound((c) => {
+    const names = Object.keys(operations).join(", ");
+    return reply(c, failure("not_found", `Nothing is here. The operations under /api/v1/ are: ${names}.`));
+  });
+  app.onError((error, c) => {
+    const result = report(error);
+    // The cause can name paths and hosts, which are not for strangers.
+    const known = c.get("grant") !== undefined;
+    return reply(c, known ? result : { ...result, message: "The server failed. Its log says why." });
+  });
+  return app;
+}

@@ -1,0 +1,65 @@
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import type { Context } from "hono";
+import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import type { Board } from "../board/board.ts";
+import { integer } from "../board/fields.ts";
+import { settleOverdue } from "../board/settle.ts";
+import { moments } from "../board/watch.ts";
+import { latestChangeId } from "../store/history.ts";
+import { findToken } from "../store/tokens.ts";
+import type { Endings } from "./endings.ts";
+import { readFeed } from "./feed.ts";
+import { type Authorized, tokenOf } from "./grant.ts";
+
+/** Keeps proxies from closing a quiet stream. */
+const PING_MS = 15_000;
+
+async function follow(
+  board: Board,
+  stream: SSEStreamingApi,
+  token: string,
+  start: number,
+  signal: AbortSignal,
+): Promise<void> {
+  let version = start;
+  let pingedAt = performance.now();
+  await stream.writeSSE({ event: "ready", id: String(version), data: JSON.stringify({ version }) });
+  for await (const _ of moments(board, { signal })) {
+    await settleOverdue(board);
+    while (!signal.aborted) {
+      // The token and the members are read with each page, so losing either holds from the next change.
+      const page = await board.store.read(async (tx) => {
+        const grant = await findToken(tx, token);
+        return grant && readFeed(tx, { board, caller: grant, settings: board.settings() }, version);
+      });
+      if (!page) return;
+      if (page.reached === version) break;
+      for (const change of page.changes)
+        await stream.writeSSE({ event: "change", id: String(change.version), data: JSON.stringify(change) });
+      version = page.reached;
+      await yieldToEventLoop();
+    }
+    if (performance.now() - pingedAt < PING_MS) continue;
+    pingedAt = performance.now();
+    await stream.write(": ping\n\n");
+  }
+}
+
+export async function streamEvents(
+  board: Board,
+  c: Context<Authorized>,
+  endings: Endings,
+  onError: (error: unknown) => void,
+): Promise<Response> {
+  const given = c.req.header("last-event-id") || c.req.query("after");
+  const after = given ? integer("", undefined, 0).read(given, "Last-Event-ID or after") : Infinity;
+  // After a restore, a client can be ahead of the board.
+  const start = Math.min(after, await board.store.read((tx) => latestChangeId(tx)));
+  c.header("X-Accel-Buffering", "no");
+  return streamSSE(c, (stream) =>
+    endings
+      .during(c.req.raw.signal, (signal) => follow(board, stream, tokenOf(c), start, signal))
+      // The client reconnects with the last id that it saw, and loses nothing.
+      .catch(onError),
+  );
+}

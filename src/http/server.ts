@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { Board } from "../board/board.ts";
+import { BulletinError, messageOf } from "../core/errors.ts";
+import { latestChangeId } from "../store/history.ts";
+import { createApp } from "./app.ts";
+import { createEndings } from "./endings.ts";
+import type { Log } from "./log.ts";
+
+/** How long requests in hand get to finish at shutdown. */
+const GRACE_MS = 5000;
+const SWEEP_MS = 20;
+/** Longer than most proxies keep a connection, so that we never close one that they are about to use. */
+const KEEP_ALIVE_MS = 65_000;
+
+export interface ServerOptions {
+  board: Board;
+  /** 0 takes any free port. */
+  port: number;
+  host?: string | undefined;
+  allowedHosts?: string[] | undefined;
+  rateLimit?: number | undefined;
+  log?: Log;
+}
+
+export interface RunningServer {
+  url: string;
+  /** Takes nothing new, ends waits and streams, and lets other requests finish. */
+  close(): Promise<void>;
+}
+
+function urlOf(host: string, port: number): string {
+  const reachable = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+}
+
+/** Serves the API, MCP and the dashboard. It delivers nothing. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { board, port, host = "127.0.0.1", allowedHosts = [], rateLimit = 6000, log = () => {} } = options;
+  // Broken settings or a bad database should stop the start, not each request.
+  await board.store.read((tx) => latestChangeId(tx));
+  const endings = createEndings();
+  const named = isIPv6(host) || /^[\d.]+$/.test(host) ? allowedHosts : [host, ...allowedHosts];
+  const app = createApp({ board, allowedHosts: named, rateLimit, log, endings, open: [] });
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener).listen(port, host);
+  await once(server, "listening").catch((error: unknown) => {
+    const cause = `Could not listen on ${host}, port ${port}: ${messageOf(error)}.`;
+    throw new BulletinError("cannot_listen", `${cause} Choose another --port or --host.`);
+  });
+  const url = urlOf(host, (server.address() as AddressInfo).port);
+
+  return {
+    url,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      endings.endAll();
+      const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
+      const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(cutOff);
+    },
+  };
+}
