@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import type { Board, Caller } from "../board/board.ts";
-import { call, type OperationName, type ResultFor } from "../board/call.ts";
-import { createBoard } from "../board/create-board.ts";
+import { call, failureOf, type OperationName, type ResultFor } from "../board/call.ts";
+import { localBoard } from "../board/local-board.ts";
 import type { Failure } from "../board/operation.ts";
-import { resolveHome, resolveStateDir } from "../config/home.ts";
-import { hostAgentIds } from "../config/host-config.ts";
 import { BulletinError } from "../core/errors.ts";
+import type { RemoteCall } from "../http/client.ts";
+import { lazyStore } from "../store/lazy-store.ts";
 import { callerFrom } from "./identity.ts";
 import { clean, cleanAll, type Io, type Paint, paintFor } from "./terminal.ts";
 
@@ -22,10 +21,18 @@ export interface Session {
   io: Io;
   json: boolean;
   caller: Caller;
-  /** The local mailroom. */
+  /** The local mailroom. While `remote`, it refuses to be used. */
   board: Board;
+  /** Whether operations go to the server at `BULLETIN_URL`. */
+  remote: boolean;
   paint: Paint;
-  /** Runs an operation as the caller. A refusal is thrown, and ends the command with exit code 1. */
+  /** Runs an operation as the caller, and gives a refusal as its result. */
+  attempt<Name extends OperationName>(
+    name: Name,
+    args: unknown,
+    signal?: AbortSignal,
+  ): Promise<ResultFor<Name>>;
+  /** The same, but a refusal is thrown, and ends the command with exit code 1. */
   call<Name extends OperationName>(name: Name, args: object): Promise<Ok<Name>>;
   /** Prints the result as JSON, or as `render` gives it; its `message` by default. */
   print<Result extends { message: string }>(
@@ -34,6 +41,8 @@ export interface Session {
   ): void;
   /** A remark for the person, on standard error. */
   note(text: string): void;
+  /** Where to say that a settings file has broken, in place of `note`. */
+  reportProblemsTo(report: (message: string) => void): void;
   /** Refuses an agent, for a command that is no operation and so is not checked by `call`. */
   requireOperator(what: string): void;
 }
@@ -41,32 +50,54 @@ export interface Session {
 export const printJson = ({ stdout }: Io, result: object): void =>
   void stdout.write(`${clean(JSON.stringify(result, null, 2))}\n`);
 
+function refuseLocalWork(): never {
+  throw new BulletinError(
+    "local_only",
+    "This command works on the mailroom itself, and BULLETIN_URL names a server. " +
+      "Run it on the server's machine, with --home or without BULLETIN_URL.",
+  );
+}
+
 export function openSession(io: Io, flags: GlobalFlags): Session {
   const { env } = io;
   const caller = callerFrom(flags.as, env);
-  const home = resolveHome(flags.home, env);
-  const stateDir = resolveStateDir(env);
   const note = (text: string): void => void io.stderr.write(`${clean(text)}\n`);
-  // A mailroom somewhere else is not this host's, and neither are its agents.
-  const hostAgents = (): string[] => (home === join(stateDir, "mailroom") ? hostAgentIds(stateDir, env) : []);
-  const board = createBoard({ home, env, stateDir, hostAgents, onProblem: note });
+  let onProblem = note;
+  const local = localBoard(flags.home, env, (message) => onProblem(message));
+  const url = flags.home === undefined ? env.BULLETIN_URL?.trim() : undefined;
+  // Or a backup or a token would be quietly made of an empty mailroom here.
+  const board = url
+    ? { ...local, settings: refuseLocalWork, store: lazyStore(refuseLocalWork, refuseLocalWork) }
+    : local;
   const paint = paintFor(io);
   const json = flags.json ?? false;
+  let server: Promise<RemoteCall> | undefined;
   let warned = false;
+
+  const attempt: Session["attempt"] = async (name, args, signal) => {
+    if (url) {
+      const remote = { url, token: env.BULLETIN_TOKEN?.trim() };
+      server ??= import("../http/client.ts").then(({ remoteCall }) => remoteCall(remote, caller));
+      return server.then((send) => send(name, args, signal), failureOf) as Promise<ResultFor<typeof name>>;
+    }
+    const result = await call(board, name, args, { ...caller, signal });
+    if (result.status === "error" && result.code === "invalid_settings") return result;
+    if (!warned) for (const warning of board.settings().warnings) note(`Warning: ${warning}`);
+    warned = true;
+    return result;
+  };
 
   return {
     io,
     json,
     caller,
     board,
+    remote: Boolean(url),
     paint,
     note,
+    attempt,
     async call(name, args) {
-      const result = await call(board, name, args, caller);
-      if (result.status === "error" && result.code === "invalid_settings")
-        throw new BulletinError(result.code, result.message);
-      if (!warned) for (const warning of board.settings().warnings) note(`Warning: ${warning}`);
-      warned = true;
+      const result = await attempt(name, args);
       if (result.status === "error") throw new BulletinError(result.code, result.message);
       return result as Ok<typeof name>;
     },
@@ -74,7 +105,9 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
       if (json) printJson(io, result);
       else io.stdout.write(`${render(cleanAll(result), paint)}\n`);
     },
+    reportProblemsTo: (report) => void (onProblem = report),
     requireOperator(what) {
+      if (url) refuseLocalWork();
       if (caller.actor.kind === "operator") return;
       throw new BulletinError("forbidden", `Only an operator (a human) may ${what}. Ask one, and say why.`);
     },

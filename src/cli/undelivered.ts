@@ -3,7 +3,8 @@ import { listLiveWorkers } from "../store/workers.ts";
 import type { Session } from "./session.ts";
 
 /** Says so if something is queued and no process is there to deliver it. */
-export async function noteUndelivered({ board, note }: Session): Promise<void> {
+export async function noteUndelivered({ board, note, remote }: Session): Promise<void> {
+  if (remote) return;
   const stranded = await board.store.read(
     async (tx) =>
       (await listLiveWorkers(tx)).length === 0 && (await listDeliveries(tx, "pending", 1)).length > 0,

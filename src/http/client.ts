@@ -1,0 +1,81 @@
+import type { Caller } from "../board/board.ts";
+import type { Result } from "../board/operation.ts";
+import { isRecord } from "../config/read-file.ts";
+import { BulletinError, messageOf } from "../core/errors.ts";
+
+export interface Remote {
+  url: string;
+  token: string | undefined;
+}
+
+export type RemoteCall = (name: string, args: unknown, signal?: AbortSignal) => Promise<Result>;
+
+const refusal = (code: string, message: string): Result<never> => ({ status: "error", code, message });
+
+function baseOf(given: string): URL {
+  const url = URL.canParse(given) ? new URL(given) : null;
+  if (!url || !["http:", "https:"].includes(url.protocol) || url.username || url.password) {
+    const remedy = 'Give the address that "bulletin serve" prints, such as http://127.0.0.1:7767.';
+    throw new BulletinError("invalid_argument", `BULLETIN_URL is not a plain http or https URL. ${remedy}`);
+  }
+  // People paste the address of the API or of MCP as often as the server's own.
+  return new URL(`${url.origin}${url.pathname.replace(/(\/api\/v1|\/mcp)?\/?$/, "")}/api/v1/`);
+}
+
+function checkToken(token: string | undefined): string {
+  if (token && /^[!-~]+$/.test(token)) return token;
+  const fault = token ? "holds characters that no token has" : "is not set";
+  throw new BulletinError(
+    "unauthorized",
+    `BULLETIN_URL is set, and BULLETIN_TOKEN ${fault}. An operator makes one with "bulletin token create".`,
+  );
+}
+
+function resultIn(text: string): Result | null {
+  try {
+    const value: unknown = JSON.parse(text);
+    const fits = isRecord(value) && typeof value.message === "string";
+    return fits && (value.status === "ok" || typeof value.code === "string") ? (value as Result) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Calls a board through its HTTP API. The token says who acts, and `claimed` must not say otherwise. */
+export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
+  const base = baseOf(remote.url);
+  const authorization = `Bearer ${checkToken(remote.token)}`;
+  const { causeId, actor, postAndReadOnly } = claimed;
+  const headers = {
+    authorization,
+    "content-type": "application/json",
+    ...(causeId && { "bulletin-cause": causeId }),
+  };
+
+  async function send(name: string, request: RequestInit): Promise<Result> {
+    let cause: string;
+    try {
+      const response = await fetch(new URL(name, base), { ...request, headers, redirect: "manual" });
+      const result = resultIn(await response.text());
+      if (result) return result;
+      cause = `it replied ${response.status}, with something other than a result`;
+    } catch (error) {
+      const inner = (error as Error).cause ?? error;
+      cause = messageOf(inner) || String((inner as NodeJS.ErrnoException).code);
+    }
+    const remedy = 'Check BULLETIN_URL, and that "bulletin serve" is running. Repeating an act is safe.';
+    return refusal("unreachable", `No board answered at ${base.origin}: ${cause}. ${remedy}`);
+  }
+
+  let confirmed = actor.kind === "operator";
+  return async (name, args, signal) => {
+    if (!confirmed) {
+      const holder = (await send("whoami", { signal })) as Result<{ kind: string; id: string }>;
+      if (holder.status === "error") return holder;
+      confirmed = holder.kind === "agent" && (postAndReadOnly || holder.id === actor.id);
+      const mismatch = `You act as the agent ${actor.id}, and BULLETIN_TOKEN belongs to the ${holder.kind} ${holder.id}.`;
+      if (!confirmed) return refusal("forbidden", `${mismatch} Use that agent's own token.`);
+    }
+    return send(name, { method: "POST", body: JSON.stringify(args ?? {}), signal });
+  };
+}

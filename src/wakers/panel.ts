@@ -1,0 +1,52 @@
+import { requireBulletin } from "../board/access.ts";
+import type { Board } from "../board/board.ts";
+import type { Env } from "../config/settings.ts";
+import type { Courier } from "../delivery/courier.ts";
+import { runWorker } from "../delivery/run-worker.ts";
+import { tellCourier } from "../delivery/tell-courier.ts";
+import { wakeCourier } from "../delivery/wake-courier.ts";
+import { createWorker } from "../delivery/worker.ts";
+import { outsideWakers } from "./outside.ts";
+
+export interface PanelOptions {
+  board: Board;
+  env: Env;
+  bulletinId: string;
+  warn(message: string): void;
+  /** Ends even the telling of an outcome. */
+  interrupt: AbortSignal;
+}
+
+/**
+ * Reaches one bulletin's outside agents, for a process that lives only as long as it waits. Other bulletins
+ * are left alone, since stopping would cut their agents off in mid-turn. Gives the way to stop.
+ */
+export async function runPanel({ board, env, bulletinId, warn, interrupt }: PanelOptions) {
+  const bulletinSeq = await board.store.read((tx) => requireBulletin(tx, bulletinId, null));
+  const narrowed = (courier: Courier): Courier => ({
+    ...courier,
+    async scope(tx) {
+      const scope = await courier.scope(tx);
+      return scope && { ...scope, bulletinSeq };
+    },
+  });
+  const wakers = outsideWakers(board, env);
+  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker)));
+  // The outcome is what ends the wait, so its telling must outlast the worker's stop.
+  const tells = wakers.map((waker) =>
+    narrowed(tellCourier(board, { ...waker, tell: (notice) => waker.tell(notice, interrupt) })),
+  );
+  const options = { board, role: "command line", warn };
+  const worker = runWorker({ ...options, couriers: [...wakes, ...tells] });
+
+  return async function stop(): Promise<void> {
+    await worker.stop();
+    if (interrupt.aborted) return;
+    const last = createWorker({ ...options, couriers: tells });
+    try {
+      while ((await last.pass()) > 0) await last.idle();
+    } finally {
+      await last.stop();
+    }
+  };
+}
