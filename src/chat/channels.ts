@@ -1,7 +1,6 @@
+import { type Channels, channelsOf } from "../board/channels.ts";
 import type { Settings } from "../config/settings.ts";
 import { channelId } from "./connect.ts";
-
-export type ChannelKey = "bulletinBoardChannel" | "escalationChannel";
 
 export interface Target {
   channel: string;
@@ -9,13 +8,11 @@ export interface Target {
   setting: string;
 }
 
-/** A board that has left the settings may have been private, so it gets no thread in the common channel. */
-export function targetOf(settings: Settings, boardName: string, key: ChannelKey): Target | null {
-  const board = settings.boards.get(boardName.toLowerCase());
-  const named = board ? board[key] : key === "escalationChannel" ? settings[key] : null;
+export function targetOf(settings: Settings, board: string, key: keyof Channels): Target | null {
+  const named = channelsOf(settings, board)[key];
   if (named === null) return null;
   return {
     channel: channelId(settings, named),
-    setting: named === settings[key] ? key : `boards.${board?.name}.${key}`,
+    setting: named === settings[key] ? key : `boards.${board}.${key}`,
   };
 }

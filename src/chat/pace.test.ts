@@ -5,9 +5,12 @@ const pace = { key: "a", count: 2, perMs: 1000 };
 
 it("allows a burst, then a turn as each earlier one ages", () => {
   const pacer = new Pacer();
-  expect([0, 100, 200, 1000, 1050, 1100].map((nowMs) => pacer.take(pace, nowMs))).toEqual([
-    0, 0, 800, 0, 50, 0,
-  ]);
+  expect([0, 100, 200, 1000, 1100].map((nowMs) => pacer.take(pace, nowMs))).toEqual([0, 0, 800, 0, 0]);
+});
+
+it("tells those who wait to come back one after another", () => {
+  const pacer = new Pacer();
+  expect([0, 0, 0, 0, 0].map((nowMs) => pacer.take(pace, nowMs))).toEqual([0, 0, 1000, 1500, 2000]);
 });
 
 it("holds one channel and no other", () => {

@@ -5,16 +5,23 @@ export interface Pace {
   perMs: number;
 }
 
+const LONGEST_QUEUE_MS = 60_000;
+
 /** Says how long to wait and never sleeps, so that a busy channel holds no worker. */
 export class Pacer {
-  readonly #lanes = new Map<string, { busyUntilMs: number[]; heldUntilMs: number }>();
+  readonly #lanes = new Map<string, { busyUntilMs: number[]; heldUntilMs: number; queueEndMs: number }>();
 
-  /** Takes a turn and returns 0, or returns the milliseconds until there is one. */
+  /** Takes a turn and returns 0, or returns the milliseconds after which to ask again. */
   take(pace: Pace, nowMs: number): number {
     this.#forget(nowMs);
     const lane = this.#lane(pace);
     const freeAtMs = Math.max(lane.heldUntilMs, lane.busyUntilMs.at(-pace.count) ?? 0);
-    if (freeAtMs > nowMs) return freeAtMs - nowMs;
+    if (freeAtMs > nowMs) {
+      // Each caller is sent to the end of the queue, or a hundred waiting threads would all ask again at every turn.
+      const backAtMs = Math.min(Math.max(freeAtMs, lane.queueEndMs), freeAtMs + LONGEST_QUEUE_MS);
+      lane.queueEndMs = backAtMs + pace.perMs / pace.count;
+      return backAtMs - nowMs;
+    }
     lane.busyUntilMs = [...lane.busyUntilMs, nowMs + pace.perMs].slice(-pace.count);
     return 0;
   }
@@ -26,14 +33,15 @@ export class Pacer {
   }
 
   #lane({ key }: Pace) {
-    const lane = this.#lanes.get(key) ?? { busyUntilMs: [], heldUntilMs: 0 };
+    const lane = this.#lanes.get(key) ?? { busyUntilMs: [], heldUntilMs: 0, queueEndMs: 0 };
     this.#lanes.set(key, lane);
     return lane;
   }
 
   #forget(nowMs: number): void {
     for (const [key, lane] of this.#lanes) {
-      if (Math.max(lane.heldUntilMs, lane.busyUntilMs.at(-1) ?? 0) <= nowMs) this.#lanes.delete(key);
+      if (Math.max(lane.heldUntilMs, lane.queueEndMs, lane.busyUntilMs.at(-1) ?? 0) <= nowMs)
+        this.#lanes.delete(key);
     }
   }
 }

@@ -165,7 +165,8 @@ export function connect(connection: Connection): DirectSender {
         const url = `https://discord.com/channels/${channel.guild_id}/${id}`;
         return { channel: opening.channel, id, cardId: id, url, cardInside };
       },
-      reply: async (thread, part, attempt) => void (await post(thread.cardId, part, attempt, true)),
+      reply: async (thread, part, attempt) =>
+        void (await post(thread.id ?? thread.channel, part, attempt, true)),
       async editCard({ channel, cardId, cardInside }, card, signal) {
         const route = `/channels/${cardInside ? cardId : channel}/messages/${cardId}` as const;
         await api({ signal, inThread: true }, RequestMethod.Patch, route, bodyOf(card));

@@ -112,7 +112,12 @@ export function connect(connection: Connection): DirectSender {
         rejectRateLimitedCalls: true,
         requestInterceptor: (config) => Object.assign(config, { signal }),
         logger: {
-          ...{ debug: silent, info: silent, warn: silent, error: silent, setLevel: silent, setName: silent },
+          debug: silent,
+          info: silent,
+          warn: silent,
+          error: silent,
+          setLevel: silent,
+          setName: silent,
           getLevel: () => LogLevel.ERROR,
         },
       });

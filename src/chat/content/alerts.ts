@@ -1,0 +1,109 @@
+import type { Actor } from "../../core/bulletin.ts";
+import type { AlertReason } from "../../core/effects.ts";
+import type { RecordedEvent } from "../../core/events.ts";
+import { plural } from "../../text/quote.ts";
+import { headlineOf } from "../../text/wording.ts";
+import type { Detail } from "../../views/schemas.ts";
+import { type Block, command, label, line, type Message } from "../message.ts";
+import { commandsFor } from "./commands.ts";
+import { otherAnswersOf, outcomeMessage, quotesWithin, standingOf } from "./outcome.ts";
+import { headingOf, iconOf, nameOf, someOf, whenOf } from "./phrases.ts";
+import { optionBlocks } from "./thread.ts";
+
+const ALERT_ROOM = 8000;
+const NOTICE_ROOM = 24_000;
+const BRIEF_ROOM = 800;
+const MENTIONS_PER_LINE = 20;
+
+export interface Alert {
+  reason: AlertReason;
+  event: RecordedEvent;
+  actor: Actor | null;
+}
+
+export const linkBlocks = (url: string | null): Block[] =>
+  url ? [{ kind: "link", label: "Open the thread", url }] : [];
+
+function mentions(userIds: string[]): Block[] {
+  const lines = Math.ceil(userIds.length / MENTIONS_PER_LINE);
+  return Array.from({ length: lines }, (_, index) => ({
+    kind: "mention",
+    userIds: userIds.slice(index * MENTIONS_PER_LINE, (index + 1) * MENTIONS_PER_LINE),
+  }));
+}
+
+/** A command names the current revision, so an amended text is shown beside it: nobody rules on text unseen. */
+function settleBlocks(detail: Detail): Block[] {
+  const { id, revision, body, options } = detail;
+  const amended =
+    revision > 1 ? [{ heading: `The question, as amended to revision ${revision}`, text: body }] : [];
+  return [...quotesWithin(id, BRIEF_ROOM, [amended]), ...optionBlocks(options), ...commandsFor(detail)];
+}
+
+/** What happened, where the bulletin's present state does not say it. */
+function newsOf({ reason, event, actor }: Alert, detail: Detail): string | null {
+  const who = actor ? nameOf(actor) : "its poster";
+  const current = "deadlineMs" in event && event.deadlineMs === Date.parse(detail.deadline ?? "");
+  if (event.type === "dissent_alerted")
+    return `⚠️ Dissent in the ${event.round} round: ${someOf(event.opposers, 8)} oppose`;
+  if (event.type === "escalated" && !current)
+    return `It escalated as ${event.reason}, and has since moved on`;
+  if (event.type === "poster_asked" && !current) return "It waited on its poster, and has since moved on";
+  if (event.type === "amended") return `✏️ Amended by ${who} while it waited on you`;
+  if (event.type === "answered") return `⚠️ ${event.vote.agentId} opposed it after it closed in favour`;
+  return reason === "withdrawn" ? `Withdrawn by ${who} while it waited on you` : null;
+}
+
+/** It shows the bulletin as it stands now, so that the commands fit the text above them. */
+export function alertMessage(alert: Alert, detail: Detail, operators: string[]): Message {
+  const { title, blocks } = outcomeMessage(detail, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM);
+  const news = newsOf(alert, detail);
+  const escalated = alert.reason === "escalated" && news === null;
+  const settle = alert.reason === "amended" || detail.status === "closed" ? [] : settleBlocks(detail);
+  return {
+    title: headingOf(detail),
+    blocks: [
+      ...(escalated ? mentions(operators) : []),
+      ...(news ? [label(news), line(title)] : [label(title)]),
+      ...blocks,
+      ...settle,
+      line(
+        escalated && detail.deadline ? `Left alone, it closes as stale on ${whenOf(detail.deadline)}.` : "",
+      ),
+    ],
+  };
+}
+
+/** For `closedNotify`, whose readers may never have seen the thread. */
+export function noticeMessage(detail: Detail): Message {
+  const advice = detail.protocol === "advisory" ? [otherAnswersOf(detail)] : [];
+  const { title, blocks } = outcomeMessage(detail, NOTICE_ROOM, advice);
+  return { title: headingOf(detail), blocks: [label(title), ...blocks] };
+}
+
+export const wakeCapMessage = (maxWakesPerDay: number): Message => ({
+  title: "⚠️ Agents are no longer being woken",
+  blocks: [
+    line(`They have been woken ${maxWakesPerDay} times in a day, which is maxWakesPerDay.`),
+    line("Wakes wait until there is room, and deadlines keep running. Raise that setting to go on now."),
+  ],
+});
+
+/** `waiting` is the oldest few of `total`. */
+export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number): Message {
+  const entries = waiting.flatMap(({ detail, url }) => [
+    label(headingOf(detail)),
+    line(
+      `${iconOf(detail)} ${headlineOf(detail)}${detail.deadline ? ` Stale on ${whenOf(detail.deadline)}.` : ""}`,
+    ),
+    ...quotesWithin(detail.id, BRIEF_ROOM, [standingOf(detail)]),
+    ...settleBlocks(detail),
+    ...linkBlocks(url),
+  ]);
+  const rest =
+    total > waiting.length ? [line(`And ${total - waiting.length} more:`), command("/bulletin list")] : [];
+  return {
+    title: `📬 Daily digest: ${plural(total, "bulletin")} waiting on you`,
+    blocks: [...entries, ...rest],
+  };
+}

@@ -1,0 +1,120 @@
+import type { Board } from "../board/board.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Courier, Errand, Report } from "../delivery/courier.ts";
+import { loadBulletin } from "../store/load-bulletins.ts";
+import type { Delivery } from "../store/outbox/delivery.ts";
+import { type Target, targetOf } from "./channels.ts";
+import { type ConnectOptions, createConnector, goesDirect } from "./connect.ts";
+import { ChatError, explain } from "./failure.ts";
+import { letterFor } from "./letters.ts";
+import { sendLetter } from "./send-letter.ts";
+import type { Sender } from "./sender.ts";
+import { writeThread } from "./write-thread.ts";
+
+const CONCURRENCY = 32;
+/** A channel that hangs can tie up this many of a courier's hands, and no more. */
+const PER_CHANNEL = 8;
+const SHORT_WAIT_MS = 1000;
+const GROWING_ATTEMPTS = 5;
+/** Well inside the few minutes for which Discord remembers a nonce, so that a retry makes no repeat. */
+const LONGEST_GAP_MS = 30_000;
+
+interface Task {
+  target: Target;
+  run(sender: Sender, onSent: () => void): Promise<void>;
+}
+
+async function taskFor(
+  board: Board,
+  settings: Settings,
+  delivery: Delivery,
+  errand: Errand,
+): Promise<Task | null> {
+  const { store } = board;
+  if (delivery.kind === "alert" || delivery.kind === "notify") {
+    const letter = await store.read((tx) => letterFor(tx, settings, delivery));
+    return (
+      letter && {
+        target: letter.target,
+        run: (sender, onSent) => sendLetter({ store, sender, delivery, errand, onSent }, letter),
+      }
+    );
+  }
+  const seq = delivery.bulletinSeq;
+  if (seq === null) return null;
+  const { bulletin } = await store.read((tx) => loadBulletin(tx, seq));
+  const target = targetOf(settings, bulletin.board, "bulletinBoardChannel");
+  if (!target) return null;
+  const job = {
+    store,
+    seq,
+    errand,
+    platform: settings.platform,
+    channel: target.channel,
+    repeated: delivery.attempts > 1,
+  };
+  return { target, run: (sender, onSent) => writeThread({ ...job, sender, onSent }) };
+}
+
+/** Nothing, where the worker's own growing gap will do. */
+function gapAfter({ attempts }: Delivery, gotOn: boolean): { afterMs?: number } {
+  if (gotOn) return { afterMs: SHORT_WAIT_MS };
+  return attempts > GROWING_ATTEMPTS ? { afterMs: LONGEST_GAP_MS } : {};
+}
+
+/** `gotOn`: whether any message went before the failure. */
+function reportOf({ failure }: ChatError, { setting }: Target, delivery: Delivery, gotOn: boolean): Report {
+  switch (failure.kind) {
+    case "wait":
+      return { type: "wait", afterMs: failure.afterMs };
+    case "permanent":
+      return { type: "dead", error: explain(failure, setting).message };
+    case "retry":
+      // An outage can last for days, so no number of these makes a dead letter.
+      return { type: "retry", error: failure.cause, ...gapAfter(delivery, gotOn) };
+    case "gone":
+      // The worker's gaps keep growing here, in case something removes every new thread too.
+      return { type: "retry", error: `${failure.cause}. A new thread will be started.` };
+  }
+}
+
+/** Threads, alerts and closing notices each have a courier, so that none queues behind another. */
+export function chatCouriers(
+  board: Board,
+  options: ConnectOptions = {},
+  connect = createConnector(options),
+): Courier[] {
+  const inHand = new Map<string, number>();
+
+  async function deliver(delivery: Delivery, errand: Errand): Promise<Report> {
+    const settings = board.settings();
+    const task = await taskFor(board, settings, delivery, errand);
+    if (!task) return { type: "moot" };
+    const { channel } = task.target;
+    const busy = inHand.get(channel) ?? 0;
+    if (busy >= PER_CHANNEL) return { type: "wait", afterMs: SHORT_WAIT_MS };
+    inHand.set(channel, busy + 1);
+    let gotOn = false;
+    try {
+      const sender = await connect(settings);
+      // The token left the settings after the claim; the gateway will take the row.
+      if (!sender) return { type: "wait", afterMs: 0 };
+      await task.run(sender, () => (gotOn = true));
+      return { type: "done" };
+    } catch (error) {
+      if (error instanceof ChatError) return reportOf(error, task.target, delivery, gotOn);
+      throw error;
+    } finally {
+      const left = (inHand.get(channel) ?? 1) - 1;
+      if (left > 0) inHand.set(channel, left);
+      else inHand.delete(channel);
+    }
+  }
+
+  return (["alert", "notify", "thread"] as const).map((kind) => ({
+    name: `chat ${kind}`,
+    concurrency: CONCURRENCY,
+    scope: () => (options.host || goesDirect(board.settings()) ? { kinds: [kind], recipients: null } : null),
+    deliver,
+  }));
+}

@@ -1,0 +1,49 @@
+import { ChatError, permanent } from "../../chat/failure.ts";
+import type { HostChannels } from "../../chat/platforms/host.ts";
+import type { HostConfig } from "../host.ts";
+
+interface Address {
+  cfg: HostConfig;
+  to: string;
+  accountId: string | undefined;
+}
+
+interface OutboundAdapter {
+  textChunkLimit?: number;
+  resolveTarget?(
+    address: Address & { mode: "explicit" },
+  ): { ok: true; to: string } | { ok: false; error: Error };
+  sendText?(message: Address & { text: string; signal: AbortSignal }): Promise<unknown>;
+}
+
+export interface ChannelRuntime {
+  config: { current(): HostConfig };
+  channel: { outbound: { loadAdapter(id: string): Promise<OutboundAdapter | undefined> } };
+}
+
+/** Uses the adapters' own `sendText`. The host's higher ways out obey `MEDIA:` and `NO_REPLY` in the text. */
+export function hostChannels(runtime: ChannelRuntime): HostChannels {
+  async function load(platform: string): Promise<OutboundAdapter> {
+    const adapter = await runtime.channel.outbound.loadAdapter(platform);
+    if (adapter?.sendText) return adapter;
+    const remedy = "add that channel to OpenClaw, or set botToken for Discord, Slack or Telegram";
+    throw new ChatError(permanent(`OpenClaw has no ${platform} channel`, "platform", remedy));
+  }
+
+  return async (platform, accountId) => ({
+    textLimit: (await load(platform)).textChunkLimit,
+    async sendText(to, text, signal) {
+      // Loaded each time, because the host replaces its adapters when it reloads.
+      const adapter = await load(platform);
+      const address = { cfg: runtime.config.current(), to, accountId: accountId ?? undefined };
+      const target = adapter.resolveTarget?.({ ...address, mode: "explicit" }) ?? { ok: true, to };
+      if (!target.ok) {
+        const remedy = `it must be a target as OpenClaw writes them for ${platform}`;
+        throw new ChatError(
+          permanent(`OpenClaw refused the target: ${target.error.message}`, "channel", remedy),
+        );
+      }
+      await adapter.sendText?.({ ...address, to: target.to, text, signal });
+    },
+  });
+}

@@ -1,0 +1,84 @@
+import type { Board } from "../../board/board.ts";
+import { failureOf } from "../../board/call.ts";
+import { findByThread } from "../../chat/ledger.ts";
+import { renderMarkdown, ZERO_WIDTH_SPACE } from "../../chat/markdown.ts";
+import { type Message, quote } from "../../chat/message.ts";
+import { hostDialect } from "../../chat/platforms/host.ts";
+import { PLATFORM_TABLE } from "../../chat/platforms/index.ts";
+import { type Format, split } from "../../chat/split.ts";
+import { type Settings, SETTINGS_FILE } from "../../config/settings.ts";
+import { runCommand } from "./run-command.ts";
+
+/** The host cuts a command's arguments to this length, without a word. */
+const HOST_ARGS_LIMIT = 4096;
+
+/** What the host says of a command. No part of it but the text is the sender's to choose. */
+export interface CommandContext {
+  channel: string;
+  senderId?: string;
+  isAuthorizedSender: boolean;
+  gatewayClientScopes?: string[];
+  accountId?: string;
+  from?: string;
+  to?: string;
+  messageThreadId?: string | number;
+  args?: string;
+  commandBody: string;
+  config: object;
+}
+
+const dialect = hostDialect(PLATFORM_TABLE.signal);
+// Each part fits the smallest of the platforms, so the host never has to break a quoted line and lose its bar.
+const format: Format = { limit: 1800, render: (message) => renderMarkdown(message, dialect) };
+
+/** A reply, unlike a direct send, is searched for the host's directives. */
+const replyText = (parts: Message[]): string =>
+  parts
+    .map(format.render)
+    .join("\n\n")
+    .replace(/MEDIA(?=:)|N(?=O_REPLY)|H(?=EARTBEAT_OK)/gi, `$&${ZERO_WIDTH_SPACE}`);
+
+/** An id means someone else on another platform. */
+const isListed = ({ channel, senderId }: CommandContext, { platform, operators }: Settings): boolean =>
+  channel === platform && operators.some((id) => id.toLowerCase() === senderId?.toLowerCase());
+
+async function bulletinOfThread(board: Board, context: CommandContext): Promise<string | null> {
+  const { channel: platform, messageThreadId, from = "", to = "" } = context;
+  if (messageThreadId === undefined || messageThreadId === "") return null;
+  const found = await board.store.read((tx) => findByThread(tx, platform, String(messageThreadId)));
+  // The host writes `telegram:-100123` or `slack:channel:C123`. A Discord thread's id is enough by itself.
+  const places = new Set(`${from}:${to}`.toLowerCase().split(":"));
+  return found.find(({ channel }) => platform === "discord" || places.has(channel.toLowerCase()))?.id ?? null;
+}
+
+const refusal = (message: string): string =>
+  replyText(split({ title: "⚠️ Not done", blocks: [quote(message)] }, format));
+
+/** Answers one `/bulletin`. */
+export async function answerCommand(
+  board: Board,
+  context: CommandContext,
+  isOwner: boolean,
+): Promise<string> {
+  const { channel, senderId, args = "", commandBody } = context;
+  if (!isOwner && !isListed(context, board.settings())) {
+    return refusal(
+      `Only OpenClaw's owner and the operators in ${SETTINGS_FILE} may use /bulletin. ` +
+        `Your id on ${channel} is ${senderId ?? "unknown"}.`,
+    );
+  }
+  if (commandBody.replace(/^\s*\S+/, "").trim().length > HOST_ARGS_LIMIT) {
+    return refusal(
+      `OpenClaw passes on only ${HOST_ARGS_LIMIT} characters of a command. Shorten it, or use the command line.`,
+    );
+  }
+  let secrets: string[] = [];
+  try {
+    secrets = board.settings().secrets;
+    const caller = { actor: { kind: "operator", id: `${channel}:${senderId ?? "owner"}` } } as const;
+    const threadBulletinId = await bulletinOfThread(board, context);
+    return replyText(await runCommand({ board, caller, threadBulletinId, format }, args));
+  } catch (error) {
+    return refusal(failureOf(error, secrets).message);
+  }
+}
