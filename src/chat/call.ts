@@ -46,6 +46,7 @@ export function createCall(
       if (attempt.signal.aborted)
         throw new ChatError({ kind: "retry", cause: String(attempt.signal.reason) });
       const failure = error instanceof ChatError ? error.failure : classify(error, inThread);
+      if (pace && "aboutText" in failure) pacer.giveBack(pace);
       if (failure.kind !== "wait")
         throw new ChatError({ ...failure, cause: clip(options.redact(failure.cause), CAUSE_LIMIT) });
       if (pace) pacer.hold(pace, options.now() + failure.afterMs);

@@ -18,9 +18,11 @@ export interface ConnectOptions {
 export const goesDirect = ({ platform, botToken }: Settings): boolean =>
   botToken !== null && PLATFORM_TABLE[platform].direct !== undefined;
 
-/** `channel:123` and `123` are one channel to a platform's own API. The host reads its targets itself. */
-export const channelId = (settings: Settings, target: string): string =>
-  goesDirect(settings) ? target.trim().replace(/^channel:\s*/i, "") : target.trim();
+/** `channel:123` means `123`, except to those of the host's channels that tell channels from users by it. */
+export function channelId(settings: Settings, target: string): string {
+  const keepsPrefix = !goesDirect(settings) && PLATFORM_TABLE[settings.platform].prefixesChannels;
+  return keepsPrefix ? target.trim() : target.trim().replace(/^channel:\s*/i, "");
+}
 
 const callOptions = (settings: Settings, options: ConnectOptions): CallOptions => ({
   now: options.now ?? (() => Date.now()),
@@ -37,6 +39,7 @@ export async function connectDirect(
   return (await load()).connect({
     ...callOptions(settings, options),
     token: settings.botToken,
+    serverId: settings.serverId,
     apiBaseUrl: settings.apiBaseUrl?.replace(/\/+$/, "") ?? null,
   });
 }

@@ -7,7 +7,7 @@ export type Failure =
   /** The thread was deleted or can no longer be written to. */
   | { kind: "gone"; cause: string }
   /** It cannot work until someone acts. `channel` stands for whichever setting named the channel. */
-  | { kind: "permanent"; cause: string; setting: FaultySetting; remedy: string };
+  | { kind: "permanent"; cause: string; setting: FaultySetting; remedy: string; aboutText?: true };
 
 export type FaultySetting = "botToken" | "apiBaseUrl" | "platform" | "accountId" | "channel";
 
@@ -27,6 +27,15 @@ export const permanent = (cause: string, setting: FaultySetting, remedy: string)
   cause,
   setting,
   remedy,
+});
+
+/** The platform will not take this text, though it may take another: a content filter, say. */
+export const textRefused = (cause: string): Failure => ({
+  kind: "permanent",
+  cause,
+  setting: "channel",
+  remedy: "it must be a channel that takes the bot's messages",
+  aboutText: true,
 });
 
 export const failedAs = (error: unknown, ...kinds: Failure["kind"][]): boolean =>

@@ -26,6 +26,11 @@ export class Pacer {
     return 0;
   }
 
+  /** For a call that posted nothing. */
+  giveBack(pace: Pace): void {
+    this.#lane(pace).busyUntilMs.pop();
+  }
+
   /** The platform asked for a pause, which binds every thread in the channel. */
   hold(pace: Pace, untilMs: number): void {
     const lane = this.#lane(pace);

@@ -7,6 +7,7 @@ import { ChatError, failedAs } from "./failure.ts";
 import { loadLedger } from "./ledger.ts";
 import { type Letter, threadUrl } from "./letters.ts";
 import type { Message } from "./message.ts";
+import { sendOrExplain } from "./send-or-explain.ts";
 import type { Sender } from "./sender.ts";
 import { split } from "./split.ts";
 
@@ -74,7 +75,8 @@ export async function sendLetter(job: LetterJob, { target, message: current }: L
   try {
     for (const [index, part] of parts.entries()) {
       if (index < (progress.sent ?? 0)) continue;
-      await sender.send(target.channel, part, { key: `${delivery.key}/${index}`, signal: errand.signal });
+      const attempt = { key: `${delivery.key}/${index}`, signal: errand.signal };
+      await sendOrExplain(part, (message) => sender.send(target.channel, message, attempt));
       job.onSent();
       if (index + 1 < parts.length) await keep({ sent: index + 1 });
     }

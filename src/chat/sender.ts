@@ -52,4 +52,5 @@ export interface DirectSender extends Sender {
 export interface Connection extends CallOptions {
   token: string;
   apiBaseUrl: string | null;
+  serverId: string | null;
 }

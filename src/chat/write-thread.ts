@@ -9,6 +9,7 @@ import { freshLedger, type Ledger, loadLedger, saveLedger } from "./ledger.ts";
 import { clip, oneLine } from "./message.ts";
 import { nextParts } from "./next-parts.ts";
 import { CHAT_READER } from "./past.ts";
+import { sendOrExplain } from "./send-or-explain.ts";
 import type { Sender, Threads } from "./sender.ts";
 import { split } from "./split.ts";
 
@@ -86,9 +87,12 @@ export async function writeThread(job: ThreadJob): Promise<void> {
       for (const [index, part] of parts.entries()) {
         if (index < (ledger.sending?.parts ?? 0)) continue;
         const attempt = { key: keyOf(`${upTo}/${index}`), signal };
-        await (threads && ledger.thread
-          ? threads.reply(ledger.thread, part, attempt)
-          : sender.send(channel, part, attempt));
+        const { thread } = ledger;
+        await sendOrExplain(part, (message) =>
+          threads && thread
+            ? threads.reply(thread, message, attempt)
+            : sender.send(channel, message, attempt),
+        );
         job.onSent();
         if (index + 1 < parts.length) await save({ sending: { upTo, parts: index + 1 } });
       }

@@ -66,6 +66,19 @@ describe.each(THREADED)("$name", ({ start }) => {
     expect(threadsOf(rig)).toEqual([expect.any(String)]);
   });
 
+  it("says so when the platform refuses one text, and goes on", async () => {
+    const rig = await chatRig(start);
+    rig.chat.banned = "bo's";
+    await rig.deliberate();
+    await rig.deliver();
+    const shown = rig.inChannel("board");
+    expect(ownOf(shown)).toMatch(/bo opposes\n.*could not be shown[^]*escalated as opposed/);
+    expect(quotedOf(shown)).toContain("cy's critique.");
+    expect(rig.inChannel("alerts")).toMatchObject([
+      { pings: [rig.chat.operator], own: expect.stringContaining("/bulletin rule") },
+    ]);
+  });
+
   it("moves to the new channel when the setting changes", async () => {
     const { rig, id } = await withThread(start);
     rig.configure({ bulletinBoardChannel: `channel:${rig.chat.channels.notices}` });
@@ -195,6 +208,14 @@ describe("a flat platform", () => {
     await rig.respond("cy", notice, "align");
     await rig.deliver();
     expect(rig.inChannel("board").at(-1).quoted).toBe("cy says align");
+  });
+
+  it("takes channel:<id> for the bare id", async () => {
+    const rig = await chatRig(start);
+    const bulletinId = await rig.post({ closedNotify: `channel:${rig.chat.channels.notices}` });
+    await rig.ok("lead", "update", { bulletinId, action: "withdraw" });
+    await rig.deliver();
+    expect(ownOf(rig.inChannel("notices"))).toContain("closed as withdrawn");
   });
 
   it("is left to the gateway by a process that has no host", async () => {

@@ -9,7 +9,7 @@ import {
 } from "@discordjs/rest";
 import { messageOf } from "../../core/errors.ts";
 import { createCall, type Request } from "../call.ts";
-import { byHttpStatus, ChatError, type Failure, permanent } from "../failure.ts";
+import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../failure.ts";
 import { type Dialect, escapeInline, fenced, prefixLines, renderMarkdown } from "../markdown.ts";
 import { clip, mentionedIn, type Message } from "../message.ts";
 import type { Attempt, Connection, DirectSender, Opening, Thread } from "../sender.ts";
@@ -27,6 +27,8 @@ const CODE = {
   exists: 160004,
   locked: 160005,
 };
+/** An invalid body, AutoMod, and the filter for harmful links. */
+const BAD_TEXT_CODES = [50035, 200000, 240000];
 const PERMISSIONS = "View Channel, Send Messages, Create Public Threads and Send Messages in Threads";
 
 interface Channel {
@@ -59,6 +61,7 @@ function classify(error: unknown, inThread: boolean): Failure {
   if (!code) return byHttpStatus(status, cause);
   const lost = [CODE.unknownChannel, CODE.unknownMessage, CODE.archived, CODE.locked];
   if (inThread && lost.includes(Number(code))) return { kind: "gone", cause };
+  if (BAD_TEXT_CODES.includes(Number(code))) return textRefused(cause);
   if (status === 403) return permanent(cause, "channel", `the bot needs ${PERMISSIONS} there`);
   return permanent(cause, "channel", "it must be the id of a channel that takes the bot's messages");
 }
@@ -162,7 +165,7 @@ export function connect(connection: Connection): DirectSender {
         const options = { name: clip(opening.name, NAME_LIMIT), auto_archive_duration: WEEK_MINUTES };
         const cardInside = FORUM_TYPES.includes(channel.type);
         const id = await (cardInside ? openPost(channel, opening, options) : openFromCard(opening, options));
-        const url = `https://discord.com/channels/${channel.guild_id}/${id}`;
+        const url = `https://discord.com/channels/${channel.guild_id ?? connection.serverId}/${id}`;
         return { channel: opening.channel, id, cardId: id, url, cardInside };
       },
       reply: async (thread, part, attempt) =>

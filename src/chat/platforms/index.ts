@@ -5,6 +5,8 @@ import type { HostStyle } from "./host.ts";
 export interface PlatformEntry extends HostStyle {
   /** What a user id looks like. A platform refuses a whole message that mentions anything else. */
   userId: RegExp;
+  /** Whether the host writes its channels as `channel:<id>`. */
+  prefixesChannels?: true;
   /** The way out with a `botToken`. Its library is loaded on first use. */
   direct?: () => Promise<{ connect(connection: Connection): DirectSender }>;
 }
@@ -20,12 +22,14 @@ const FLAT: PlatformEntry = {
 export const PLATFORM_TABLE: Readonly<Record<Platform, PlatformEntry>> = {
   discord: {
     direct: () => import("./discord.ts"),
+    prefixesChannels: true,
     userId: /^\d+$/,
     mention: angled,
     pace: { count: 5, perMs: 5000 },
   },
   slack: {
     direct: () => import("./slack.ts"),
+    prefixesChannels: true,
     userId: /^[UW]\w+$/,
     mention: angled,
     pace: { count: 1, perMs: 1000 },

@@ -8,7 +8,7 @@ import {
 } from "@slack/web-api";
 import { messageOf } from "../../core/errors.ts";
 import { createCall, type Request } from "../call.ts";
-import { byHttpStatus, ChatError, failedAs, type Failure, permanent } from "../failure.ts";
+import { byHttpStatus, ChatError, failedAs, type Failure, permanent, textRefused } from "../failure.ts";
 import { prefixLines, trimLines } from "../markdown.ts";
 import { type Block, type Message } from "../message.ts";
 import type { Connection, DirectSender, Thread } from "../sender.ts";
@@ -96,6 +96,7 @@ function classify(thrown: unknown, inThread: boolean): Failure {
   if (code === "missing_scope")
     return permanent(cause, "botToken", "add the scope chat:write and reinstall the app");
   if (inThread && THREAD_ERRORS.test(code)) return { kind: "gone", cause };
+  if (/^(invalid_blocks|msg_too_long|msg_blocks_too_long)/.test(code)) return textRefused(cause);
   if (code === "not_in_channel") return permanent(cause, "channel", "invite the bot to that channel");
   return permanent(cause, "channel", "it must be the id of an unarchived channel where the bot may post");
 }

@@ -1,7 +1,7 @@
 import { Api, GrammyError, HttpError } from "grammy";
 import { messageOf } from "../../core/errors.ts";
 import { createCall, type Request } from "../call.ts";
-import { ChatError, type Failure, permanent } from "../failure.ts";
+import { ChatError, type Failure, permanent, textRefused } from "../failure.ts";
 import { trimLines, ZERO_WIDTH_SPACE } from "../markdown.ts";
 import { type Block, clip, type Message } from "../message.ts";
 import type { Connection, DirectSender, Thread } from "../sender.ts";
@@ -69,7 +69,7 @@ function classify(error: unknown, inThread: boolean): Failure {
     return permanent(cause, "channel", `the group's id is now ${parameters.migrate_to_chat_id}`);
   }
   if (inThread && says(error, THREAD_GONE)) return { kind: "gone", cause };
-  return permanent(cause, "channel", RIGHTS);
+  return says(error, /entities|too.long/i) ? textRefused(cause) : permanent(cause, "channel", RIGHTS);
 }
 
 /** `-100123:topic:45`, as OpenClaw writes it, is one topic of a group. */

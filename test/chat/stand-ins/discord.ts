@@ -69,6 +69,8 @@ export async function startDiscord(kind: "text" | "forum") {
     if (channel.locked) refuse(403, 160005, "Thread is locked");
     if (channel.archived) refuse(400, 50083, "Thread is archived");
     if (String(body.nonce ?? "").length > 25) refuse(400, 50035, "Invalid Form Body");
+    if (state.banned && body.content.includes(state.banned))
+      refuse(400, 200000, "Message was blocked by automatic moderation");
     const waitMs = state.overLimit(channel.id, 5, 5000);
     if (waitMs > 0) return tooMany(waitMs);
     const recent = state.recentCalls(channel.id);

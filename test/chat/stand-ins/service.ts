@@ -47,6 +47,8 @@ export function createState() {
     /** How often the client went faster than the platform allows. */
     overruns: 0,
     revoked: false,
+    /** Messages that hold this word are refused, as by a content filter. */
+    banned: null as string | null,
     fault: (_request: Incoming): Fault => null,
     /** Counts a call against a limit. Returns the milliseconds to wait if it is over. */
     overLimit(key: string, count: number, perMs: number): number {

@@ -60,6 +60,7 @@ export async function startSlack() {
     const find = (ts: string) =>
       state.messages.find((message) => message.id === ts && message.channel === channel);
     const existing = () => find(args.ts ?? args.message_ts) ?? refuse("message_not_found");
+    if (state.banned && args.text?.includes(state.banned)) refuse("invalid_blocks");
     const waitMs =
       method === "chat.postMessage" ? state.overLimit(channel, 1, 1000) : state.overLimit(method, 50, 60_000);
     if (waitMs > 0) throw new Refused(tooMany(waitMs));

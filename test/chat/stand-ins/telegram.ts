@@ -84,6 +84,7 @@ export async function startTelegram(kind: "forum" | "group") {
       if (!rights.can_manage_topics) bad("CHAT_ADMIN_REQUIRED");
       return Boolean(topics.set(topic!, "open"));
     }
+    if (state.banned && args.text?.includes(state.banned)) bad("ENTITIES_TOO_LONG");
     const waitMs = state.overLimit(chat, 20, 60_000);
     if (waitMs > 0) throw new Refused(tooMany(waitMs));
     const find = (id: number) => state.messages.find((m) => m.id === String(id) && m.channel === chat);
