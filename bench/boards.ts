@@ -28,7 +28,7 @@ export const SETTINGS = {
 export const openBoard = (home: string, clock?: Clock): Board =>
   createBoard({ home, stateDir: home, env: {}, clock });
 
-async function emptyBoard(home: string, clock?: Clock): Promise<Board> {
+export async function emptyBoard(home: string, clock?: Clock): Promise<Board> {
   await mkdir(home, { recursive: true });
   await writeFile(join(home, "bulletin-config.json"), JSON.stringify(SETTINGS));
   return openBoard(home, clock);

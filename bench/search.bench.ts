@@ -1,8 +1,10 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Board } from "../src/board/board.ts";
+import { emptyBoard } from "./boards.ts";
 import { type Figure, longestStall, ratio, type Sampler, timed } from "./measure.ts";
 import { act, AGENTS, POSTER } from "./patterns.ts";
+import { scorePrecedents } from "./precedent-set.ts";
 import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
@@ -27,7 +29,20 @@ const HARD: [name: string, args: object][] = [
   ["a common word, under a filter that nothing meets", { search: "service", agent: "nobody" }],
 ];
 
-export default async function* ({ boardOf }: Bench): AsyncGenerator<Figure> {
+async function* precedentQuality(scratchDir: string): AsyncGenerator<Figure> {
+  for (const later of [0, 1000]) {
+    const board = await emptyBoard(join(scratchDir, `precedent-${later}`));
+    for (const [part, { right, given, due }] of Object.entries(await scorePrecedents(board, later))) {
+      const where = `${part} questions, ${later} later bulletins`;
+      yield { name: `precedent precision: ${where}`, value: right / given, detail: `${right} of ${given}` };
+      yield { name: `precedent recall: ${where}`, value: right / due, detail: `${right} of ${due}` };
+    }
+    await board.close();
+  }
+}
+
+export default async function* ({ boardOf, scratchDir }: Bench): AsyncGenerator<Figure> {
+  yield* precedentQuality(scratchDir);
   const { board: small } = await boardOf(1000);
   const { board: large, home } = await boardOf(100_000);
   const { size } = await stat(join(home, "bulletins/bulletins.db"));

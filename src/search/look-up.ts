@@ -1,6 +1,7 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Engine, Tx } from "../store/store.ts";
-import { spaced } from "./passage.ts";
+import { keysInScope } from "./keys.ts";
+import { isInTopic, spaced } from "./passage.ts";
 import type { Phrase } from "./query.ts";
 import { IDS_PER_BULLETIN } from "./schema.ts";
 import { allOf, inScope, isReadableBy, type Scope } from "./scope.ts";
@@ -13,7 +14,7 @@ interface Request {
   size: number;
 }
 
-/** Matching passages, newest first, each with its bulletin if the reader may see it. */
+/** Passages that hold the terms, newest first. `seq` is null unless one is a match that the reader may see. */
 interface Page {
   rows: { id: number; seq: number | null }[];
   last: boolean;
@@ -21,41 +22,55 @@ interface Page {
 
 const MAX_PAGE_SIZE = 2000;
 
-async function withBulletins({ db }: Tx, ids: ReturnType<typeof sql>, scope: Scope): Promise<Page["rows"]> {
+const holdsAll = (phrases: Phrase[]) =>
+  allOf(phrases.map((phrase) => sql`terms like ${`%${spaced(phrase)}%`}`));
+
+async function withBulletins(
+  { db }: Tx,
+  ids: RawBuilder<unknown>,
+  { phrases, scope }: Request,
+): Promise<Page["rows"]> {
+  const longer = phrases.filter(({ length }) => length > 1);
+  // A topic is never sealed, so for single words of one the passage need not be read.
+  const passes =
+    longer.length === 0 && phrases.every(isInTopic)
+      ? sql`true`
+      : sql`(select ${isReadableBy(scope.reader)} and ${holdsAll(longer)} from search_passages where id = page.id)`;
   const { rows } = await sql<Page["rows"][number]>`
     select page.id, (
-      select seq from search_passages join bulletins on seq = search_passages.bulletin_seq
-      where search_passages.id = page.id and ${isReadableBy(scope.reader)} and ${inScope(scope)}
+      select seq from bulletins where seq = page.id / ${sql.lit(IDS_PER_BULLETIN)} and ${inScope(scope)} and ${passes}
     ) as seq
     from (${ids}) as page order by page.id desc`.execute(db);
   return rows;
 }
 
-async function pageFromSqlite(tx: Tx, { phrases, scope, beforeId, size }: Request): Promise<Page> {
-  const match = phrases.map((phrase) => `"${phrase.join(" ")}"`).join(" ");
+async function pageFromSqlite(tx: Tx, request: Request): Promise<Page> {
+  const { phrases, beforeId, size } = request;
+  const match = Array.from(new Set(phrases.flat()), (term) => `"${term}"`).join(" ");
   // The driver binds numbers as floats, and FTS5 seeks only to an integer.
   const ids = sql`
     select rowid as id from search_index where search_index match ${match} and rowid < cast(${beforeId} as integer)
     order by rowid desc limit ${size}`;
-  const rows = await withBulletins(tx, ids, scope);
+  const rows = await withBulletins(tx, ids, request);
   return { rows, last: rows.length < size };
 }
 
 /** GIN has no order and must fetch every match, so a common word is quicker found by reading the newest rows. */
-async function pageFromPostgres(tx: Tx, { phrases, scope, beforeId, size }: Request): Promise<Page> {
-  const holds = allOf(phrases.map((phrase) => sql`strpos(terms, ${spaced(phrase)}) > 0`));
+async function pageFromPostgres(tx: Tx, request: Request): Promise<Page> {
+  const { phrases, beforeId, size } = request;
   const newest = sql`
     select id from (
       select id, terms from search_passages where id < ${beforeId} order by id desc limit ${size * 2}
-    ) as newest where ${holds}`;
-  const recent = await withBulletins(tx, newest, scope);
+    ) as newest where ${holdsAll(phrases)}`;
+  const recent = await withBulletins(tx, newest, request);
   if (recent.length >= size / 10) return { rows: recent, last: false };
 
+  // `+ 0` keeps the planner from walking the whole table in order of id.
   const indexed = sql`
     select id from search_passages
-    where string_to_array(terms, ' ') @> ${phrases.flat()}::text[] and ${holds} and id + 0 < ${beforeId}
+    where string_to_array(terms, ' ') @> ${phrases.flat()}::text[] and ${holdsAll(phrases)} and id + 0 < ${beforeId}
     order by id + 0 desc limit ${size}`;
-  const rows = await withBulletins(tx, indexed, scope);
+  const rows = await withBulletins(tx, indexed, request);
   return { rows, last: rows.length < size };
 }
 
@@ -80,7 +95,7 @@ export async function newestHolding(
 ): Promise<number[]> {
   const found = new Set<number>();
   let beforeId = beforeSeq * IDS_PER_BULLETIN;
-  for (let size = limit * 2; found.size < limit; size = Math.min(size * 2, MAX_PAGE_SIZE)) {
+  for (let size = limit; found.size < limit; size = Math.min(size * 2, MAX_PAGE_SIZE)) {
     const request = { phrases, scope, beforeId, size };
     const { rows, last } = await step((tx) => PAGE_FROM[tx.engine](tx, request));
     for (const { id, seq } of rows) {
@@ -88,6 +103,11 @@ export async function newestHolding(
       beforeId = id;
     }
     if (last) break;
+    if (rows.some(({ seq }) => seq !== null)) continue;
+    // Under a narrow scope, the next bulletin within it is cheaper to find than the next match.
+    const [next] = await keysInScope(step, scope, { before: Math.ceil(beforeId / IDS_PER_BULLETIN) }, 1);
+    if (next === undefined) break;
+    beforeId = Math.min(beforeId, (next + 1) * IDS_PER_BULLETIN);
   }
   return [...found].slice(0, limit);
 }

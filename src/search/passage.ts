@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Phrase } from "./query.ts";
 import type { PassageKind } from "./schema.ts";
 import { symbolsOf, type Term, termsOf } from "./terms.ts";
@@ -15,7 +16,12 @@ const MARK = "\ue000";
 /** A topic's words are indexed a second time, marked, so that an old topic is not lost among newer bodies. */
 export const inTopic = (phrase: Phrase): Phrase => phrase.map((term) => MARK + term);
 
-export const asWholeTopic = (phrase: Phrase): Phrase => [MARK, ...inTopic(phrase), MARK];
+/** One term for a whole topic, so that the same topic is one look-up however common its words. */
+export const asWholeTopic = (phrase: Phrase): Phrase => [
+  MARK + MARK + hash("sha1", phrase.join(" ")).slice(0, 12),
+];
+
+export const isInTopic = (phrase: Phrase): boolean => phrase.every((term) => term.startsWith(MARK));
 
 /** Finding this text in a passage's terms is finding the phrase. */
 export const spaced = (phrase: Phrase): string => ` ${phrase.join(" ")} `;
@@ -23,7 +29,8 @@ export const spaced = (phrase: Phrase): string => ` ${phrase.join(" ")} `;
 /** The words in order, a mark, a topic's marked words, and each symbol once. */
 export function encodeTerms(kind: PassageKind, text: string): string {
   const words = termsOf(text);
-  return spaced([...words, ...(kind === "topic" ? asWholeTopic(words) : [MARK]), ...symbolsOf(text)]);
+  const marked = kind === "topic" ? [...inTopic(words), ...asWholeTopic(words)] : [];
+  return spaced([...words, MARK, ...marked, ...symbolsOf(text)]);
 }
 
 export const wordsOf = (encoded: string): Term[] =>

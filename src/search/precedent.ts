@@ -12,6 +12,7 @@ import {
   similarityTo,
 } from "./similarity.ts";
 import type { Step } from "./steps.ts";
+import { termsOf } from "./terms.ts";
 
 const MAX_RELATED = 3;
 /** A body states its question early, and what follows is detail that would drown it. In characters of terms. */
@@ -51,15 +52,20 @@ async function loadQuestions({ db }: Tx, seqs: number[]): Promise<Map<number, Qu
     .orderBy("source")
     .execute();
   for (const { seq, kind, lead } of rows) {
-    questions.set(seq, { topic: [], body: [], ...questions.get(seq), [kind]: wordsOf(lead) });
+    questions.set(seq, {
+      topic: new Set(),
+      body: new Set(),
+      ...questions.get(seq),
+      [kind]: featuresOf(wordsOf(lead)),
+    });
   }
   return questions;
 }
 
 /** Bulletins of any age whose topics share the question's rarest words. */
 async function shortlist(step: Step, question: Question, rarity: Rarity, scope: Scope): Promise<number[]> {
-  const rarestFirst = (terms: Question["topic"]): string[] =>
-    [...featuresOf(terms)].toSorted((a, b) => rarity(b) - rarity(a));
+  const rarestFirst = (features: ReadonlySet<string>): string[] =>
+    [...features].toSorted((a, b) => rarity(b) - rarity(a));
   const features = [...new Set([...rarestFirst(question.topic), ...rarestFirst(question.body)])];
   const shared = new Map<number, number>();
   for (const feature of features.slice(0, KEY_FEATURES)) {
@@ -67,9 +73,10 @@ async function shortlist(step: Step, question: Question, rarity: Rarity, scope: 
     const weight = Math.log(2 + HOLDERS_PER_FEATURE / holders.length);
     for (const seq of holders) shared.set(seq, (shared.get(seq) ?? 0) + weight);
   }
-  const best = [...shared].toSorted(([seqA, a], [seqB, b]) => b - a || seqB - seqA).slice(0, SHORTLIST);
-  const same = await newestHolding(step, [asWholeTopic(question.topic)], scope, SAME_TOPIC);
-  return [...best.map(([seq]) => seq), ...same];
+  return [...shared]
+    .toSorted(([seqA, a], [seqB, b]) => b - a || seqB - seqA)
+    .slice(0, SHORTLIST)
+    .map(([seq]) => seq);
 }
 
 /** The keys of up to three bulletins that ask much the same, closest first. Answers play no part. */
@@ -80,11 +87,14 @@ export async function findPrecedents(
 ): Promise<number[]> {
   const leadOf = (kind: "topic" | "body"): string[] =>
     wordsOf(encodeTerms(kind, text[kind].slice(0, 4 * LEAD_LENGTH)).slice(0, LEAD_LENGTH));
-  const question = { topic: leadOf("topic"), body: leadOf("body") };
+  const question = { topic: featuresOf(leadOf("topic")), body: featuresOf(leadOf("body")) };
 
   const recent = await step(async (tx) => loadQuestions(tx, await recentIn(tx, scope)));
   const rarity = rarityAmong([...recent.values()]);
-  const olderSeqs = (await shortlist(step, question, rarity, scope)).filter((seq) => !recent.has(seq));
+  const sameTopic = await newestHolding(step, [asWholeTopic(termsOf(text.topic))], scope, SAME_TOPIC);
+  const olderSeqs = [...sameTopic, ...(await shortlist(step, question, rarity, scope))].filter(
+    (seq) => !recent.has(seq),
+  );
   const older = await step((tx) => loadQuestions(tx, olderSeqs));
 
   const similarity = similarityTo(question, rarity);

@@ -22,9 +22,11 @@ export interface SearchTables {
   search_backlog: { bulletin_seq: number };
 }
 
+// Both indexes say only which passages hold a term. A phrase is then checked in the passage itself.
+
 const SQLITE_INDEX = [
   sql`create virtual table search_index using fts5(
-    terms, content = 'search_passages', content_rowid = 'id', tokenize = 'ascii', columnsize = 0
+    terms, content = 'search_passages', content_rowid = 'id', tokenize = 'ascii', columnsize = 0, detail = none
   )`,
   sql`create trigger search_passage_added after insert on search_passages begin
     insert into search_index (rowid, terms) values (new.id, new.terms);
@@ -34,7 +36,6 @@ const SQLITE_INDEX = [
   end`,
 ];
 
-// An array, since a tsvector forgets positions past 16,383 and would lose phrases in long texts.
 const POSTGRES_INDEX = [
   sql`create index search_index on search_passages using gin (string_to_array(terms, ' '))`,
 ];

@@ -94,4 +94,5 @@ export const symbolsOf = (text: string): Term[] => [
   ...new Set(Array.from(new Set(text.match(SYMBOL)), symbolTermOf)),
 ];
 
-export const isUnspaced = (text: string): boolean => UNSPACED_START.test(text);
+// Thai is the first of these scripts, and the comparison spares most terms the pattern.
+export const isUnspaced = (term: Term): boolean => term >= "\u0e00" && UNSPACED_START.test(term);

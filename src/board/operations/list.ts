@@ -15,6 +15,14 @@ import { MAX_LIMIT, MAX_SEARCH } from "./common-fields.ts";
 
 const { status: _status, ...narrowing } = FILTERS;
 
+const words = text('Words or "phrases" to look for.', MAX_SEARCH);
+// A query is never stored, so even a NUL is no reason to refuse it.
+const query: typeof words = {
+  ...words,
+  read: (value, name) =>
+    words.read(typeof value === "string" ? value.replaceAll("\0", "\ufffd") : value, name),
+};
+
 export const list = defineOperation({
   description:
     "Read bulletins. No arguments: what you owe. bulletinId: one in full. status: yours. search: past decisions.",
@@ -22,7 +30,7 @@ export const list = defineOperation({
   fields: {
     bulletinId: line("Read this one in full."),
     status: oneOf("List those that you posted or subscribe to.", ["open", "closed", "all"]),
-    search: text('Words or "phrases" to look for.', MAX_SEARCH),
+    search: query,
     ...narrowing,
     limit: integer("Default: 10.", MAX_LIMIT),
     cursor: line("nextCursor from the page before."),
