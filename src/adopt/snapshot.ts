@@ -1,7 +1,10 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BulletinError, messageOf } from "../core/errors.ts";
+import { applyMigrations } from "../store/migrate.ts";
 import { openDatabase } from "../store/sqlite/driver.ts";
+import { openSqlite } from "../store/sqlite/open.ts";
+import type { Store } from "../store/store.ts";
 
 export const backupFolder = (home: string): string => join(home, "backups");
 
@@ -19,10 +22,7 @@ function flush(path: string): void {
 }
 
 /** Has `fill` write a private, empty file, which takes the name `target` only once it is whole and on the disk. */
-export async function writeBackup(
-  target: string,
-  fill: (path: string) => void | Promise<void>,
-): Promise<void> {
+async function writeBackup(target: string, fill: (path: string) => void | Promise<void>): Promise<void> {
   if (existsSync(target)) {
     throw new BulletinError(
       "file_exists",
@@ -58,6 +58,22 @@ export function snapshotSqlite(source: string, target: string): Promise<void> {
       database.prepare("vacuum into ?").run(path);
     } finally {
       database.close();
+    }
+  });
+}
+
+/** The same kind of file from a board in PostgreSQL. */
+export async function snapshotStore(store: Store, target: string): Promise<void> {
+  const { copyBoard } = await import("../store/copy/copy-board.ts");
+  // A database that cannot be reached should be reported as that, not as a fault of the backup's folder.
+  await store.read(() => Promise.resolve());
+  await writeBackup(target, async (path) => {
+    const file = await openSqlite(path);
+    try {
+      await file.write(applyMigrations);
+      await copyBoard(store, file, { beforeEmptying: () => Promise.resolve(), onProgress: () => undefined });
+    } finally {
+      await file.close();
     }
   });
 }

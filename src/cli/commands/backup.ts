@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { backupFolder, backupName, snapshotSqlite } from "../../adopt/snapshot.ts";
+import { backupFolder, backupName, snapshotSqlite, snapshotStore } from "../../adopt/snapshot.ts";
 import { sqlitePath } from "../../board/open-store.ts";
 import { BulletinError } from "../../core/errors.ts";
 import type { AddCommands } from "../program.ts";
@@ -19,11 +19,9 @@ export const addBackup: AddCommands = (program, action) => {
         session.requireOperator("back the board up");
         const { home } = session.board;
         const source = sqlitePath(home);
-        if (session.board.settings().database !== null) {
-          throw new BulletinError("unsupported", "This board is in PostgreSQL. Back it up with pg_dump.");
-        }
+        const inSqlite = session.board.settings().database === null;
         // Opening the board would make an empty one, and a scheduled backup of that would look like success.
-        if (!existsSync(source)) {
+        if (inSqlite && !existsSync(source)) {
           throw new BulletinError(
             "no_board",
             `There is no board at ${source}. Check --home and BULLETIN_HOME.`,
@@ -32,7 +30,7 @@ export const addBackup: AddCommands = (program, action) => {
         const name = backupName("bulletins", Date.now());
         const path =
           given && !isFolder(given) ? resolve(given) : resolve(join(given || backupFolder(home), name));
-        await snapshotSqlite(source, path);
+        await (inSqlite ? snapshotSqlite(source, path) : snapshotStore(session.board.store, path));
         session.print({ status: "ok", message: `Backed up to ${path}`, path, bytes: statSync(path).size });
       }),
     );
