@@ -1,0 +1,133 @@
+import type { Caller } from "../../../src/board/board.ts";
+import { call, type OperationName } from "../../../src/board/call.ts";
+import { record, type Tracked } from "../checks/tracked.ts";
+import { checkNothingSealed, omissions } from "../checks/views.ts";
+import { type Act, perform, type Verdict } from "../model/acts.ts";
+import { isUnspecified } from "../model/gaps.ts";
+import { applyOverdue } from "../model/rounds.ts";
+import { counted, isOpen, type Model, OPERATOR, revisionOf } from "../model/state.ts";
+import { boardFor, INJECTED, type Process } from "../process.ts";
+import { OUTSIDER, SECOND } from "../scenario.ts";
+import type { World } from "../world.ts";
+
+export const conversationOf = (agent: string) => `${agent}'s chat`;
+
+export const callerOf = (who: string): Caller =>
+  who === OPERATOR
+    ? { actor: { kind: "operator", id: "olga" } }
+    : { actor: { kind: "agent", id: who }, conversation: conversationOf(who) };
+
+export const commandLine = (who: string): Process => ({ name: `${who}'s command`, dead: false });
+
+/**
+ * One call. It resolves within the step of its last transaction, so the model can follow at once.
+ * Null means that a fault stopped it before it did anything.
+ */
+export async function attempt(
+  world: World,
+  process: Process,
+  who: string,
+  name: OperationName,
+  args: object,
+) {
+  const since = world.step;
+  const result = await call(boardFor(world, process), name, args, callerOf(who));
+  if (result.code === INJECTED) return null;
+  world.count("calls");
+  world.log(`${who} ${name} ${JSON.stringify(args)}: ${result.code ?? "ok"}`);
+  world.check(result.code !== "internal_error", "no surprise", () => result.message);
+  return { result, since };
+}
+
+function requestFor(act: Act, conditionId: string): [OperationName, object] {
+  const { by: _by, act: action, ...rest } = act;
+  switch (act.act) {
+    case "answer": {
+      const { position, choice, reservations, revision, body: response } = act;
+      const name = act.round === "critique" ? "critique" : "respond";
+      return [name, { position, choice, reservations, revision, response }];
+    }
+    case "rule":
+      return ["rule", { ...rest, reason: "My call." }];
+    case "retry":
+      return ["retry", {}];
+    case "unsubscribe":
+      return ["unsubscribe", { subscribers: act.agents }];
+    case "subscribe":
+      return ["update", { action, subscribers: act.agents }];
+    case "fulfill":
+      return ["update", { action, conditionId, note: "Done." }];
+    default:
+      return ["update", { action, ...rest }];
+  }
+}
+
+function follow(world: World, tracked: Tracked, act: Act, ok: boolean): Verdict {
+  const before = structuredClone(tracked.model);
+  applyOverdue(before, world.nowMs);
+  const model = structuredClone(before);
+  const verdict = act.by === OUTSIDER ? "refused" : perform(model, act, world.nowMs);
+  if (ok === (verdict === "refused")) {
+    const past = tracked.states.map((state) => state.model);
+    const detail = () => `${JSON.stringify(act)} was ${ok ? "allowed" : "refused"}; the model: ${verdict}`;
+    world.check(isUnspecified(before, act, past), "model", detail);
+    world.count("acts on which the rules are silent");
+    return "refused";
+  }
+  world.count(`${act.act}: ${verdict}`);
+  if (verdict !== "done") return verdict;
+  record(world, tracked, model);
+  if (act.act === "retry") tracked.retries += 1;
+  if (act.act === "amend" && act.body !== before.texts.at(-1)!.body) tracked.story.push(act.body);
+  if (act.act === "answer") tracked.story.push(act.body, ...(act.reservations ? [act.reservations] : []));
+  tracked.story = [...new Set(tracked.story)];
+  return verdict;
+}
+
+/** A poster that closes its own bulletin is told by the result, and not a second time. */
+function takeAsOutcome(world: World, tracked: Tracked, model: Model, text: string): void {
+  const missing = omissions(text, tracked.id, model, model.poster);
+  world.check(missing.length === 0, "objections shown", () => `"${text}" lacks ${missing}`);
+  tracked.told.push({ key: `result ${world.step}`, text, step: world.step });
+}
+
+/** Makes an act, and gives whether its maker heard back. */
+export async function makeAct(
+  world: World,
+  process: Process,
+  tracked: Tracked,
+  act: Act,
+  conditionId = "c1",
+) {
+  const [name, args] = requestFor(act, conditionId);
+  const made = await attempt(world, process, act.by, name, { bulletinId: tracked.id, ...args });
+  if (!made) return false;
+  const { result, since } = made;
+  const verdict = follow(world, tracked, act, result.status === "ok");
+  checkNothingSealed(world, act.by, result, since);
+  if (process.dead) return false;
+  if (verdict === "refused") return true;
+
+  const { model } = tracked;
+  if (act.act === "answer") {
+    tracked.acknowledged.push(act.body);
+    const own = model.answers.find(({ body }) => body === act.body)!;
+    const current = own.round === model.round && own.revision === revisionOf(model);
+    const agrees = current ? result.counted === counted(model).includes(own) : !(own.late && result.counted);
+    world.check(agrees, "model", () => `${own.body} came back with counted: ${result.counted}`);
+  } else if (act.by === model.poster && act.by !== OPERATOR && !isOpen(model)) {
+    takeAsOutcome(world, tracked, model, result.message);
+  }
+  return true;
+}
+
+/** Keeps trying until there is a reply, as a user would. Sometimes the call is also sent a second time. */
+export function insist(world: World, delayMs: number, once: () => Promise<boolean>): void {
+  async function untilHeard(): Promise<void> {
+    while (!(await once())) await world.sleep(SECOND);
+  }
+  world.start(delayMs, untilHeard);
+  if (!world.random.chance(world.scenario.repeatRate)) return;
+  world.count("fault: repeatedCall");
+  world.start(delayMs + world.random.pick([0, 0, 2, 70]) * SECOND, untilHeard);
+}

@@ -1,0 +1,84 @@
+import type { Chat } from "../actors/chat.ts";
+import { isOpen, OPERATOR } from "../model/state.ts";
+import { tokensIn } from "../random.ts";
+import { HOUR, SECOND } from "../scenario.ts";
+import type { World } from "../world.ts";
+import type { Tracked } from "./tracked.ts";
+import { omissions } from "./views.ts";
+
+/** Each thing that the poster had to be told, with when it arose and how long it then held. */
+function noticesOf({ states, model }: Tracked) {
+  return model.notices.map((notice, index) => {
+    const from = states.findIndex((each) => each.model.notices.length > index);
+    const { step, elapsedMs, model: state } = states[from]!;
+    const end = states
+      .slice(from)
+      .find(({ model: m }) => m.notices.length > index + 1 || m.waitingOn !== state.waitingOn);
+    const isWait = notice.about !== "late oppose" && notice.about !== model.resolution;
+    return { ...notice, step, state, heldMs: isWait ? (end?.elapsedMs ?? Infinity) - elapsedMs : Infinity };
+  });
+}
+
+function checkPosterTold(world: World, tracked: Tracked): void {
+  if (tracked.model.poster === OPERATOR) return;
+  // A wait that ends before word of it can arrive is no longer news.
+  const graceMs = world.scenario.calm ? 3 * SECOND : HOUR;
+  for (const { about, step, state, heldMs } of noticesOf(tracked)) {
+    if (heldMs < graceMs) continue;
+    const words = about === "late oppose" ? state.answers.at(-1)!.body : about;
+    const told = tracked.told.some((each) => each.step >= step && each.text.includes(words));
+    world.check(told, "poster told", () => `${tracked.id}: nobody told the poster "${about}" (${words})`);
+  }
+  const keys = tracked.told.map(({ key }) => key);
+  const once = !world.scenario.calm || new Set(keys).size === keys.length;
+  world.check(once, "poster told", () => `${tracked.id}: the poster was told twice, with no fault`);
+}
+
+function checkOperatorsTold(world: World, tracked: Tracked): void {
+  const { id, model, alerts } = tracked;
+  const others = ["poster", "late oppose", model.resolution];
+  const expected = {
+    escalated: model.notices.filter(({ about }) => !others.includes(about)).length,
+    dissent: model.dissentAlerts.length,
+  };
+  for (const [reason, count] of Object.entries(expected)) {
+    const sent = [...alerts.values()].filter((each) => each === reason).length;
+    world.check(sent === count, "operators told", () => `${id}: ${sent} "${reason}" alerts, not ${count}`);
+  }
+}
+
+/** After a fault a message may repeat, but none may be skipped or come before its turn. */
+function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
+  const { id, model, story } = tracked;
+  const threads = chat.threadsOf(id);
+  const told = threads.map((messages) => [...new Set(tokensIn(messages.join("\n")))]);
+  for (const tokens of told) {
+    const ordered = tokens.every((token, index) => token === story[index]);
+    world.check(ordered, "thread order", () => `${id}: its thread has ${tokens}, not ${story}`);
+  }
+  const whole = threads.filter((_, index) => told[index]!.length === story.length);
+  world.check(whole.length > 0, "thread order", () => `${id}: no thread has all of ${story}`);
+  const once = !world.scenario.calm || (threads.length === 1 && !chat.hasRepeats());
+  world.check(once, "thread order", () => `${id}: a thread or message was repeated, with no fault`);
+  if (isOpen(model)) return;
+
+  const closed = noticesOf(tracked).find(({ about }) => about === model.resolution)!.state;
+  const ends = whole.map((messages) => {
+    const text = messages.join("\n").replaceAll("\n", " ");
+    return omissions(text.slice(text.indexOf(`${id} closed as`)), id, closed, OPERATOR);
+  });
+  const shown = ends.some((missing) => missing.length === 0);
+  world.check(shown, "objections shown", () => `${id}: the outcome in its thread lacks ${ends[0]}`);
+}
+
+/** For when nothing is left to happen. */
+export function checkEnding(world: World, tracked: Tracked, chat: Chat): void {
+  const { id, model } = tracked;
+  const mayStayOpen = model.protocol === "fyi" && model.expiresAt === null;
+  world.check(mayStayOpen || !isOpen(model), "ends", () => `${id} still waits on ${model.waitingOn}`);
+  checkPosterTold(world, tracked);
+  checkOperatorsTold(world, tracked);
+  checkThreads(world, tracked, chat);
+  world.count(`closed: ${model.resolution ?? "never (fyi)"}`);
+  for (const { about } of model.notices) if (about !== model.resolution) world.count(`notice: ${about}`);
+}

@@ -1,0 +1,17 @@
+import { readFull } from "../../../src/board/read-full.ts";
+import { callerOf } from "../actors/calls.ts";
+import { boardFor } from "../process.ts";
+import type { World } from "../world.ts";
+import type { Tracked } from "./tracked.ts";
+import { checkView } from "./views.ts";
+
+/** Reads a bulletin between two steps. It applies no deadline, so it does none of the workers' job. */
+export async function inspect(world: World, tracked: Tracked, reader: string): Promise<void> {
+  const board = boardFor(world, { name: "inspector", dead: false });
+  const context = { board, caller: callerOf(reader), settings: world.settings };
+  const full = await world.store.read((tx) => readFull(tx, tracked.seq, context));
+  const kept = [...full.responses, ...full.critiques].map(({ body }) => body);
+  const lost = tracked.acknowledged.find((token) => full.sealedCount === 0 && !kept.includes(token));
+  world.check(!lost, "answers kept", () => `${tracked.id} has lost the answer ${lost}`);
+  checkView(world, tracked, reader, full, world.step + 1);
+}

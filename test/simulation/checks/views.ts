@@ -1,0 +1,119 @@
+import type { FullBulletin } from "../../../src/board/results.ts";
+import type { AnswerView, Detail } from "../../../src/views/schemas.ts";
+import * as rules from "../model/state.ts";
+import type { Answer, Model } from "../model/state.ts";
+import { tokensIn } from "../random.ts";
+import { OUTSIDER } from "../scenario.ts";
+import type { World } from "../world.ts";
+import { statesSince, type Tracked } from "./tracked.ts";
+
+const ALIAS = "(alias)";
+
+const lineOf = (name: string, a: Answer | AnswerView) =>
+  [a.body, name, a.round, a.revision, a.position, a.choice, a.reservations, a.late].join(" ");
+
+function expectedView(m: Model, reader: string) {
+  const hidden = (a: Answer) =>
+    rules.namesAreHidden(m, reader) && a.round === "discussion" && a.agent !== reader;
+  const lines = (answers: Answer[]) => answers.map((a) => lineOf(hidden(a) ? ALIAS : a.agent, a)).toSorted();
+  const sealedRound = m.policy.sealed && m.protocol !== "fyi" && rules.roundIsOpen(m);
+  const having = (position: string) => rules.counted(m).filter((a) => a.position === position).length;
+  return {
+    answers: lines(m.answers.filter((a) => rules.maySee(a, reader))),
+    resolution: m.resolution,
+    waitingOn: m.waitingOn,
+    reason: m.reason,
+    round: m.round,
+    revision: rules.revisionOf(m),
+    text: m.texts.at(-1),
+    deadline: m.deadline,
+    roster: m.roster.toSorted(),
+    pending: rules.owing(m).toSorted(),
+    silent: rules.silent(m).toSorted(),
+    approved: rules.approved(m),
+    choice: m.choice,
+    standing: lines(rules.standing(m, reader)),
+    conditions: m.conditions.map((c) => `${c.raisedBy} ${c.text} ${c.status}`).toSorted(),
+    tally:
+      sealedRound && reader !== rules.OPERATOR ? null : ["align", "partial", "oppose", "abstain"].map(having),
+  };
+}
+
+function actualView(d: Detail): ReturnType<typeof expectedView> {
+  // An alias can be no agent's id, and comes without the time that would give its owner away.
+  const nameOf = (a: AnswerView) => (/\W/.test(a.agentId) && a.timestamp === null ? ALIAS : a.agentId);
+  const lines = (answers: AnswerView[]) => answers.map((a) => lineOf(nameOf(a), a)).toSorted();
+  return {
+    answers: lines([...d.responses, ...d.critiques]),
+    resolution: d.resolution,
+    waitingOn: d.waitingOn,
+    reason: d.escalation && d.escalation.reason,
+    round: d.round,
+    revision: d.revision,
+    text: { body: d.body, options: d.options },
+    deadline: d.deadline === null ? null : Date.parse(d.deadline),
+    roster: d.subscribers.toSorted(),
+    pending: d.pending.toSorted(),
+    silent: d.silent.toSorted(),
+    approved: d.approved,
+    choice: d.choice,
+    standing: lines(d.standing),
+    conditions: d.conditions.map((c) => `${c.raisedBy} ${c.text} ${c.status}`).toSorted(),
+    tally: d.tally && [d.tally.align, d.tally.partial, d.tally.oppose, d.tally.abstain],
+  };
+}
+
+function differences(m: Model, reader: string, detail: Detail): string[] {
+  const actual: Record<string, unknown> = actualView(detail);
+  return Object.entries(expectedView(m, reader))
+    .map(([key, value]) => [key, JSON.stringify(actual[key]), JSON.stringify(value)])
+    .filter(([, got, wanted]) => got !== wanted)
+    .map(([key, got, wanted]) => `${key} is ${got}, and the model has ${wanted}`);
+}
+
+/** What an outcome must say: how it stands, the turnout, and each standing objection and reservation. */
+export function omissions(text: string, id: string, m: Model, reader: string): string[] {
+  const answered = m.roster.length - rules.silent(m).length;
+  return [
+    id,
+    m.resolution ?? m.reason ?? "poster",
+    `${answered} of ${m.roster.length} answered`,
+    ...rules.standing(m, reader).map((a) => (a.position === "oppose" ? a.body : a.reservations!)),
+  ].filter((part) => !text.includes(part));
+}
+
+export const hasOutcome = (m: Model) => m.waitingOn !== "subscribers" && m.waitingOn !== "nobody";
+
+/** `output` was put together for `reader` by work that began at `since`. */
+export function checkNothingSealed(world: World, reader: string, output: unknown, since: number): void {
+  const shown = new Set(tokensIn(JSON.stringify(output)));
+  for (const tracked of world.bulletins) {
+    const question = tracked.story.find((token) => reader === OUTSIDER && shown.has(token));
+    world.check(!question, "sealed", () => `${reader} is no member, and was shown ${question}`);
+    const states = statesSince(tracked, since);
+    for (const { agent, body, reservations } of tracked.model.answers) {
+      if (!shown.has(body) && !shown.has(reservations ?? "")) continue;
+      const free = states.some((m) => m.answers.some((a) => a.body === body && rules.maySee(a, reader)));
+      world.check(free, "sealed", () => `${reader} was shown ${agent}'s sealed answer ${body}`);
+    }
+  }
+}
+
+/** Gives the state that the view shows, of those since the work began. */
+export function checkView(
+  world: World,
+  tracked: Tracked,
+  reader: string,
+  view: Detail | FullBulletin,
+  since: number,
+): Model | undefined {
+  checkNothingSealed(world, reader, view, since);
+  const shown = statesSince(tracked, since).findLast((m) => differences(m, reader, view).length === 0);
+  const detail = () => `${tracked.id} for ${reader}: ${differences(tracked.model, reader, view).join("; ")}`;
+  world.check(shown !== undefined, "model", detail);
+  if (shown && hasOutcome(shown) && "outcome" in view) {
+    const missing = omissions(view.outcome ?? "", tracked.id, shown, reader);
+    world.check(missing.length === 0, "objections shown", () => `${view.outcome} lacks ${missing}`);
+  }
+  return shown;
+}

@@ -1,0 +1,147 @@
+import { copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { loadSettings } from "../../src/config/load.ts";
+import { SETTINGS_FILE } from "../../src/config/settings.ts";
+import { applyMigrations } from "../../src/store/migrate.ts";
+import { openDatabase } from "../../src/store/sqlite/driver.ts";
+import { openSqlite } from "../../src/store/sqlite/open.ts";
+import { createChat } from "./actors/chat.ts";
+import { startGateways } from "./actors/gateways.ts";
+import { meddle, pauseAWhile, pry } from "./actors/meddler.ts";
+import { schedulePost } from "./actors/poster.ts";
+import { checkEnding } from "./checks/ending.ts";
+import { inspect } from "./checks/inspect.ts";
+import type { Tracked } from "./checks/tracked.ts";
+import { OPERATOR } from "./model/state.ts";
+import { AGENTS, DAY, drawRules, HOUR, SECOND, settingsFileOf } from "./scenario.ts";
+import { World } from "./world.ts";
+
+const MAX_STEPS = 50_000;
+const HEARTBEAT_MS = 10 * SECOND;
+const JUMPS_MS = [-HOUR, -40 * SECOND, -SECOND, SECOND, 40 * SECOND, HOUR, 8 * DAY];
+
+function configure(world: World): void {
+  writeFileSync(join(world.home, SETTINGS_FILE), settingsFileOf(world.scenario, world.rules));
+  world.settings = loadSettings(world.home, {}, world.home);
+}
+
+/** A real worker looks every second. Skipping to the next time in the store leaves out only idle looks. */
+async function msUntilNextDue(world: World): Promise<number> {
+  const times = await world.store.read(async ({ db }) => [
+    ...(await db.selectFrom("bulletins").select("next_due_at").execute()),
+    ...(await db
+      .selectFrom("outbox")
+      .select(["due_at", "lease_until", "patient_until"])
+      .where("state", "=", "pending")
+      .execute()),
+  ]);
+  const gapsMs = times.flatMap(Object.values).map((ms) => ms - world.nowMs);
+  return Math.ceil(Math.min(...gapsMs.filter((ms) => ms > 0)) / SECOND) * SECOND;
+}
+
+async function run(world: World): Promise<void> {
+  const { random, scenario } = world;
+  const chat = createChat(world);
+  const gateways = startGateways(world, chat);
+  const inspected = new Map<Tracked, number>();
+  let meddling = scenario.meddling;
+
+  async function reactToChanges(): Promise<void> {
+    for (const tracked of world.bulletins) {
+      if (inspected.get(tracked) === tracked.states.length) continue;
+      inspected.set(tracked, tracked.states.length);
+      await inspect(world, tracked, random.pick([OPERATOR, OPERATOR, ...AGENTS]));
+      if (random.chance(0.15)) world.start(0, () => pry(world, tracked));
+      // A commit nudges the workers of its own process, without waiting for the second.
+      if (random.chance(0.1)) gateways.tick();
+      const { waitingOn, conditions } = tracked.model;
+      const invites = waitingOn === "poster" || waitingOn === "operator" || conditions.length > 0;
+      while (meddling > 0 && random.chance(invites ? 0.6 : 0.2)) {
+        meddling -= 1;
+        await meddle(world, tracked);
+      }
+    }
+  }
+
+  for (let count = 0; count < scenario.bulletins; count += 1) schedulePost(world);
+  if (!scenario.calm && random.chance(0.08)) world.start(random.below(8) * SECOND, () => pauseAWhile(world));
+  if (!scenario.capped && random.chance(0.15)) {
+    world.after(random.below(8) * SECOND, () => {
+      world.log("the settings are edited");
+      world.rules = drawRules(random, false);
+      configure(world);
+    });
+  }
+
+  for (; !world.violation; world.step += 1) {
+    world.check(world.step < MAX_STEPS, "ends", () => `the run was still busy after ${MAX_STEPS} steps`);
+    const task = world.takeReadyTask();
+    if (task) {
+      if (world.strikes("clockJump")) {
+        const jumpMs = random.pick(scenario.capped ? JUMPS_MS.slice(1) : JUMPS_MS);
+        world.log(`the clock jumps by ${jumpMs / SECOND}s`);
+        world.skewMs += jumpMs;
+        world.dirty = true;
+      }
+      await task.run();
+      // Twice, since a search gives way to the event loop before each of its transactions.
+      await nextTurn();
+      await nextTurn();
+      await reactToChanges();
+      continue;
+    }
+    const gapMs = Math.min(
+      ...world.tasks.map(({ atMs }) => atMs - world.elapsedMs),
+      gateways.areBusy() ? HEARTBEAT_MS : Infinity,
+      world.dirty ? SECOND : await msUntilNextDue(world),
+    );
+    if (gapMs === Infinity) break;
+    world.elapsedMs += gapMs;
+    gateways.tick();
+  }
+
+  for (const tracked of world.bulletins) {
+    if (world.violation) return;
+    await inspect(world, tracked, OPERATOR);
+    checkEnding(world, tracked, chat);
+  }
+}
+
+/** Every seed starts from a copy of one migrated database, in memory where the system has such a folder. */
+export async function openSimulator() {
+  const folder = mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "bulletin-simulation-"));
+  const template = join(folder, "template.db");
+  const empty = await openSqlite(template);
+  await empty.write(applyMigrations);
+  await empty.close();
+  const database = openDatabase(template);
+  database.exec("pragma wal_checkpoint(truncate)");
+  database.close();
+
+  return {
+    async simulate(seed: number) {
+      const world = new World(seed);
+      world.home = mkdtempSync(join(folder, "run-"));
+      const path = join(world.home, "bulletins.db");
+      configure(world);
+      copyFileSync(template, path);
+      world.store = await openSqlite(path, () => world.nowMs);
+      try {
+        await run(world);
+      } catch (error) {
+        world.check(false, "no surprise", () => error.stack);
+      } finally {
+        await world.store.close();
+        rmSync(world.home, { recursive: true });
+      }
+      const { violation, trace, scenario, counts, step } = world;
+      return { seed, violation, trace, scenario, counts: { ...counts, steps: step } };
+    },
+    close: () => rmSync(folder, { recursive: true, force: true }),
+  };
+}
+
+export const describeFailure = (seed: number, { invariant, detail }: NonNullable<World["violation"]>) =>
+  `Seed ${seed} broke "${invariant}": ${detail}\nReplay it with: npm run simulate -- --seed ${seed}`;
