@@ -1,0 +1,83 @@
+import { AsyncResource } from "node:async_hooks";
+import { hostname } from "node:os";
+import type { Board } from "../board/board.ts";
+import { call, failureOf } from "../board/call.ts";
+import { chatCouriers } from "../chat/couriers.ts";
+import { digestChore } from "../chat/digest.ts";
+import { pruneChore, registerAgentsChore } from "../delivery/chores.ts";
+import { runWorker } from "../delivery/run-worker.ts";
+import { couriersFor } from "../delivery/waker-couriers.ts";
+import { outsideWakers } from "../wakers/outside.ts";
+import { watchActivity } from "./activity.ts";
+import { hostChannels } from "./chat/channels.ts";
+import { createHostBoard } from "./host-board.ts";
+import { hookWarning, missingHookSetting } from "./host-config.ts";
+import type { PluginApi } from "./host.ts";
+import { openLoopback } from "./loopback.ts";
+import { type Briefer, createBriefer, leaveBriefingsChore } from "./next-turn.ts";
+import type { CallTool } from "./tools.ts";
+import type { WakeParams, WakeReply } from "./wake-route.ts";
+import { wakeTurn, type WakeWays } from "./wake-turn.ts";
+import { createHostWaker } from "./waker.ts";
+
+/** The one board and the one worker of a gateway. */
+export interface Service {
+  board: Board;
+  call: CallTool;
+  brief: Briefer["brief"];
+  /** Starts the turn as the service, so that it gets none of the caller's rights. */
+  wake(params: WakeParams): Promise<WakeReply>;
+  stop(): Promise<void>;
+}
+
+export function startService(api: PluginApi): Service {
+  const { runtime, logger } = api;
+  const warn = (message: string): void => logger.warn(`bulletin-tools: ${message}`);
+  const missing = missingHookSetting(runtime.config.current());
+  if (missing) warn(hookWarning(missing));
+
+  const board = createHostBoard(api);
+  const briefer = createBriefer(board);
+  const stopping = new AbortController();
+  const ways: WakeWays = {
+    runtime,
+    loopback: (config) => openLoopback(config, board.settings().gatewayToken),
+  };
+  const activity = watchActivity(runtime, (event) => {
+    briefer.turnEnded(event).catch((error: unknown) => warn(failureOf(error).message));
+    worker.nudge();
+  });
+  const waker = createHostWaker(ways, board, activity.busy);
+  const worker = runWorker({
+    board,
+    role: "gateway",
+    couriers: [
+      ...couriersFor(board, waker, ...outsideWakers(board, process.env)),
+      ...chatCouriers(board, { host: hostChannels(runtime) }),
+    ],
+    chores: [
+      registerAgentsChore(board, `${hostname()}:${runtime.state.resolveStateDir()}`),
+      leaveBriefingsChore(api, board, waker),
+      digestChore(board),
+      pruneChore(board),
+    ],
+    facts: () => ({
+      hostVersion: runtime.version,
+      hookPermission: !missingHookSetting(runtime.config.current()),
+    }),
+    warn,
+  });
+
+  return {
+    board,
+    call: (name, args, caller) => call(board, name, args, caller),
+    brief: briefer.brief,
+    wake: AsyncResource.bind((params: WakeParams) => wakeTurn(ways, params, stopping.signal)),
+    async stop() {
+      stopping.abort();
+      activity.stop();
+      await worker.stop();
+      await board.close();
+    },
+  };
+}
