@@ -14,7 +14,7 @@ const SLICE_MS = 30_000;
 /** A remote board may be away this long, for a restart, before the gate fails. */
 const OUTAGE_MS = 90_000;
 const RETRY_MS = 1000;
-const PASSING_FAULTS = ["unreachable", "rate_limited", "storage_failed"];
+const PASSING_FAULTS = ["unreachable", "rate_limited", "database_busy", "database_unavailable"];
 
 export const GATE_HELP = `
 It returns as soon as the bulletin no longer waits on its subscribers or, with --for, when it closes or that

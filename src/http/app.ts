@@ -62,7 +62,10 @@ export function createApp({
       return reply(c, { status: "ok", message: "The database answers." });
     } catch (error) {
       report(error);
-      return reply(c, failure("storage_failed", "The database does not answer. The server's log says why."));
+      return reply(
+        c,
+        failure("database_unavailable", "The database does not answer. The server's log says why."),
+      );
     }
   });
   for (const routes of open) app.route("/", routes);

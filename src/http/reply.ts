@@ -31,10 +31,17 @@ const STATUS_BY_CODE: Record<string, ContentfulStatusCode> = {
   rate_limited: 429,
   internal_error: 500,
   board_closed: 503,
+  commit_unknown: 503,
+  database_busy: 503,
+  database_corrupt: 503,
+  database_refused: 503,
   database_too_new: 503,
+  database_unavailable: 503,
+  database_unwritable: 503,
+  disk_error: 503,
+  disk_full: 503,
   invalid_settings: 503,
   sqlite_unavailable: 503,
-  storage_failed: 503,
 };
 
 export const failure = (code: string, message: string): Failure => ({ status: "error", code, message });

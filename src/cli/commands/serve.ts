@@ -1,0 +1,62 @@
+import { once } from "node:events";
+import { integer } from "../../board/fields.ts";
+import { interruptibly } from "../interrupt.ts";
+import type { AddCommands } from "../program.ts";
+import { collect } from "../read-text.ts";
+import type { Session } from "../session.ts";
+
+interface Flags {
+  port: string;
+  host: string;
+  allowHost?: string[];
+  rateLimit?: string;
+}
+
+const LOOPBACK = /^(localhost|::1|127(\.\d+){3})$/i;
+
+async function serve(session: Session, flags: Flags, interrupt: AbortSignal): Promise<void> {
+  session.requireOperator("run the server");
+  const { board, io, note } = session;
+  const [{ startServer }, { jsonLog }, { runDeliveries }] = await Promise.all([
+    import("../../http/server.ts"),
+    import("../../http/log.ts"),
+    import("../../wakers/deliveries.ts"),
+  ]);
+  const log = jsonLog(note);
+  const warn = (message: string): void => log("warn", message);
+  session.reportProblemsTo(warn);
+  // Node reads a blank host as every interface, and an unset variable in a script gives one.
+  const host = flags.host.trim() || "127.0.0.1";
+  const server = await startServer({
+    board,
+    host,
+    port: integer("", 65_535, 0).read(flags.port, "--port"),
+    allowedHosts: flags.allowHost?.flatMap((names) => names.split(",")).map((name) => name.trim()),
+    rateLimit: flags.rateLimit === undefined ? undefined : integer("").read(flags.rateLimit, "--rate-limit"),
+    log,
+  });
+  const worker = runDeliveries(board, io.env, "serve", warn);
+  const { url } = server;
+  log("info", "listening", { url, host });
+  for (const warning of board.settings().warnings) warn(warning);
+  if (!LOOPBACK.test(host))
+    warn("Other machines can connect, and tokens cross the network in clear. Put TLS in front.");
+  const message = [`Serving ${board.home}`, `API: ${url}/api/v1`, `MCP: ${url}/mcp`].join("\n");
+  session.print({ status: "ok", message, url });
+
+  if (!interrupt.aborted) await once(interrupt, "abort");
+  log("info", "stopping", { signal: interrupt.reason });
+  await Promise.all([server.close(), worker.stop()]);
+  log("info", "stopped");
+}
+
+export const addServe: AddCommands = (program, action) => {
+  program
+    .command("serve")
+    .description("serve the dashboard, the HTTP API and MCP, and deliver wakes and messages")
+    .option("--port <n>", "the port; 0 takes any free one", "7767")
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--allow-host <name>", "a host name by which clients reach it", collect)
+    .option("--rate-limit <n>", "requests a minute for each token (default: 6000)")
+    .action(action((session, flags: Flags) => interruptibly((signal) => serve(session, flags, signal))));
+};

@@ -1,0 +1,63 @@
+import { setMaxListeners } from "node:events";
+import type { Caller } from "../board/board.ts";
+import { call, type OperationName, type ResultFor } from "../board/call.ts";
+import { localBoard } from "../board/local-board.ts";
+import type { Failure } from "../board/operation.ts";
+import { operations } from "../board/operations/index.ts";
+import type { FullBulletin } from "../board/results.ts";
+import { callerFrom } from "../cli/identity.ts";
+import type * as Api from "./api.ts";
+
+/** Asked for by id, the one bulletin comes in full. */
+type ById<Name extends OperationName> = (
+  args?: object,
+) => Promise<Failure | (Exclude<ResultFor<Name>, Failure> & { bulletins: [FullBulletin] })>;
+
+export const openBoard: typeof Api.openBoard = (options = {}) => {
+  const { env } = process;
+  const { onProblem = (message: string) => process.emitWarning(message, "BulletinWarning") } = options;
+  const first = callerFrom(options.as, env);
+  const board = localBoard(options.home, env, onProblem);
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const inHand = new Set<Promise<unknown>>();
+  const worker = options.deliver
+    ? import("../wakers/deliveries.ts").then(({ runDeliveries }) =>
+        runDeliveries(board, env, "library", onProblem),
+      )
+    : undefined;
+
+  async function close(): Promise<void> {
+    closing.abort();
+    await Promise.all(inHand);
+    await (await worker)?.stop();
+    await board.close();
+  }
+
+  function actingAs(caller: Caller): Api.Board {
+    const run =
+      <Name extends OperationName>(name: Name) =>
+      (args?: object): Promise<ResultFor<Name>> => {
+        const result = call(board, name, args, { ...caller, signal: closing.signal });
+        inHand.add(result);
+        return result.finally(() => inHand.delete(result));
+      };
+    return {
+      post: run("post"),
+      respond: run("respond"),
+      critique: run("critique"),
+      list: run("list") as ById<"list">,
+      update: run("update"),
+      rule: run("rule"),
+      wait: run("wait") as ById<"wait">,
+      async call(name, args) {
+        if (Object.hasOwn(operations, name)) return { ...(await run(name as OperationName)(args)) };
+        const message = `There is no such operation. They are: ${Object.keys(operations).join(", ")}.`;
+        return { status: "error", code: "not_found", message };
+      },
+      as: (agentId) => actingAs(callerFrom(agentId ?? "", env)),
+      close,
+    };
+  }
+  return actingAs(first);
+};
