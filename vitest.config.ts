@@ -4,8 +4,13 @@ export default defineConfig({
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // These need OpenClaw, Chromium, PostgreSQL or the network, and have configurations of their own.
-    exclude: ["test/{host,browser,postgres,package}/**", "test/chat/emulators/**", "**/node_modules/**"],
-    globalSetup: ["test/support/build.ts"],
+    exclude: [
+      "test/{host,browser,postgres,package}/**",
+      "test/chat/emulators/**",
+      "test/access/conformance/**",
+      "**/node_modules/**",
+    ],
+    globalSetup: ["test/support/build.ts", "test/support/left-out.ts"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

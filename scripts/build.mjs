@@ -1,5 +1,4 @@
 import { copyFile, mkdir, readFile, rm } from "node:fs/promises";
-import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -21,7 +20,7 @@ export async function buildInto(outdir) {
   };
   await build({
     absWorkingDir: root,
-    entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(root + path))),
+    entryPoints: entries,
     outdir,
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -33,6 +32,7 @@ export async function buildInto(outdir) {
     external: Object.keys(installed),
     logLevel: "warning",
   });
+  await copyFile(`${root}src/library/api.ts`, `${outdir}/index.d.ts`);
   await mkdir(`${outdir}/licenses`, { recursive: true });
   await copyFile(`${root}node_modules/kysely/LICENSE`, `${outdir}/licenses/kysely.txt`);
 }

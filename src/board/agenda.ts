@@ -74,8 +74,12 @@ export async function readBriefing(board: Board, agentId: string): Promise<Brief
   return board.store.read(async (tx) => {
     const scope = { boards: await visibleBoards(tx, context), limit: BRIEFING_LIMIT, cursor: undefined };
     const found = await findAgenda(tx, context.caller.actor, scope);
-    // Conditions can stay open for weeks, which is too long to pay for them on every turn.
-    const text = agendaText(await readAgenda(tx, context, { ...found, conditional: [] }));
+    const agenda = await readAgenda(tx, context, { ...found, conditional: [] });
+    // Open conditions, and imported questions with no deadline, can stand for months: too long to pay
+    // for on every turn. They come last, so the list was cut only if what is left fills it.
+    const owed = agenda.owed.filter(({ deadline }) => deadline !== null);
+    const more = agenda.more && owed.length + agenda.toMove.length === BRIEFING_LIMIT;
+    const text = agendaText({ ...agenda, owed, more });
     return text === null ? null : { text, markSeen: () => markNoticesSeen(board, agentId, found.notices) };
   });
 }

@@ -38,6 +38,8 @@ function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, ca
     // A poster that closed it from the same conversation has the outcome in its tool result.
     if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
       return [];
+    // One that the settings say cannot be woken reads its outcome for itself.
+    if (conversation === null && settings.agents.get(bulletin.poster.id)?.kind === "passive") return [];
     const payload = { reason: effect.reason, event: recordOf(effect.event) };
     return [{ kind: "tell", payload, lane: `tell/${seq}`, bulletinSeq: seq, recipient: bulletin.poster.id }];
   }

@@ -23,6 +23,8 @@ export async function settleOverdue(board: Board): Promise<void> {
     if (overdue.length === 0) return;
     const settings = board.settings();
     await board.store.write(async (tx) => {
+      // All of them first and in one order, or this could deadlock with an act that waits for the history.
+      for (const seq of overdue.toSorted((a, b) => a - b)) await tx.lock(`bulletin:${seq}`);
       for (const seq of overdue) await lockAndSettle(tx, seq, settings);
     });
     if (overdue.length < BATCH) return;

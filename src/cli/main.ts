@@ -1,11 +1,21 @@
 import { Command } from "commander";
 import { VERSION } from "../core/version.ts";
 import { addActs } from "./commands/acts.ts";
+import { addAdopted } from "./commands/adopted.ts";
 import { addAnswers } from "./commands/answer.ts";
+import { addBackup } from "./commands/backup.ts";
+import { addCopy } from "./commands/copy.ts";
 import { addDemo } from "./commands/demo.ts";
+import { addDoctor } from "./commands/doctor.ts";
+import { addExport } from "./commands/export.ts";
+import { addInit } from "./commands/init.ts";
 import { addList } from "./commands/list.ts";
+import { addMcp } from "./commands/mcp.ts";
 import { addOutbox } from "./commands/outbox.ts";
 import { addPost } from "./commands/post.ts";
+import { addServe } from "./commands/serve.ts";
+import { addStats } from "./commands/stats.ts";
+import { addToken } from "./commands/token.ts";
 import { addWait } from "./commands/wait.ts";
 import { type AddCommands, runProgram } from "./program.ts";
 import type { Io } from "./terminal.ts";
@@ -22,11 +32,21 @@ export const COMMANDS: AddCommands[] = [
   addAnswers,
   heading("Read:"),
   addList,
+  addStats,
+  addExport,
   heading("Settle:"),
   addActs,
   heading("Set up and run:"),
   addDemo,
+  addInit,
+  addDoctor,
+  addServe,
+  addMcp,
+  addToken,
   addOutbox,
+  addBackup,
+  addCopy,
+  addAdopted,
 ];
 
 const EPILOGUE = `

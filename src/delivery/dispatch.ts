@@ -17,6 +17,7 @@ export interface Dispatcher {
   signal: AbortSignal;
   random(): number;
   warn(message: string): void;
+  onPutOff?: ((afterMs: number) => void) | undefined;
 }
 
 function endingOf(report: Report, { attempts }: Delivery, { board, random }: Dispatcher): Ending {
@@ -44,6 +45,7 @@ export async function dispatch(dispatcher: Dispatcher, courier: Courier, deliver
     .catch((error: unknown): Report => ({ type: "retry", error: messageOf(error) }));
   const ending = endingOf(report, delivery, dispatcher);
   await board.store.write((tx) => finishDelivery(tx, delivery, owner, ending));
+  if (ending.state === "pending") dispatcher.onPutOff?.(ending.afterMs);
   if (ending.state === "dead") warn(`Dead letter ${delivery.id} (${delivery.kind}): ${ending.error}`);
   if (ending.state === "pending" && ending.error !== null && delivery.attempts === 1) {
     warn(`Delivery ${delivery.id} (${delivery.kind}) will be tried again: ${ending.error}`);

@@ -5,6 +5,7 @@ import { createWorker, type WorkerOptions } from "./worker.ts";
 
 /** Commits start a pass at once. This is for what falls due without one. */
 const TICK_MS = 1000;
+const PRECISE_BELOW_MS = 5000;
 
 export interface RunningWorker {
   /** Looks for work now, for instance because an agent's turn has ended. */
@@ -22,7 +23,12 @@ export function runWorker(options: WorkerOptions): RunningWorker {
     lastWarning = message;
   }
 
-  const worker = createWorker({ ...options, warn });
+  // Rounded up to the tick, a pace of one message a second would become one in two.
+  function onPutOff(afterMs: number): void {
+    if (afterMs < PRECISE_BELOW_MS) setTimeout(nudge, afterMs + 1).unref();
+  }
+
+  const worker = createWorker({ ...options, warn, onPutOff });
   let scheduled: NodeJS.Immediate | undefined;
   let passing: Promise<void> | undefined;
   let again = false;

@@ -17,6 +17,8 @@ export interface WorkerOptions {
   facts?: () => Record<string, unknown>;
   warn(message: string): void;
   random?: () => number;
+  /** Told how soon a delivery that was put off falls due. */
+  onPutOff?: (afterMs: number) => void;
 }
 
 /** The steps of delivery, with no timer of its own: `runWorker` drives it, or a test does. */
@@ -30,10 +32,10 @@ export interface Worker {
 }
 
 export function createWorker(options: WorkerOptions): Worker {
-  const { board, role, couriers, warn, random = Math.random } = options;
+  const { board, role, couriers, warn, onPutOff, random = Math.random } = options;
   const id = randomUUID();
   const stopping = new AbortController();
-  const dispatcher = { board, owner: id, signal: stopping.signal, random, warn };
+  const dispatcher = { board, owner: id, signal: stopping.signal, random, warn, onPutOff };
   const inHand = new Map<number, { courier: Courier; ended: Promise<void> }>();
 
   const heartbeat: Chore = {

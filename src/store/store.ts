@@ -7,9 +7,12 @@ export type Clock = () => number;
 export interface Tx {
   db: Kysely<Tables>;
   engine: Engine;
-  /** The store's clock at the start of the transaction. */
+  /** The store's clock when the transaction began, or got its last lock before it changed anything. */
   nowMs: number;
-  /** Waits until no other write holds `name`, and holds it to the end of this one. */
+  /**
+   * Waits until no other write holds `name`, and holds it to the end of this one.
+   * Take them in this order: `post` or `wakes`, bulletins by rising key, `history`.
+   */
   lock(name: string): Promise<void>;
   hasTable(name: string): Promise<boolean>;
 }

@@ -46,7 +46,9 @@ export async function listHostedAgents({ db }: Tx, host?: string): Promise<strin
   return rows.map((row) => row.agent_id).toSorted();
 }
 
-export async function replaceHostedAgents({ db }: Tx, host: string, agentIds: string[]): Promise<void> {
+export async function replaceHostedAgents(tx: Tx, host: string, agentIds: string[]): Promise<void> {
+  const { db } = tx;
+  await tx.lock("hosted_agents");
   await db.deleteFrom("hosted_agents").where("host", "=", host).execute();
   const rows = [...new Set(agentIds)].map((id) => ({ host, agent_id: id }));
   if (rows.length > 0) await db.insertInto("hosted_agents").values(rows).execute();

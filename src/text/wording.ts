@@ -81,4 +81,5 @@ export const quotationsOf = (
 
 export const summaryLine = (summary: Summary): string =>
   `- ${summary.id} ${inline(summary.topic)} ${stateOf(summary)}` +
+  (summary.approved === null ? "" : ` (${summary.approved ? "approved" : "not approved"})`) +
   (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`);

@@ -45,7 +45,6 @@ export const SummarySchema = Type.Object({
     { description: "The latest round's counted positions. Null while they are sealed from the reader." },
   ),
   openConditions: Type.Integer(),
-  snippet: Type.Optional(Type.String({ description: "In a search, the text that matched." })),
 });
 
 export const AnswerSchema = Type.Object({

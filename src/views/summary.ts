@@ -6,6 +6,10 @@ import type { Summary } from "./schemas.ts";
 
 export const timeOf = (ms: number): string => new Date(ms).toISOString();
 
+/** An imported bulletin that was only a file listed its subscribers as they were named. */
+const inImportedOrder = (roster: string[], order: unknown): string[] =>
+  Array.isArray(order) && order.toSorted().join() === roster.join() ? (order as string[]) : roster;
+
 export function summaryOf(
   { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
   reader: Actor,
@@ -22,7 +26,6 @@ export function summaryOf(
     createdAt: timeOf(bulletin.createdAtMs),
     closedAt: closure && timeOf(closure.atMs),
     resolution: closure && closure.resolution,
-    subscribers: rosterOf(bulletin).toSorted(),
     responseCount: countedVotes(bulletin, "discussion").length,
     critiqueCount: countedVotes(bulletin, "critique").length,
     board: bulletin.board,
@@ -38,5 +41,6 @@ export function summaryOf(
     tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
     openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
     ...imported,
+    subscribers: inImportedOrder(rosterOf(bulletin).toSorted(), imported?.subscribers),
   };
 }

@@ -1,9 +1,11 @@
 import { critique, respond } from "./answer.ts";
+import { exportPage } from "./export.ts";
 import { list } from "./list.ts";
 import { retry, rule, unsubscribe } from "./operator-acts.ts";
 import { outbox, resend } from "./outbox.ts";
 import { pause, resume } from "./pause.ts";
 import { post } from "./post.ts";
+import { stats } from "./stats.ts";
 import { timeline } from "./timeline.ts";
 import { update } from "./update.ts";
 import { wait } from "./wait.ts";
@@ -24,6 +26,8 @@ export const operations = {
   outbox,
   resend,
   timeline,
+  stats,
+  export: exportPage,
 };
 
 /** The operations that agents get as tools, each named `bulletin_<operation>`. */

@@ -120,11 +120,18 @@ async function publish(
   return stored;
 }
 
-function whatFollows({ id, subscribers: roster, waitingOn, urgent }: Summary, { caller }: Context): string {
+function whatFollows(
+  { id, subscribers: roster, waitingOn, urgent }: Summary,
+  { caller }: Context,
+  known: KnownAgents,
+): string {
   const posted = `Posted ${id} to ${roster.join(", ")}.`;
   if (waitingOn === "nobody")
     return `${posted} ${urgent ? "They will be woken" : "They will see it at their next turn"}.`;
   if (caller.actor.kind === "operator") return posted;
+  if (caller.conversation === undefined && !known.wakeable.has(caller.actor.id)) {
+    return `${posted} Nothing can wake you with the outcome, so wait for it or read it later. Nothing is approved until then.`;
+  }
   return `${posted} You will be told the outcome, so do not poll or post it again. Nothing is approved until then.`;
 }
 
@@ -154,7 +161,7 @@ export const post = defineOperation({
       const message = paragraphs(
         first
           ? `This was already posted as ${summary.id}, which is still open.`
-          : whatFollows(summary, context),
+          : whatFollows(summary, context, known),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,
         related.length > 0 &&

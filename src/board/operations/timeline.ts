@@ -5,6 +5,7 @@ import { loadWakes } from "../../store/wakes.ts";
 import { describeEvent } from "../../text/events.ts";
 import { plural } from "../../text/quote.ts";
 import { timeOf } from "../../views/summary.ts";
+import { wakeOf } from "../../views/wake.ts";
 import { requireBulletin } from "../access.ts";
 import { defineOperation } from "../operation.ts";
 import { bulletinId } from "./common-fields.ts";
@@ -26,16 +27,7 @@ export const timeline = defineOperation({
         by: change.actor && change.actor.id,
         events: change.events.map((event) => ({ type: event.type, text: describeEvent(event) })),
       }));
-      const wakes = (await loadWakes(tx, seq)).map((wake) => ({
-        agentId: wake.agent_id,
-        round: wake.round,
-        revision: wake.revision,
-        startedAt: timeOf(wake.started_at),
-        endedAt: wake.ended_at === null ? null : timeOf(wake.ended_at),
-        failure: wake.failure,
-        model: wake.model,
-        tokens: wake.tokens,
-      }));
+      const wakes = (await loadWakes(tx, seq)).map(wakeOf);
       const deliveries = (await listDeliveriesOf(tx, seq)).map(deliveryOf);
       const message = `${id} has had ${plural(changes.length, "change")} and ${plural(wakes.length, "wake")}.`;
       return { message, bulletinId: id, changes, wakes, deliveries };

@@ -57,7 +57,6 @@ export const addPost: AddCommands = (program, action) => {
         const result = await session.call("post", { ...rest, body: text, options: option, parentId: parent });
         if (wait || forMs !== undefined) {
           session.note(result.message);
-          await noteUndelivered(session);
           return gate(session, result.bulletinId, forMs);
         }
         session.print(result);

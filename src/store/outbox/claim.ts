@@ -11,6 +11,8 @@ export interface Scope {
   recipients: string[] | null;
   /** Agents in mid-turn, whose rows wait until they lose patience. */
   busy?: string[];
+  /** Only this bulletin's rows. */
+  bulletinSeq?: number;
 }
 
 /** A literal, so that the planner can use the indexes that hold only pending rows. */
@@ -19,7 +21,7 @@ export const PENDING = sql.lit("pending" as const);
 /** Rows that are due, not leased, and first in their lane. `except` are in this process's hands. */
 export async function findDeliverable(
   { db, nowMs }: Tx,
-  { kinds, recipients, busy = [] }: Scope,
+  { kinds, recipients, busy = [], bulletinSeq }: Scope,
   except: number[],
   limit: number,
 ): Promise<number[]> {
@@ -43,6 +45,7 @@ export async function findDeliverable(
       ),
     );
   query = recipients ? query.where("recipient", "in", recipients) : query.where("recipient", "is", null);
+  if (bulletinSeq !== undefined) query = query.where("bulletin_seq", "=", bulletinSeq);
   if (except.length > 0) query = query.where("id", "not in", except);
   if (busy.length > 0) {
     query = query.where((eb) => eb.or([eb("recipient", "not in", busy), eb("patient_until", "<=", nowMs)]));
@@ -51,12 +54,20 @@ export async function findDeliverable(
   return rows.map(({ id }) => id);
 }
 
+/** Passes over rows that another write holds, so that a worker never waits for one, or deadlocks with it. */
+const notHeld = ({ db, engine }: Tx, ids: number[]) =>
+  db
+    .selectFrom("outbox")
+    .select("id")
+    .where("id", "in", ids)
+    .$if(engine === "postgres", (query) => query.forUpdate().skipLocked());
+
 /** Leases those of `ids` that no other worker has taken or put off since they were found. */
 export async function leaseDeliveries(tx: Tx, ids: number[], owner: string): Promise<Delivery[]> {
   const rows = await tx.db
     .updateTable("outbox")
     .set((eb) => ({ lease_owner: owner, lease_until: tx.nowMs + LEASE_MS, attempts: eb("attempts", "+", 1) }))
-    .where("id", "in", ids)
+    .where("id", "in", notHeld(tx, ids))
     .where("state", "=", "pending")
     .where("due_at", "<=", tx.nowMs)
     .where("lease_until", "<=", tx.nowMs)
@@ -82,12 +93,12 @@ export async function leaseDeliveries(tx: Tx, ids: number[], owner: string): Pro
     );
 }
 
-export async function renewLeases({ db, nowMs }: Tx, ids: number[], owner: string): Promise<void> {
+export async function renewLeases(tx: Tx, ids: number[], owner: string): Promise<void> {
   if (ids.length === 0) return;
-  await db
+  await tx.db
     .updateTable("outbox")
-    .set({ lease_until: nowMs + LEASE_MS })
-    .where("id", "in", ids)
+    .set({ lease_until: tx.nowMs + LEASE_MS })
+    .where("id", "in", notHeld(tx, ids))
     .where("lease_owner", "=", owner)
     .execute();
 }

@@ -28,6 +28,8 @@ const rowOf = ({ nowMs }: Tx, parcel: Addressed) => ({
 
 export async function enqueue(tx: Tx, parcels: Addressed[]): Promise<void> {
   if (parcels.length === 0) return;
+  // These lanes are shared by bulletins, and their rows must become visible in order.
+  if (parcels.some(({ kind }) => kind === "alert" || kind === "notify")) await tx.lock("history");
   await tx.db
     .insertInto("outbox")
     .values(parcels.map((parcel) => rowOf(tx, parcel)))

@@ -106,7 +106,16 @@ export async function openSqlite(path: string, clock: Clock = Date.now): Promise
     close() {
       clearInterval(watcher);
       listeners.clear();
-      return inTurn(async () => database.close());
+      return inTurn(async () => {
+        try {
+          // Node 20's driver really closes only once its statements are collected, and until then
+          // would leave everything in the -wal file. With no busy timeout, this never waits.
+          database.exec("pragma wal_checkpoint(truncate)");
+        } catch {
+          // A damaged file or a full disk: the -wal file keeps what was committed.
+        }
+        database.close();
+      });
     },
   };
 }
