@@ -1,0 +1,113 @@
+import { describe, expect, it } from "vitest";
+import { critiqued, deliberation, OPERATOR } from "../../../test/support/rules.ts";
+import { standingOf } from "../standing.ts";
+
+const lastVote = (story) => story.bulletin.votes.at(-1);
+const standing = (story) =>
+  standingOf(story.bulletin.votes).map((vote) => `${vote.agentId} ${vote.position}`);
+
+describe("an answer", () => {
+  it.each([
+    ["not_subscribed", "zed", "align", {}],
+    ["not_subscribed", "lead", "align", {}],
+    ["not_subscribed", "ada", "align", { actor: { ...OPERATOR, id: "ada" } }],
+    ["wrong_round", "ada", "align", { round: "critique" }],
+    ["position_required", "ada", undefined, {}],
+    ["reservations_required", "ada", "partial", { text: { body: "Hm.", reservations: null } }],
+    ["unknown_revision", "ada", "align", { revision: 2 }],
+  ])("is refused as %s", (code, id, stance, more) => {
+    expect(deliberation("consensus").answer(id, stance, more)).toBe(code);
+  });
+
+  it("names a listed option unless it opposes or abstains", () => {
+    const story = deliberation("consensus", 3, { options: ["a", "b"] });
+    expect([story.answer("ada", "align"), story.answer("ada", "partial:c")]).toEqual([
+      "choice_required",
+      "unknown_choice",
+    ]);
+    story.answer("ada", "oppose:a");
+    expect(lastVote(story).choice).toBeNull();
+  });
+
+  it("may be repeated, even after its round, but not changed", () => {
+    const story = deliberation("consensus", 2).round("align -");
+    expect([story.answer("ada", "align"), story.answer("ada", "oppose")]).toEqual([[], "already_answered"]);
+    story.answer("bo", "align");
+    expect(story.answer("ada", "align", { round: "discussion" })).toEqual([]);
+    expect(story.answer("ada", "oppose", { round: "discussion" })).toBe("wrong_round");
+  });
+
+  it("is kept as late after the bulletin closed, and stands", () => {
+    const story = deliberation("majority").round("align align oppose");
+    expect(lastVote(story)).toMatchObject({ agentId: "cy", late: true, sealed: false });
+    expect([story.state, standing(story)]).toEqual(["majority", ["cy oppose"]]);
+  });
+
+  it("is refused by a closed fyi, which nobody owed", () => {
+    const story = deliberation("fyi");
+    story.act({ type: "withdraw", actor: OPERATOR });
+    expect(story.answer("ada", "align")).toBe("closed");
+  });
+
+  it("must name the revision once amended; an older one is late, and sealed while the round is open", () => {
+    const story = deliberation("majority", 1);
+    story.amend();
+    expect(story.answer("ada", "align")).toBe("revision_required");
+    story.answer("ada", "align", { revision: 1 });
+    expect([lastVote(story), story.state]).toMatchObject([{ late: true, sealed: true }, "discussion"]);
+    story.answer("ada", "align", { revision: 2 });
+    expect(story.state).toBe("majority");
+  });
+
+  it("to an older revision chooses among that revision's options", () => {
+    const story = deliberation("majority", 3, { options: ["a", "b"] });
+    story.amend("New.", OPERATOR, ["c", "d"]);
+    expect(story.answer("ada", "align:a", { revision: 2 })).toBe("unknown_choice");
+    expect(story.answer("ada", "align:a", { revision: 1 })).toEqual(["answered"]);
+  });
+
+  it("to the discussion is owed once, however often the critique round is amended", () => {
+    const story = deliberation("consensus").round("align align -");
+    story.minutes(30);
+    story.amend();
+    const respond = (id) => story.answer(id, "oppose", { round: "discussion", revision: 2 });
+    expect([respond("cy"), respond("ada")]).toEqual([["answered"], "wrong_round"]);
+  });
+});
+
+describe("a dissent alert", () => {
+  it("comes once a round, at the threshold", () => {
+    const story = deliberation("consensus", 4).round("oppose - - -");
+    expect(story.answer("bo", "oppose")).toEqual(["answered", "dissent_alerted"]);
+    expect(story.answer("cy", "oppose")).toEqual(["answered"]);
+    story.answer("di", "align");
+    story.answer("ada", "oppose");
+    expect(story.answer("bo", "oppose")).toEqual(["answered", "dissent_alerted"]);
+  });
+
+  it("gives way to an escalation or a closure by the same answer, but not to a new round", () => {
+    expect(critiqued("oppose -").answer("bo", "oppose")).toEqual(["answered", "escalated"]);
+    expect(deliberation("majority").round("oppose - -").answer("bo", "oppose")).toEqual([
+      "answered",
+      "closed",
+    ]);
+    expect(deliberation("advisory", 2).round("oppose -").answer("bo", "oppose")).toContain("dissent_alerted");
+  });
+});
+
+describe("what stands", () => {
+  it("is each agent's latest position other than abstain, objections first", () => {
+    const story = deliberation("advisory", 4)
+      .round("partial oppose oppose align")
+      .round("abstain align abstain partial");
+    expect(standing(story)).toEqual(["cy oppose", "ada partial", "di partial"]);
+  });
+
+  it("goes by revision and round, not by arrival", () => {
+    const story = deliberation("consensus").round("align align -");
+    story.minutes(30);
+    story.answer("cy", "align");
+    story.answer("cy", "oppose", { round: "discussion" });
+    expect(standing(story)).toEqual([]);
+  });
+});
