@@ -1,0 +1,99 @@
+import { countOwed, findWaitingOnOperators, findWakeFailures } from "../../store/attention.ts";
+import { firstPage, listWaitingOn, mergeNewest } from "../../store/list-bulletins.ts";
+import { loadBulletins } from "../../store/load-bulletins.ts";
+import { readMark } from "../../store/marks.ts";
+import { countDeliveries, listDeliveries } from "../../store/outbox/inspect.ts";
+import type { Tx } from "../../store/store.ts";
+import { countWakesInLastDay, PAUSED_MARK } from "../../store/wakes.ts";
+import { listHostedAgents, listLiveWorkers } from "../../store/workers.ts";
+import { plural } from "../../text/quote.ts";
+import { standingWordsOf } from "../../text/wording.ts";
+import { readDetail } from "../../views/detail.ts";
+import { summaryOf, timeOf } from "../../views/summary.ts";
+import { readSummaries } from "../access.ts";
+import { type KnownAgents, loadKnownAgents } from "../agents.ts";
+import type { Context } from "../board.ts";
+import { defineOperation } from "../operation.ts";
+import { deliveryOf } from "./outbox.ts";
+
+const MOST_WAITING = 10;
+const MOST_ACTIVE = 5;
+const MOST_DEAD = 5;
+const MOST_EXCERPTS = 3;
+const EXCERPT_CHARS = 280;
+
+const excerptOf = (text: string): string =>
+  text.length > EXCERPT_CHARS ? `${text.slice(0, EXCERPT_CHARS).toWellFormed()}…` : text;
+
+async function readWaiting(tx: Tx, seqs: number[], { caller: { actor } }: Context) {
+  const waiting = [];
+  for (const stored of await loadBulletins(tx, seqs)) {
+    const { standing, silent } = await readDetail(tx, stored, actor);
+    const excerpts = standing.slice(0, MOST_EXCERPTS).map((answer) => ({
+      agentId: answer.agentId,
+      position: answer.position,
+      text: excerptOf(standingWordsOf(answer)),
+    }));
+    waiting.push({ ...summaryOf(stored, actor), silent, standingCount: standing.length, excerpts });
+  }
+  return waiting;
+}
+
+async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: string[], { settings }: Context) {
+  const failures = await findWakeFailures(tx);
+  const stranded = new Set(workers.includes("gateway") ? [] : await listHostedAgents(tx));
+  function reasonFor(agentId: string): string | null | undefined {
+    if (!wakeable.has(agentId)) {
+      return 'Nothing can wake it, so it must look for itself. Give it a command or a webhook under "agents" in the settings.';
+    }
+    const isOutside = (settings.agents.get(agentId)?.kind ?? "passive") !== "passive";
+    if (stranded.has(agentId) && !isOutside)
+      return "It is an OpenClaw agent, and no gateway is running. Start one.";
+    const failure = failures.get(agentId);
+    return failure && `It will be woken again. The last time: ${failure}`;
+  }
+  return (await countOwed(tx)).flatMap((debtor) => {
+    const reason = reasonFor(debtor.agentId);
+    return reason ? [{ ...debtor, reason }] : [];
+  });
+}
+
+export const overview = defineOperation({
+  description: "What needs an operator now: escalations, agents that cannot be woken, and dead letters.",
+  access: "operator",
+  readOnly: true,
+  fields: {},
+  resultSchema: async () => (await import("../overview-result.ts")).OverviewResult,
+  run: (context) =>
+    context.board.store.read(async (tx) => {
+      const { board, settings } = context;
+      const { seqs, count } = await findWaitingOnOperators(tx, MOST_WAITING);
+      const page = firstPage(null, MOST_ACTIVE);
+      const moving = [
+        await listWaitingOn(tx, "subscribers", null, page),
+        await listWaitingOn(tx, "poster", null, page),
+      ];
+      const active = mergeNewest(moving, MOST_ACTIVE).filter((seq) => !seqs.includes(seq));
+      const known = await loadKnownAgents(tx, board, settings);
+      const workers = (await listLiveWorkers(tx)).map(({ role }) => role);
+      const unreachable = await findUnreachable(tx, known, workers, context);
+      const deadCount = await countDeliveries(tx, "dead");
+      return {
+        message: `${plural(count, "bulletin")} to decide; ${plural(unreachable.length, "agent")} out of reach; ${plural(deadCount, "dead letter")}.`,
+        now: timeOf(tx.nowMs),
+        waitingCount: count,
+        waiting: await readWaiting(tx, seqs, context),
+        active: await readSummaries(tx, active, context),
+        unreachable,
+        deadCount,
+        dead: (await listDeliveries(tx, "dead", MOST_DEAD)).map(deliveryOf),
+        paused: (await readMark(tx, PAUSED_MARK)) !== null,
+        workers,
+        wakesToday: await countWakesInLastDay(tx),
+        maxWakesPerDay: settings.maxWakesPerDay,
+        boards: [...settings.boards.keys()],
+        agents: [...known.all].toSorted(),
+        groups: [...settings.groups.keys()],
+      };
+    }),
+});
