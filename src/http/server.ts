@@ -6,6 +6,8 @@ import type { Board } from "../board/board.ts";
 import { BulletinError, messageOf } from "../core/errors.ts";
 import { latestChangeId } from "../store/history.ts";
 import { createApp } from "./app.ts";
+import { createSignIn } from "./dashboard-sign-in.ts";
+import { dashboardRoutes } from "./dashboard.ts";
 import { createEndings } from "./endings.ts";
 import type { Log } from "./log.ts";
 
@@ -27,6 +29,8 @@ export interface ServerOptions {
 
 export interface RunningServer {
   url: string;
+  /** A link that signs one browser in to the dashboard as this operator. */
+  signInLink(operatorId: string): string;
   /** Takes nothing new, ends waits and streams, and lets other requests finish. */
   close(): Promise<void>;
 }
@@ -43,7 +47,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   await board.store.read((tx) => latestChangeId(tx));
   const endings = createEndings();
   const named = isIPv6(host) || /^[\d.]+$/.test(host) ? allowedHosts : [host, ...allowedHosts];
-  const app = createApp({ board, allowedHosts: named, rateLimit, log, endings, open: [] });
+  const signIn = createSignIn(board);
+  const open = [dashboardRoutes(), signIn.routes];
+  const app = createApp({ board, allowedHosts: named, rateLimit, log, endings, open });
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener).listen(port, host);
   await once(server, "listening").catch((error: unknown) => {
@@ -54,6 +60,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   return {
     url,
+    signInLink: (operatorId) => signIn.link(url, operatorId),
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       endings.endAll();
