@@ -1,3 +1,4 @@
+import { approvalLine } from "../text/outcome.ts";
 import { fence, paragraphs } from "../text/quote.ts";
 import { bylineOf, meaningOf, stateOf, turnoutOf, wordsOf } from "../text/wording.ts";
 import type { AnswerView, ConditionView, Detail } from "../views/schemas.ts";
@@ -13,11 +14,12 @@ const section = (title: string, parts: string[]): string | false =>
   parts.length > 0 && paragraphs(`## ${title}`, ...parts);
 
 function facts(bulletin: Recorded): string {
-  const { id, protocol, board, createdBy, createdAt, closedAt, choice, parentId, approved } = bulletin;
-  const verdict = approved !== null && (approved ? "Approved." : "Not approved.");
+  const { id, protocol, board, createdBy, createdAt, closedAt, parentId } = bulletin;
   const lines: [string, string | null][] = [
-    ["Outcome", [`${id} ${stateOf(bulletin)}.`, meaningOf(bulletin), verdict].filter(Boolean).join(" ")],
-    ["Choice", choice],
+    [
+      "Outcome",
+      [`${id} ${stateOf(bulletin)}.`, meaningOf(bulletin), approvalLine(bulletin)].filter(Boolean).join(" "),
+    ],
     ["Turnout", turnoutOf(bulletin)],
     ["Posted", `${createdAt} by ${createdBy}, as ${protocol} on ${board}`],
     ["Put to", bulletin.subscribers.join(", ")],

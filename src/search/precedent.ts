@@ -11,8 +11,10 @@ import {
   RELATED_FROM,
   similarityTo,
 } from "./similarity.ts";
-import type { Step } from "./steps.ts";
+import { asOneRead, type Step } from "./steps.ts";
 import { termsOf } from "./terms.ts";
+
+type Text = Record<"topic" | "body", string>;
 
 const MAX_RELATED = 3;
 /** A body states its question early, and what follows is detail that would drown it. In characters of terms. */
@@ -79,12 +81,7 @@ async function shortlist(step: Step, question: Question, rarity: Rarity, scope: 
     .map(([seq]) => seq);
 }
 
-/** The keys of up to three bulletins that ask much the same, closest first. Answers play no part. */
-export async function findPrecedents(
-  step: Step,
-  text: { topic: string; body: string },
-  scope: Scope,
-): Promise<number[]> {
+async function closestTo(step: Step, text: Text, scope: Scope): Promise<number[]> {
   const leadOf = (kind: "topic" | "body"): string[] =>
     wordsOf(encodeTerms(kind, text[kind].slice(0, 4 * LEAD_LENGTH)).slice(0, LEAD_LENGTH));
   const question = { topic: featuresOf(leadOf("topic")), body: featuresOf(leadOf("body")) };
@@ -105,3 +102,7 @@ export async function findPrecedents(
     .slice(0, MAX_RELATED)
     .map(({ seq }) => seq);
 }
+
+/** The keys of up to three bulletins that ask much the same, closest first. Answers play no part. */
+export const findPrecedents = (step: Step, text: Text, scope: Scope): Promise<number[]> =>
+  asOneRead(step, (each) => closestTo(each, text, scope));

@@ -9,7 +9,7 @@ import { rank, type Ranked } from "./rank.ts";
 import type { PassageKind } from "./schema.ts";
 import type { Scope } from "./scope.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
-import { type Step, stepsOn } from "./steps.ts";
+import { asOneRead, type Step, stepsOn } from "./steps.ts";
 
 /** It names no author, since the text may be under an alias. */
 export interface Match extends Snippet {
@@ -124,15 +124,7 @@ async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Found["h
   return hits;
 }
 
-export async function searchBoard(
-  store: Store,
-  text: string,
-  scope: Scope,
-  limit: number,
-  from?: Place,
-): Promise<Found> {
-  const search = { step: stepsOn(store), query: parseQuery(text), scope };
-  await catchUpIndex(store);
+async function find(search: Search, limit: number, from: Place | undefined): Promise<Found> {
   const { page, next } = await pageOf(search, from ?? { before: NEWEST, skip: 0 }, limit);
   const loosen = page.length === 0 && !from && search.query.clauses.length > 2;
   const ranked = loosen ? (await nearMisses(search)).slice(0, limit) : page;
@@ -141,4 +133,15 @@ export async function searchBoard(
     next,
     partial: loosen && ranked.length > 0,
   };
+}
+
+export async function searchBoard(
+  store: Store,
+  text: string,
+  scope: Scope,
+  limit: number,
+  from?: Place,
+): Promise<Found> {
+  await catchUpIndex(store);
+  return asOneRead(stepsOn(store), (step) => find({ step, query: parseQuery(text), scope }, limit, from));
 }

@@ -11,3 +11,11 @@ export const stepsOn =
     await nextTurn();
     return store.read(work);
   };
+
+/** On PostgreSQL a long read stalls nobody and each transaction costs round trips, so the steps share one. */
+export async function asOneRead<Result>(step: Step, work: (step: Step) => Promise<Result>): Promise<Result> {
+  const shared = await step(
+    async (tx) => tx.engine === "postgres" && { result: await work((each) => each(tx)) },
+  );
+  return shared ? shared.result : work(step);
+}
