@@ -1,4 +1,13 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { BulletinError, messageOf } from "../core/errors.ts";
 import { applyMigrations } from "../store/migrate.ts";
@@ -49,18 +58,19 @@ async function writeBackup(target: string, fill: (path: string) => void | Promis
   }
 }
 
-/** Copies what is committed at one instant, the `-wal` file's part included, and holds up no writer. */
-export function snapshotSqlite(source: string, target: string): Promise<void> {
-  return writeBackup(target, (path) => {
-    const database = openDatabase(source, true);
-    try {
-      database.exec("pragma busy_timeout = 5000");
-      database.prepare("vacuum into ?").run(path);
-    } finally {
-      database.close();
-    }
-  });
+function vacuumInto(source: string, path: string): void {
+  const database = openDatabase(source, true);
+  try {
+    database.exec("pragma busy_timeout = 5000");
+    database.prepare("vacuum into ?").run(path);
+  } finally {
+    database.close();
+  }
 }
+
+/** Copies what is committed at one instant, the `-wal` file's part included, and holds up no writer. */
+export const snapshotSqlite = (source: string, target: string): Promise<void> =>
+  writeBackup(target, (path) => vacuumInto(source, path));
 
 /** The same kind of file from a board in PostgreSQL. */
 export async function snapshotStore(store: Store, target: string): Promise<void> {
@@ -68,12 +78,18 @@ export async function snapshotStore(store: Store, target: string): Promise<void>
   // A database that cannot be reached should be reported as that, not as a fault of the backup's folder.
   await store.read(() => Promise.resolve());
   await writeBackup(target, async (path) => {
-    const file = await openSqlite(path);
+    // Closing a database can leave its rows in the `-wal` file, so the one that is filled is not the one kept.
+    const folder = mkdtempSync(`${path}-`);
+    const scratch = join(folder, "board.db");
+    let file: Store | undefined;
     try {
+      file = await openSqlite(scratch);
       await file.write(applyMigrations);
       await copyBoard(store, file, { beforeEmptying: () => Promise.resolve(), onProgress: () => undefined });
+      vacuumInto(scratch, path);
     } finally {
-      await file.close();
+      await file?.close();
+      rmSync(folder, { recursive: true, force: true });
     }
   });
 }
