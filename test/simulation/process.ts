@@ -2,6 +2,7 @@ import type { Board } from "../../src/board/board.ts";
 import { BulletinError } from "../../src/core/errors.ts";
 import type { Work } from "../../src/store/store.ts";
 import { followDeadlines } from "./checks/follow.ts";
+import { peek } from "./due.ts";
 import { AGENTS, OUTSIDER, SECOND } from "./scenario.ts";
 import type { World } from "./world.ts";
 
@@ -41,7 +42,7 @@ async function transact<T>(world: World, process: Process, mode: "read" | "write
     });
     if (mode === "write") {
       world.dirty = true;
-      await followDeadlines(world);
+      if ((await peek(world)) > world.lastChangeId) await followDeadlines(world);
     }
     return result;
   } finally {

@@ -19,7 +19,7 @@ export function drawRules(random: Random, briefEscalations: boolean) {
   return {
     sealed: random.chance(0.8),
     anonymous: random.chance(0.7),
-    partialThreshold: random.pick([0.3, 0.5, 0.6, 1]),
+    partialThreshold: random.pick([0.3, 0.5, 0.6, 1, 1]),
     dissentThreshold: random.pick([1, 2, 2]),
     roundMs: random.pick([MINUTE, MINUTE, 30 * MINUTE]),
     urgentRoundMs: 20 * SECOND,
@@ -50,8 +50,9 @@ export function drawScenario(random: Random) {
     capped,
     rules,
     maxWakesPerDay: capped ? 1 + random.below(5) : 500,
-    bulletins: random.pick([1, 1, 1, 2]),
-    gateways: random.pick([1, 2, 2]),
+    bulletins: random.chance(0.12) ? 2 : 1,
+    gateways: random.pick([1, 2]),
+    hasThreads: random.chance(0.4),
     flatChat: random.chance(0.3),
     chatLimit: random.pick([2000, 2000, 600]),
     meddling: random.pick([0, 2, 4, 8]),
@@ -62,14 +63,13 @@ export function drawScenario(random: Random) {
 export function settingsFileOf(scenario: Scenario, rules: Rules) {
   const seconds = (ms: number) => `${ms / SECOND}s`;
   return JSON.stringify({
-    bulletinBoardChannel: "100",
     escalationChannel: "200",
     maxWakesPerDay: scenario.maxWakesPerDay,
     boards: {
       [BOARD]: {
         members: AGENTS,
         required: rules.required,
-        bulletinBoardChannel: "101",
+        bulletinBoardChannel: scenario.hasThreads ? "101" : undefined,
         escalationChannel: "201",
         sealed: rules.sealed,
         anonymous: rules.anonymous,

@@ -14,31 +14,18 @@ import { schedulePost } from "./actors/poster.ts";
 import { checkEnding } from "./checks/ending.ts";
 import { inspect } from "./checks/inspect.ts";
 import type { Tracked } from "./checks/tracked.ts";
+import { msUntilNextDue } from "./due.ts";
 import { OPERATOR } from "./model/state.ts";
 import { AGENTS, DAY, drawRules, HOUR, SECOND, settingsFileOf } from "./scenario.ts";
 import { World } from "./world.ts";
 
 const MAX_STEPS = 50_000;
-const HEARTBEAT_MS = 10 * SECOND;
+
 const JUMPS_MS = [-HOUR, -40 * SECOND, -SECOND, SECOND, 40 * SECOND, HOUR, 8 * DAY];
 
 function configure(world: World): void {
   writeFileSync(join(world.home, SETTINGS_FILE), settingsFileOf(world.scenario, world.rules));
   world.settings = loadSettings(world.home, {}, world.home);
-}
-
-/** A real worker looks every second. Skipping to the next time in the store leaves out only idle looks. */
-async function msUntilNextDue(world: World): Promise<number> {
-  const times = await world.store.read(async ({ db }) => [
-    ...(await db.selectFrom("bulletins").select("next_due_at").execute()),
-    ...(await db
-      .selectFrom("outbox")
-      .select(["due_at", "lease_until", "patient_until"])
-      .where("state", "=", "pending")
-      .execute()),
-  ]);
-  const gapsMs = times.flatMap(Object.values).map((ms) => ms - world.nowMs);
-  return Math.ceil(Math.min(...gapsMs.filter((ms) => ms > 0)) / SECOND) * SECOND;
 }
 
 async function run(world: World): Promise<void> {
@@ -58,6 +45,7 @@ async function run(world: World): Promise<void> {
       if (random.chance(0.1)) gateways.tick();
       const { waitingOn, conditions } = tracked.model;
       const invites = waitingOn === "poster" || waitingOn === "operator" || conditions.length > 0;
+      if (waitingOn === "poster" || conditions.length > 0) meddling += 1;
       while (meddling > 0 && random.chance(invites ? 0.6 : 0.2)) {
         meddling -= 1;
         await meddle(world, tracked);
@@ -94,8 +82,8 @@ async function run(world: World): Promise<void> {
     }
     const gapMs = Math.min(
       ...world.tasks.map(({ atMs }) => atMs - world.elapsedMs),
-      gateways.areBusy() ? HEARTBEAT_MS : Infinity,
-      world.dirty ? SECOND : await msUntilNextDue(world),
+      gateways.msUntilHeartbeat(),
+      world.dirty ? SECOND : Math.ceil(msUntilNextDue(world) / SECOND) * SECOND,
     );
     if (gapMs === Infinity) break;
     world.elapsedMs += gapMs;

@@ -1,6 +1,7 @@
 import type { Settings } from "../../src/config/settings.ts";
 import type { Store } from "../../src/store/store.ts";
 import type { Tracked } from "./checks/tracked.ts";
+import type { Due } from "./due.ts";
 import { createRandom } from "./random.ts";
 import { drawScenario, type Scenario } from "./scenario.ts";
 
@@ -47,6 +48,7 @@ export class World {
   /** Whether anything was committed since the workers last looked. */
   dirty = false;
   lastChangeId = 0;
+  due: Due[] = [];
 
   readonly bulletins: Tracked[] = [];
   readonly trace: string[] = [];

@@ -19,7 +19,7 @@ export interface Taken {
 export function drawHabits(world: World): Map<string, Habit[]> {
   const reliable: Habit[] = ["prompt", "prompt", "prompt", "prompt", "slow"];
   const others: Habit[][] = [["silent"], ["late"], ["prompt", "slow", "late", "silent", "failing"]];
-  const unreliable = world.random.pick([0, 0.25, 0.5]);
+  const unreliable = world.random.pick([0, 0, 0.2, 0.4]);
   return new Map(
     AGENTS.map((id) => [id, world.random.chance(unreliable) ? world.random.pick(others) : reliable]),
   );

@@ -4,11 +4,15 @@ import { pruneChore } from "../../../src/delivery/chores.ts";
 import type { Courier } from "../../../src/delivery/courier.ts";
 import { couriersFor } from "../../../src/delivery/waker-couriers.ts";
 import { createWorker } from "../../../src/delivery/worker.ts";
+import { HEARTBEAT_MS } from "../../../src/store/workers.ts";
+import { isDue } from "../due.ts";
 import { boardFor, injected, INJECTED, type Process } from "../process.ts";
 import { AGENTS, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { createWaker, drawHabits, type Taken } from "./agents.ts";
 import type { Chat } from "./chat.ts";
+
+const WORK = ["deadline", "wake", "tell", "thread", "alert", "notify"];
 
 /** The real worker and couriers, in gateways that come back some time after each crash. */
 export function startGateways(world: World, chat: Chat) {
@@ -18,9 +22,14 @@ export function startGateways(world: World, chat: Chat) {
   const taken = new WeakMap<AbortSignal, Taken>();
   const running = new Set<{ pass(): Promise<unknown>; passing: boolean }>();
   let inHand = 0;
+  let lookedAtMs = 0;
 
   const observed = (courier: Courier): Courier => ({
     ...courier,
+    async scope(tx) {
+      const scope = await courier.scope(tx);
+      return scope && isDue(world, scope.kinds) ? scope : null;
+    },
     async deliver(delivery, errand) {
       const { signal } = new AbortController();
       taken.set(signal, { step: world.step, retries: world.bulletins.map(({ retries }) => retries) });
@@ -67,10 +76,13 @@ export function startGateways(world: World, chat: Chat) {
 
   for (let index = 0; index < scenario.gateways; index += 1) boot(index);
   return {
-    /** Whether leases need renewing. */
-    areBusy: () => inHand > 0,
+    msUntilHeartbeat: () =>
+      inHand > 0 ? Math.max(SECOND, lookedAtMs + HEARTBEAT_MS - world.elapsedMs) : Infinity,
     tick(): void {
       world.dirty = false;
+      const renews = inHand > 0 && world.elapsedMs - lookedAtMs >= HEARTBEAT_MS;
+      if (!renews && !isDue(world, WORK)) return;
+      lookedAtMs = world.elapsedMs;
       for (const gateway of running) {
         if (gateway.passing) {
           world.dirty = true;

@@ -9,7 +9,9 @@ import { attempt, commandLine, insist } from "./calls.ts";
 /** Even odds would almost never reach a consensus, or reservations that a poster could accept. */
 const MOODS: Position[][] = [
   ["align"],
+  ["align", "align", "align", "align", "oppose"],
   ["align", "align", "partial"],
+  ["align", "align", "align", "partial"],
   ["align", "align", "partial", "abstain"],
   ["align", "align", "oppose"],
   ["oppose", "oppose", "align"],

@@ -38,7 +38,9 @@ function checkOperatorsTold(world: World, tracked: Tracked): void {
   const { id, model, alerts } = tracked;
   const others = ["poster", "late oppose", model.resolution];
   const expected = {
-    escalated: model.notices.filter(({ about }) => !others.includes(about)).length,
+    // One that is overtaken by the closing, in the very same commit, never waited on anyone.
+    escalated: noticesOf(tracked).filter(({ about, state }) => !others.includes(about) && isOpen(state))
+      .length,
     dissent: model.dissentAlerts.length,
   };
   for (const [reason, count] of Object.entries(expected)) {
@@ -78,7 +80,7 @@ export function checkEnding(world: World, tracked: Tracked, chat: Chat): void {
   world.check(mayStayOpen || !isOpen(model), "ends", () => `${id} still waits on ${model.waitingOn}`);
   checkPosterTold(world, tracked);
   checkOperatorsTold(world, tracked);
-  checkThreads(world, tracked, chat);
+  if (world.scenario.hasThreads) checkThreads(world, tracked, chat);
   world.count(`closed: ${model.resolution ?? "never (fyi)"}`);
   for (const { about } of model.notices) if (about !== model.resolution) world.count(`notice: ${about}`);
 }

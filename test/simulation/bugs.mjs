@@ -1,0 +1,111 @@
+/** Each is one edit to a file under `src`. White space in `find` matches any white space. */
+export const BUGS = [
+  {
+    name: "half of the voters are a majority",
+    file: "core/tally.ts",
+    find: "part * 2 > whole",
+    put: "part * 2 >= whole",
+  },
+  {
+    name: "a consensus overlooks a single objection",
+    file: "core/protocols/consensus.ts",
+    find: "count.oppose > 0",
+    put: "count.oppose > 1",
+  },
+  {
+    name: "a majority does not wait for a required agent",
+    file: "core/tally.ts",
+    find: "required.has(agentId)",
+    put: "false",
+  },
+  {
+    name: "an answer to an earlier revision is not marked late",
+    file: "core/acts/answer.ts",
+    find: "|| revision < revisionOf(bulletin)",
+    put: "",
+  },
+  {
+    name: "an open condition does not hold approval back",
+    file: "core/bulletin.ts",
+    find: "bulletin.conditions.every(({ fulfilled }) => fulfilled)",
+    put: "true",
+  },
+  {
+    name: "abstaining wipes out an earlier objection",
+    file: "core/standing.ts",
+    find: `|| answer.position === "abstain"`,
+    put: "",
+  },
+  {
+    name: "an outcome quotes only the first objection",
+    file: "text/outcome.ts",
+    find: "quotationsOf(detail, detail.standing, standingWordsOf)",
+    put: "quotationsOf(detail, detail.standing.slice(0, 1), standingWordsOf)",
+  },
+  {
+    name: "a late answer is acknowledged and not stored",
+    file: "store/save-bulletin.ts",
+    find: `if (event.type === "answered") await`,
+    put: `if (event.type === "answered" && !event.vote.late) await`,
+  },
+  {
+    name: "a failed transaction is committed",
+    file: "store/sqlite/open.ts",
+    find: `database.exec("rollback")`,
+    put: `database.exec("commit")`,
+  },
+  {
+    name: "an escalation is never swept",
+    file: "store/save-bulletin.ts",
+    find: "next_due_at: nextDueMs(bulletin)",
+    put: "next_due_at: bulletin.escalation ? null : nextDueMs(bulletin)",
+  },
+  {
+    name: "a dead worker's leases never run out",
+    file: "store/outbox/claim.ts",
+    find: `.where("lease_until", "<=", nowMs)`,
+    put: `.where("lease_until", "=", 0)`,
+  },
+  {
+    name: "an outcome that fails to reach the poster is dropped",
+    file: "delivery/tell-courier.ts",
+    find: "attempts < MAX_ATTEMPTS",
+    put: "false",
+  },
+  {
+    name: "a wake that a crash cut short does not count towards maxWakes",
+    file: "delivery/wake-courier.ts",
+    find: "attempts > policy.maxWakes",
+    put: "false",
+  },
+  {
+    name: "the daily cap lets one more wake through",
+    file: "delivery/wake-budget.ts",
+    find: "< maxWakesPerDay",
+    put: "<= maxWakesPerDay",
+  },
+  {
+    name: "a thread marks a change as sent before sending it",
+    file: "chat/write-thread.ts",
+    find: "const { upTo, parts } = batch;",
+    put: "const { upTo, parts } = batch; await save({ through: upTo });",
+  },
+  {
+    name: "a thread that is behind sends the newest change first",
+    file: "chat/next-parts.ts",
+    find: "unsent.slice(0, 1)",
+    put: "unsent.slice(0, 2).toReversed()",
+  },
+  {
+    name: "an absent escalation unseals the round",
+    file: "core/evolve.ts",
+    find: `event.reason === "absent" ? bulletin :`,
+    put: `event.reason === "absent" ? { ...bulletin, votes: unseal(bulletin.votes) } :`,
+  },
+  {
+    name: "a reopened round is not sealed again",
+    file: "core/evolve.ts",
+    find: "late: false, sealed: bulletin.policy.sealed",
+    put: "late: false",
+  },
+];
