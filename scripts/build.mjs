@@ -1,6 +1,7 @@
 import { copyFile, mkdir, readFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildWeb } from "./build-web.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -32,6 +33,7 @@ export async function buildInto(outdir) {
     external: Object.keys(installed),
     logLevel: "warning",
   });
+  await buildWeb(outdir);
   await copyFile(`${root}src/library/api.ts`, `${outdir}/index.d.ts`);
   await mkdir(`${outdir}/licenses`, { recursive: true });
   await copyFile(`${root}node_modules/kysely/LICENSE`, `${outdir}/licenses/kysely.txt`);

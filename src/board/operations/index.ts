@@ -3,6 +3,7 @@ import { exportPage } from "./export.ts";
 import { list } from "./list.ts";
 import { retry, rule, unsubscribe } from "./operator-acts.ts";
 import { outbox, resend } from "./outbox.ts";
+import { overview } from "./overview.ts";
 import { pause, resume } from "./pause.ts";
 import { post } from "./post.ts";
 import { stats } from "./stats.ts";
@@ -26,6 +27,7 @@ export const operations = {
   outbox,
   resend,
   timeline,
+  overview,
   stats,
   export: exportPage,
 };
