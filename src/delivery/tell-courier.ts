@@ -13,8 +13,9 @@ import type { Waker } from "./waker.ts";
 const MAX_ATTEMPTS = 20;
 
 /** A wait that has since ended is no news: whatever ended it has its own row, or restarts the round. */
-const isOvertaken = ({ deadlineMs }: Bulletin, { event }: Payloads["tell"]): boolean =>
-  "deadlineMs" in event && event.deadlineMs !== deadlineMs;
+const isOvertaken = ({ deadlineMs, waitingOn }: Bulletin, { event }: Payloads["tell"]): boolean =>
+  "deadlineMs" in event &&
+  (event.deadlineMs !== deadlineMs || waitingOn !== (event.type === "poster_asked" ? "poster" : "operator"));
 
 async function deliver(
   board: Board,
@@ -41,7 +42,7 @@ async function deliver(
   const { reason } = payload;
   const { conversation } = stored;
   try {
-    const text = tellText(bulletin, reason);
+    const text = tellText(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
     await waker.tell({ key, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin }, signal);
     return { type: "done" };
   } catch (error) {

@@ -224,6 +224,27 @@ describe("the poster", () => {
     expect(world.told[1].text).toContain("cy says oppose");
   });
 
+  it("gets the words of a late objection even when its author has since aligned", async () => {
+    const world = team();
+    const bulletinId = await world.post({ protocol: "majority", subscribers: "ada" });
+    await world.ok("lead", "update", { bulletinId, action: "amend", body: "New." });
+    await world.respond("ada", bulletinId, "align", { revision: 2 });
+    await world.respond("ada", bulletinId, "oppose", { revision: 1 });
+    await world.pass(0);
+    expect(world.told.at(-1).text).toContain("ada says oppose");
+  });
+
+  it("is not told of a wait that an amendment ended in the same instant", async () => {
+    const world = team({ settings: { consensusPartialThreshold: 0.9 } });
+    const bulletinId = await world.post({ protocol: "consensus", subscribers: "ada,bo" });
+    for (const name of ["ada", "bo"]) await world.respond(name, bulletinId, "align");
+    await world.critique("ada", bulletinId, "align");
+    await world.critique("bo", bulletinId, "partial");
+    await world.ok("lead", "update", { bulletinId, action: "amend", body: "New." });
+    await world.pass(0);
+    expect(world.told).toEqual([]);
+  });
+
   it("gets an advisory's advice itself", async () => {
     const world = team({
       behave: (wake, board) =>

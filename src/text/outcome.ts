@@ -1,5 +1,5 @@
-import type { TellReason } from "../core/effects.ts";
-import type { AnswerView, Detail } from "../views/schemas.ts";
+import type { AnswerKey } from "../core/bulletin.ts";
+import type { Detail } from "../views/schemas.ts";
 import { inline, paragraphs, plural, type Quotation, QUOTE_WARNING, quoteWithin } from "./quote.ts";
 import { headlineOf, meaningOf, quotationsOf, standingWordsOf } from "./wording.ts";
 
@@ -8,7 +8,14 @@ const TELL_ROOM = 24_000;
 const section = (title: string, body: string | undefined): string | null =>
   body ? `${title}\n\n${body}` : null;
 
-function approvalLine({ status, approved, choice, openConditions, closedBy, resolution }: Detail): string {
+export function approvalLine({
+  status,
+  approved,
+  choice,
+  openConditions,
+  closedBy,
+  resolution,
+}: Detail): string {
   if (resolution === "advised") return "";
   if (status === "open") return "Nothing is approved yet.";
   const chosen = choice === null ? "" : ` The choice is ${inline(choice)}.`;
@@ -30,7 +37,7 @@ function optionTally({ options, critiques, revision, subscribers }: Detail): str
   return `Critiques by option: ${counts.join(", ")}, none of these ${none}.`;
 }
 
-const sameAnswer = (a: AnswerView, b: AnswerView): boolean =>
+const sameAnswer = (a: AnswerKey, b: AnswerKey): boolean =>
   a.agentId === b.agentId && a.round === b.round && a.revision === b.revision;
 
 function adviceOf(detail: Detail): Quotation[] {
@@ -75,8 +82,8 @@ export function outcomeOf(detail: Detail, room = Infinity): string | null {
   );
 }
 
-function nextStep(detail: Detail, reason: TellReason): string {
-  if (reason === "late_objection") {
+function nextStep(detail: Detail, lateObjection: boolean): string {
+  if (lateObjection) {
     return (
       "An objection arrived after this closed in favour. The resolution stands, but read the objection " +
       "before you go further, and tell your user if it matters."
@@ -103,11 +110,17 @@ function nextStep(detail: Detail, reason: TellReason): string {
 }
 
 /** What the poster is told, in the conversation that it posted from. */
-export function tellText(detail: Detail, reason: TellReason): string {
+export function tellText(detail: Detail, lateObjection: AnswerKey | null): string {
   const outcome = outcomeOf(detail, TELL_ROOM);
+  // Quoted apart, since it does not stand if its author has aligned in a later round or revision.
+  const late = [...detail.responses, ...detail.critiques].filter(
+    (each) => lateObjection && sameAnswer(each, lateObjection),
+  );
+  const [objection] = quoteWithin(detail.id, TELL_ROOM, [quotationsOf(detail, late)]);
   return paragraphs(
     `Bulletin ${outcome}`,
-    `You posted this bulletin. ${nextStep(detail, reason)}`,
-    outcome?.includes("```") && QUOTE_WARNING,
+    section("The objection that has just arrived:", objection),
+    `You posted this bulletin. ${nextStep(detail, lateObjection !== null)}`,
+    (objection || outcome?.includes("```")) && QUOTE_WARNING,
   );
 }
