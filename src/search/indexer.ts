@@ -5,7 +5,7 @@ import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Store, Tx } from "../store/store.ts";
 import { loadTexts, notesOf } from "./passage-texts.ts";
 import { encodeTerms, type Passage } from "./passage.ts";
-import { IDS_PER_BULLETIN } from "./schema.ts";
+import { IDS_PER_BULLETIN } from "../store/search-tables.ts";
 
 // One step holds the event loop and the write lock, for about 20 ms at these sizes.
 const STEP_BYTES = 60_000;

@@ -3,7 +3,7 @@ import type { Engine, Tx } from "../store/store.ts";
 import { keysInScope } from "./keys.ts";
 import { isInTopic, spaced } from "./passage.ts";
 import type { Phrase } from "./query.ts";
-import { IDS_PER_BULLETIN } from "./schema.ts";
+import { IDS_PER_BULLETIN } from "../store/search-tables.ts";
 import { allOf, inScope, isReadableBy, type Scope } from "./scope.ts";
 import type { Step } from "./steps.ts";
 

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Phrase } from "./query.ts";
-import type { PassageKind } from "./schema.ts";
+import type { PassageKind } from "../store/search-tables.ts";
 import { symbolsOf, type Term, termsOf } from "./terms.ts";
 
 /** Names one text of a bulletin. */

@@ -3,7 +3,7 @@ import type { Actor } from "../core/bulletin.ts";
 import type { Tx } from "../store/store.ts";
 import { asWholeTopic, type Passage, spaced } from "./passage.ts";
 import type { Query } from "./query.ts";
-import type { PassageKind } from "./schema.ts";
+import type { PassageKind } from "../store/search-tables.ts";
 import { isReadableBy } from "./scope.ts";
 import type { Step } from "./steps.ts";
 

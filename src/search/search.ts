@@ -6,7 +6,7 @@ import { loadTexts } from "./passage-texts.ts";
 import { asWholeTopic, inTopic } from "./passage.ts";
 import { parseQuery, type Phrase, type Query } from "./query.ts";
 import { rank, type Ranked } from "./rank.ts";
-import type { PassageKind } from "./schema.ts";
+import type { PassageKind } from "../store/search-tables.ts";
 import type { Scope } from "./scope.ts";
 import { type Snippet, snippetOf } from "./snippet.ts";
 import { asOneRead, type Step, stepsOn } from "./steps.ts";

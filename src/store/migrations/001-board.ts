@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { createSearchTables } from "../../search/schema.ts";
+import { createSearchTables } from "./001-search.ts";
 import type { Tx } from "../store.ts";
 
 export async function createBoard({ db, engine }: Tx): Promise<void> {
