@@ -27,9 +27,9 @@ async function ruled() {
 describe("export", () => {
   it("writes a Markdown record in which nobody's text becomes markup", async () => {
     const { t, id } = await ruled();
-    await expect((await cli(t.home, ["export", id.slice(-6)])).stdout).toMatchFileSnapshot(
-      "fixtures/record.md",
-    );
+    const { code, stdout } = await cli(t.home, ["export", id.slice(-6)]);
+    expect(code).toBe(0);
+    await expect(stdout).toMatchFileSnapshot("fixtures/record.md");
   });
 
   it("writes a file for each, under a name that is safe and its own", async () => {

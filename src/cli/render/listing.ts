@@ -35,7 +35,9 @@ function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[]
   const conditions =
     "conditions" in bulletin ? bulletin.conditions.filter(({ status }) => status === "open") : [];
   return [
-    ...("match" in bulletin ? [quoted(highlighted(bulletin, paint), paint)] : []),
+    ...("match" in bulletin && bulletin.snippet !== bulletin.topic
+      ? [quoted(highlighted(bulletin, paint), paint)]
+      : []),
     ...conditions.map(({ id, raisedBy, text }) => `  ${id}, raised by ${raisedBy}\n${quoted(text, paint)}`),
   ];
 }
