@@ -5,7 +5,7 @@ import type { Failure } from "../board/operation.ts";
 import { BulletinError } from "../core/errors.ts";
 import type { RemoteCall } from "../http/client.ts";
 import { lazyStore } from "../store/lazy-store.ts";
-import { callerFrom } from "./identity.ts";
+import { callerFrom } from "../board/identity.ts";
 import { clean, cleanAll, type Io, type Paint, paintFor } from "./terminal.ts";
 
 export interface GlobalFlags {

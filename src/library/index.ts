@@ -5,7 +5,7 @@ import { localBoard } from "../board/local-board.ts";
 import type { Failure } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
 import type { FullBulletin } from "../board/results.ts";
-import { callerFrom } from "../cli/identity.ts";
+import { callerFrom } from "../board/identity.ts";
 import type * as Api from "./api.ts";
 
 /** Asked for by id, the one bulletin comes in full. */

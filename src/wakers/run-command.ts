@@ -3,7 +3,7 @@ import { MAX_OUTPUT_BYTES } from "./printed-answer.ts";
 
 /** From SIGTERM to SIGKILL, and from an exit to giving up on output that something else holds open. */
 const GRACE_MS = 2000;
-const EXCERPT = 300;
+const EXCERPT = 250;
 
 export interface Run {
   argv: string[];
@@ -16,8 +16,9 @@ export interface Run {
   mask(text: string): string;
 }
 
+/** Both ends, since some programs give the cause first and some last. */
 export const excerptOf = (text: string): string =>
-  JSON.stringify(text.length > EXCERPT ? `…${text.slice(-EXCERPT)}` : text);
+  JSON.stringify(text.length > 2 * EXCERPT ? `${text.slice(0, EXCERPT)} … ${text.slice(-EXCERPT)}` : text);
 
 function killGroup(pid: number): void {
   try {

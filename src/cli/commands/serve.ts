@@ -41,8 +41,15 @@ async function serve(session: Session, flags: Flags, interrupt: AbortSignal): Pr
   for (const warning of board.settings().warnings) warn(warning);
   if (!LOOPBACK.test(host))
     warn("Other machines can connect, and tokens cross the network in clear. Put TLS in front.");
-  const message = [`Serving ${board.home}`, `API: ${url}/api/v1`, `MCP: ${url}/mcp`].join("\n");
-  session.print({ status: "ok", message, url });
+  const signInUrl = server.signInLink(session.caller.actor.id);
+  const message = [
+    `Dashboard: ${signInUrl}`,
+    "           (this link signs in one browser, within 15 minutes)",
+    `API:       ${url}/api/v1`,
+    `MCP:       ${url}/mcp`,
+    `Mailroom:  ${board.home}`,
+  ].join("\n");
+  session.print({ status: "ok", message, url, signInUrl });
 
   if (!interrupt.aborted) await once(interrupt, "abort");
   log("info", "stopping", { signal: interrupt.reason });

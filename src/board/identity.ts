@@ -1,4 +1,4 @@
-import type { Caller } from "../board/board.ts";
+import type { Caller } from "./board.ts";
 import { AGENT_ID_RULE, foldName, isAgentId } from "../config/groups.ts";
 import type { Env } from "../config/settings.ts";
 import { BulletinError } from "../core/errors.ts";
