@@ -1,0 +1,82 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { FullBulletin } from "../../board/results.ts";
+import { keyOf } from "../../core/bulletin.ts";
+import { fullOf, type Ok, useConnection } from "../api.ts";
+import { Form } from "../parts/form.tsx";
+import { Answer } from "../views/bulletin/answers.tsx";
+import { Revisions } from "../views/bulletin/revisions.tsx";
+import type { Act } from "./acts.tsx";
+
+interface ChangesProps {
+  seen: FullBulletin;
+  fresh: FullBulletin;
+  changes: Ok<"timeline">["changes"];
+}
+
+function Changes({ seen, fresh, changes }: ChangesProps) {
+  const read = new Set([...seen.responses, ...seen.critiques].map(keyOf));
+  const answers = [...fresh.responses, ...fresh.critiques].filter((answer) => !read.has(keyOf(answer)));
+  const events = changes
+    .filter(({ version }) => version > seen.version && version <= fresh.version)
+    .flatMap((change) => change.events);
+  return (
+    <>
+      <strong>Nothing was done: the bulletin changed after you opened this form.</strong>
+      <ul class="changes">
+        {events.map(({ text }, index) => (
+          <li key={index}>{text}</li>
+        ))}
+      </ul>
+      {fresh.revision > seen.revision && (
+        <Revisions revisions={fresh.record.revisions.slice(seen.revision - 1)} />
+      )}
+      {answers.length > 0 && (
+        <ul class="card answers">
+          {answers.map((answer) => (
+            <Answer key={keyOf(answer)} answer={answer} />
+          ))}
+        </ul>
+      )}
+      {fresh.status === "open" && <span>If you still mean it, send it again.</span>}
+    </>
+  );
+}
+
+export function ActDialog({ act, bulletin, closed }: { act: Act; bulletin: FullBulletin; closed(): void }) {
+  const { api, done } = useConnection();
+  const dialog = useRef<HTMLDialogElement>(null);
+  // The page behind goes on updating. The act is made on what the operator had read.
+  const [seen, setSeen] = useState(bulletin);
+  const close = (): void => dialog.current?.close();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+
+  async function submit(values: FormData) {
+    const { id: bulletinId, version } = seen;
+    const result = await api.call(act.operation, { ...act.argumentsOf(values, seen), bulletinId, version });
+    if (result.status === "ok") {
+      done(act.done);
+      close();
+      return undefined;
+    }
+    // The act may have arrived and only its reply been lost. Sending it again is safe.
+    if (result.code === "unreachable") return result.message;
+    const listing = await api.call("list", { bulletinId });
+    const timeline = await api.call("timeline", { bulletinId });
+    const fresh = listing.status === "ok" ? fullOf(listing) : undefined;
+    if (!fresh || fresh.version === version || timeline.status === "error") return result.message;
+    setSeen(fresh);
+    return <Changes seen={seen} fresh={fresh} changes={timeline.changes} />;
+  }
+
+  return (
+    <dialog ref={dialog} aria-labelledby="act-title" onClose={closed}>
+      <h2 id="act-title">{act.title}</h2>
+      <p class="muted" dir="auto">
+        {seen.topic}
+      </p>
+      <Form submit={submit} label={act.confirm} cancel={close}>
+        <act.Fields bulletin={seen} />
+      </Form>
+    </dialog>
+  );
+}

@@ -1,0 +1,58 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { OperationName, ResultFor } from "../board/call.ts";
+import type { Failure } from "../board/operation.ts";
+import type { FullBulletin } from "../board/results.ts";
+
+export type Ok<Name extends OperationName> = Exclude<ResultFor<Name>, Failure>;
+
+/** The page's way to the board: the HTTP API, or the gateway's read-only route. */
+export interface Api {
+  readOnly: boolean;
+  /** Never throws: a network fault is an `error` result too. */
+  call<Name extends OperationName>(name: Name, args?: object): Promise<ResultFor<Name>>;
+  /** Calls `changed` whenever the board may have changed, until `signal` aborts. */
+  follow(changed: () => void, signal: AbortSignal): Promise<void>;
+  signOut?(): Promise<void>;
+}
+
+export const UNREACHABLE: Failure = {
+  status: "error",
+  code: "unreachable",
+  message: "The server did not answer. Check that it is running.",
+};
+
+const REQUEST_MS = 60_000;
+
+export async function request<Result>(url: string, init: RequestInit) {
+  try {
+    const response = await fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
+    const result = (await response.json()) as Result | Failure;
+    // A proxy or the gateway may answer in the server's place.
+    const isOurs = Object(result).status === "ok" || Object(result).status === "error";
+    return { httpStatus: response.status, result: isOurs ? result : UNREACHABLE };
+  } catch {
+    return { httpStatus: 0, result: UNREACHABLE };
+  }
+}
+
+/** What a `list` by id found. */
+export const fullOf = ({ bulletins }: Ok<"list">): FullBulletin => bulletins[0] as FullBulletin;
+
+export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+export interface Connection {
+  api: Api;
+  /** Dispatches `change` when what is on the page should be read again. */
+  changes: EventTarget;
+  /** Reads everything again and says what was done. */
+  done(message: string): void;
+}
+
+export const ConnectionContext = createContext<Connection | null>(null);
+
+export function useConnection(): Connection {
+  const connection = useContext(ConnectionContext);
+  if (!connection) throw new Error("A view was rendered outside the app.");
+  return connection;
+}

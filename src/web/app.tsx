@@ -1,0 +1,113 @@
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { type Api, type Connection, ConnectionContext, type Ok } from "./api.ts";
+import { Header } from "./header.tsx";
+import { followWhileVisible, type Query, useQuery } from "./live.ts";
+import { ActButton } from "./parts/form.tsx";
+import { Empty, Loaded } from "./parts/states.tsx";
+import { ClockContext } from "./parts/time.tsx";
+import { hrefOf, type Route, useRoute } from "./route.ts";
+import { BoardView } from "./views/board.tsx";
+import { BulletinView } from "./views/bulletin/bulletin.tsx";
+import { InsightsView } from "./views/insights/insights.tsx";
+import { NeedsYouView } from "./views/needs-you.tsx";
+import { PostView } from "./views/post.tsx";
+
+const TOAST_MS = 6000;
+
+function View({ route: { path, params }, overview }: { route: Route; overview: Query<Ok<"overview">> }) {
+  const boards = overview.data?.boards ?? [];
+  switch (path) {
+    case "":
+      return <Loaded query={overview}>{(data) => <NeedsYouView overview={data} />}</Loaded>;
+    case "board":
+      return <BoardView params={params} boards={boards} agents={overview.data?.agents ?? []} />;
+    case "bulletin":
+      return <BulletinView key={params.id} id={params.id || "none"} />;
+    case "insights":
+      return <InsightsView params={params} boards={boards} />;
+    case "new":
+      return (
+        <Loaded query={overview}>{(data) => <PostView overview={data} parentId={params.parent} />}</Loaded>
+      );
+    default:
+      return (
+        <Empty title="There is no such page">
+          <a href={hrefOf("")}>See what needs you</a>
+        </Empty>
+      );
+  }
+}
+
+function Page() {
+  const route = useRoute();
+  const overview = useQuery("overview");
+  const { data, failure } = overview;
+  const main = useRef<HTMLElement>(null);
+  const place = `${route.path} ${route.params.id ?? ""} ${route.params.cursor ?? ""}`;
+  const lastPlace = useRef(place);
+  // Deadlines are the server's, and this device's clock may differ.
+  const skewMs = useMemo(() => (data ? Date.parse(data.now) - Date.now() : 0), [data]);
+
+  // What a browser does by itself when a link leads to another document.
+  useLayoutEffect(() => {
+    if (lastPlace.current === place) return;
+    lastPlace.current = place;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [place]);
+
+  return (
+    <ClockContext.Provider value={skewMs}>
+      <button class="skip button" type="button" onClick={() => main.current?.focus()}>
+        Skip to the content
+      </button>
+      <Header path={route.path} overview={overview} />
+      <main ref={main} tabIndex={-1}>
+        {data && failure && (
+          <p class="notice bad" role="alert">
+            {failure.message} What you see may be out of date; this page keeps trying.
+          </p>
+        )}
+        {data?.paused && (
+          <div class="notice warn">
+            <span>
+              <strong>Wakes are paused.</strong> Deadlines keep running.
+            </span>
+            <ActButton name="resume">Resume wakes</ActButton>
+          </div>
+        )}
+        <View route={route} overview={overview} />
+      </main>
+    </ClockContext.Provider>
+  );
+}
+
+export function App({ api }: { api: Api }) {
+  const [toast, setToast] = useState<{ message: string }>();
+  const connection = useMemo<Connection>(() => {
+    const changes = new EventTarget();
+    function done(message: string): void {
+      changes.dispatchEvent(new Event("change"));
+      setToast({ message });
+    }
+    return { api, changes, done };
+  }, [api]);
+
+  useEffect(
+    () => followWhileVisible(api, () => connection.changes.dispatchEvent(new Event("change"))),
+    [connection],
+  );
+  useEffect(() => {
+    const timer = setTimeout(() => setToast(undefined), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [toast]);
+
+  return (
+    <ConnectionContext.Provider value={connection}>
+      <Page />
+      <div class="toast" role="status">
+        {toast && <p>{toast.message}</p>}
+      </div>
+    </ConnectionContext.Provider>
+  );
+}

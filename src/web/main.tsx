@@ -1,0 +1,7 @@
+import { render } from "preact";
+import { App } from "./app.tsx";
+import { SignedIn } from "./sign-in.tsx";
+import { tabApi } from "./tab-api.ts";
+
+const { tabKey } = document.body.dataset;
+render(tabKey ? <App api={tabApi(tabKey)} /> : <SignedIn />, document.body);

@@ -1,0 +1,89 @@
+import type { ComponentChildren } from "preact";
+import type { Summary } from "../../views/schemas.ts";
+import { bulletinHref } from "../route.ts";
+import { namesOf } from "../words.ts";
+import { Icon } from "./icon.tsx";
+import { StateBadge, Tally } from "./position.tsx";
+import { Time } from "./time.tsx";
+
+type Row = Summary & { snippet?: string; match?: { highlights: number[][] } };
+
+function Snippet({ row: { snippet = "", match } }: { row: Row }) {
+  const parts: ComponentChildren[] = [];
+  let from = 0;
+  for (const [start = 0, end = 0] of match?.highlights ?? []) {
+    parts.push(snippet.slice(from, start), <mark>{snippet.slice(start, end)}</mark>);
+    from = end;
+  }
+  return (
+    <>
+      {parts}
+      {snippet.slice(from)}
+    </>
+  );
+}
+
+export const Byline = ({ bulletin }: { bulletin: Summary }) => (
+  <span class="byline">
+    {bulletin.urgent && (
+      <span class="urgent">
+        <Icon name="bolt" />
+        Urgent
+      </span>
+    )}
+    <span>{bulletin.protocol}</span>
+    <span>
+      by <bdi>{bulletin.createdBy}</bdi>
+    </span>
+    {bulletin.board !== "general" && <span>on {bulletin.board}</span>}
+    <Time at={bulletin.createdAt} />
+  </span>
+);
+
+function Progress({ row }: { row: Row }) {
+  if (row.closedAt)
+    return (
+      <>
+        {row.choice && (
+          <span>
+            Chose <bdi>{row.choice}</bdi>
+          </span>
+        )}
+      </>
+    );
+  return (
+    <>
+      {row.pending.length > 0 && <span>Waiting on {namesOf(row.pending, 3)}</span>}
+      {row.deadline && <Time at={row.deadline} deadline />}
+    </>
+  );
+}
+
+export const Rows = ({ rows }: { rows: Row[] }) => (
+  <ul class="rows card">
+    {rows.map((row) => (
+      <li key={row.id}>
+        <div class="row-state">
+          <StateBadge bulletin={row} />
+        </div>
+        <div class="row-text">
+          <a href={bulletinHref(row.id)} dir="auto">
+            {row.snippet === row.topic ? <Snippet row={row} /> : row.topic}
+          </a>
+          {row.snippet && row.snippet !== row.topic && (
+            <p class="snippet" dir="auto">
+              <Snippet row={row} />
+            </p>
+          )}
+          <Byline bulletin={row} />
+        </div>
+        <div class="row-progress byline">
+          <Progress row={row} />
+        </div>
+        <div class="row-tally">
+          <Tally tally={row.tally} pending={row.pending.length} />
+        </div>
+      </li>
+    ))}
+  </ul>
+);

@@ -1,0 +1,68 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { App } from "./app.tsx";
+import { Field, Form, textOf } from "./parts/form.tsx";
+import { Logo } from "./parts/icon.tsx";
+import { hrefOf, useRoute } from "./route.ts";
+import { redeem, serverApi } from "./server-api.ts";
+
+// Not a cookie: a cookie goes to every port of a host, and with requests that other sites start.
+const TOKEN_KEY = "bulletin-token";
+
+function SignIn({ problem, accept }: { problem: string | undefined; accept(token: string): void }) {
+  async function check(values: FormData) {
+    const token = textOf(values, "token").trim();
+    if (!/^[\x21-\x7e]+$/.test(token))
+      return "That is not a token. Paste the whole of one, and nothing else.";
+    const result = await serverApi(token, () => undefined).call("overview");
+    if (result.status === "error") return result.message;
+    accept(token);
+    return undefined;
+  }
+  return (
+    <main class="sign-in card">
+      <Logo />
+      <h1>Sign in to the board</h1>
+      {problem && (
+        <p class="notice warn" role="alert">
+          {problem}
+        </p>
+      )}
+      <p class="muted">
+        Open the link that <code>bulletin serve</code> prints, or paste an operator's token from{" "}
+        <code>bulletin token create</code>.
+      </p>
+      <Form submit={check} label="Sign in">
+        <Field label="Operator token">
+          <input name="token" type="password" autocomplete="off" required />
+        </Field>
+      </Form>
+    </main>
+  );
+}
+
+export function SignedIn() {
+  const { path, params } = useRoute();
+  const code = path === "sign-in" ? (params.code ?? "") : undefined;
+  const [token, setToken] = useState(() => localStorage.getItem(TOKEN_KEY));
+  const [problem, setProblem] = useState<string>();
+
+  function keep(next: string | null, why?: string): void {
+    if (next) localStorage.setItem(TOKEN_KEY, next);
+    else localStorage.removeItem(TOKEN_KEY);
+    setToken(next);
+    setProblem(why);
+  }
+
+  useEffect(() => {
+    if (code === undefined) return;
+    void redeem(code).then((result) => {
+      if (result.status === "ok") keep(result.token);
+      else setProblem(result.message);
+      location.replace(hrefOf(""));
+    });
+  }, [code]);
+
+  const api = useMemo(() => (token ? serverApi(token, (why) => keep(null, why)) : null), [token]);
+  if (code !== undefined) return null;
+  return api ? <App api={api} /> : <SignIn problem={problem} accept={keep} />;
+}

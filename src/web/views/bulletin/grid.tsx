@@ -1,0 +1,81 @@
+import { plural } from "../../../text/quote.ts";
+import type { AnswerView, Detail } from "../../../views/schemas.ts";
+import { Icon } from "../../parts/icon.tsx";
+import { Agent, PositionBadge } from "../../parts/position.tsx";
+import { Section } from "../../parts/states.tsx";
+import { sentence } from "../../words.ts";
+import { answerId } from "./answers.tsx";
+import { rowsOf, type Stage } from "./stages.ts";
+
+function Stance({ answer, moved }: { answer: AnswerView; moved: boolean }) {
+  return (
+    <button
+      class="stance"
+      type="button"
+      title="Go to this answer"
+      onClick={() => document.getElementById(answerId(answer))?.focus()}
+    >
+      <PositionBadge position={answer.position} />
+      {moved && (
+        <span class="moved">
+          <Icon name="moved" />
+          changed
+        </span>
+      )}
+      {answer.late && <small>late</small>}
+      {answer.choice && (
+        <small class="chosen" dir="auto">
+          {answer.choice}
+        </small>
+      )}
+    </button>
+  );
+}
+
+export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }) {
+  const rows = rowsOf(bulletin, stages);
+  const pending = new Set(bulletin.pending);
+  const roster = new Set(bulletin.subscribers);
+  const movers = rows.filter(({ cells }) => cells.some(({ moved }) => moved)).length;
+  return (
+    <Section title="Positions" aside={movers > 0 && `${plural(movers, "agent")} changed position`}>
+      <div class="card scroll" tabIndex={0} role="group" aria-label="Positions by round">
+        <table class="grid">
+          <thead>
+            <tr>
+              <th scope="col">Agent</th>
+              {stages.map(({ label, round, revision }) => (
+                <th key={label} scope="col">
+                  {sentence(round)} {bulletin.revision > 1 && <small>revision {revision}</small>}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(({ agentId, cells }) => (
+              <tr key={agentId}>
+                <th scope="row">
+                  <Agent id={agentId} /> {!roster.has(agentId) && <small>unsubscribed</small>}
+                </th>
+                {cells.map(({ answer, moved }, column) => (
+                  <td key={column}>
+                    {answer && <Stance answer={answer} moved={moved} />}
+                    {!answer &&
+                      (stages[column]?.current && pending.has(agentId) ? (
+                        <span class="badge pending">
+                          <Icon name="clock" />
+                          Waiting
+                        </span>
+                      ) : (
+                        <small>No answer</small>
+                      ))}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,107 @@
+import { useState } from "preact/hooks";
+import type { DeliveryView } from "../../../board/results.ts";
+import type { Ok } from "../../api.ts";
+import { Section, useFirst } from "../../parts/states.tsx";
+import { Time } from "../../parts/time.tsx";
+import { spanOf, type Tone } from "../../words.ts";
+
+interface Entry {
+  at: string;
+  text: string;
+  detail?: string | null;
+  tone: Tone;
+  /** A wake or delivery that went as it should. */
+  routine?: boolean;
+}
+
+const TONES: Record<string, Tone> = {
+  escalated: "warn",
+  dissent_alerted: "warn",
+  closed: "active",
+  amended: "active",
+  posted: "active",
+};
+const DELIVERY_STATES = {
+  pending: "queued",
+  done: "delivered",
+  cancelled: "no longer needed",
+  dead: "failed",
+};
+const SHOWN = 30;
+
+export function describeDelivery({ kind, recipient }: DeliveryView): string {
+  if (kind === "wake") return `Wake for ${recipient}`;
+  if (kind === "tell") return `Outcome for ${recipient}`;
+  return { thread: "Chat thread message", alert: "Alert for operators", notify: "Closing notice" }[kind];
+}
+
+function entriesOf({ changes, wakes, deliveries }: Ok<"timeline">): Entry[] {
+  const events = changes.flatMap(({ at, by, events: happened }) =>
+    happened.map(({ type, text }, index): Entry => {
+      const detail = index === 0 && type !== "answered" && by ? `by ${by}` : null;
+      return {
+        at,
+        text: text.replace(/^(Escalated as )(\w+)$/, (line) => line.replaceAll("_", " ")),
+        detail,
+        tone: TONES[type] ?? "plain",
+      };
+    }),
+  );
+  const woken = wakes.map(({ agentId, startedAt, endedAt, failure, tokens }): Entry => {
+    const took = endedAt ? spanOf(Date.parse(endedAt) - Date.parse(startedAt)) : "not ended";
+    return {
+      at: startedAt,
+      text: failure ? `Waking ${agentId} failed` : `Woke ${agentId}`,
+      detail: failure ?? took + (tokens === null ? "" : `, ${tokens.toLocaleString()} tokens`),
+      tone: failure ? "bad" : "plain",
+      routine: !failure,
+    };
+  });
+  const delivered = deliveries
+    .filter(({ kind, state }) => kind !== "wake" || state !== "done")
+    .map((delivery): Entry => {
+      const { createdAt, state, error } = delivery;
+      const troubled = state === "dead" || (state === "pending" && error !== null);
+      return {
+        at: createdAt,
+        text: `${describeDelivery(delivery)}: ${DELIVERY_STATES[state]}`,
+        detail: troubled ? error : null,
+        tone: troubled ? "bad" : "plain",
+        routine: !troubled,
+      };
+    });
+  return [...events, ...delivered, ...woken]
+    .toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at))
+    .toReversed();
+}
+
+export function Timeline({ timeline }: { timeline: Ok<"timeline"> }) {
+  const [everything, setEverything] = useState(false);
+  const [entries, more] = useFirst(
+    entriesOf(timeline).filter(({ routine }) => everything || !routine),
+    SHOWN,
+  );
+  const toggle = (
+    <label class="toggle">
+      <input type="checkbox" checked={everything} onChange={() => setEverything(!everything)} /> Wakes and
+      deliveries
+    </label>
+  );
+  return (
+    <Section title="Timeline" aside={toggle}>
+      <div class="card padded">
+        <ol class="timeline">
+          {entries.map(({ at, text, detail, tone, routine }, index) => (
+            <li key={index} class={routine ? "plain routine" : tone}>
+              <span>
+                {text} {detail && <small>{detail}</small>}
+              </span>
+              <Time at={at} />
+            </li>
+          ))}
+        </ol>
+        {more}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,171 @@
+import { plural } from "../../text/quote.ts";
+import { meaningOf } from "../../text/wording.ts";
+import { type Ok, useConnection } from "../api.ts";
+import { ActButton } from "../parts/form.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Agent, PositionBadge, StateBadge, Tally } from "../parts/position.tsx";
+import { Byline, Rows } from "../parts/rows.tsx";
+import { Empty, Heading, Section } from "../parts/states.tsx";
+import { Time } from "../parts/time.tsx";
+import { bulletinHref, hrefOf } from "../route.ts";
+import { namesOf } from "../words.ts";
+import { describeDelivery } from "./bulletin/timeline.tsx";
+
+type Overview = Ok<"overview">;
+
+export const countNeeds = ({ waitingCount, unreachable, deadCount }: Overview): number =>
+  waitingCount + unreachable.length + deadCount;
+
+function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
+  const { api } = useConnection();
+  const { id, topic, excerpts, standingCount, silent, deadline } = bulletin;
+  return (
+    <li class="card decision">
+      <div class="spread">
+        <Byline bulletin={bulletin} />
+        <Tally tally={bulletin.tally} pending={silent.length} />
+      </div>
+      <h3 dir="auto">
+        <a href={bulletinHref(id)}>{topic}</a>
+      </h3>
+      <p class="why">
+        <StateBadge bulletin={bulletin} /> {meaningOf(bulletin) || "Its reservations wait for your answer."}
+        {silent.length > 0 && ` Silent: ${namesOf(silent)}.`}
+      </p>
+      {excerpts.map(({ agentId, position, text }) => (
+        <blockquote key={agentId} class={position === "oppose" ? "oppose" : "partial"}>
+          <span class="who">
+            <Agent id={agentId} /> <PositionBadge position={position} />
+          </span>
+          <p dir="auto">{text}</p>
+        </blockquote>
+      ))}
+      <div class="spread">
+        <span class="byline">
+          {standingCount > excerpts.length && <span>{standingCount - excerpts.length} more to read</span>}
+          {deadline && <Time at={deadline} deadline />}
+        </span>
+        <a class="button" href={bulletinHref(id)}>
+          {api.readOnly ? "Read" : "Read and decide"} <Icon name="moved" />
+        </a>
+      </div>
+    </li>
+  );
+}
+
+const Unreachable = ({ agents }: { agents: Overview["unreachable"] }) => (
+  <Section title="Cannot be woken">
+    <ul class="card faults">
+      {agents.map(({ agentId, owed, reason }) => (
+        <li key={agentId}>
+          <div class="spread">
+            <Agent id={agentId} />
+            <a href={hrefOf("board", { agent: agentId })}>Owes {plural(owed, "answer")}</a>
+          </div>
+          <p>{reason}</p>
+        </li>
+      ))}
+    </ul>
+  </Section>
+);
+
+const DeadLetters = ({ overview: { dead, deadCount } }: { overview: Overview }) => (
+  <Section
+    title="Dead letters"
+    aside={
+      deadCount > 1 && (
+        <ActButton name="resend" args={{ all: true }}>
+          Resend all {deadCount}
+        </ActButton>
+      )
+    }
+  >
+    <ul class="card faults">
+      {dead.map((letter) => (
+        <li key={letter.id}>
+          <div class="spread">
+            <strong>{describeDelivery(letter)}</strong>
+            <ActButton name="resend" args={{ ids: [String(letter.id)] }}>
+              Resend
+            </ActButton>
+          </div>
+          <p>{letter.error}</p>
+          <span class="byline">
+            {letter.bulletinId && <a href={bulletinHref(letter.bulletinId)}>{letter.bulletinId}</a>}
+            <Time at={letter.createdAt} />
+          </span>
+        </li>
+      ))}
+    </ul>
+  </Section>
+);
+
+const Budget = ({ overview: { wakesToday, maxWakesPerDay, paused, workers } }: { overview: Overview }) => (
+  <Section title="Wakes">
+    <div class="card padded stack">
+      <div class="spread">
+        <span>
+          <strong class="figure">{wakesToday}</strong>{" "}
+          <span class="muted">of {maxWakesPerDay} in 24 hours</span>
+        </span>
+        {!paused && <ActButton name="pause">Pause wakes</ActButton>}
+      </div>
+      <progress aria-label="Wakes used of the daily cap" value={wakesToday} max={maxWakesPerDay} />
+      <p class="muted">
+        {wakesToday >= maxWakesPerDay &&
+          "The cap is reached, so wakes wait. Raise maxWakesPerDay to send them now. "}
+        {workers.length > 0
+          ? `Delivered by: ${[...new Set(workers)].join(", ")}.`
+          : "Nothing is delivering. Start the gateway or bulletin serve."}
+      </p>
+    </div>
+  </Section>
+);
+
+function leadOf({ waitingCount, unreachable, deadCount }: Overview): string {
+  const parts = [
+    waitingCount > 0 && `${plural(waitingCount, "decision")} to make`,
+    unreachable.length > 0 && `${plural(unreachable.length, "agent")} out of reach`,
+    deadCount > 0 && plural(deadCount, "dead letter"),
+  ].filter((part) => part !== false);
+  return parts.length > 0 ? `${new Intl.ListFormat("en").format(parts)}.` : "All clear.";
+}
+
+export function NeedsYouView({ overview }: { overview: Overview }) {
+  const { waiting, waitingCount, unreachable, dead, active } = overview;
+  return (
+    <>
+      <Heading title="Needs you" lead={leadOf(overview)} />
+      <div class="columns needs">
+        <div>
+          {waiting.length === 0 ? (
+            <Empty title="No decision waits on you" icon="align">
+              When agents cannot settle a question among themselves, it comes here with their objections.
+            </Empty>
+          ) : (
+            <Section
+              title="Decisions"
+              aside={waitingCount > waiting.length && <a href={hrefOf("board")}>See all {waitingCount}</a>}
+            >
+              <ul class="stack">
+                {waiting.map((each) => (
+                  <Decision key={each.id} bulletin={each} />
+                ))}
+              </ul>
+            </Section>
+          )}
+        </div>
+        <div>
+          {unreachable.length > 0 && <Unreachable agents={unreachable} />}
+          {dead.length > 0 && <DeadLetters overview={overview} />}
+          {active.length > 0 && (
+            <Section title="In progress" aside={<a href={hrefOf("board")}>The whole board</a>}>
+              <Rows rows={active} />
+            </Section>
+          )}
+          <Budget overview={overview} />
+        </div>
+      </div>
+    </>
+  );
+}
