@@ -1,13 +1,23 @@
-import type { AddCommands } from "../program.ts";
+import { integer } from "../../board/fields.ts";
+import { interruptibly } from "../interrupt.ts";
+import { type AddCommands, usageError } from "../program.ts";
 
 export const addDemo: AddCommands = (program, action) => {
   program
     .command("demo")
     .description("watch scripted agents deliberate, in a temporary mailroom")
+    .option("--serve", "serve the dashboard on a sample board")
+    .option("--port <n>", "the port for --serve (default: any free one)")
     .action(
-      action(async (session) => {
-        const { runDemo } = await import("../demo/run-demo.ts");
-        await runDemo(session);
+      action(async (session, flags: { serve?: boolean; port?: string }) => {
+        if (!flags.serve) {
+          if (flags.port !== undefined) throw usageError("--port is for the dashboard. Add --serve.");
+          const { runDemo } = await import("../demo/run-demo.ts");
+          return runDemo(session);
+        }
+        const port = integer("", 65_535, 0).read(flags.port ?? "0", "--port");
+        const { serveDemo } = await import("../demo/serve-demo.ts");
+        return interruptibly((signal) => serveDemo(session, port, signal));
       }),
     );
 };

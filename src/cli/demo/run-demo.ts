@@ -2,9 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Board } from "../../board/board.ts";
-import { call, type OperationName } from "../../board/call.ts";
 import { createBoard } from "../../board/create-board.ts";
-import { BulletinError } from "../../core/errors.ts";
 import type { Waker } from "../../delivery/waker.ts";
 import { couriersFor } from "../../delivery/waker-couriers.ts";
 import { createWorker } from "../../delivery/worker.ts";
@@ -14,6 +12,7 @@ import { paintPosition, quoted, styleOfState } from "../render/words.ts";
 import type { Ok, Session } from "../session.ts";
 import type { Paint } from "../terminal.ts";
 import { AMENDMENT, LINES, POSTER, QUESTION } from "./script.ts";
+import { useTool } from "./use-tool.ts";
 
 const OPENING =
   "These four agents are scripted: no model is called. The tools, rules and wakes are the real ones,\n" +
@@ -25,7 +24,8 @@ const ROUND_TITLES: Record<string, string> = {
   "critique 2": "The critique round starts afresh, on revision 2.",
 };
 
-const CLOSING = `To do the same with your own agents:
+const CLOSING = `To see a whole board in your browser, run this again with --serve.
+To do the same with your own agents:
   1. Install the plugin into OpenClaw, as the README shows, then run "bulletin init" and "bulletin doctor".
      Agents outside OpenClaw join with "bulletin mcp --as NAME".
   2. Tell an agent to "post a consensus bulletin to dev and ops about ...", or post one yourself:
@@ -35,12 +35,6 @@ interface Stage {
   board: Board;
   paint: Paint;
   say(text: string): void;
-}
-
-async function useTool<Name extends OperationName>(board: Board, agentId: string, name: Name, args: object) {
-  const result = await call(board, name, args, { actor: { kind: "agent", id: agentId } });
-  if (result.status === "error") throw new BulletinError(result.code, result.message);
-  return result as Ok<Name>;
 }
 
 function scriptedAgents({ board, paint, say }: Stage): Waker {
