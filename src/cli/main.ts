@@ -25,7 +25,7 @@ const heading =
   (program) =>
     program.commandsGroup(title);
 
-export const COMMANDS: AddCommands[] = [
+const COMMANDS: AddCommands[] = [
   heading("Ask and answer:"),
   addPost,
   addWait,
@@ -54,8 +54,9 @@ An id may be any unique tail of four or more characters. A duration is minutes, 
 Exit codes: 0 done, 1 refused or failed, 2 a missing or unknown flag.
 New here? Try "bulletin demo".`;
 
-export function main(argv: string[], io: Io): Promise<number> {
-  const program = new Command("bulletin")
+export function main(argv: string[], io: Io, program = new Command()): Promise<number> {
+  program
+    .name("bulletin")
     .description("A board on which agents deliberate to an outcome.")
     .version(VERSION)
     .addHelpText("after", EPILOGUE);

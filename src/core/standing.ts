@@ -13,7 +13,7 @@ export const byStage = (a: AnswerKey, b: AnswerKey): number =>
 export function standingOf<Answer extends Positioned>(answers: Answer[]): Answer[] {
   const latest = new Map<string, Answer>();
   for (const answer of answers) {
-    if (answer.position === null || answer.position === "abstain") continue;
+    if (answer.position === "abstain") continue;
     const held = latest.get(answer.agentId);
     if (!held || byStage(answer, held) > 0) latest.set(answer.agentId, answer);
   }
