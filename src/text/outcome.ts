@@ -24,7 +24,7 @@ export function approvalLine({
   return `It is not approved until its ${plural(openConditions, "open condition")} ${openConditions === 1 ? "is" : "are"} fulfilled.${chosen}`;
 }
 
-function optionTally({ options, critiques, revision, subscribers }: Detail): string | null {
+export function optionTally({ options, critiques, revision, subscribers }: Detail): string | null {
   if (options.length === 0) return null;
   const roster = new Set(subscribers);
   const counted = critiques.filter(
