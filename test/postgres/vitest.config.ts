@@ -31,6 +31,8 @@ export default defineConfig({
     ...base.test,
     include: ["test/postgres/*.test.ts", ...testsIn("src"), ...testsIn("test")],
     exclude: [],
+    // Each query is a round trip here, and the property tests make many thousands.
+    testTimeout: 300_000,
     globalSetup: ["test/support/build.ts", "test/postgres/setup.ts"],
   },
 });

@@ -71,5 +71,5 @@ export const commitUnknown = (error: unknown, name: string): BulletinError =>
   new BulletinError(
     "commit_unknown",
     `The PostgreSQL database ${name} failed while it was saving this (${detailOf(error)}), so it was saved ` +
-      `either whole or not at all. Send the same call again: a repeat changes nothing.`,
+      `either whole or not at all. Send the same call again: a repeated post or answer is not doubled.`,
   );
