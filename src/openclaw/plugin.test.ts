@@ -19,6 +19,7 @@ function register(entry = plugin) {
   const ignore = () => {};
   entry.register({
     logger: { warn: ignore },
+    session: {},
     runtime: {
       state: { resolveStateDir: () => stateDir },
       config: { current: () => config },

@@ -2,6 +2,7 @@ import { call } from "../board/call.ts";
 import { TOOLS } from "../board/operations/index.ts";
 import { BulletinError } from "../core/errors.ts";
 import { registerBulletinCommand } from "./chat/register.ts";
+import { registerDashboard } from "./dashboard.ts";
 import { focus, guardFocusedWake } from "./focus.ts";
 import { createHostBoard } from "./host-board.ts";
 import { PLUGIN_ID, type PluginApi } from "./host.ts";
@@ -74,6 +75,7 @@ function register(api: PluginApi): void {
     { scope: "operator.write" },
   );
   registerBulletinCommand(api, () => running().board);
+  registerDashboard(api, () => running().board);
 }
 
 export default {

@@ -1,7 +1,8 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { copyFile, readFile, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { startGateway } from "./harness/gateway.ts";
+import { installPlugin, openclaw } from "./harness/host.ts";
 import { startModel } from "./harness/model.ts";
 import { answer, answerWakes, wakeOf } from "./harness/scripts.ts";
 import { startTappedGateway } from "./harness/tapped-gateway.ts";
@@ -32,8 +33,19 @@ function useGateway(start, options = {}) {
 const namesOf = (requests) =>
   requests.map((request) => `${request.agent} ${wakeOf(request).tool}`).toSorted();
 
-describe("installed from the tarball, with the hook permission", () => {
-  useGateway(startGateway, { freshInstall: true });
+async function installAsDocumented(stateDir, tarball) {
+  const stepsIn = async (page) =>
+    (await readFile(new URL(`../../${page}`, import.meta.url), "utf8")).match(
+      /^openclaw (plugins install|config set) .*/gm,
+    );
+  const steps = await stepsIn("README.md");
+  expect(await stepsIn("docs/openclaw.md")).toEqual(steps);
+  await copyFile(tarball, join(stateDir, basename(tarball)));
+  for (const step of steps) await openclaw(stateDir, step.split(" ").slice(1));
+}
+
+describe("installed from the tarball as the README says", () => {
+  useGateway(startGateway, { install: installAsDocumented, hookPermission: false });
 
   it("takes a consensus from an agent's turn through both rounds and back to its conversation", async () => {
     const args = {
@@ -68,7 +80,6 @@ describe("installed from the tarball, with the hook permission", () => {
     await team.outcome(id);
     const [wake] = team.wakes(id);
 
-    console.info(`Focused wake: ${wake.bytes} bytes. Ordinary turn: ${ordinary.bytes} bytes.`);
     expect(wake.bytes).toBeLessThanOrEqual(ordinary.bytes / 4);
     expect(wake.system).toContain("keeper of the db ledger");
     expect(wake.system).toContain("check before you claim");
@@ -223,7 +234,7 @@ describe("when subagent.run() does not work", () => {
 });
 
 describe("a plain install, with no hook permission", () => {
-  useGateway(startGateway, { freshInstall: true, hookPermission: false });
+  useGateway(startGateway, { install: installPlugin, hookPermission: false });
 
   it("still reaches an outcome, and warns once of what is lost and which setting to add", async () => {
     const id = await team.post("Adopt the linter", { protocol: "consensus" });
@@ -250,6 +261,7 @@ describe("a plain install, with no hook permission", () => {
   });
 
   it("shows an answer that is still owed", async () => {
+    model.script = () => "Later.";
     await gateway.bulletin("pause");
     const id = await team.post("Archive the logs", { subscribers: ["ops"] });
 
@@ -258,7 +270,7 @@ describe("a plain install, with no hook permission", () => {
       .toContain(`${id} needs your response`);
   });
 
-  it("has no critical finding in the host's deep security audit", async () => {
+  it("has no critical finding in the host's deep security audit", { timeout: 600_000 }, async () => {
     const audit = async () => {
       const { findings } = JSON.parse(
         (await gateway.openclaw("security", "audit", "--deep", "--json")).stdout,

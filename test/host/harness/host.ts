@@ -7,9 +7,11 @@ const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "bul
 const NODE_BIN = join(CACHE, "node24", "bin");
 const OPENCLAW = join(CACHE, "host", "node_modules", "openclaw", "openclaw.mjs");
 
+export const hasHost = () => existsSync(OPENCLAW);
+
 /** Runs a script on the host's Node, with `stateDir` as OpenClaw's state folder. */
 export function hostNode(stateDir: string, args: string[], { env = {}, ...options } = {}) {
-  if (!existsSync(OPENCLAW)) throw new Error("OpenClaw is missing: run scripts/install-host.sh.");
+  if (!hasHost()) throw new Error("OpenClaw is missing: run scripts/install-host.sh.");
   // The host changes its behaviour when it sees a test runner's variables, and a developer's own
   // OpenClaw or board must stay out of reach.
   const inherited = Object.entries(process.env).filter(

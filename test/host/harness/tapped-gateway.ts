@@ -1,6 +1,7 @@
 import { copyFile, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type GatewayOptions, startGateway } from "./gateway.ts";
+import { startGateway } from "./gateway.ts";
+import type { GatewayOptions } from "./launch.ts";
 
 /** A gateway whose plugin is loaded through tap.js. */
 export async function startTappedGateway(options: GatewayOptions) {
