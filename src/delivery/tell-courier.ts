@@ -2,6 +2,7 @@ import { agentContext, canSee, visibleBoards } from "../board/access.ts";
 import type { Board } from "../board/board.ts";
 import type { Bulletin } from "../core/bulletin.ts";
 import { messageOf } from "../core/errors.ts";
+import { HOUR_MS } from "../core/policy.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery, Payloads } from "../store/outbox/delivery.ts";
 import { tellText } from "../text/outcome.ts";
@@ -9,8 +10,9 @@ import { readDetail } from "../views/detail.ts";
 import type { Courier, Report } from "./courier.ts";
 import type { Waker } from "./waker.ts";
 
-/** Each attempt may cost a model call. With the worker's gaps, these span over an hour. */
-const MAX_ATTEMPTS = 20;
+// Each attempt may cost a model call. The quick ones span about an hour; the rest are hourly, for a week.
+const QUICK_ATTEMPTS = 20;
+const MAX_ATTEMPTS = QUICK_ATTEMPTS + 7 * 24;
 
 /** A wait that has since ended is no news: whatever ended it has its own row, or restarts the round. */
 const isOvertaken = ({ deadlineMs, waitingOn }: Bulletin, { event }: Payloads["tell"]): boolean =>
@@ -47,7 +49,8 @@ async function deliver(
     return { type: "done" };
   } catch (error) {
     const failure = `${agentId} could not be told the outcome: ${messageOf(error)}`;
-    return { type: attempts < MAX_ATTEMPTS ? "retry" : "dead", error: failure };
+    if (attempts >= MAX_ATTEMPTS) return { type: "dead", error: failure };
+    return { type: "retry", error: failure, ...(attempts >= QUICK_ATTEMPTS && { afterMs: HOUR_MS }) };
   }
 }
 

@@ -1,10 +1,13 @@
 import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
+import { keyOf } from "../core/bulletin.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Policy } from "../core/policy.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readMark } from "../store/marks.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
+import { saveProgress } from "../store/outbox/finish.ts";
+import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
 import { PAUSED_MARK, recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
 import { plural } from "../text/quote.ts";
@@ -29,63 +32,73 @@ const gaveUp = ({ agentId }: Owed, { maxWakes }: Policy, failure: string): Repor
     `Fix that and retry the bulletin, or unsubscribe ${agentId}.`,
 });
 
+/**
+ * A delivery's progress is how many wakes it has started, since an attempt can fail before its wake
+ * does. An operator's retry resets the attempts, and with them this count.
+ */
+const wakesSpent = ({ attempts, progress }: Delivery): number =>
+  Math.min(attempts - 1, typeof progress === "number" ? progress : 0);
+
+interface Turn extends WakeReport {
+  thrown?: string;
+}
+
+/** Puts the turn on the bill, and gives the reason to wake the agent again, if there is one. */
+async function settleTurn(tx: Tx, wakeId: number, owed: Owed, turn: Turn): Promise<string | null> {
+  const { bulletin } = await loadBulletin(tx, owed.seq);
+  const isNotice = bulletin.protocol === "fyi";
+  const answered = bulletin.votes.some((vote) => keyOf(vote) === keyOf(owed));
+  const silence = isNotice || turn.answersLater ? null : "Its turn ended without an answer.";
+  const failure = answered ? null : (turn.thrown ?? silence);
+  await recordWakeEnd(tx, wakeId, { failure, model: turn.model ?? null, tokens: turn.tokens ?? null });
+  if (isNotice && failure === null) {
+    await markRead(tx, [owed.seq], owed.agentId);
+    return null;
+  }
+  if (answered || !isStillWanted(bulletin, owed)) return null;
+  return failure ?? "It took the wake, and has not answered.";
+}
+
 async function deliver(
   board: Board,
   waker: Waker,
   delivery: Delivery<"wake">,
   signal: AbortSignal,
 ): Promise<Report> {
-  const { attempts, payload, recipient, bulletinSeq } = delivery;
+  const { payload, recipient, bulletinSeq } = delivery;
   if (recipient === null || bulletinSeq === null) return { type: "moot" };
   const owed: Owed = { ...payload, agentId: recipient, seq: bulletinSeq };
-  const prepared = await board.store.read((tx) => prepareWake(tx, board, owed, attempts > 1));
+  const spent = wakesSpent(delivery);
+  const prepared = await board.store.read((tx) => prepareWake(tx, board, owed, spent > 0));
   if (prepared === "moot") return { type: "moot" };
   if (prepared === "hidden") {
     const error = `${recipient} may not see this bulletin's board. Add it to the board's "members", or unsubscribe it.`;
     return { type: "dead", error };
   }
-  const { policy, waitingOn } = prepared.bulletin;
-  if (attempts > policy.maxWakes)
-    return gaveUp(owed, policy, delivery.lastError ?? "Its wake was cut short.");
+  const { policy } = prepared.bulletin;
+  if (spent >= policy.maxWakes) return gaveUp(owed, policy, delivery.lastError ?? "Its wake was cut short.");
 
   const settings = board.settings();
-  const wakeId = await board.store.write(async (tx) =>
-    (await hasWakeBudget(tx, settings)) ? recordWakeStart(tx, owed.seq, owed) : null,
-  );
+  const wakeId = await board.store.write(async (tx) => {
+    if (!(await hasWakeBudget(tx, settings))) return null;
+    return (await saveProgress(tx, delivery.id, delivery.owner, spent + 1))
+      ? recordWakeStart(tx, owed.seq, owed)
+      : null;
+  });
   if (wakeId === null) return { type: "wait", afterMs: CAP_RECHECK_MS };
 
   // The time keeps it unique after a restore, when the same numbers come round again.
   const key = `bulletin-${delivery.createdAtMs}-${delivery.id}-${wakeId}`;
-  let report: WakeReport = {};
-  let thrown: string | null = null;
-  try {
-    report = await waker.wake({ ...prepared.wake, key }, signal);
-  } catch (error) {
-    thrown = redact(messageOf(error), settings.secrets).replace(/(?<![.!?])$/, ".");
-  }
-
-  const failure = await board.store.write(async (tx) => {
-    const notice = waitingOn === "nobody";
-    const { bulletin } = await loadBulletin(tx, owed.seq);
-    const answered = bulletin.votes.some(
-      ({ agentId, round, revision }) =>
-        agentId === recipient && round === owed.round && revision === owed.revision,
-    );
-    const silence = notice || report.answersLater ? null : "Its turn ended without an answer.";
-    const fault = answered ? null : (thrown ?? silence);
-    if (notice && fault === null) await markRead(tx, [owed.seq], recipient);
-    await recordWakeEnd(tx, wakeId, {
-      failure: fault,
-      model: report.model ?? null,
-      tokens: report.tokens ?? null,
-    });
-    if (answered || !isStillWanted(bulletin, owed) || (notice && fault === null)) return null;
-    return fault ?? "It took the wake, and has not answered.";
-  });
-  if (failure === null) return { type: "done" };
-  const answersLater = report.answersLater ?? false;
-  if (attempts >= policy.maxWakes && !answersLater) return gaveUp(owed, policy, failure);
-  return { type: "retry", error: failure, afterMs: gapAfter(attempts, policy, answersLater) };
+  const turn = await waker
+    .wake({ ...prepared.wake, key }, signal)
+    .catch((error: unknown): Turn => ({
+      thrown: redact(messageOf(error), settings.secrets).replace(/(?<![.!?])$/, "."),
+    }));
+  const error = await board.store.write((tx) => settleTurn(tx, wakeId, owed, turn));
+  if (error === null) return { type: "done" };
+  const answersLater = turn.answersLater ?? false;
+  if (spent + 1 >= policy.maxWakes && !answersLater) return gaveUp(owed, policy, error);
+  return { type: "retry", error, afterMs: gapAfter(spent + 1, policy, answersLater) };
 }
 
 export const wakeCourier = (board: Board, waker: Waker): Courier => ({

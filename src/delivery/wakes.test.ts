@@ -73,6 +73,23 @@ describe("wakes", () => {
     expect(world.wakes).toHaveLength(6);
   });
 
+  it("lose none of maxWakes to a fault before the agent is woken", async () => {
+    const world = team({ settings: { maxWakes: 1 } });
+    await world.post({ subscribers: "ada" });
+    const { write } = world.board.store;
+    let faults = 1;
+    world.board.store.write = (work) =>
+      write((tx) =>
+        work({
+          ...tx,
+          lock: (name) =>
+            name === "wakes" && faults-- > 0 ? Promise.reject(new Error("Disk")) : tx.lock(name),
+        }),
+      );
+    await world.pass(5);
+    expect([faults, world.woken()]).toEqual([-1, ["ada"]]);
+  });
+
   it("keep a secret out of a failure", async () => {
     const world = team({
       settings: { botToken: "hunter2-token" },
@@ -265,6 +282,18 @@ describe("the poster", () => {
     await world.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "No budget." });
     await world.pass(4);
     expect(world.told).toMatchObject([{ text: expect.stringContaining("No budget.") }]);
+  });
+
+  it("is told after an outage of a whole day", async () => {
+    let down = true;
+    const world = team({ hear: async () => (down ? Promise.reject(new Error("No model")) : undefined) });
+    await world.ok("operator", "update", { bulletinId: await world.post(), action: "withdraw" });
+    for (let hour = 0; hour <= 24; hour += 1) {
+      down = hour < 24;
+      world.advance(60 * MINUTE);
+      await world.pass(0);
+    }
+    expect(reasons(world)).toEqual(["closed"]);
   });
 
   it("is not told of its own act, nor of an escalation that has already ended", async () => {

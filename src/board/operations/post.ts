@@ -158,9 +158,10 @@ export const post = defineOperation({
       const summary = summaryOf(stored, context.caller.actor);
       const unreachable = summary.subscribers.filter((agentId) => !known.wakeable.has(agentId));
       const related = await readVisibleSummaries(tx, stored.relatedIds, context);
+      const elsewhere = stored.conversation !== (context.caller.conversation ?? null);
       const message = paragraphs(
         first
-          ? `This was already posted as ${summary.id}, which is still open.`
+          ? `This was already posted as ${summary.id}, which is still open.${elsewhere ? " Its outcome goes to the conversation that first posted it, so read it with bulletin_list." : ""}`
           : whatFollows(summary, context, known),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,

@@ -86,6 +86,7 @@ export async function leaseDeliveries(tx: Tx, ids: number[], owner: string): Pro
           bulletinSeq: row.bulletin_seq,
           attempts: row.attempts,
           createdAtMs: row.created_at,
+          owner,
           lastError: row.last_error,
           payload: JSON.parse(row.payload) as unknown,
           progress: JSON.parse(row.progress ?? "null") as unknown,

@@ -28,6 +28,8 @@ export type Delivery<Kind extends DeliveryKind = DeliveryKind> = Parcel<Kind> & 
   /** Counting the present one. */
   attempts: number;
   createdAtMs: number;
+  /** The worker that holds its lease. */
+  owner: string;
   lastError: string | null;
   progress: unknown;
 };
