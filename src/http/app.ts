@@ -8,7 +8,7 @@ import { operations } from "../board/operations/index.ts";
 import { createMcpServer } from "../mcp/server.ts";
 import { latestChangeId } from "../store/history.ts";
 import { apiRoutes } from "./api.ts";
-import type { Endings } from "./endings.ts";
+import type { Holds } from "./holds.ts";
 import { type Authorized, callAsHolder, requireToken } from "./grant.ts";
 import { type Log, logRequests } from "./log.ts";
 import { failure, reply } from "./reply.ts";
@@ -22,7 +22,7 @@ export interface AppOptions {
   /** Requests a minute, for each token. */
   rateLimit: number;
   log: Log;
-  endings: Endings;
+  holds: Holds;
   /** Routes that need no token. */
   open: Hono[];
 }
@@ -32,12 +32,12 @@ export function createApp({
   allowedHosts,
   rateLimit,
   log,
-  endings,
+  holds,
   open,
 }: AppOptions): Hono<Authorized> {
   function report(error: unknown): Failure {
     const result = failureOf(error, board.settings().secrets);
-    if (!["invalid_json", "invalid_argument"].includes(result.code))
+    if (!["invalid_json", "invalid_argument", "rate_limited"].includes(result.code))
       log("error", result.message, { code: result.code });
     return result;
   }
@@ -76,13 +76,11 @@ export function createApp({
     c.header("X-Content-Type-Options", "nosniff");
     await next();
   });
-  app.route("/api/v1", apiRoutes(board, endings, report));
+  app.route("/api/v1", apiRoutes(board, holds, report));
   // A server for each request, and no session: nothing is kept that another token could pick up.
   app.all("/mcp", authorize, (c) =>
     createMcpHandler(() =>
-      createMcpServer((name, args, cancelled) =>
-        endings.during(cancelled, (signal) => callAsHolder(board, c, name, args, signal)),
-      ),
+      createMcpServer((name, args, cancelled) => callAsHolder(board, holds, c, name, args, cancelled)),
     ).fetch(c.req.raw),
   );
 

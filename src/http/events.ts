@@ -7,7 +7,7 @@ import { settleOverdue } from "../board/settle.ts";
 import { moments } from "../board/watch.ts";
 import { latestChangeId } from "../store/history.ts";
 import { findToken } from "../store/tokens.ts";
-import type { Endings } from "./endings.ts";
+import type { Holds } from "./holds.ts";
 import { readFeed } from "./feed.ts";
 import { type Authorized, tokenOf } from "./grant.ts";
 
@@ -48,18 +48,17 @@ async function follow(
 export async function streamEvents(
   board: Board,
   c: Context<Authorized>,
-  endings: Endings,
+  holds: Holds,
   onError: (error: unknown) => void,
 ): Promise<Response> {
   const given = c.req.header("last-event-id") || c.req.query("after");
   const after = given ? integer("", undefined, 0).read(given, "Last-Event-ID or after") : Infinity;
   // After a restore, a client can be ahead of the board.
   const start = Math.min(after, await board.store.read((tx) => latestChangeId(tx)));
+  const { signal, release } = holds.hold(c.get("grant").id, c.req.raw.signal);
   c.header("X-Accel-Buffering", "no");
+  // After a fault the client reconnects with the last id that it saw, and loses nothing.
   return streamSSE(c, (stream) =>
-    endings
-      .during(c.req.raw.signal, (signal) => follow(board, stream, tokenOf(c), start, signal))
-      // The client reconnects with the last id that it saw, and loses nothing.
-      .catch(onError),
+    follow(board, stream, tokenOf(c), start, signal).catch(onError).finally(release),
   );
 }

@@ -1,10 +1,11 @@
 import { getConnInfo } from "@hono/node-server/conninfo";
 import type { Context, MiddlewareHandler } from "hono";
 import type { Board } from "../board/board.ts";
-import { call, type OperationName } from "../board/call.ts";
+import { call, failureOf, type OperationName } from "../board/call.ts";
 import type { Failure, Result } from "../board/operation.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { findToken, type Grant } from "../store/tokens.ts";
+import type { Holds } from "./holds.ts";
 import { failure, reply } from "./reply.ts";
 
 export interface Authorized {
@@ -59,17 +60,24 @@ export function requireToken(board: Board, perMinute: number): MiddlewareHandler
   };
 }
 
-/** Runs an operation as the token's holder. */
+/** Runs an operation as the token's holder. `client` aborts when the caller stops listening. */
 export async function callAsHolder(
   board: Board,
+  holds: Holds,
   c: Context<Authorized>,
   name: OperationName,
   args: unknown,
-  signal: AbortSignal,
+  client: AbortSignal,
 ): Promise<Result> {
-  const caller = { actor: c.get("grant").actor, causeId: c.req.header(CAUSE_HEADER), signal };
-  const result = await call(board, name, args, caller);
-  // A wait can outlast its token.
-  const lapsed = name === "wait" && !(await board.store.read((tx) => findToken(tx, tokenOf(c))));
-  return lapsed ? unauthorized(NOT_LIVE) : result;
+  const { id, actor } = c.get("grant");
+  const caller = { actor, causeId: c.req.header(CAUSE_HEADER) };
+  if (name !== "wait") return call(board, name, args, caller);
+  try {
+    const { signal, release } = holds.hold(id, client);
+    const result = await call(board, name, args, { ...caller, signal }).finally(release);
+    // A wait can outlast its token.
+    return (await board.store.read((tx) => findToken(tx, tokenOf(c)))) ? result : unauthorized(NOT_LIVE);
+  } catch (error) {
+    return failureOf(error, board.settings().secrets);
+  }
 }

@@ -8,7 +8,7 @@ import { latestChangeId } from "../store/history.ts";
 import { createApp } from "./app.ts";
 import { createSignIn } from "./dashboard-sign-in.ts";
 import { dashboardRoutes } from "./dashboard.ts";
-import { createEndings } from "./endings.ts";
+import { createHolds } from "./holds.ts";
 import type { Log } from "./log.ts";
 
 /** How long requests in hand get to finish at shutdown. */
@@ -45,11 +45,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { board, port, host = "127.0.0.1", allowedHosts = [], rateLimit = 6000, log = () => {} } = options;
   // Broken settings or a bad database should stop the start, not each request.
   await board.store.read((tx) => latestChangeId(tx));
-  const endings = createEndings();
+  const holds = createHolds();
   const named = isIPv6(host) || /^[\d.]+$/.test(host) ? allowedHosts : [host, ...allowedHosts];
   const signIn = createSignIn(board);
   const open = [dashboardRoutes(), signIn.routes];
-  const app = createApp({ board, allowedHosts: named, rateLimit, log, endings, open });
+  const app = createApp({ board, allowedHosts: named, rateLimit, log, holds, open });
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener).listen(port, host);
   await once(server, "listening").catch((error: unknown) => {
@@ -63,7 +63,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     signInLink: (operatorId) => signIn.link(url, operatorId),
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
-      endings.endAll();
+      holds.endAll();
       const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
       const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await closed;

@@ -1,0 +1,48 @@
+import { BulletinError } from "../core/errors.ts";
+
+/** Each one costs a look at the board on every change, which the rate limit alone would not bound. */
+const MAX_HELD = 100;
+
+/** A request that the server keeps open: a wait or a stream. */
+export interface Held {
+  /** Aborts when its client leaves or the server stops. */
+  signal: AbortSignal;
+  release(): void;
+}
+
+export interface Holds {
+  /** Throws `rate_limited` if the token has too many already. */
+  hold(tokenId: string, client: AbortSignal): Held;
+  endAll(): void;
+}
+
+// Not AbortSignal.any: on Node 20 it leaks a record for each request on the signal that outlives them.
+export function createHolds(): Holds {
+  const byToken = new Map<string, Set<() => void>>();
+  let ended = false;
+  return {
+    hold(tokenId, client) {
+      const open = byToken.get(tokenId) ?? new Set();
+      if (open.size >= MAX_HELD) {
+        const limit = `A token may have ${MAX_HELD} waits and streams open at once.`;
+        throw new BulletinError("rate_limited", `${limit} Close some, or follow one stream instead.`);
+      }
+      const controller = new AbortController();
+      const end = (): void => controller.abort();
+      if (ended || client.aborted) end();
+      client.addEventListener("abort", end);
+      byToken.set(tokenId, open.add(end));
+      return {
+        signal: controller.signal,
+        release() {
+          client.removeEventListener("abort", end);
+          if (open.delete(end) && open.size === 0) byToken.delete(tokenId);
+        },
+      };
+    },
+    endAll() {
+      ended = true;
+      for (const open of byToken.values()) for (const end of open) end();
+    },
+  };
+}
