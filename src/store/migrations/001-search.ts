@@ -14,8 +14,10 @@ const SQLITE_INDEX = [
   end`,
 ];
 
+// Every look-up reads the whole pending list, which by default grows to 4 MB.
 const POSTGRES_INDEX = [
-  sql`create index search_index on search_passages using gin (string_to_array(terms, ' '))`,
+  sql`create index search_index on search_passages using gin (string_to_array(terms, ' '))
+    with (gin_pending_list_limit = 256)`,
 ];
 
 export async function createSearchTables(db: Kysely<unknown>, engine: "sqlite" | "postgres"): Promise<void> {
