@@ -6,7 +6,7 @@ import { headlineOf } from "../../text/wording.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { type Block, command, label, line, type Message } from "../message.ts";
 import { commandsFor } from "./commands.ts";
-import { otherAnswersOf, outcomeMessage, quotesWithin, standingOf } from "./outcome.ts";
+import { lateObjectionOf, otherAnswersOf, outcomeMessage, quotesWithin, standingOf } from "./outcome.ts";
 import { headingOf, iconOf, nameOf, someOf, whenOf } from "./phrases.ts";
 import { optionBlocks } from "./thread.ts";
 
@@ -56,7 +56,8 @@ function newsOf({ reason, event, actor }: Alert, detail: Detail): string | null 
 
 /** It shows the bulletin as it stands now, so that the commands fit the text above them. */
 export function alertMessage(alert: Alert, detail: Detail, operators: string[]): Message {
-  const { title, blocks } = outcomeMessage(detail, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM);
+  const late = alert.event.type === "answered" ? lateObjectionOf(detail, alert.event.vote) : [];
+const { title, blocks } = outcomeMessage(detail, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM, [late]);
   const news = newsOf(alert, detail);
   const escalated = alert.reason === "escalated" && news === null;
   const settle = alert.reason === "amended" || detail.status === "closed" ? [] : settleBlocks(detail);

@@ -1,3 +1,4 @@
+import { type AnswerKey, keyOf } from "../../core/bulletin.ts";
 import { inline, plural, type Quotation } from "../../text/quote.ts";
 import { headlineOf, meaningOf, standingWordsOf, wordsOf } from "../../text/wording.ts";
 import type { AnswerView, Detail } from "../../views/schemas.ts";
@@ -57,6 +58,12 @@ function closingOf({ closedBy }: Detail): Quotation[] {
   return [
     { heading: verdict ? `⚖️ Ruling by operator ${name}: ${verdict}` : `Withdrawn by ${name}`, text: note },
   ];
+}
+
+/** An objection to an earlier revision can arrive late and not be standing. It is quoted all the same. */
+export function lateObjectionOf({ critiques, responses, standing }: Detail, key: AnswerKey): Quotation[] {
+const isIt = (answer: AnswerView): boolean => keyOf(answer) === keyOf(key);
+return standing.some(isIt) ? [] : quotationsOf([...critiques, ...responses].filter(isIt), wordsOf);
 }
 
 /** Critiques first, since they are each agent's last word. Objections have been quoted already. */
