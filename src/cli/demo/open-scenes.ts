@@ -60,7 +60,7 @@ export const ESCALATED: Scene[] = [
   },
 ];
 
-/** Its second subscriber cannot be woken. */
+/** One subscriber's wakes fail, and nothing can wake another. */
 export const STUCK: Scene = {
   poster: "frontend",
   post: {
@@ -70,7 +70,7 @@ export const STUCK: Scene = {
   },
   lines: {
     security: [partial("It would answer the question.", "Mask every input, not only passwords.")],
-    legal: [],
+    legal: [], research: [],
   },
 };
 

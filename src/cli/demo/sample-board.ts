@@ -15,7 +15,8 @@ import { useTool } from "./use-tool.ts";
 
 const AGENTS = ["planner", "backend", "frontend", "finance", "ops", "security", "legal"];
 const SCENES = new Map([...PAST, ...ESCALATED, STUCK, ...LIVE].map((scene) => [scene.post.topic, scene]));
-const SETTINGS = { boards: { releases: {} }, maxWakes: 2 };
+const SETTINGS = { boards: { releases: {} }, agents: { research: {} }, maxWakes: 2 };
+const OUTAGE = "Its model provider answered 503 (scripted).";
 const UNSCRIPTED = "I am a scripted agent, with no line for this text. A real one would answer here.";
 
 export interface Sample {
@@ -38,7 +39,7 @@ function scriptedAgents(
     concurrency,
     agents: () => AGENTS,
     async wake({ agentId, bulletinId, round, revision, bulletin }, signal) {
-      if (agentId === "legal") throw new Error("Its model provider answered 503 (scripted).");
+      if (agentId === "legal") throw new Error(OUTAGE);
       await think(agentId, signal);
       const scripted = SCENES.get(bulletin.topic)?.lines[agentId]?.[round === "critique" ? revision : 0];
       const line = scripted ?? (bulletin.options.length > 0 ? abstain : align)(UNSCRIPTED);
@@ -69,7 +70,7 @@ export async function createSample(home: string, warn: (message: string) => void
   const paceOf = (agentId: string): number => 1 + ((AGENTS.indexOf(agentId) * 3) % 7);
 
   const hurried = scriptedAgents(board, async (agentId) => void (behindMs -= paceOf(agentId) * 9000), 1);
-  const worker = createWorker({ board, role: "demo", couriers: couriersFor(board, hurried), warn });
+  const worker = createWorker({ board, role: "demo", couriers: couriersFor(board, hurried), warn: (message) => { if (!message.includes(OUTAGE)) warn(message); } });
   async function settle(): Promise<void> {
     while ((await worker.pass()) > 0) await worker.idle();
   }

@@ -40,6 +40,10 @@ const tableOf = ({ header, rows }: Tokens.Table): ComponentChildren => (
   </table>
 );
 
+/** The lexer drops cells that a row has beyond its header's. */
+const isOverfull = ({ raw, header }: Tokens.Table): boolean =>
+  raw.split("\n").some((line) => line.trim().replace(/\\.|^\||\|$/g, "").split("|").length > header.length);
+
 function elementOf(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case "space":
@@ -60,7 +64,7 @@ function elementOf(token: MarkedToken): ComponentChildren {
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
     case "table":
-      return tableOf(token);
+      return isOverfull(token) ? <pre>{token.raw}</pre> : tableOf(token);
     case "code":
       return <pre>{token.text}</pre>;
     case "hr":

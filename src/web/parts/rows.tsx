@@ -77,7 +77,7 @@ export const Rows = ({ rows }: { rows: Row[] }) => (
           )}
           <Byline bulletin={row} />
         </div>
-        <div class="row-progress byline">
+        <div class="row-progress">
           <Progress row={row} />
         </div>
         <div class="row-tally">

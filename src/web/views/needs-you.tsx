@@ -3,6 +3,7 @@ import { meaningOf } from "../../text/wording.ts";
 import { type Ok, useConnection } from "../api.ts";
 import { ActButton } from "../parts/form.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { Markdown } from "../parts/markdown.tsx";
 import { Agent, PositionBadge, StateBadge, Tally } from "../parts/position.tsx";
 import { Byline, Rows } from "../parts/rows.tsx";
 import { Empty, Heading, Section } from "../parts/states.tsx";
@@ -37,7 +38,7 @@ function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
           <span class="who">
             <Agent id={agentId} /> <PositionBadge position={position} />
           </span>
-          <p dir="auto">{text}</p>
+          <Markdown text={text} />
         </blockquote>
       ))}
       <div class="spread">

@@ -131,7 +131,7 @@ const Facts = ({ bulletin: { id, board, parentId, record } }: { bulletin: FullBu
           </>
         )}
         <dt>Answers</dt>
-        <dd>{record.sealed ? "Sealed from other agents" : "Open to other agents"}</dd>
+        <dd>{record.sealed ? "Sealed until each round ends" : "Never sealed"}</dd>
         {record.durationMs !== null && (
           <>
             <dt>Took</dt>

@@ -76,12 +76,13 @@ function entriesOf({ changes, wakes, deliveries }: Ok<"timeline">): Entry[] {
 }
 
 export function Timeline({ timeline }: { timeline: Ok<"timeline"> }) {
-  const [everything, setEverything] = useState(false);
+  const [everything, setEverything] = useState(true);
   const [entries, more] = useFirst(
     entriesOf(timeline).filter(({ routine }) => everything || !routine),
     SHOWN,
   );
-  const toggle = (
+  const postedAt = timeline.changes[0]?.at;
+const toggle = (
     <label class="toggle">
       <input type="checkbox" checked={everything} onChange={() => setEverything(!everything)} /> Wakes and
       deliveries
@@ -96,7 +97,7 @@ export function Timeline({ timeline }: { timeline: Ok<"timeline"> }) {
               <span>
                 {text} {detail && <small>{detail}</small>}
               </span>
-              <Time at={at} />
+              {at === postedAt ? <Time at={at} /> : <time dateTime={at} title={new Date(at).toLocaleString()}>+{spanOf(Date.parse(at) - Date.parse(postedAt ?? at))}</time>}
             </li>
           ))}
         </ol>

@@ -1,0 +1,88 @@
+import { expect, it } from "vitest";
+import { button, escalate, expectTexts, heading, region, serve, useBrowser } from "./dashboard.ts";
+
+const { signedIn } = useBrowser();
+
+it("shows a deliberation as it arrives, and carries on after the server is killed", async () => {
+  // With the page's slow poll off, only the event stream can bring news.
+  const initScript = () => void (globalThis.setInterval = () => 0);
+  const { page, home, server, post, respond, critique } = await signedIn({ initScript });
+  await heading(page, "No decision waits on you").waitFor();
+
+  const id = await post({ protocol: "consensus", subscribers: ["ada", "bo"] });
+  await region(page, "In progress").getByRole("link", { name: "Ship it?" }).click();
+  const grid = region(page, "Positions").locator("tbody tr");
+  await expectTexts(grid).toEqual(["ada Waiting", "bo Waiting"]);
+  await respond("ada", id, "align");
+  await expectTexts(grid).toEqual(["ada Align", "bo Waiting"]);
+
+  await server.stop("SIGKILL");
+  await page.getByText("What you see may be out of date").waitFor();
+  await expectTexts(grid).toEqual(["ada Align", "bo Waiting"]);
+  await respond("bo", id, "oppose");
+  await serve(home, ["serve", "--port", new URL(server.url).port]);
+  await expectTexts(grid).toEqual(["ada Align Waiting", "bo Oppose Waiting"]);
+  await page.getByText("Live", { exact: true }).waitFor();
+
+  await critique("ada", id, "oppose");
+  await critique("bo", id, "oppose");
+  await expectTexts(grid).toEqual(["ada Align Oppose changed", "bo Oppose Oppose"]);
+  await page.getByText("At least one critique opposes it.").waitFor();
+  await region(page, "Timeline").getByText("Escalated as opposed").waitFor();
+});
+
+it("searches, filters and pages, with a URL for each view", async () => {
+  const board = await signedIn();
+  const { page, visit, post, ok } = board;
+  await escalate(board, { topic: "Rotate the keys?" });
+  const closed = await post({ topic: "Keep the archive?", body: "It holds the invoices of seven years." });
+  await ok("lead", "update", { bulletinId: closed, action: "withdraw" });
+  await post({ topic: "Lunch?", protocol: "majority", subscribers: ["di"] });
+  const topics = page.locator(".rows a");
+
+  await visit("board");
+  await expectTexts(topics).toEqual(["Rotate the keys?", "Lunch?"]);
+  await page.getByRole("searchbox").fill("invoice");
+  await expectTexts(topics).toEqual(["Keep the archive?"]);
+  await expectTexts(page.locator("mark")).toEqual(["invoices"]);
+  await page.reload();
+  await expectTexts(topics).toEqual(["Keep the archive?"]);
+  expect(await page.getByRole("searchbox").inputValue()).toBe("invoice");
+
+  await page.getByLabel("Protocol").selectOption("majority");
+  await heading(page, "Nothing matches").waitFor();
+  await page.getByRole("searchbox").fill("");
+  await expectTexts(topics).toEqual(["Lunch?"]);
+  await page.goBack();
+  await expectTexts(topics).toEqual(["Keep the archive?"]);
+
+  for (let number = 1; number <= 29; number += 1) await post({ topic: `Notice ${number}`, protocol: "fyi" }, "operator");
+  await visit("board?status=all");
+  await page.getByRole("link", { name: "Next page" }).click();
+  await expectTexts(topics).toEqual(["Keep the archive?", "Rotate the keys?"]);
+
+  await visit("bulletin?id=blt-0000");
+  await page.getByRole("alert").getByText("blt-0000").waitFor();
+  await visit("nowhere");
+  await heading(page, "There is no such page").waitFor();
+});
+
+it("keeps an objection to an earlier revision first, shows the amendment as a diff, and counts it all", async () => {
+  const board = await signedIn();
+  const { page, visit, ok, critique } = board;
+  const bulletinId = await escalate(board, { body: "Drop the old table on Friday." });
+  await ok("lead", "update", { bulletinId, action: "amend", body: "Rename one old table on Friday." });
+  await critique("bo", bulletinId, "align", { revision: 2 });
+
+  await visit(`bulletin?id=${bulletinId}`);
+  await expectTexts(region(page, "Objections and reservations").getByRole("listitem")).toEqual([
+    expect.stringMatching(/^cy Oppose critique to revision 1 .* cy says oppose$/),
+  ]);
+  await expectTexts(page.locator("del, ins")).toEqual(["Drop the", "Rename one"]);
+  await button(region(page, "Positions"), "Partial changed").click();
+  await expectTexts(page.locator(":focus")).toEqual([expect.stringContaining("bo's reservation")]);
+
+  await visit("insights");
+  await page.getByText("1 escalated").waitFor();
+  await page.getByRole("row", { name: /^cy/ }).getByRole("img", { name: /1 oppose/ }).waitFor();
+});

@@ -1,0 +1,95 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, it } from "vitest";
+import { builtFile } from "../support/cli.ts";
+import { button, expectTexts, region, useBrowser } from "./dashboard.ts";
+
+const { signedIn } = useBrowser();
+
+const MARKUP = [
+  "<script>window.ran=1</script>",
+  '<img src="/remote.png" onerror="window.ran=1">',
+  "[a](javascript:window.ran=1)",
+  "[b](data:text/html,x)",
+  "![c](http://127.0.0.1/remote.png)",
+];
+const marked = (field) => `${field} ${MARKUP.join(" ")}`;
+
+it("keeps markup in every field as text, on every page", async () => {
+  const { page, visit, server, post, respond, critique, ok } = await signedIn();
+  const requested = [];
+  page.on("request", (request) => requested.push(request.url()));
+  const choice = "<b>option</b>";
+  const bulletinId = await post({ topic: marked("topic"), body: "Plain.", protocol: "consensus", options: [choice, "Other"] });
+  await ok("lead", "update", { bulletinId, action: "amend", body: marked("body"), note: marked("note") });
+  const words = { response: marked("answer"), revision: 2, choice };
+  for (const answer of [respond, critique]) {
+    for (const agent of ["ada", "bo", "cy"]) await answer(agent, bulletinId, "partial", { ...words, reservations: marked("but") });
+  }
+  async function expectText(...fields) {
+    for (const field of fields) await page.getByText(marked(field)).first().waitFor();
+    expect(await page.locator('main :is(script, img, b, a:not([href^="#/"]))').count()).toBe(0);
+  }
+
+  await expectText("topic", "but");
+  await visit("board?q=onerror");
+  await expectText("topic");
+  await ok("operator", "rule", { bulletinId, verdict: "approve", reason: marked("reason"), withConditions: true, choice, revision: 2 });
+  await ok("lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: marked("met") });
+  await visit(`bulletin?id=${bulletinId}`);
+  await expectText("topic", "body", "note", "answer", "but", "reason", "met");
+  await visit(`new?parent=${encodeURIComponent(marked("address"))}`);
+  await expectText("address");
+
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
+  expect(requested.filter((url) => !url.startsWith(`${server.url}/api/v1/`))).toEqual([]);
+});
+
+it("has a policy that would stop markup which did get in", async () => {
+  const { page } = await signedIn();
+  await page.evaluate(() => {
+    window.stopped = new Set();
+    document.addEventListener("securitypolicyviolation", (event) => window.stopped.add(event.effectiveDirective));
+    new Image().src = `http://localhost:${location.port}/assets/icon.svg`;
+    void fetch(`http://localhost:${location.port}/healthz`).catch(() => {});
+    document.body.setAttribute("style", "color: red");
+    try {
+      document.body.innerHTML = "<b>markup</b>";
+    } catch {
+      // The violation is what is checked.
+    }
+  });
+  await expect.poll(() => page.evaluate(() => [...window.stopped].toSorted())).toEqual(["connect-src", "img-src", "require-trusted-types-for", "style-src-attr"]);
+});
+
+it("renders Markdown without losing a word, and folds a long text", async () => {
+  const { page, visit, post } = await signedIn();
+  const body = [
+    "# Plan",
+    "It takes ~5 to ~10 min if a<b && c>d, for `Map<K, V>` in my_table_name. See [the docs](https://docs.example/a).",
+    "- [x] **done**\n- [ ] open",
+    "| Key | Value |\n| - | - |\n| a | 1 | extra |",
+    "```\n<div>\n```",
+    "[unused]: https://docs.example/b",
+    `${"long ".repeat(1000)}end`,
+  ].join("\n\n");
+  await visit(`bulletin?id=${await post({ body })}`);
+  const question = region(page, "Question");
+  await question.getByRole("button", { name: /^Show the other/ }).click();
+  await expectTexts(question.locator(".prose")).toEqual([
+    "Plan It takes ~5 to ~10 min if a<b && c>d, for Map<K, V> in my_table_name. See the docs (docs.example). " +
+      `[x] done [ ] open | Key | Value | | - | - | | a | 1 | extra | <div> [unused]: https://docs.example/b ${"long ".repeat(1000)}end`,
+  ]);
+  expect(await question.getByRole("link").getAttribute("href")).toBe("https://docs.example/a");
+
+  await visit(`bulletin?id=${await post({ body: "| Key | Value |\n| - | - |\n| a \\| b | 1 |" })}`);
+  await expectTexts(question.getByRole("cell")).toEqual(["a | b", "1"]);
+
+  await visit(`bulletin?id=${await post({ body: `${">".repeat(3900)} deep` })}`);
+  await question.getByText("deep").waitFor();
+  await button(page, "Rule").click();
+});
+
+it("ships at most 100 KB of compressed script", () => {
+  expect(gzipSync(readFileSync(builtFile("web/app.js"))).length).toBeLessThanOrEqual(100_000);
+});
