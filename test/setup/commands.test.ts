@@ -88,7 +88,8 @@ describe("bulletin backup", () => {
     });
     await t.post({ topic: "After the backup" });
     await t.board.close();
-    if (process.platform !== "win32") expect(statSync(path).mode & 0o077).toBe(0);
+    // Windows has no such permission bits.
+    expect(process.platform === "win32" ? 0 : statSync(path).mode & 0o077).toBe(0);
 
     for (const suffix of ["", "-wal", "-shm"]) rmSync(sqlitePath(t.home) + suffix, { force: true });
     copyFileSync(path, sqlitePath(t.home));

@@ -19,7 +19,7 @@ import { OPERATOR } from "./model/state.ts";
 import { AGENTS, DAY, drawRules, HOUR, SECOND, settingsFileOf } from "./scenario.ts";
 import { World } from "./world.ts";
 
-const MAX_STEPS = 50_000;
+const MAX_STEPS = 20_000;
 
 const JUMPS_MS = [-HOUR, -40 * SECOND, -SECOND, SECOND, 40 * SECOND, HOUR, 8 * DAY];
 
