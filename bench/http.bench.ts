@@ -71,7 +71,11 @@ export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Fig
     let bulletinId = "";
     const headers = { authorization: `Bearer ${tokens.get(who)}` };
     const ms = await timed(async () => {
-      const response = await fetch(`${server.url}/${name}`, { method: "POST", headers, body: JSON.stringify(args) });
+      const response = await fetch(`${server.url}/${name}`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify(args),
+      });
       if (!response.ok) throw new Error(await response.text());
       ({ bulletinId } = (await response.json()) as Write);
     });
@@ -107,7 +111,12 @@ export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Fig
 
   const under = `${CLIENTS} HTTP clients`;
   const detail = `of ${acknowledged.length}, read back after SIGKILL`;
-  yield { name: `${under}: acknowledged writes lost`, value: await countLost(home, acknowledged), target: 0, detail };
+  yield {
+    name: `${under}: acknowledged writes lost`,
+    value: await countLost(home, acknowledged),
+    target: 0,
+    detail,
+  };
   yield { name: `${under}: requests that failed`, value: failures, target: 0 };
   yield { name: `${under}: rate`, value: acknowledged.length / (RUN_MS / 1000), unit: "writes/s" };
   yield {

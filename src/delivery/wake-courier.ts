@@ -89,11 +89,9 @@ async function deliver(
 
   // The time keeps it unique after a restore, when the same numbers come round again.
   const key = `bulletin-${delivery.createdAtMs}-${delivery.id}-${wakeId}`;
-  const turn = await waker
-    .wake({ ...prepared.wake, key }, signal)
-    .catch((error: unknown): Turn => ({
-      thrown: redact(messageOf(error), settings.secrets).replace(/(?<![.!?])$/, "."),
-    }));
+  const turn = await waker.wake({ ...prepared.wake, key }, signal).catch((error: unknown): Turn => ({
+    thrown: redact(messageOf(error), settings.secrets).replace(/(?<![.!?])$/, "."),
+  }));
   const error = await board.store.write((tx) => settleTurn(tx, wakeId, owed, turn));
   if (error === null) return { type: "done" };
   const answersLater = turn.answersLater ?? false;

@@ -34,13 +34,19 @@ it("rules on an escalation by keyboard alone, then fulfills its condition", asyn
     await page.keyboard.press(key);
   }
   await page.getByText("Conditions open").waitFor();
-  expect(await show(id)).toMatchObject({ approved: false, closedBy: { name: "operator", verdict: "approve", note: "Y" } });
+  expect(await show(id)).toMatchObject({
+    approved: false,
+    closedBy: { name: "operator", verdict: "approve", note: "Y" },
+  });
 
   await button(page, "Mark fulfilled").click();
   await page.getByLabel("How it was met").fill("Done today.");
   await confirm(page, "Mark it fulfilled");
   await page.getByText("Ruled: approved").waitFor();
-  expect(await show(id)).toMatchObject({ approved: true, conditions: [{ raisedBy: "bo", note: "Done today." }] });
+  expect(await show(id)).toMatchObject({
+    approved: true,
+    conditions: [{ raisedBy: "bo", note: "Done today." }],
+  });
 });
 
 it("refuses a ruling on a view that has changed, shows the change, and keeps what was typed", async () => {
@@ -65,7 +71,11 @@ it("refuses a ruling on a view that has changed, shows the change, and keeps wha
   expect((await show(bulletinId)).status).toBe("open");
 
   await confirm(page, "Record the ruling");
-  expect(await show(bulletinId)).toMatchObject({ approved: true, choice: "Card", closedBy: { note: "Nobody objects." } });
+  expect(await show(bulletinId)).toMatchObject({
+    approved: true,
+    choice: "Card",
+    closedBy: { note: "Nobody objects." },
+  });
 });
 
 it("posts, subscribes, unsubscribes, amends, retries and withdraws", async () => {
@@ -83,7 +93,12 @@ it("posts, subscribes, unsubscribes, amends, retries and withdraws", async () =>
   await button(page, "Post the bulletin").click();
   await heading(page, "Ship it?").waitFor();
   const [{ id }] = (await ok("operator", "list")).bulletins;
-  expect(await show(id)).toMatchObject({ body: "The plan.\nIn two lines.", protocol: "majority", urgent: true, options: ["Now, quickly", "Later"] });
+  expect(await show(id)).toMatchObject({
+    body: "The plan.\nIn two lines.",
+    protocol: "majority",
+    urgent: true,
+    options: ["Now, quickly", "Later"],
+  });
 
   await button(page, "Subscribe").click();
   await page.getByLabel("Agents or groups").fill("cy");
@@ -98,7 +113,12 @@ it("posts, subscribes, unsubscribes, amends, retries and withdraws", async () =>
   await confirm(page, "Reopen the round");
   await button(page, "Withdraw").click();
   await confirm(page, "Withdraw it");
-  expect(await show(id)).toMatchObject({ topic: "Ship it today?", revision: 2, subscribers: ["bo", "cy"], resolution: "withdrawn" });
+  expect(await show(id)).toMatchObject({
+    topic: "Ship it today?",
+    revision: 2,
+    subscribers: ["bo", "cy"],
+    resolution: "withdrawn",
+  });
 });
 
 it("puts an operator's own bulletin before them when it waits on its poster, to accept", async () => {
@@ -118,7 +138,9 @@ it("names who cannot be woken, pauses and resumes, and resends a dead letter", a
   const agents = { ada: { command: [process.execPath, "-e", "process.exit(7)"] }, bo: {} };
   const { page, post, ok } = await signedIn({ settings: { agents, maxWakes: 1 } });
   await post({ subscribers: ["ada", "bo"] });
-  await expectTexts(region(page, "Cannot be woken").getByRole("listitem")).toEqual([expect.stringMatching(/^bo Owes 1 answer Nothing can wake it/)]);
+  await expectTexts(region(page, "Cannot be woken").getByRole("listitem")).toEqual([
+    expect.stringMatching(/^bo Owes 1 answer Nothing can wake it/),
+  ]);
   await region(page, "Dead letters").getByText("ada gave no answer after 1 wake").waitFor();
 
   await button(page, "Pause wakes").click();

@@ -11,7 +11,9 @@ export async function serve(home, argv = ["serve", "--port", "0"]) {
     return ended;
   }
   onTestFinished(() => stop());
-  await expect.poll(() => heard.stdout.endsWith("}\n") || child.exitCode !== null, { timeout: 90_000 }).toBe(true);
+  await expect
+    .poll(() => heard.stdout.endsWith("}\n") || child.exitCode !== null, { timeout: 90_000 })
+    .toBe(true);
   const printed = JSON.parse(heard.stdout);
   expect(printed, heard.stderr).toMatchObject({ status: "ok" });
   return { ...printed, heard, stop };
@@ -53,7 +55,8 @@ export const heading = (page, name) => page.getByRole("heading", { name, exact: 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 
-export const textsOf = async (locator) => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+export const textsOf = async (locator) =>
+  (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
 
 export const expectTexts = (locator) => expect.poll(() => textsOf(locator));
 

@@ -56,7 +56,8 @@ it("searches, filters and pages, with a URL for each view", async () => {
   await page.goBack();
   await expectTexts(topics).toEqual(["Keep the archive?"]);
 
-  for (let number = 1; number <= 29; number += 1) await post({ topic: `Notice ${number}`, protocol: "fyi" }, "operator");
+  for (let number = 1; number <= 29; number += 1)
+    await post({ topic: `Notice ${number}`, protocol: "fyi" }, "operator");
   await visit("board?status=all");
   await page.getByRole("link", { name: "Next page" }).click();
   await expectTexts(topics).toEqual(["Keep the archive?", "Rotate the keys?"]);
@@ -84,5 +85,8 @@ it("keeps an objection to an earlier revision first, shows the amendment as a di
 
   await visit("insights");
   await page.getByText("1 escalated").waitFor();
-  await page.getByRole("row", { name: /^cy/ }).getByRole("img", { name: /1 oppose/ }).waitFor();
+  await page
+    .getByRole("row", { name: /^cy/ })
+    .getByRole("img", { name: /1 oppose/ })
+    .waitFor();
 });

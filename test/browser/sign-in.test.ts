@@ -36,7 +36,9 @@ it("signs in once by the link, keeps the token out of logs and history, and revo
 
   await button(page, "Sign out").click();
   await heading(page, "Sign in to the board").waitFor();
-  const reply = await fetch(`${server.url}/api/v1/overview`, { headers: { authorization: `Bearer ${token}` } });
+  const reply = await fetch(`${server.url}/api/v1/overview`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
   expect(reply.status).toBe(401);
 });
 

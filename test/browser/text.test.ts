@@ -20,11 +20,17 @@ it("keeps markup in every field as text, on every page", async () => {
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
   const choice = "<b>option</b>";
-  const bulletinId = await post({ topic: marked("topic"), body: "Plain.", protocol: "consensus", options: [choice, "Other"] });
+  const bulletinId = await post({
+    topic: marked("topic"),
+    body: "Plain.",
+    protocol: "consensus",
+    options: [choice, "Other"],
+  });
   await ok("lead", "update", { bulletinId, action: "amend", body: marked("body"), note: marked("note") });
   const words = { response: marked("answer"), revision: 2, choice };
   for (const answer of [respond, critique]) {
-    for (const agent of ["ada", "bo", "cy"]) await answer(agent, bulletinId, "partial", { ...words, reservations: marked("but") });
+    for (const agent of ["ada", "bo", "cy"])
+      await answer(agent, bulletinId, "partial", { ...words, reservations: marked("but") });
   }
   async function expectText(...fields) {
     for (const field of fields) await page.getByText(marked(field)).first().waitFor();
@@ -34,7 +40,14 @@ it("keeps markup in every field as text, on every page", async () => {
   await expectText("topic", "but");
   await visit("board?q=onerror");
   await expectText("topic");
-  await ok("operator", "rule", { bulletinId, verdict: "approve", reason: marked("reason"), withConditions: true, choice, revision: 2 });
+  await ok("operator", "rule", {
+    bulletinId,
+    verdict: "approve",
+    reason: marked("reason"),
+    withConditions: true,
+    choice,
+    revision: 2,
+  });
   await ok("lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: marked("met") });
   await visit(`bulletin?id=${bulletinId}`);
   await expectText("topic", "body", "note", "answer", "but", "reason", "met");
@@ -49,7 +62,9 @@ it("has a policy that would stop markup which did get in", async () => {
   const { page } = await signedIn();
   await page.evaluate(() => {
     window.stopped = new Set();
-    document.addEventListener("securitypolicyviolation", (event) => window.stopped.add(event.effectiveDirective));
+    document.addEventListener("securitypolicyviolation", (event) =>
+      window.stopped.add(event.effectiveDirective),
+    );
     new Image().src = `http://localhost:${location.port}/assets/icon.svg`;
     void fetch(`http://localhost:${location.port}/healthz`).catch(() => {});
     document.body.setAttribute("style", "color: red");
@@ -59,7 +74,9 @@ it("has a policy that would stop markup which did get in", async () => {
       // The violation is what is checked.
     }
   });
-  await expect.poll(() => page.evaluate(() => [...window.stopped].toSorted())).toEqual(["connect-src", "img-src", "require-trusted-types-for", "style-src-attr"]);
+  await expect
+    .poll(() => page.evaluate(() => [...window.stopped].toSorted()))
+    .toEqual(["connect-src", "img-src", "require-trusted-types-for", "style-src-attr"]);
 });
 
 it("renders Markdown without losing a word, and folds a long text", async () => {

@@ -73,23 +73,23 @@ describe("the escalation channel", () => {
   });
 
   it("quotes a late objection to an operator's post, even one that is not standing", async () => {
-const rig = await chatRig(start);
-const id = await rig.post({ protocol: "majority", subscribers: ["ada"] }, "operator");
-await rig.ok("operator", "update", { bulletinId: id, action: "amend", body: "Better." });
-await rig.respond("ada", id, "align", { revision: 2 });
-await rig.respond("ada", id, "oppose", { revision: 1 });
-await rig.deliver();
-expect(rig.inChannel("alerts")).toMatchObject([{ quoted: "ada says oppose", pings: [] }]);
-});
+    const rig = await chatRig(start);
+    const id = await rig.post({ protocol: "majority", subscribers: ["ada"] }, "operator");
+    await rig.ok("operator", "update", { bulletinId: id, action: "amend", body: "Better." });
+    await rig.respond("ada", id, "align", { revision: 2 });
+    await rig.respond("ada", id, "oppose", { revision: 1 });
+    await rig.deliver();
+    expect(rig.inChannel("alerts")).toMatchObject([{ quoted: "ada says oppose", pings: [] }]);
+  });
 
-it("tells of the daily limit on wakes", async () => {
-const rig = await chatRig(start);
-await rig.board.store.write((tx) => hasWakeBudget(tx, { ...rig.board.settings(), maxWakesPerDay: 0 }));
-await rig.deliver();
-expect(ownOf(rig.inChannel("alerts"))).toContain("maxWakesPerDay");
-});
+  it("tells of the daily limit on wakes", async () => {
+    const rig = await chatRig(start);
+    await rig.board.store.write((tx) => hasWakeBudget(tx, { ...rig.board.settings(), maxWakesPerDay: 0 }));
+    await rig.deliver();
+    expect(ownOf(rig.inChannel("alerts"))).toContain("maxWakesPerDay");
+  });
 
-it("names every objector among many, and says what it cut", async () => {
+  it("names every objector among many, and says what it cut", async () => {
     const rig = await chatRig(start, { settings: { bulletinBoardChannel: null, dissentThreshold: 100 } });
     const subscribers = Array.from({ length: 60 }, (_, index) => `agent-${index}`);
     const id = await rig.post({ protocol: "consensus", subscribers });

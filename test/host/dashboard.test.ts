@@ -33,7 +33,16 @@ it("follows a bulletin in the Control UI's tab, searches, and offers no act", as
     ["ada", "align", "Fine."],
     ["bo", "oppose", "The invoices are not ready."],
   ]) {
-    await gateway.bulletin("respond", bulletinId, "--as", agent, "--position", position, "--response", response);
+    await gateway.bulletin(
+      "respond",
+      bulletinId,
+      "--as",
+      agent,
+      "--position",
+      position,
+      "--response",
+      response,
+    );
   }
   await tab.getByText("The voters are divided.").waitFor();
   await tab.getByRole("region", { name: "Timeline" }).getByText("Escalated as split").waitFor();
@@ -64,7 +73,9 @@ it("serves nothing without the gateway's credentials, and only reads with them",
 
 it("gives no data to another page's sandboxed frame, though that has the cookie too", async () => {
   const site = createServer((_request, response) => {
-    response.writeHead(200, { "content-type": "text/html", "content-security-policy": "sandbox allow-scripts" }).end();
+    response
+      .writeHead(200, { "content-type": "text/html", "content-security-policy": "sandbox allow-scripts" })
+      .end();
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void site.close());
@@ -73,7 +84,11 @@ it("gives no data to another page's sandboxed frame, though that has the cookie 
   await other.goto(`http://127.0.0.1:${site.address().port}/`);
   const read = (path) =>
     other.evaluate(
-      (url) => fetch(url, { credentials: "include" }).then((response) => response.json(), () => "blocked"),
+      (url) =>
+        fetch(url, { credentials: "include" }).then(
+          (response) => response.json(),
+          () => "blocked",
+        ),
       `${gateway.url}/bulletin/dashboard${path}`,
     );
 
@@ -84,7 +99,11 @@ it("gives no data to another page's sandboxed frame, though that has the cookie 
 it("comes back by itself after the gateway restarts", async () => {
   await gateway.kill();
   await gateway.start();
-  await gateway.invoke("lead", "bulletin_post", { topic: "After the restart?", body: "Well?", subscribers: ["ada"] });
+  await gateway.invoke("lead", "bulletin_post", {
+    topic: "After the restart?",
+    body: "Well?",
+    subscribers: ["ada"],
+  });
   await expect
     .poll(async () => {
       await tab.getByRole("link", { name: /^Needs you/ }).click({ timeout: 5000 });

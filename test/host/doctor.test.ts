@@ -29,7 +29,9 @@ const findings = async () => JSON.parse((await gateway.bulletin("doctor", "--jso
 it("sees the plugin loaded, and names just the agents to whom the host offers no bulletin tools", async () => {
   await expect.poll(findings).toContainEqual(expect.objectContaining({ check: "worker", level: "ok" }));
   for (const agent of Object.keys(POLICIES)) await gateway.turn(agent, "Hello.");
-  const without = model.requests.filter(({ tools }) => !tools.includes("bulletin_respond")).map(({ agent }) => agent);
+  const without = model.requests
+    .filter(({ tools }) => !tools.includes("bulletin_respond"))
+    .map(({ agent }) => agent);
   expect(without).toEqual(["left_out", "denied"]);
 
   const problems = (await findings()).filter(({ level }) => level !== "ok");

@@ -22,7 +22,11 @@ it("reaches consensus among an OpenClaw agent, an MCP client, a command and a we
       body: JSON.stringify({ bulletinId, ...aligning("webhook") }),
     });
   });
-  const agents = { editor: {}, script: printing(aligning("command")), hook: { webhook: hook.url, secret: SECRET } };
+  const agents = {
+    editor: {},
+    script: printing(aligning("command")),
+    hook: { webhook: hook.url, secret: SECRET },
+  };
   const gateway = await startGateway({ model, agents: ["lead", "db"], settings: { agents } });
   onTestFinished(() => gateway.close());
 
@@ -45,7 +49,9 @@ it("reaches consensus among an OpenClaw agent, an MCP client, a command and a we
     ["discussion", "respond"],
     ["critique", "critique"],
   ]) {
-    await expect.poll(async () => (await editor("wait")).bulletins).toMatchObject([{ id: bulletinId, round }]);
+    await expect
+      .poll(async () => (await editor("wait")).bulletins)
+      .toMatchObject([{ id: bulletinId, round }]);
     expect(await editor(tool, { bulletinId, ...aligning("editor") })).toMatchObject({ counted: true });
   }
 

@@ -18,7 +18,10 @@ beforeAll(async () => {
     settings,
     plugins: [join(import.meta.dirname, "chat-plugin/signal")],
     // A wake is no spawned helper, so the policy for those must not reach it.
-    config: { channels: { signal: { enabled: true } }, tools: { subagents: { tools: { deny: ["bulletin_respond"] } } } },
+    config: {
+      channels: { signal: { enabled: true } },
+      tools: { subagents: { tools: { deny: ["bulletin_respond"] } } },
+    },
   });
   team = teamOn(gateway, model);
 });
@@ -47,11 +50,6 @@ function beforeAnswering(...calls) {
 const viaCatalog = (id, args) => ({ tool: "tool_call", args: { id, args } });
 
 describe("a focused wake", () => {
-  it("PROBE", async () => {
-    const results = beforeAnswering({tool:"bulletin_update",args:{bulletinId:"zzzz",action:"withdraw"}},{tool:"tool_search",args:{query:"bulletin"}});
-    const id = await team.post("Probe it"); await team.outcome(id);
-    console.log(results, team.wakes(id)[0].bytes, team.wakes(id)[0].tools);
-  });
   it("can read, and can neither write nor execute, directly or through the catalogue", async () => {
     const made = join(gateway.workspaceOf("db"), "made.txt");
     await writeFile(join(gateway.workspaceOf("db"), "notes.md"), "The replica lags by 40 seconds.");
@@ -79,7 +77,10 @@ describe("a focused wake", () => {
   });
 
   it("goes on after a refused answer, which comes as a coded error", async () => {
-    const results = beforeAnswering({ tool: "bulletin_respond", args: { bulletinId: "x", response: "Hm.", position: "maybe" } });
+    const results = beforeAnswering({
+      tool: "bulletin_respond",
+      args: { bulletinId: "x", response: "Hm.", position: "maybe" },
+    });
     const id = await team.post("Vacuum nightly");
     await team.outcome(id);
 
@@ -91,7 +92,14 @@ describe("a focused wake", () => {
 describe("the outcome", () => {
   it("is passed on to the chat that the poster's conversation belongs to", async () => {
     const sessionKey = "agent:lead:signal:direct:+15550001";
-    const params = { sessionKey, message: "Hello.", channel: "signal", to: "+15550001", deliver: true, idempotencyKey: "hello" };
+    const params = {
+      sessionKey,
+      message: "Hello.",
+      channel: "signal",
+      to: "+15550001",
+      deliver: true,
+      idempotencyKey: "hello",
+    };
     await gateway.openclaw("gateway", "call", "agent", "--params", JSON.stringify(params));
     const sent = () => readFile(join(gateway.stateDir, "sent.jsonl"), "utf8");
     await expect.poll(sent).toContain("Noted.");
@@ -129,10 +137,19 @@ describe("any wake", () => {
   });
 
   it("keeps the agent's own tools on a board with full wakes, but not the rights of the turn that posted", async () => {
-    const args = { topic: "Run it", body: "Try it.", subscribers: ["db"], protocol: "majority", board: "hands" };
-    model.script = (request) => (request.prompt.includes("Ask db") ? { tool: "bulletin_post", args } : answer(request));
+    const args = {
+      topic: "Run it",
+      body: "Try it.",
+      subscribers: ["db"],
+      protocol: "majority",
+      board: "hands",
+    };
+    model.script = (request) =>
+      request.prompt.includes("Ask db") ? { tool: "bulletin_post", args } : answer(request);
     await gateway.turn("lead", "Ask db.", "agent:lead:by-owner");
-    const id = JSON.parse(model.requests.findLast(({ agent, toolResult }) => agent === "lead" && toolResult).toolResult).bulletinId;
+    const id = JSON.parse(
+      model.requests.findLast(({ agent, toolResult }) => agent === "lead" && toolResult).toolResult,
+    ).bulletinId;
     await team.outcome(id);
 
     expect(team.wakes(id)[0].tools).toContain("exec");
@@ -166,10 +183,15 @@ describe("an agent's next turn", () => {
 });
 
 describe("waking from outside", () => {
-  const woken = (task) => expect.poll(() => model.requests.filter(({ prompt }) => prompt.includes(task))).toHaveLength(1);
+  const woken = (task) =>
+    expect.poll(() => model.requests.filter(({ prompt }) => prompt.includes(task))).toHaveLength(1);
 
   it("POST /bulletin/wake starts a turn", async () => {
-    const response = await gateway.post("/bulletin/wake", { agentId: "sec", task: "Check the certs.", label: "certs" });
+    const response = await gateway.post("/bulletin/wake", {
+      agentId: "sec",
+      task: "Check the certs.",
+      label: "certs",
+    });
 
     expect(await response.json()).toEqual({
       ok: true,
@@ -180,9 +202,19 @@ describe("waking from outside", () => {
   });
 
   it.each([
-    ["no task", { agentId: "sec" }, 400, { code: "INVALID_PARAMS", message: expect.stringContaining("task") }],
+    [
+      "no task",
+      { agentId: "sec" },
+      400,
+      { code: "INVALID_PARAMS", message: expect.stringContaining("task") },
+    ],
     ["null", "null", 400, { code: "INVALID_PARAMS", message: expect.stringContaining("agentId") }],
-    ["an unknown agent", { agentId: "nobody", task: "x" }, 400, { code: "WAKE_FAILED", message: expect.stringContaining("nobody") }],
+    [
+      "an unknown agent",
+      { agentId: "nobody", task: "x" },
+      400,
+      { code: "WAKE_FAILED", message: expect.stringContaining("nobody") },
+    ],
     ["bad JSON", "{", 400, expect.stringContaining("JSON")],
     ["over 1 MB", { agentId: "sec", task: "x".repeat(1 << 20) }, 413, expect.stringContaining("1 MB")],
   ])("the route refuses %s", async (_, body, status, error) => {
@@ -191,7 +223,9 @@ describe("waking from outside", () => {
   });
 
   it("the route needs POST and the gateway's token", async () => {
-    const get = await fetch(`${gateway.url}/bulletin/wake`, { headers: { authorization: `Bearer ${gateway.token}` } });
+    const get = await fetch(`${gateway.url}/bulletin/wake`, {
+      headers: { authorization: `Bearer ${gateway.token}` },
+    });
     expect([get.status, await get.json()]).toEqual([405, { ok: false, error: expect.any(String) }]);
     const body = { agentId: "sec", task: "x" };
     expect((await gateway.post("/bulletin/wake", body, { authorization: "Bearer wrong" })).status).toBe(401);
@@ -199,9 +233,19 @@ describe("waking from outside", () => {
 
   it("the gateway method starts a turn, without its caller's rights", async () => {
     const params = JSON.stringify({ agentId: "sec", task: "Check the firewall.", label: "firewall" });
-    const { stdout } = await gateway.openclaw("gateway", "call", "bulletin_wake", "--params", params, "--json");
+    const { stdout } = await gateway.openclaw(
+      "gateway",
+      "call",
+      "bulletin_wake",
+      "--params",
+      params,
+      "--json",
+    );
 
-    expect(JSON.parse(stdout)).toMatchObject({ status: "accepted", sessionKey: "agent:sec:bulletin:firewall" });
+    expect(JSON.parse(stdout)).toMatchObject({
+      status: "accepted",
+      sessionKey: "agent:sec:bulletin:firewall",
+    });
     await woken("Check the firewall.");
     expect(await gateway.ownerRights("bulletin:firewall")).toEqual([false]);
   });
@@ -210,7 +254,9 @@ describe("waking from outside", () => {
 describe("the host's settings", () => {
   it("withdrawing the hook permission takes effect without a restart", async () => {
     await team.settled();
-    await gateway.configure({ plugins: { entries: { "bulletin-tools": { hooks: { allowConversationAccess: false } } } } });
+    await gateway.configure({
+      plugins: { entries: { "bulletin-tools": { hooks: { allowConversationAccess: false } } } },
+    });
     await expect.poll(gateway.log).toContain("Without the hook permission");
     await expect.poll(gateway.log).toMatch(/hot reload applied/);
     const id = await team.post("After the reload");

@@ -57,7 +57,9 @@ function newsOf({ reason, event, actor }: Alert, detail: Detail): string | null 
 /** It shows the bulletin as it stands now, so that the commands fit the text above them. */
 export function alertMessage(alert: Alert, detail: Detail, operators: string[]): Message {
   const late = alert.event.type === "answered" ? lateObjectionOf(detail, alert.event.vote) : [];
-const { title, blocks } = outcomeMessage(detail, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM, [late]);
+  const { title, blocks } = outcomeMessage(detail, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM, [
+    late,
+  ]);
   const news = newsOf(alert, detail);
   const escalated = alert.reason === "escalated" && news === null;
   const settle = alert.reason === "amended" || detail.status === "closed" ? [] : settleBlocks(detail);

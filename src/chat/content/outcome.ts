@@ -62,8 +62,8 @@ function closingOf({ closedBy }: Detail): Quotation[] {
 
 /** An objection to an earlier revision can arrive late and not be standing. It is quoted all the same. */
 export function lateObjectionOf({ critiques, responses, standing }: Detail, key: AnswerKey): Quotation[] {
-const isIt = (answer: AnswerView): boolean => keyOf(answer) === keyOf(key);
-return standing.some(isIt) ? [] : quotationsOf([...critiques, ...responses].filter(isIt), wordsOf);
+  const isIt = (answer: AnswerView): boolean => keyOf(answer) === keyOf(key);
+  return standing.some(isIt) ? [] : quotationsOf([...critiques, ...responses].filter(isIt), wordsOf);
 }
 
 /** Critiques first, since they are each agent's last word. Objections have been quoted already. */

@@ -70,7 +70,8 @@ export const STUCK: Scene = {
   },
   lines: {
     security: [partial("It would answer the question.", "Mask every input, not only passwords.")],
-    legal: [], research: [],
+    legal: [],
+    research: [],
   },
 };
 

@@ -70,7 +70,14 @@ export async function createSample(home: string, warn: (message: string) => void
   const paceOf = (agentId: string): number => 1 + ((AGENTS.indexOf(agentId) * 3) % 7);
 
   const hurried = scriptedAgents(board, async (agentId) => void (behindMs -= paceOf(agentId) * 9000), 1);
-  const worker = createWorker({ board, role: "demo", couriers: couriersFor(board, hurried), warn: (message) => { if (!message.includes(OUTAGE)) warn(message); } });
+  const worker = createWorker({
+    board,
+    role: "demo",
+    couriers: couriersFor(board, hurried),
+    warn: (message) => {
+      if (!message.includes(OUTAGE)) warn(message);
+    },
+  });
   async function settle(): Promise<void> {
     while ((await worker.pass()) > 0) await worker.idle();
   }

@@ -19,7 +19,7 @@ async function serve(
   interrupt: AbortSignal,
 ): Promise<void> {
   // Stopping cuts wakes short, which matters to nobody once the mailroom is deleted.
-const warn = (message: string): void => void (interrupt.aborted || session.note(message));
+  const warn = (message: string): void => void (interrupt.aborted || session.note(message));
   const server = await startServer({ board, port });
   const worker = runWorker({ board, role: "demo", couriers: couriersFor(board, waker), warn });
   const timers = LIVE.map((scene, index) =>

@@ -42,7 +42,13 @@ const tableOf = ({ header, rows }: Tokens.Table): ComponentChildren => (
 
 /** The lexer drops cells that a row has beyond its header's. */
 const isOverfull = ({ raw, header }: Tokens.Table): boolean =>
-  raw.split("\n").some((line) => line.trim().replace(/\\.|^\||\|$/g, "").split("|").length > header.length);
+  raw.split("\n").some(
+    (line) =>
+      line
+        .trim()
+        .replace(/\\.|^\||\|$/g, "")
+        .split("|").length > header.length,
+  );
 
 function elementOf(token: MarkedToken): ComponentChildren {
   switch (token.type) {

@@ -49,7 +49,7 @@ function read({ content, allowed_mentions: allowed }) {
 
 export async function startDiscord(kind: "text" | "forum") {
   const state = createState();
-  const channels = new Map<string, Record<string, any>>();
+  const channels = new Map();
   for (const [name, id] of Object.entries(IDS)) {
     if (name !== "unknown") channels.set(id, { id, name, type: name === "forum" ? 15 : 0, guild_id: GUILD });
   }

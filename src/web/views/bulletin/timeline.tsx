@@ -82,7 +82,7 @@ export function Timeline({ timeline }: { timeline: Ok<"timeline"> }) {
     SHOWN,
   );
   const postedAt = timeline.changes[0]?.at;
-const toggle = (
+  const toggle = (
     <label class="toggle">
       <input type="checkbox" checked={everything} onChange={() => setEverything(!everything)} /> Wakes and
       deliveries
@@ -97,7 +97,13 @@ const toggle = (
               <span>
                 {text} {detail && <small>{detail}</small>}
               </span>
-              {at === postedAt ? <Time at={at} /> : <time dateTime={at} title={new Date(at).toLocaleString()}>+{spanOf(Date.parse(at) - Date.parse(postedAt ?? at))}</time>}
+              {at === postedAt ? (
+                <Time at={at} />
+              ) : (
+                <time dateTime={at} title={new Date(at).toLocaleString()}>
+                  +{spanOf(Date.parse(at) - Date.parse(postedAt ?? at))}
+                </time>
+              )}
             </li>
           ))}
         </ol>

@@ -26,8 +26,8 @@ export default {
         capabilities: { chatTypes: ["direct", "group"] },
         config: { listAccountIds: () => ["default"], resolveAccount: () => ({ accountId: "default" }) },
         // The gateway is not ready until every channel is running.
-gateway: { startAccount: ({ abortSignal }) => once(abortSignal, "abort") },
-outbound: { deliveryMode: "direct", textChunkLimit: 4000, sendText },
+        gateway: { startAccount: ({ abortSignal }) => once(abortSignal, "abort") },
+        outbound: { deliveryMode: "direct", textChunkLimit: 4000, sendText },
       },
     });
 
