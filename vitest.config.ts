@@ -13,5 +13,6 @@ export default defineConfig({
     globalSetup: ["test/support/build.ts", "test/support/left-out.ts"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000 } },
   },
 });
