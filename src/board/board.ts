@@ -23,6 +23,8 @@ export interface Board {
   settings(): Settings;
   /** The host's agents, where this process can ask the host or read its settings. */
   hostAgents(): string[];
+  /** Tells the operator, once, of a fault that no caller is refused for. */
+  warn(message: string): void;
   store: Store;
   close(): Promise<void>;
 }

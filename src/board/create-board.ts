@@ -10,17 +10,22 @@ export interface BoardOptions {
   env: Env;
   stateDir?: string;
   hostAgents?: () => string[];
-  /** Told when a settings file breaks under a running process. */
+  /** Told when a settings file breaks under a running process, and of a damaged bulletin. */
   onProblem?: (message: string) => void;
   clock?: Clock;
 }
 
 export function createBoard(options: BoardOptions): Board {
-  const { home, clock, hostAgents = () => [] } = options;
+  const { home, clock, onProblem, hostAgents = () => [] } = options;
   const source = openSettings(home, options);
   const store = lazyStore(
     () => source.current().database,
     () => openStore(home, source.current(), clock),
   );
-  return { home, settings: () => source.current(), hostAgents, store, close: () => store.close() };
+  const warned = new Set<string>();
+  function warn(message: string): void {
+    if (!warned.has(message)) onProblem?.(message);
+    warned.add(message);
+  }
+  return { home, settings: () => source.current(), hostAgents, warn, store, close: () => store.close() };
 }

@@ -1,9 +1,11 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { Settings } from "../config/settings.ts";
 import { overdueEvents } from "../core/advance.ts";
+import { evolveAll } from "../core/evolve.ts";
 import { findOverdue } from "../store/find-bulletins.ts";
-import { lockBulletin, type Stored } from "../store/load-bulletins.ts";
+import { loadBulletin, lockBulletin, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
+import { summaryOf } from "../views/summary.ts";
 import type { Board } from "./board.ts";
 import { commit } from "./commit.ts";
 
@@ -16,18 +18,60 @@ export async function lockAndSettle(tx: Tx, seq: number, settings: Settings): Pr
   return commit(tx, stored, overdueEvents(stored.bulletin, tx.nowMs), { settings, caller: null });
 }
 
-/** Applies every overdue deadline, oldest first. It takes the write lock only if there is one. */
+function settleBatch(board: Board, seqs: number[]): Promise<void> {
+  const settings = board.settings();
+  return board.store.write(async (tx) => {
+    // All of them first and in one order, or this could deadlock with an act that waits for the history.
+    for (const seq of seqs.toSorted((a, b) => a - b)) await tx.lock(`bulletin:${seq}`);
+    for (const seq of seqs) await lockAndSettle(tx, seq, settings);
+  });
+}
+
+/** A dry run, which writes nothing: so it tells a bulletin's own damage from a full or busy disk. */
+async function describeDamage(tx: Tx, seq: number): Promise<string | null> {
+  try {
+    const { bulletin, imported } = await loadBulletin(tx, seq);
+    const after = evolveAll(bulletin, overdueEvents(bulletin, tx.nowMs), tx.nowMs);
+    summaryOf({ bulletin: after, imported }, bulletin.poster);
+    return null;
+  } catch (error) {
+    const { id } = await tx.db
+      .selectFrom("bulletins")
+      .select("id")
+      .where("seq", "=", seq)
+      .executeTakeFirstOrThrow();
+    // The error's own text could quote the stored state, which the caller may have no right to see.
+    const kind = error instanceof Error ? error.name : "unknown";
+    return (
+      `The stored state of bulletin ${id} is damaged (${kind}), so it cannot be read and its deadline is skipped. ` +
+      `Restore a backup, or repair its row in the table "bulletins".`
+    );
+  }
+}
+
+/**
+ * Applies every overdue deadline, oldest first. It takes the write lock only if there is one.
+ * Every command begins here, so a damaged bulletin is reported and passed over.
+ */
 export async function settleOverdue(board: Board): Promise<void> {
+  const damaged = new Set<number>();
   for (;;) {
-    const overdue = await board.store.read((tx) => findOverdue(tx, BATCH));
-    if (overdue.length === 0) return;
-    const settings = board.settings();
-    await board.store.write(async (tx) => {
-      // All of them first and in one order, or this could deadlock with an act that waits for the history.
-      for (const seq of overdue.toSorted((a, b) => a - b)) await tx.lock(`bulletin:${seq}`);
-      for (const seq of overdue) await lockAndSettle(tx, seq, settings);
-    });
-    if (overdue.length < BATCH) return;
+    const due = await board.store.read((tx) => findOverdue(tx, BATCH + damaged.size));
+    const batch = due.filter((seq) => !damaged.has(seq)).slice(0, BATCH);
+    if (batch.length === 0) return;
+    try {
+      await settleBatch(board, batch);
+      if (batch.length < BATCH) return;
+    } catch (error) {
+      const known = damaged.size;
+      for (const seq of batch) {
+        const damage = await board.store.read((tx) => describeDamage(tx, seq));
+        if (damage === null) continue;
+        damaged.add(seq);
+        board.warn(damage);
+      }
+      if (damaged.size === known) throw error;
+    }
     await yieldToEventLoop();
   }
 }
