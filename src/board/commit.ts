@@ -23,11 +23,12 @@ async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect): 
   if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
   if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
   if (effect.type !== "wake") return;
+  const roundMs = Math.min(bulletin.policy.roundTimeoutMs, (bulletin.expiresAtMs ?? Infinity) - tx.nowMs);
   await enqueueWakes(tx, {
     bulletinSeq: seq,
     stage: { round: bulletin.round, revision: revisionOf(bulletin) },
     agentIds: effect.agentIds,
-    patientUntilMs: bulletin.urgent ? 0 : tx.nowMs + Math.floor(bulletin.policy.roundTimeoutMs / 3),
+    patientUntilMs: bulletin.urgent ? 0 : tx.nowMs + Math.floor(roundMs / 3),
     afresh: effect.afresh,
   });
 }

@@ -111,7 +111,6 @@ export const ExportedSchema = Type.Object({
   policy: Type.Record(Type.String(), Type.Union([Type.Number(), Type.Boolean()])),
   required: Names,
   unsubscribed: Names,
-  expiresAt: Nullable(Time),
   related: Names,
   audit: Nullable(
     Type.Object(

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { MINUTE, testBoard } from "../../test/support/board.ts";
+import { wakePrompt } from "../text/wake-prompt.ts";
 
 const MANY = [..."abcdefgh"].map((letter) => `agent-${letter}`);
 
@@ -118,6 +119,16 @@ describe("a board with members", () => {
     expect((await world.call("lead", "post", { ...post, board: "vault", subscribers: "cy" })).code).toBe(
       "not_a_member",
     );
+  });
+
+  it("is named in a wake, so that a follow-up does not land on the open board", async () => {
+    const world = testBoard({ settings, groups });
+    async function promptOn(board) {
+      const detail = await world.show(await world.post({ board, subscribers: "ada" }), "ada");
+      return wakePrompt({ detail, agentId: "ada", related: [], amendment: null, repeated: false });
+    }
+    expect(await promptOn("vault")).toContain('Board: "vault". Post any follow-up there too.');
+    expect(await promptOn("general")).not.toContain("Board:");
   });
 
   it.each([[{ boards: { vault: { members: ["lead", "bo"] } } }], [{}]])("is read live: %j", async (later) => {

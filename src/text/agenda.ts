@@ -1,6 +1,6 @@
 import type { Detail, Summary } from "../views/schemas.ts";
 import { inline, paragraphs, QUOTE_WARNING, quoteWithin } from "./quote.ts";
-import { answerNoun, summaryLine, toolFor } from "./wording.ts";
+import { answerNoun, dueOf, summaryLine, toolFor } from "./wording.ts";
 
 const ROOM_EACH = 2000;
 
@@ -25,7 +25,8 @@ function questionOf({ id, createdBy, topic, body, options }: Detail): string {
 }
 
 function owedEntry(detail: Detail): string {
-  const { id, revision, round, deadline, escalation } = detail;
+  const { id, revision, round, escalation } = detail;
+  const deadline = dueOf(detail);
   const due = deadline === null || escalation ? "" : ` by ${deadline}`;
   const first = round === "critique" ? "Read the responses first: bulletin_list with its bulletinId. " : "";
   return (
@@ -34,9 +35,9 @@ function owedEntry(detail: Detail): string {
   );
 }
 
-const toMoveEntry = ({ id, topic, revision, deadline }: Detail): string =>
-  `## ${id} waits on you until ${deadline}\n${inline(topic)} drew reservations. Read them with bulletin_list, ` +
-  `then accept (revision ${revision}), amend or withdraw with bulletin_update.`;
+const toMoveEntry = (detail: Detail): string =>
+  `## ${detail.id} waits on you until ${dueOf(detail)}\n${inline(detail.topic)} drew reservations. Read them with bulletin_list, ` +
+  `then accept (revision ${detail.revision}), amend or withdraw with bulletin_update.`;
 
 function conditionalEntry({ id, topic, conditions }: Detail): string {
   const open = conditions

@@ -1,7 +1,7 @@
 import type { AnswerKey } from "../core/bulletin.ts";
 import type { Detail } from "../views/schemas.ts";
 import { inline, paragraphs, plural, type Quotation, QUOTE_WARNING, quoteWithin } from "./quote.ts";
-import { headlineOf, meaningOf, quotationsOf, standingWordsOf } from "./wording.ts";
+import { dueOf, headlineOf, meaningOf, quotationsOf, standingWordsOf } from "./wording.ts";
 
 const TELL_ROOM = 24_000;
 
@@ -91,7 +91,7 @@ function nextStep(detail: Detail, lateObjection: boolean): string {
   }
   if (detail.waitingOn === "poster") {
     return (
-      `It is yours to move, by ${detail.deadline}, with bulletin_update: "accept" (revision ${detail.revision}) ` +
+      `It is yours to move, by ${dueOf(detail)}, with bulletin_update: "accept" (revision ${detail.revision}) ` +
       `takes each reservation as a condition, "amend" changes the proposal, and "withdraw" drops it.`
     );
   }

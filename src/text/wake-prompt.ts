@@ -1,6 +1,7 @@
+import { DEFAULT_BOARD } from "../config/settings.ts";
 import type { AnswerView, Detail, Summary } from "../views/schemas.ts";
 import { fence, inline, paragraphs, QUOTE_WARNING, quoteWithin } from "./quote.ts";
-import { answerNoun, quotationsOf, stakesOf, summaryLine, toolFor } from "./wording.ts";
+import { answerNoun, dueOf, quotationsOf, stakesOf, summaryLine, toolFor } from "./wording.ts";
 
 /** For others' answers. The question itself is never cut. */
 const ANSWER_ROOM = 60_000;
@@ -25,16 +26,19 @@ function opening({ detail, repeated }: WakeFacts): string {
   }
   const due = detail.escalation
     ? "It is past its deadline, and still counts"
-    : `The deadline is ${detail.deadline}`;
+    : `The deadline is ${dueOf(detail)}`;
   return (
     `${name} needs your ${answerNoun(detail.round)}. Give it with one call to ${toolFor(detail)}. ${due}.` +
     (repeated ? " You were asked before, and no answer was recorded." : "")
   );
 }
 
-function question({ createdBy, protocol, topic, body, options }: Detail, stakes: string): string {
+function question(detail: Detail): string {
+  const { createdBy, protocol, board, topic, body, options } = detail;
+  // A post goes to the default board, which is open to all, unless it names another.
+  const place = board === DEFAULT_BOARD ? "" : `\nBoard: ${inline(board)}. Post any follow-up there too.`;
   const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
-  return `From ${inline(createdBy)}, protocol ${protocol}. ${stakes}\nTopic: ${inline(topic)}\n${fence(body)}${listed}`;
+  return `From ${inline(createdBy)}, protocol ${protocol}. ${stakesOf(detail)}${place}\nTopic: ${inline(topic)}\n${fence(body)}${listed}`;
 }
 
 function amendmentPart({ detail, amendment }: WakeFacts): string | null {
@@ -100,7 +104,7 @@ export function wakePrompt(facts: WakeFacts): string {
   const { detail, related } = facts;
   return paragraphs(
     `${opening(facts)}\n${QUOTE_WARNING}`,
-    question(detail, stakesOf(detail)),
+    question(detail),
     amendmentPart(facts),
     related.length > 0 &&
       ["Earlier bulletins on much the same question:", ...related.map(summaryLine)].join("\n"),

@@ -43,6 +43,12 @@ export function stateOf({ status, resolution, escalation, waitingOn, round }: Su
   return waitingOn === "nobody" ? "is an open notice" : `is in its ${round} round`;
 }
 
+/** When the present wait really ends: a bulletin's own timeout can come before its deadline. */
+export function dueOf({ status, deadline, expiresAt }: Summary): string | null {
+  const expiresFirst = status === "open" && expiresAt !== null && (deadline === null || expiresAt < deadline);
+  return expiresFirst ? expiresAt : deadline;
+}
+
 export function turnoutOf({ subscribers, silent }: Pick<Detail, "subscribers" | "silent">): string {
   const answered = `${subscribers.length - silent.length} of ${subscribers.length} answered`;
   return silent.length === 0 ? answered : `${answered}; silent: ${silent.join(", ")}`;

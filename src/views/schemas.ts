@@ -29,6 +29,11 @@ export const SummarySchema = Type.Object({
   options: Names,
   choice: Nullable(Type.String()),
   deadline: Nullable(Time),
+  expiresAt: Nullable(
+    Type.String({
+      description: "When its own timeout closes it as stale, if it is still open. ISO 8601, in UTC.",
+    }),
+  ),
   revision: Type.Integer(),
   parentId: Nullable(Type.String()),
   pending: Names,

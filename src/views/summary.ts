@@ -14,7 +14,7 @@ export function summaryOf(
   { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
   reader: Actor,
 ): Summary {
-  const { closure, escalation, deadlineMs } = bulletin;
+  const { closure, escalation, deadlineMs, expiresAtMs } = bulletin;
   return {
     id: bulletin.id,
     topic: bulletin.topic,
@@ -35,6 +35,7 @@ export function summaryOf(
     options: optionsOf(bulletin),
     choice: closure && closure.choice,
     deadline: deadlineMs === null ? null : timeOf(deadlineMs),
+    expiresAt: expiresAtMs === null ? null : timeOf(expiresAtMs),
     revision: revisionOf(bulletin),
     parentId: bulletin.parentId,
     pending: pendingOf(bulletin).toSorted(),

@@ -76,6 +76,14 @@ describe("the command line", () => {
     expect((await mailroom().run([...POST, "--body", "B"])).stderr).toContain("No gateway");
   });
 
+  it("shows when a bulletin's own timeout ends it, if that comes first", async () => {
+    const { run, post } = mailroom();
+    const shown = async (...flags) => (await run(`show ${await post(...flags)}`)).stdout;
+    expect(await shown("--timeout", "2d")).toContain("The deadline is in 30m.");
+    expect(await shown("--timeout", "9m", "--protocol", "majority")).toContain("It goes stale in 9m.");
+    expect(await shown("--timeout", "5h", "--protocol", "fyi")).toContain("It goes stale in 5h.");
+  });
+
   it("reads a body as editors save it, from a file or standard input", async () => {
     const { run, home, show } = mailroom();
     const file = join(home, "body.md");

@@ -36,14 +36,13 @@ async function readAudit(tx: Tx, { seq, bulletin, conversation }: Stored): Promi
 
 async function readExported(tx: Tx, seq: number, boards: Boards, context: Context): Promise<Exported> {
   const stored = await loadBulletin(tx, seq);
-  const { policy, required, subscribers, expiresAtMs } = stored.bulletin;
+  const { policy, required, subscribers } = stored.bulletin;
   const related = stored.relatedIds.length === 0 ? [] : await findByIds(tx, stored.relatedIds, boards);
   return {
     ...(await fullOf(tx, stored, context)),
     policy: { ...policy },
     required,
     unsubscribed: subscribers.filter(({ active }) => !active).map(({ agentId }) => agentId),
-    expiresAt: expiresAtMs === null ? null : timeOf(expiresAtMs),
     related: stored.relatedIds.filter((id) => related.some((found) => found.id === id)),
     audit: context.caller.actor.kind === "operator" ? await readAudit(tx, stored) : null,
   };

@@ -1,7 +1,7 @@
 import type { FullBulletin } from "../../board/results.ts";
 import { recordFacts } from "../../reports/record-text.ts";
 import { paragraphs, plural } from "../../text/quote.ts";
-import { answerNoun, headlineOf, meaningOf, standingWordsOf, wordsOf } from "../../text/wording.ts";
+import { answerNoun, dueOf, headlineOf, meaningOf, standingWordsOf, wordsOf } from "../../text/wording.ts";
 import type { AnswerView } from "../../views/schemas.ts";
 import type { Paint } from "../terminal.ts";
 import { oneLine, paintPosition, quoted, relativeTime, styleOfState } from "./words.ts";
@@ -23,12 +23,13 @@ function renderAnswer(answer: AnswerView, { revision }: FullBulletin, words: str
 
 function heading(bulletin: FullBulletin, paint: Paint): string {
   const { approved, choice, deadline, waitingOn } = bulletin;
+  const due = dueOf(bulletin);
+  const goesStale = waitingOn === "operator" || due !== deadline;
   const facts = [
     meaningOf(bulletin),
     approved !== null && (approved ? "Approved." : "Not approved."),
     choice !== null && `Choice: ${oneLine(choice)}.`,
-    deadline !== null &&
-      `${waitingOn === "operator" ? "It goes stale" : "The deadline is"} ${relativeTime(deadline)}.`,
+    due !== null && `${goesStale ? "It goes stale" : "The deadline is"} ${relativeTime(due)}.`,
   ];
   const headline = paint("bold", paint(styleOfState(bulletin), oneLine(headlineOf(bulletin))));
   return [headline, facts.filter(Boolean).join(" ")].filter(Boolean).join("\n");
