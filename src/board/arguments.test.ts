@@ -14,9 +14,12 @@ function refusalOf(name, raw) {
 }
 
 describe("arguments that have one meaning", () => {
-  it.each([['["a","b"]'], ["a, b"], [["a,b"]], [[" a ", "", "b"]]])("reads the list %j", (subscribers) => {
-    expect(readPost({ subscribers })).toEqual(POST);
-  });
+  it.each([['["a","b"]'], ["a, b"], [["a,b"]], [['["a","b"]']], [['["a"]', "b"]], [[" a ", "", "b"]]])(
+    "reads the list %j",
+    (subscribers) => {
+      expect(readPost({ subscribers })).toEqual(POST);
+    },
+  );
 
   it.each([[null], [""], [" "], [[]], [{}]])("takes %j as unset", (unset) => {
     expect(readPost({ options: unset, urgent: unset, timeout: unset, protocol: unset, junk: unset })).toEqual(

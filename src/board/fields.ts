@@ -69,15 +69,16 @@ function readText(value: unknown, name: string, limit: number): string {
   return given.toWellFormed();
 }
 
+const readLine = (value: unknown, name: string, limit: number): string =>
+  readText(typeof value === "string" ? value.trim() : value, name, limit);
+
 /** Prose, kept exactly. */
 export const text = (description: string, limit: number): Field<string, false> =>
   field({ type: "string", description }, (value, name) => readText(value, name, limit));
 
 /** A name or a title, without the space around it. */
 export const line = (description: string, limit = 300): Field<string, false> =>
-  field({ type: "string", description }, (value, name) =>
-    readText(typeof value === "string" ? value.trim() : value, name, limit),
-  );
+  field({ type: "string", description }, (value, name) => readLine(value, name, limit));
 
 export const oneOf = <const Word extends string>(
   description: string,
@@ -135,16 +136,14 @@ function itemsOf(value: unknown, name: string, limit: number): unknown[] {
   }
 }
 
-/** With `commasSplit`, for names, an item such as "a, b" is two items. */
+/** With `commasSplit`, for names, an item may itself be a list, as each flag of a command line is. */
 export const list = (description: string, limit: number, commasSplit: boolean): Field<string[], false> =>
   field({ type: "array", items: { type: "string" }, description }, (value, name) => {
     const given = itemsOf(value, name, limit);
     if (given.length > limit) throw tooLarge(name, limit, " items");
-    const itemLimit = commasSplit ? limit * MAX_ITEM : MAX_ITEM;
     const items = given
-      .map((item) => readText(item, `Each of ${name}`, itemLimit))
-      .flatMap((item) => (commasSplit ? item.split(",") : item))
-      .map((item) => readText(item.trim(), `Each of ${name}`, MAX_ITEM))
+      .flatMap((item) => (commasSplit && typeof item === "string" ? itemsOf(item, name, limit) : [item]))
+      .map((item) => readLine(item, `Each of ${name}`, MAX_ITEM))
       .filter(Boolean);
     if (items.length > limit) throw tooLarge(name, limit, " items");
     return items;

@@ -1,9 +1,11 @@
 import { POSITIONS, type Round } from "../../core/bulletin.ts";
 import { countedVotes } from "../../core/tally.ts";
-import { answerNoun, stateOf } from "../../text/wording.ts";
+import type { Tx } from "../../store/store.ts";
+import { answerNoun, stateOf, toolFor } from "../../text/wording.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { summaryOf } from "../../views/summary.ts";
 import { act } from "../act.ts";
+import { loadKnownAgents } from "../agents.ts";
 import type { ArgumentsOf } from "../arguments.ts";
 import type { Context } from "../board.ts";
 import { line, oneOf, required, text } from "../fields.ts";
@@ -19,10 +21,14 @@ const fields = {
   revision,
 };
 
-function whatFollows(summary: Summary, agentId: string): string {
+async function whatFollows(tx: Tx, { board, caller, settings }: Context, summary: Summary): Promise<string> {
+  const agentId = caller.actor.id;
   const state = `${summary.id} ${stateOf(summary)}.`;
   if (!summary.pending.includes(agentId)) return `${state} Nothing more is needed from you now.`;
-  return `${state} You will be asked for your ${answerNoun(summary.round)} of revision ${summary.revision}.`;
+  const owed = `your ${answerNoun(summary.round)} of revision ${summary.revision}`;
+  return (await loadKnownAgents(tx, board, settings)).wakeable.has(agentId)
+    ? `${state} You will be asked for ${owed}.`
+    : `${state} Nothing can wake you for ${owed}: read it with bulletin_list, then call ${toolFor(summary)}.`;
 }
 
 function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>) {
@@ -39,7 +45,7 @@ function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>
       revision: args.revision,
       text: { body, reservations, model },
     }),
-    report(_tx, { stored, events }) {
+    async report(tx, { stored, events }) {
       const summary = summaryOf(stored, actor);
       const own = stored.bulletin.votes.filter((vote) => vote.agentId === actor.id && vote.round === round);
       const vote = own.find((each) => each.revision === (args.revision ?? 1)) ?? own.at(-1);
@@ -49,7 +55,7 @@ function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>
       return {
         summary,
         result: {
-          message: `${recorded}${late}. ${whatFollows(summary, actor.id)}`,
+          message: `${recorded}${late}. ${await whatFollows(tx, context, summary)}`,
           bulletinId: summary.id,
           position: position ?? null,
           subscriberCount: summary.subscribers.length,

@@ -31,6 +31,7 @@ describe("post", () => {
     expect(await world.ok("lead", "post", { ...POST, subscribers: "bo,ada" })).toMatchObject({
       bulletinId,
       duplicate: true,
+      message: expect.stringMatching(/discussion round.*on revision 2, not on this text/),
     });
     expect(await world.post(POST, "cy")).not.toBe(bulletinId);
     await world.ok("lead", "update", { bulletinId, action: "withdraw" });
@@ -94,6 +95,15 @@ describe("answers and acts", () => {
       responseCount: 1,
       subscriberCount: 3,
     });
+  });
+
+  it.each([
+    ["ada", "You will be asked for your critique of revision 1."],
+    ["bo", "read it with bulletin_list, then call bulletin_critique."],
+  ])("promise a wake for the critique only if one can come: %s", async (name, advice) => {
+    const world = testBoard({ hostAgents: ["ada"], settings: { agents: { bo: {} } } });
+    const bulletinId = await world.post({ subscribers: name });
+    expect((await world.respond(name, bulletinId, "align")).message).toContain(advice);
   });
 
   it("refuse a ruling on a version that has since changed", async () => {

@@ -11,7 +11,7 @@ import { loadBulletin, loadBulletins, type Stored } from "../../store/load-bulle
 import { insertBulletin } from "../../store/save-bulletin.ts";
 import type { Tx } from "../../store/store.ts";
 import { paragraphs, plural } from "../../text/quote.ts";
-import { summaryLine } from "../../text/wording.ts";
+import { stateOf, summaryLine } from "../../text/wording.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { summaryOf } from "../../views/summary.ts";
 import { readVisibleSummaries, requireBoard, visibleBoards } from "../access.ts";
@@ -135,6 +135,15 @@ function whatFollows(
   return `${posted} You will be told the outcome, so do not poll or post it again. Nothing is approved until then.`;
 }
 
+const alreadyPosted = (summary: Summary, elsewhere: boolean): string =>
+  `This was already posted, and is still open: ${summary.id} ${stateOf(summary)}.` +
+  (summary.revision > 1
+    ? ` It has been amended, so its outcome will be on revision ${summary.revision}, not on this text.`
+    : "") +
+  (elsewhere
+    ? " Its outcome goes to the conversation that first posted it, so read it with bulletin_list."
+    : "");
+
 export const post = defineOperation({
   description:
     "Put a question to other agents. They are woken to answer and critique, and you are told the outcome. " +
@@ -160,9 +169,7 @@ export const post = defineOperation({
       const related = await readVisibleSummaries(tx, stored.relatedIds, context);
       const elsewhere = stored.conversation !== (context.caller.conversation ?? null);
       const message = paragraphs(
-        first
-          ? `This was already posted as ${summary.id}, which is still open.${elsewhere ? " Its outcome goes to the conversation that first posted it, so read it with bulletin_list." : ""}`
-          : whatFollows(summary, context, known),
+        first ? alreadyPosted(summary, elsewhere) : whatFollows(summary, context, known),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,
         related.length > 0 &&

@@ -171,6 +171,8 @@ describe("closing by hand", () => {
         "revision_outdated",
       ]);
     }
+    story.act({ type: "withdraw", actor: POSTER });
+    expect([story.act(ACCEPT), story.act(rule({ revision: 1 }))]).toEqual(["closed", "closed"]);
   });
 
   it("a ruling is an operator's, names the option, and never changes", () => {

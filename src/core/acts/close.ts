@@ -58,8 +58,14 @@ function requireWaitOnPoster({ id, waitingOn }: Bulletin): Refused | null {
   );
 }
 
+/** To ask for the revision of a closed bulletin would invite a second try that must fail. */
+function requireTextSeen(bulletin: Bulletin, revision: number | undefined): Refused | null {
+  const refused = requireCurrentRevision(bulletin, revision);
+  return refused && (requireOpen(bulletin) ?? refused);
+}
+
 export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept): Decision {
-  const refused = requirePoster(bulletin, actor, "accept") ?? requireCurrentRevision(bulletin, revision);
+  const refused = requirePoster(bulletin, actor, "accept") ?? requireTextSeen(bulletin, revision);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "conditional") return allow();
   const { choice } = tallyOf(bulletin).leader;
@@ -85,8 +91,7 @@ export function decideWithdraw(bulletin: Bulletin, { actor, note }: Withdraw): D
 
 export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
   const { actor, verdict, reason, withConditions } = rule;
-  const refused =
-    requireOperator(actor, "rule on a bulletin") ?? requireCurrentRevision(bulletin, rule.revision);
+  const refused = requireOperator(actor, "rule on a bulletin") ?? requireTextSeen(bulletin, rule.revision);
   if (refused) return refused;
   if (withConditions && verdict === "reject") {
     return refuse(
