@@ -5,7 +5,7 @@ import type { BulletinEvent } from "../core/events.ts";
 import { latestChangeId } from "../store/history.ts";
 import { loadRevisions, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { outcomeOf } from "../text/outcome.ts";
+import { hasOutcome, outcomeOf } from "../text/outcome.ts";
 import { fence, inline, paragraphs } from "../text/quote.ts";
 import { stateOf } from "../text/wording.ts";
 import { readDetail } from "../views/detail.ts";
@@ -78,8 +78,7 @@ export async function reportAct(
 ): Promise<{ message: string; bulletinId: string }> {
   const summary = summaryOf(stored, caller.actor);
   const said = events.length === 0 ? "Nothing changed: that was already done." : done;
-  const ended = summary.waitingOn !== "subscribers" && summary.waitingOn !== "nobody";
-  const outcome = ended && outcomeOf(await readDetail(tx, stored, caller.actor), OUTCOME_ROOM);
+  const outcome = hasOutcome(summary) && outcomeOf(await readDetail(tx, stored, caller.actor), OUTCOME_ROOM);
   const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
   return {
     message: outcome ? paragraphs(outcome, said) : `${said} ${summary.id} ${stateOf(summary)}${pending}.`,

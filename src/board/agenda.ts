@@ -15,7 +15,7 @@ import { readDetail } from "../views/detail.ts";
 import type { Detail } from "../views/schemas.ts";
 import { agentContext, visibleBoards } from "./access.ts";
 import type { Board, Context } from "./board.ts";
-import { findPage, type Part, type Scope } from "./paging.ts";
+import { findPage, type Paging, type Part } from "./paging.ts";
 import { settleOverdue } from "./settle.ts";
 
 const NOTICE_LIFE_MS = 7 * DAY_MS;
@@ -24,19 +24,19 @@ const BRIEFING_LIMIT = 5;
 type AgendaKeys = Record<Exclude<keyof Agenda, "more">, number[]> & { nextCursor: string | null };
 
 /** One page of what is before an agent. Notices come beside any page, since each is shown only once. */
-export async function findAgenda(tx: Tx, agent: Actor, scope: Scope): Promise<AgendaKeys> {
+export async function findAgenda(tx: Tx, agent: Actor, paging: Paging): Promise<AgendaKeys> {
   const parts: Part[] = [
     (_, page) => listOwedBy(tx, agent.id, page),
     (_, page) => listWaitingOn(tx, "poster", agent, page),
     (_, page) => listWithOpenConditions(tx, agent, page),
   ];
-  const { byPart, nextCursor } = await findPage(tx, parts, scope);
+  const { byPart, nextCursor } = await findPage(tx, parts, paging);
   const [owed = [], toMove = [], conditional = []] = byPart;
   const notices = await listUnread(
     tx,
     agent.id,
     tx.nowMs - NOTICE_LIFE_MS,
-    firstPage(scope.boards, scope.limit),
+    firstPage(paging.boards, paging.limit),
   );
   return { owed, toMove, conditional, notices, nextCursor };
 }
@@ -72,8 +72,8 @@ export async function readBriefing(board: Board, agentId: string): Promise<Brief
   await settleOverdue(board);
   const context = agentContext(board, agentId);
   return board.store.read(async (tx) => {
-    const scope = { boards: await visibleBoards(tx, context), limit: BRIEFING_LIMIT, cursor: undefined };
-    const found = await findAgenda(tx, context.caller.actor, scope);
+    const paging = { boards: await visibleBoards(tx, context), limit: BRIEFING_LIMIT, cursor: undefined };
+    const found = await findAgenda(tx, context.caller.actor, paging);
     const agenda = await readAgenda(tx, context, { ...found, conditional: [] });
     // Open conditions, and imported questions with no deadline, can stand for months: too long to pay
     // for on every turn. They come last, so the list was cut only if what is left fills it.

@@ -1,4 +1,3 @@
-import { BulletinError } from "../core/errors.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { searchBoard } from "../search/search.ts";
@@ -8,24 +7,10 @@ import { summaryOf } from "../views/summary.ts";
 import { readSummaries } from "./access.ts";
 import type { Context } from "./board.ts";
 import type { Listing } from "./listings.ts";
+import { type Paging, readCursor } from "./paging.ts";
 import type { Hit } from "./results.ts";
 
-interface Paging {
-  limit: number;
-  cursor: string | undefined;
-}
-
-/** The numbers of a cursor that `pattern` captures. */
-export function readCursor(cursor: string, pattern: RegExp): number[] {
-  const found = pattern.exec(cursor);
-  if (found) return found.slice(1).map(Number);
-  throw new BulletinError(
-    "invalid_argument",
-    "cursor is not one that this request gave. Pass nextCursor unchanged, with the same filters, or leave it out.",
-  );
-}
-
-function listingOf(bulletins: Listing["bulletins"], nextCursor: string | null, advice: string): Listing {
+function foundListing(bulletins: Listing["bulletins"], nextCursor: string | null, advice: string): Listing {
   const count = bulletins.length;
   const more = nextCursor ? " There are more: pass nextCursor as cursor." : "";
   const message = count === 0 ? `Nothing matches. ${advice}` : `Found ${plural(count, "bulletin")}.${more}`;
@@ -46,7 +31,7 @@ export async function findByWords(
     snippet: text,
     match,
   }));
-  const listing = listingOf(
+  const listing = foundListing(
     bulletins,
     next ? `s${next.before}-${next.skip}` : null,
     "Try fewer or other words.",
@@ -65,5 +50,5 @@ export async function findByFilters(
   const [before = Infinity] = cursor ? readCursor(cursor, /^f(\d{1,15})$/) : [];
   const seqs = await keysInScope(step, scope, { before }, limit + 1);
   const bulletins = await step((tx) => readSummaries(tx, seqs.slice(0, limit), context));
-  return listingOf(bulletins, seqs.length > limit ? `f${seqs[limit - 1]}` : null, "Try fewer filters.");
+  return foundListing(bulletins, seqs.length > limit ? `f${seqs[limit - 1]}` : null, "Try fewer filters.");
 }

@@ -15,7 +15,7 @@ import type { Summary } from "../views/schemas.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "./access.ts";
 import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
 import type { Context } from "./board.ts";
-import { findPage, type Part, type Scope } from "./paging.ts";
+import { findPage, type Paging, type Part } from "./paging.ts";
 import { readFull } from "./read-full.ts";
 import type { FullBulletin } from "./results.ts";
 
@@ -37,9 +37,9 @@ const listingOf = (bulletins: Listing["bulletins"], nextCursor: string | null, n
   nextCursor,
 });
 
-const listParts = (context: Context, parts: Part[], scope: Scope, noun: string): Promise<Listing> =>
+const listParts = (context: Context, parts: Part[], paging: Paging, noun: string): Promise<Listing> =>
   context.board.store.read(async (tx) => {
-    const { seqs, nextCursor } = await findPage(tx, parts, scope);
+    const { seqs, nextCursor } = await findPage(tx, parts, paging);
     return listingOf(await readSummaries(tx, seqs, context), nextCursor, noun);
   });
 
@@ -64,7 +64,7 @@ export async function showBulletin(
 export async function listByStatusFor(
   context: Context,
   filter: Status | "all",
-  scope: Scope,
+  paging: Paging,
 ): Promise<Listing> {
   const { actor } = context.caller;
   const find: Part = async (tx, page) => {
@@ -80,12 +80,12 @@ export async function listByStatusFor(
     return mergeNewest(lists, page.limit);
   };
   return {
-    ...(await listParts(context, [find], scope, filter === "all" ? "bulletin" : `${filter} bulletin`)),
+    ...(await listParts(context, [find], paging, filter === "all" ? "bulletin" : `${filter} bulletin`)),
     filter,
   };
 }
 
-export async function listOpen(context: Context, scope: Scope): Promise<Listing> {
+export async function listOpen(context: Context, paging: Paging): Promise<Listing> {
   const escalated: Part = (tx, page) => listWaitingOn(tx, "operator", null, page);
   const others: Part = async (tx, page) => {
     const lists: number[][] = [];
@@ -93,15 +93,15 @@ export async function listOpen(context: Context, scope: Scope): Promise<Listing>
       lists.push(await listWaitingOn(tx, who, null, page));
     return mergeNewest(lists, page.limit);
   };
-  const listing = await listParts(context, [escalated, others], scope, "open bulletin");
+  const listing = await listParts(context, [escalated, others], paging, "open bulletin");
   return { ...listing, content: openBulletinsText(listing.bulletins) };
 }
 
-export function listConditional(context: Context, scope: Scope): Promise<Listing> {
+export function listConditional(context: Context, paging: Paging): Promise<Listing> {
   const { actor } = context.caller;
   const find: Part = (tx, page) => listWithOpenConditions(tx, actor.kind === "agent" ? actor : null, page);
   return context.board.store.read(async (tx) => {
-    const { seqs, nextCursor } = await findPage(tx, [find], scope);
+    const { seqs, nextCursor } = await findPage(tx, [find], paging);
     const bulletins: FullBulletin[] = [];
     for (const seq of seqs) bulletins.push(await readFull(tx, seq, context));
     return listingOf(bulletins, nextCursor, "conditional bulletin");
@@ -111,11 +111,11 @@ export function listConditional(context: Context, scope: Scope): Promise<Listing
 /** `news` is whether it holds more than open conditions, which can stand for weeks. */
 export async function listAgenda(
   context: Context,
-  scope: Scope,
+  paging: Paging,
 ): Promise<{ listing: Listing; news: boolean }> {
   const { board, caller } = context;
   const { listing, found } = await board.store.read(async (tx) => {
-    const keys = await findAgenda(tx, caller.actor, scope);
+    const keys = await findAgenda(tx, caller.actor, paging);
     const { nextCursor } = keys;
     const seqs = [...keys.owed, ...keys.toMove, ...keys.conditional];
     const content = agendaText(await readAgenda(tx, context, keys)) ?? "You owe nothing.";

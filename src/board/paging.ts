@@ -3,7 +3,7 @@ import type { Boards } from "../store/find-bulletins.ts";
 import { firstPage, type Page } from "../store/list-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 
-export interface Scope {
+export interface Paging {
   boards: Boards;
   limit: number;
   cursor: string | undefined;
@@ -12,18 +12,19 @@ export interface Scope {
 /** One part of a list. A list with several gives all of the first before any of the second. */
 export type Part = (tx: Tx, page: Page) => Promise<number[]>;
 
-function readCursor(cursor: string | undefined, parts: number): [part: number, before: number] {
-  if (cursor === undefined) return [0, Number.MAX_SAFE_INTEGER];
-  const [, part, before] = (/^p(\d)-(\d{1,15})$/.exec(cursor) ?? []).map(Number);
-  if (part !== undefined && part < parts && before !== undefined) return [part, before];
+/** The numbers of a cursor that `pattern` captures. */
+export function readCursor(cursor: string, pattern: RegExp): number[] {
+  const found = pattern.exec(cursor);
+  if (found) return found.slice(1).map(Number);
   throw new BulletinError(
     "invalid_argument",
     "cursor is not one that this list gave. Pass nextCursor unchanged, with the same filters, or leave it out.",
   );
 }
 
-export async function findPage(tx: Tx, parts: Part[], { boards, limit, cursor }: Scope) {
-  const [first, before] = readCursor(cursor, parts.length);
+export async function findPage(tx: Tx, parts: Part[], { boards, limit, cursor }: Paging) {
+  const pattern = new RegExp(`^p([0-${parts.length - 1}])-(\\d{1,15})$`);
+  const [first = 0, before = Number.MAX_SAFE_INTEGER] = cursor ? readCursor(cursor, pattern) : [];
   const found: { part: number; seq: number }[] = [];
   for (const [part, find] of parts.entries()) {
     if (part < first || found.length > limit) continue;

@@ -1,7 +1,8 @@
 import { POSITIONS } from "../core/bulletin.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
 import { inline, plural } from "../text/quote.ts";
-import type { DecisionRecord, RoundTally, Stance } from "./schemas.ts";
+import { stanceText } from "../text/wording.ts";
+import type { DecisionRecord, RoundTally } from "./schemas.ts";
 
 const UNITS = [
   [DAY_MS, "d"],
@@ -34,9 +35,6 @@ export function tallyText(tally: RoundTally): string {
   const choices = tally.choices.map(({ option, count }) => `${count} for ${inline(option)}`);
   return [positions.join(", ") || "no positions", choices.join(", ")].filter(Boolean).join("; ");
 }
-
-const stanceText = ({ position, choice }: Stance): string =>
-  choice === null ? `${position}` : `${position} for ${inline(choice)}`;
 
 export const movesText = ({ changedPosition }: DecisionRecord): string =>
   changedPosition

@@ -12,7 +12,7 @@ import type { DecisionRecord, Move, RoundTally } from "./schemas.ts";
 
 type Wake = Omit<WakesTable, "id">;
 
-function tallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
+function roundTallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   const [first] = votes;
   if (!first) return null;
   const count = noPositions();
@@ -94,8 +94,8 @@ export function decisionRecordOf(
       };
     }),
     sealed: bulletin.policy.sealed && bulletin.protocol !== "fyi",
-    firstTally: tallyOf(bulletin, unlessSealed(firstVotes(bulletin))),
-    finalTally: tallyOf(bulletin, counted),
+    firstTally: roundTallyOf(bulletin, unlessSealed(firstVotes(bulletin))),
+    finalTally: roundTallyOf(bulletin, counted),
     changedPosition: movesAmong(named),
     durationMs: bulletin.closure && bulletin.closure.atMs - bulletin.createdAtMs,
     ...bill,

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { BulletinEvent } from "../core/events.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Store, Tx } from "../store/store.ts";
-import { loadTexts, notesOf } from "./passage-texts.ts";
+import { loadPassageTexts, notesOf } from "./passage-texts.ts";
 import { encodeTerms, type Passage } from "./passage.ts";
 import { IDS_PER_BULLETIN } from "../store/search-tables.ts";
 
@@ -70,7 +70,7 @@ async function indexStep(tx: Tx, seqs: number[]): Promise<Set<number>> {
     return seq * IDS_PER_BULLETIN + count;
   }
   for (const { seq } of indexed) nextId(seq);
-  const texts = await loadTexts(tx, taken, stored);
+  const texts = await loadPassageTexts(tx, taken, stored);
   const rows = taken
     .map(({ seq, kind, source }, at) => {
       return { id: nextId(seq), bulletin_seq: seq, kind, source, terms: encodeTerms(kind, texts[at] ?? "") };

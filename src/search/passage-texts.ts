@@ -12,7 +12,7 @@ export const notesOf = ({ closure, conditions }: Bulletin): (string | undefined)
 const lines = (...texts: (string | null | undefined)[]): string => texts.filter(Boolean).join("\n");
 
 /** The text of each passage, in order. `stored` must hold their bulletins. */
-export async function loadTexts({ db }: Tx, passages: Passage[], stored: Stored[]): Promise<string[]> {
+export async function loadPassageTexts({ db }: Tx, passages: Passage[], stored: Stored[]): Promise<string[]> {
   const bulletins = new Map(stored.map(({ seq, bulletin }) => [seq, bulletin]));
   const ids = passages.filter(({ kind }) => kind === "answer").map(({ source }) => source);
   const answers =

@@ -2,7 +2,7 @@ import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpIndex } from "./indexer.ts";
 import { NEWEST, newestHolding } from "./look-up.ts";
-import { loadTexts } from "./passage-texts.ts";
+import { loadPassageTexts } from "./passage-texts.ts";
 import { asWholeTopic, inTopic } from "./passage.ts";
 import { parseQuery, type Phrase, type Query } from "./query.ts";
 import { rank, type Ranked } from "./rank.ts";
@@ -118,7 +118,7 @@ async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Found["h
   for (const [at, { best }] of page.entries()) {
     const stored = loaded[at];
     if (!stored) continue;
-    const [text = ""] = await step((tx) => loadTexts(tx, [best], [stored]));
+    const [text = ""] = await step((tx) => loadPassageTexts(tx, [best], [stored]));
     hits.push({ stored, match: { in: best.kind, ...snippetOf(text, query) } });
   }
   return hits;

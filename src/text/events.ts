@@ -1,6 +1,5 @@
 import type { RecordedEvent } from "../core/events.ts";
-import { inline } from "./quote.ts";
-import { answerNoun } from "./wording.ts";
+import { answerNoun, stanceText } from "./wording.ts";
 
 /** One line of a timeline. It gives sealed positions away, so it is for operators. */
 export function describeEvent(event: RecordedEvent): string {
@@ -8,9 +7,8 @@ export function describeEvent(event: RecordedEvent): string {
     case "posted":
       return "Posted";
     case "answered": {
-      const { agentId, round, position, choice, late } = event.vote;
-      const stance = `${position ?? "comment"}${choice === null ? "" : ` for ${inline(choice)}`}`;
-      return `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${stance}`;
+      const { agentId, round, late } = event.vote;
+      return `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${stanceText(event.vote)}`;
     }
     case "critique_opened":
       return "The critique round opened";

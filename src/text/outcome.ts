@@ -1,5 +1,5 @@
-import type { AnswerKey } from "../core/bulletin.ts";
-import type { Detail } from "../views/schemas.ts";
+import { type AnswerKey, keyOf } from "../core/bulletin.ts";
+import type { Detail, Summary } from "../views/schemas.ts";
 import { inline, paragraphs, plural, type Quotation, QUOTE_WARNING, quoteWithin } from "./quote.ts";
 import { dueOf, headlineOf, meaningOf, quotationsOf, standingWordsOf } from "./wording.ts";
 
@@ -37,8 +37,7 @@ export function optionTally({ options, critiques, revision, subscribers }: Detai
   return `Critiques by option: ${counts.join(", ")}, none of these ${none}.`;
 }
 
-const sameAnswer = (a: AnswerKey, b: AnswerKey): boolean =>
-  a.agentId === b.agentId && a.round === b.round && a.revision === b.revision;
+const sameAnswer = (a: AnswerKey, b: AnswerKey): boolean => keyOf(a) === keyOf(b);
 
 function adviceOf(detail: Detail): Quotation[] {
   const objections = detail.standing.filter(({ position }) => position === "oppose");
@@ -60,9 +59,12 @@ function closingWords({ closedBy }: Detail): Quotation[] {
   return [{ heading: `${inline(closedBy.name)} ${act}`, text: closedBy.note }];
 }
 
-/** Null while the bulletin still waits on its subscribers, or on nobody. `room` bounds the quoted text. */
+export const hasOutcome = ({ waitingOn }: Summary): boolean =>
+  waitingOn !== "subscribers" && waitingOn !== "nobody";
+
+/** Null until it has one. `room` bounds the quoted text. */
 export function outcomeOf(detail: Detail, room = Infinity): string | null {
-  if (detail.waitingOn === "subscribers" || detail.waitingOn === "nobody") return null;
+  if (!hasOutcome(detail)) return null;
   const advised = detail.resolution === "advised";
   const [standing, conditions, closing, advice] = quoteWithin(detail.id, room, [
     quotationsOf(detail, detail.standing, standingWordsOf),

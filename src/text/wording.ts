@@ -64,12 +64,14 @@ export const answerNoun = (round: Summary["round"]): string =>
 export const toolFor = ({ round }: Pick<Summary, "round">): "bulletin_respond" | "bulletin_critique" =>
   round === "critique" ? "bulletin_critique" : "bulletin_respond";
 
+export const stanceText = ({ position, choice }: Pick<AnswerView, "position" | "choice">): string =>
+  `${position ?? "comment"}${choice === null ? "" : ` for ${inline(choice)}`}`;
+
 /** "ada: oppose (critique, revision 1, late)". */
 export function bylineOf(answer: AnswerView, currentRevision: number): string {
-  const { agentId, position, choice, round, revision, late } = answer;
-  const stance = `${position ?? "comment"}${choice === null ? "" : ` for ${inline(choice)}`}`;
+  const { agentId, round, revision, late } = answer;
   const notes = [answerNoun(round), currentRevision > 1 && `revision ${revision}`, late && "late"];
-  return `${agentId}: ${stance} (${notes.filter(Boolean).join(", ")})`;
+  return `${agentId}: ${stanceText(answer)} (${notes.filter(Boolean).join(", ")})`;
 }
 
 export const wordsOf = ({ body, reservations }: AnswerView): string =>

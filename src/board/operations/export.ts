@@ -12,8 +12,8 @@ import { requireBulletin, visibleBoards } from "../access.ts";
 import type { Context } from "../board.ts";
 import { line } from "../fields.ts";
 import { FILTERS, scopeOf } from "../filters.ts";
-import { readCursor } from "../find.ts";
 import { defineOperation } from "../operation.ts";
+import { readCursor } from "../paging.ts";
 import { fullOf } from "../read-full.ts";
 import type { Exported } from "../results.ts";
 

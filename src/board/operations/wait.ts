@@ -37,12 +37,12 @@ async function lookAtBulletin(
 
 async function lookForWork(context: Context): Promise<Look> {
   const boards = await context.board.store.read((tx) => visibleBoards(tx, context));
-  const scope = { boards, limit: PAGE, cursor: undefined };
+  const paging = { boards, limit: PAGE, cursor: undefined };
   if (context.caller.actor.kind === "operator") {
-    const listing = await listOpen(context, scope);
+    const listing = await listOpen(context, paging);
     return { listing, ready: listing.bulletins.some(({ waitingOn }) => waitingOn === "operator") };
   }
-  const { news, listing } = await listAgenda(context, scope);
+  const { news, listing } = await listAgenda(context, paging);
   return { listing, ready: news };
 }
 
