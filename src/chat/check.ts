@@ -2,7 +2,7 @@ import type { Settings } from "../config/settings.ts";
 import { targetOf } from "./channels.ts";
 import { connectDirect, type ConnectOptions } from "./connect.ts";
 import { ChatError, explain } from "./failure.ts";
-import { PLATFORM_TABLE } from "./platforms/index.ts";
+import { traitsOf } from "./platform-traits.ts";
 
 export interface ChatCheck {
   ok: boolean;
@@ -10,19 +10,21 @@ export interface ChatCheck {
   message: string;
 }
 
-async function attempt(setting: string, check: () => Promise<string>): Promise<ChatCheck> {
-  try {
-    return { ok: true, setting, message: await check() };
-  } catch (error) {
-    if (!(error instanceof ChatError)) throw error;
-    if (error.failure.kind === "permanent") return { ok: false, ...explain(error.failure, setting) };
-    return {
-      ok: false,
-      setting,
-      message: `${error.message}. Check the network and apiBaseUrl, then try again.`,
-    };
-  }
+function faultOf(error: unknown, setting: string): ChatCheck {
+  if (!(error instanceof ChatError)) throw error;
+  if (error.failure.kind === "permanent") return { ok: false, ...explain(error.failure, setting) };
+  return {
+    ok: false,
+    setting,
+    message: `${error.message}. Check the network and apiBaseUrl, then try again.`,
+  };
 }
+
+const attempt = (setting: string, check: Promise<string>): Promise<ChatCheck> =>
+  check.then(
+    (message) => ({ ok: true, setting, message }),
+    (error: unknown) => faultOf(error, setting),
+  );
 
 /** Checks the token, the channels and the operators' ids. It sends no message. Empty if chat is not set up. */
 export async function checkChat(settings: Settings, options: ConnectOptions = {}): Promise<ChatCheck[]> {
@@ -38,23 +40,24 @@ export async function checkChat(settings: Settings, options: ConnectOptions = {}
 
   const { platform } = settings;
   const checks: ChatCheck[] = settings.operators
-    .filter((id) => !PLATFORM_TABLE[platform].userId.test(id))
+    .filter((id) => !traitsOf(platform).userId.test(id))
     .map((id) => ({
       ok: false,
       setting: "operators",
       message: `"${id}" is not a ${platform} user id, so it cannot be mentioned. List ids, not names.`,
     }));
 
-  const sender = await connectDirect(settings, options);
+  const sender = await connectDirect(settings, options).catch((error: unknown) => faultOf(error, "botToken"));
   if (!sender) {
     const message = `Messages go through OpenClaw's ${platform} channel while the gateway runs. Check it with: openclaw channels status --probe`;
     return [{ ok: true, setting: "platform", message }, ...checks];
   }
+  if ("ok" in sender) return [sender, ...checks];
   const { signal } = new AbortController();
-  const token = await attempt("botToken", () => sender.checkToken(signal));
+  const token = await attempt("botToken", sender.checkToken(signal));
   if (!token.ok) return [token, ...checks];
   const channels = [...uses].map(([setting, { channel, use }]) =>
-    attempt(setting, () => sender.checkChannel(channel, use, signal)),
+    attempt(setting, sender.checkChannel(channel, use, signal)),
   );
   return [token, ...(await Promise.all(channels)), ...checks];
 }

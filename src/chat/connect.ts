@@ -1,11 +1,14 @@
 import { redact } from "../config/redact.ts";
 import type { Settings } from "../config/settings.ts";
 import type { CallOptions } from "./call.ts";
-import { connectThroughHost, type HostChannels } from "./platforms/host.ts";
-import { PLATFORM_TABLE } from "./platforms/index.ts";
-import type { DirectSender, Sender } from "./sender.ts";
+import { ChatError, permanent } from "./failure.ts";
+import { traitsOf } from "./platform-traits.ts";
+import type { Connect, DirectSender, Sender } from "./sender.ts";
+import { connectThroughHost, type HostChannels } from "./through-host.ts";
 
 const CALL_TIMEOUT_MS = 10_000;
+/** A library would re-spell any other character in a URL, and redaction would then miss the token. */
+const TOKEN = /^(Bot )?[\w:.=+/~-]+$/;
 
 export interface ConnectOptions {
   now?: () => number;
@@ -16,11 +19,11 @@ export interface ConnectOptions {
 }
 
 export const goesDirect = ({ platform, botToken }: Settings): boolean =>
-  botToken !== null && PLATFORM_TABLE[platform].direct !== undefined;
+  botToken !== null && !traitsOf(platform).hostOnly;
 
 /** `channel:123` means `123`, except to those of the host's channels that tell channels from users by it. */
 export function channelId(settings: Settings, target: string): string {
-  const keepsPrefix = !goesDirect(settings) && PLATFORM_TABLE[settings.platform].prefixesChannels;
+  const keepsPrefix = !goesDirect(settings) && traitsOf(settings.platform).prefixesChannels;
   return keepsPrefix ? target.trim() : target.trim().replace(/^channel:\s*/i, "");
 }
 
@@ -34,9 +37,14 @@ export async function connectDirect(
   settings: Settings,
   options: ConnectOptions,
 ): Promise<DirectSender | null> {
-  const load = PLATFORM_TABLE[settings.platform].direct;
-  if (!load || settings.botToken === null) return null;
-  return (await load()).connect({
+  if (settings.botToken === null || !goesDirect(settings)) return null;
+  if (!TOKEN.test(settings.botToken)) {
+    const remedy = "paste it again, with no quotes, spaces or line breaks";
+    throw new ChatError(permanent("The token holds a character that no token has", "botToken", remedy));
+  }
+  // The bundler makes a chunk of each file that this can name, so a platform's library loads on first use.
+  const platform: { connect: Connect } = await import(`./platforms/${settings.platform}.ts`);
+  return platform.connect({
     ...callOptions(settings, options),
     token: settings.botToken,
     serverId: settings.serverId,
@@ -48,7 +56,7 @@ async function connect(settings: Settings, options: ConnectOptions): Promise<Sen
   const direct = await connectDirect(settings, options);
   if (direct || !options.host) return direct;
   const channel = await options.host(settings.platform, settings.accountId);
-  return connectThroughHost(channel, PLATFORM_TABLE[settings.platform], callOptions(settings, options));
+  return connectThroughHost(channel, traitsOf(settings.platform), callOptions(settings, options));
 }
 
 /** Keeps one sender, and with it the pace, until the settings behind it change. Null: no way out from here. */

@@ -10,7 +10,7 @@ import { findWaiting } from "./digest.ts";
 import { loadLedger } from "./ledger.ts";
 import type { Message } from "./message.ts";
 import { CHAT_READER } from "./past.ts";
-import { PLATFORM_TABLE } from "./platforms/index.ts";
+import { traitsOf } from "./platform-traits.ts";
 
 const DIGEST_ENTRIES = 25;
 
@@ -56,6 +56,6 @@ export async function letterFor(
   }
   const target = detail && targetOf(settings, detail.board, "escalationChannel");
   if (!target || payload.reason === "digest") return null;
-  const operators = settings.operators.filter((id) => PLATFORM_TABLE[settings.platform].userId.test(id));
+  const operators = settings.operators.filter((id) => traitsOf(settings.platform).userId.test(id));
   return { target, message: alertMessage(payload, detail, operators) };
 }

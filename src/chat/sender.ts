@@ -54,3 +54,6 @@ export interface Connection extends CallOptions {
   apiBaseUrl: string | null;
   serverId: string | null;
 }
+
+/** What each file in `platforms/` exports, as `connect`. */
+export type Connect = (connection: Connection) => DirectSender;

@@ -1,5 +1,9 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { checkChat } from "../../src/chat/check.ts";
+import { connectDirect } from "../../src/chat/connect.ts";
+import { traitsOf } from "../../src/chat/platform-traits.ts";
+import { PLATFORMS } from "../../src/config/settings.ts";
+import { chatRig } from "./rig.ts";
 import { settingsFrom } from "./settings.ts";
 import { startDiscord } from "./stand-ins/discord.ts";
 import { THREADED } from "./stand-ins/index.ts";
@@ -88,4 +92,27 @@ it("has nothing to say without chat, and points to the host without a token", as
   expect(await checkChat(settingsFrom({ platform: "signal", escalationChannel: "+15550002" }))).toMatchObject(
     [{ ok: true, setting: "platform", message: expect.stringContaining("OpenClaw's signal channel") }],
   );
+});
+
+it.each(THREADED)(
+  "refuses a token that was pasted with stray characters, unsent: $name",
+  async ({ start }) => {
+    for (const botToken of ["“123:s3cr3t”", "123:s3cr3t\u200B", "123:\ns3cr3t"]) {
+      const rig = await chatRig(start, { settings: { botToken } });
+      await rig.post();
+      await rig.deliver();
+      const message =
+        "The token holds a character that no token has. Check botToken: paste it again, with no quotes, spaces or line breaks.";
+      expect((await rig.ok("operator", "outbox")).dead).toMatchObject([{ error: message }]);
+      expect(await checkChat(rig.board.settings())).toEqual([{ ok: false, setting: "botToken", message }]);
+      expect(rig.chat.requests).toEqual([]);
+    }
+  },
+);
+
+it.each(PLATFORMS)("has a sender of its own for %s, unless only the host reaches it", async (platform) => {
+  const chat = await THREADED[0].start();
+  onTestFinished(chat.close);
+  const settings = settingsFrom({ ...chat.settings, platform });
+  expect((await connectDirect(settings, {})) === null).toBe(traitsOf(platform).hostOnly === true);
 });

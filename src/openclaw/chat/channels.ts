@@ -1,5 +1,5 @@
 import { ChatError, permanent } from "../../chat/failure.ts";
-import type { HostChannels } from "../../chat/platforms/host.ts";
+import type { HostChannels } from "../../chat/through-host.ts";
 import type { HostConfig } from "../host.ts";
 
 interface Address {

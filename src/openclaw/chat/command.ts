@@ -3,9 +3,9 @@ import { failureOf } from "../../board/call.ts";
 import { findByThread } from "../../chat/ledger.ts";
 import { renderMarkdown, ZERO_WIDTH_SPACE } from "../../chat/markdown.ts";
 import { type Message, quote } from "../../chat/message.ts";
-import { hostDialect } from "../../chat/platforms/host.ts";
-import { PLATFORM_TABLE } from "../../chat/platforms/index.ts";
+import { PLAIN_TRAITS } from "../../chat/platform-traits.ts";
 import { type Format, split } from "../../chat/split.ts";
+import { hostDialect } from "../../chat/through-host.ts";
 import { type Settings, SETTINGS_FILE } from "../../config/settings.ts";
 import { runCommand } from "./run-command.ts";
 
@@ -27,7 +27,7 @@ export interface CommandContext {
   config: object;
 }
 
-const dialect = hostDialect(PLATFORM_TABLE.signal);
+const dialect = hostDialect(PLAIN_TRAITS);
 // Each part fits the smallest of the platforms, so the host never has to break a quoted line and lose its bar.
 const format: Format = { limit: 1800, render: (message) => renderMarkdown(message, dialect) };
 

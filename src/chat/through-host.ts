@@ -1,6 +1,6 @@
-import { messageOf } from "../../core/errors.ts";
-import { type CallOptions, createCall } from "../call.ts";
-import { type Failure, permanent } from "../failure.ts";
+import { messageOf } from "../core/errors.ts";
+import { type CallOptions, createCall } from "./call.ts";
+import { type Failure, permanent } from "./failure.ts";
 import {
   type Dialect,
   escapeInline,
@@ -8,9 +8,9 @@ import {
   prefixLines,
   renderMarkdown,
   ZERO_WIDTH_SPACE,
-} from "../markdown.ts";
-import type { Pace } from "../pace.ts";
-import type { Sender } from "../sender.ts";
+} from "./markdown.ts";
+import type { Pace } from "./pace.ts";
+import type { Sender } from "./sender.ts";
 
 /** One of the host's channels. It takes Markdown and turns it into the platform's own markup. */
 export interface HostChannel {
