@@ -20,7 +20,9 @@ describe("the escalation channel", () => {
     const id = await rig.post();
     for (const agent of ["ada", "bo"]) await rig.respond(agent, id, "oppose");
     await rig.deliver();
-    expect(rig.inChannel("alerts")).toMatchObject([{ quoted: "ada says oppose\nbo says oppose", pings: [] }]);
+    expect(rig.inChannel("alerts")).toMatchObject([
+      { quoted: "ada says oppose\nbo says oppose\nThe plan.", pings: [] },
+    ]);
     expect(ownOf(rig.inChannel("alerts"))).toMatch(
       /Dissent in the discussion round: ada, bo oppose[^]*reject --revision 1[^]*discord\.com\/channels/,
     );
@@ -54,11 +56,34 @@ describe("the escalation channel", () => {
     await rig.deliver();
     const [, amended, escalated] = rig.inChannel("alerts");
     expect(amended).toMatchObject({
-      own: expect.stringContaining("Amended by lead while it waited on you"),
+      own: expect.stringMatching(
+        /Amended by lead while it waited on you[^]*bo opposes \(critique, revision 1\)/,
+      ),
+      quoted: "bo's critique.\ncy's reservation\nBetter.",
       pings: [],
     });
     expect(escalated.own).toMatch(/escalated as absent[^]*approve --revision 2[^]*\/bulletin retry/);
     expect(escalated.quoted).toContain("Better.");
+  });
+
+  it("shows how the votes fell when the options split them", async () => {
+    const rig = await chatRig(start);
+    const subscribers = ["ada", "bo", "cy", "di"];
+    const id = await rig.post({ protocol: "majority", options: ["Cash", "Card", "Cheque"], subscribers });
+    for (const [agent, choice] of Object.entries({ ada: "Cash", bo: "Card", cy: "Card" }))
+      await rig.respond(agent, id, "align", { choice });
+    await rig.respond("di", id, "oppose");
+    await rig.deliver();
+    expect(ownOf(rig.inChannel("alerts"))).toContain('Votes: "Cash" 1 · "Card" 2 · "Cheque" 0');
+  });
+
+  it("does not bury the objections under a thousand silent names", async () => {
+    const rig = await chatRig(start, { settings: { bulletinBoardChannel: null } });
+    const subscribers = Array.from({ length: 1000 }, (_, index) => `agent-${index}`);
+    const id = await rig.post({ subscribers });
+    for (const agent of subscribers.slice(0, 2)) await rig.respond(agent, id, "oppose");
+    await rig.deliver();
+    expect(rig.inChannel("alerts")).toMatchObject([{ own: expect.stringContaining("and 968 more") }]);
   });
 
   it("pings nobody for an escalation that was settled while chat was down", async () => {
@@ -114,7 +139,7 @@ describe("the escalation channel", () => {
     await rig.ok("operator", "rule", { bulletinId: id, verdict: "reject", reason: "No." });
     rig.chat.fault = () => null;
     await rig.deliver();
-    expect(linesOf(quotedOf(rig.inChannel("alerts")))).toEqual(linesOf(response));
+    expect(linesOf(quotedOf(rig.inChannel("alerts")))).toEqual([...linesOf(response), "The plan."]);
   });
 });
 

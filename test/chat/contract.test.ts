@@ -18,7 +18,7 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
       "Not this year.",
     ]);
     expect(ownOf(shown)).toMatch(
-      /lead asks[^]*ada aligns[^]*bo opposes[^]*cy has reservations[^]*critique round opened[^]*bo opposes \(critique\)[^]*escalated as opposed\. 3 of 3 answered[^]*closed as manual[^]*Ruling by operator operator: reject/,
+      /lead asks[^]*ada aligns[^]*bo opposes[^]*cy has reservations[^]*critique round opened[^]*bo opposes \(critique\)[^]*escalated as opposed\. 3 of 3 answered[^]*closed as manual[^]*Ruling by an operator: reject/,
     );
     expect(new Set(shown.map(({ thread }) => thread)).size).toBe(1);
     expect(shown.flatMap(({ pings }) => pings)).toEqual([]);
@@ -104,7 +104,7 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     await rig.deliver();
     const alerts = rig.inChannel("alerts");
     expect(alerts).toHaveLength(1);
-    expect(linesOf(alerts[0].quoted)).toEqual(["bo's critique.", "cy's reservation"]);
+    expect(linesOf(alerts[0].quoted)).toEqual(["bo's critique.", "cy's reservation", "The question."]);
     expect(alerts[0].own).toContain(`/bulletin rule ${id} approve --revision 1 --reason WHY`);
     expect(rig.inChannel("notices")).toEqual([]);
 

@@ -32,12 +32,10 @@ function mentions(userIds: string[]): Block[] {
   }));
 }
 
-/** A command names the current revision, so an amended text is shown beside it: nobody rules on text unseen. */
-function settleBlocks(detail: Detail): Block[] {
-  const { id, revision, body, options } = detail;
-  const amended =
-    revision > 1 ? [{ heading: `The question, as amended to revision ${revision}`, text: body }] : [];
-  return [...quotesWithin(id, BRIEF_ROOM, [amended]), ...optionBlocks(options), ...commandsFor(detail)];
+/** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
+function questionBlocks({ id, revision, body, options }: Detail): Block[] {
+  const heading = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
+  return [...quotesWithin(id, BRIEF_ROOM, [[{ heading, text: body }]]), ...optionBlocks(options)];
 }
 
 /** What happened, where the bulletin's present state does not say it. */
@@ -62,14 +60,14 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
   ]);
   const news = newsOf(alert, detail);
   const escalated = alert.reason === "escalated" && news === null;
-  const settle = alert.reason === "amended" || detail.status === "closed" ? [] : settleBlocks(detail);
   return {
     title: headingOf(detail),
     blocks: [
       ...(escalated ? mentions(operators) : []),
       ...(news ? [label(news), line(title)] : [label(title)]),
       ...blocks,
-      ...settle,
+      ...(detail.status === "open" ? questionBlocks(detail) : []),
+      ...(alert.reason === "amended" ? [] : commandsFor(detail)),
       line(
         escalated && detail.deadline ? `Left alone, it closes as stale on ${whenOf(detail.deadline)}.` : "",
       ),
@@ -100,7 +98,8 @@ export function digestMessage(waiting: { detail: Detail; url: string | null }[],
       `${iconOf(detail)} ${headlineOf(detail)}${detail.deadline ? ` Stale on ${whenOf(detail.deadline)}.` : ""}`,
     ),
     ...quotesWithin(detail.id, BRIEF_ROOM, [standingOf(detail)]),
-    ...settleBlocks(detail),
+    ...questionBlocks(detail),
+    ...commandsFor(detail),
     ...linkBlocks(url),
   ]);
   const rest =

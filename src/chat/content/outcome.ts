@@ -4,14 +4,15 @@ import { headlineOf, meaningOf, standingWordsOf, wordsOf } from "../../text/word
 import type { AnswerView, Detail } from "../../views/schemas.ts";
 import { type Block, clip, label, line, type Message, quote } from "../message.ts";
 import { showCommand } from "./commands.ts";
-import { iconOf, someOf, stanceOf } from "./phrases.ts";
+import { iconOf, nameOf, someOf, stanceOf } from "./phrases.ts";
 
 /** With this much room for each, more authors than fit are named and not quoted. */
 const LEAST_QUOTE = 160;
 const SILENT_IN_TITLE = 100;
+const SILENT_NAMED = 30;
 
-const quotationsOf = (answers: AnswerView[], words: (answer: AnswerView) => string): Quotation[] =>
-  answers.map((answer) => ({ heading: stanceOf(answer), text: words(answer) }));
+const quotationsOf = ({ revision }: Detail, answers: AnswerView[], words = wordsOf): Quotation[] =>
+  answers.map((answer) => ({ heading: stanceOf(answer, revision), text: words(answer) }));
 
 /** The most that one text may keep if all are to fit `room`. Short ones stay whole and leave more for the rest. */
 function shareOf(quotations: Quotation[], room: number): number {
@@ -44,7 +45,8 @@ export function quotesWithin(bulletinId: string, room: number, groups: Quotation
   return blocks;
 }
 
-export const standingOf = (detail: Detail): Quotation[] => quotationsOf(detail.standing, standingWordsOf);
+export const standingOf = (detail: Detail): Quotation[] =>
+  quotationsOf(detail, detail.standing, standingWordsOf);
 
 const conditionsOf = ({ conditions }: Detail): Quotation[] =>
   conditions.map(({ id, raisedBy, status, text }) => ({
@@ -55,21 +57,25 @@ const conditionsOf = ({ conditions }: Detail): Quotation[] =>
 function closingOf({ closedBy }: Detail): Quotation[] {
   if (!closedBy?.note) return [];
   const { name, verdict, note } = closedBy;
-  return [
-    { heading: verdict ? `⚖️ Ruling by operator ${name}: ${verdict}` : `Withdrawn by ${name}`, text: note },
-  ];
+  const operator = nameOf({ kind: "operator", id: name });
+  return [{ heading: verdict ? `⚖️ Ruling by ${operator}: ${verdict}` : `Withdrawn by ${name}`, text: note }];
 }
 
 /** An objection to an earlier revision can arrive late and not be standing. It is quoted all the same. */
-export function lateObjectionOf({ critiques, responses, standing }: Detail, key: AnswerKey): Quotation[] {
+export function lateObjectionOf(detail: Detail, key: AnswerKey): Quotation[] {
+  const { critiques, responses, standing } = detail;
   const isIt = (answer: AnswerView): boolean => keyOf(answer) === keyOf(key);
-  return standing.some(isIt) ? [] : quotationsOf([...critiques, ...responses].filter(isIt), wordsOf);
+  return standing.some(isIt) ? [] : quotationsOf(detail, [...critiques, ...responses].filter(isIt));
 }
 
 /** Critiques first, since they are each agent's last word. Objections have been quoted already. */
-export function otherAnswersOf({ critiques, responses, standing }: Detail): Quotation[] {
-  const quoted = new Set(standing.filter(({ position }) => position === "oppose").map(stanceOf));
-  return quotationsOf([...critiques, ...responses], wordsOf).filter(({ heading }) => !quoted.has(heading));
+export function otherAnswersOf(detail: Detail): Quotation[] {
+  const { critiques, responses, standing } = detail;
+  const quoted = new Set(standing.filter(({ position }) => position === "oppose").map(keyOf));
+  return quotationsOf(
+    detail,
+    [...critiques, ...responses].filter((answer) => !quoted.has(keyOf(answer))),
+  );
 }
 
 function verdictOf({ approved, choice, openConditions }: Detail): string {
@@ -80,24 +86,25 @@ function verdictOf({ approved, choice, openConditions }: Detail): string {
   return approved ? `Approved.${chosen}` : "Not approved.";
 }
 
-function choicesOf({ options, critiques, revision, subscribers }: Detail): string {
+function votesOf({ options, round, critiques, responses, revision, subscribers }: Detail): string {
+  if (options.length === 0) return "";
   const roster = new Set(subscribers);
-  const counted = critiques.filter(
+  const counted = (round === "critique" ? critiques : responses).filter(
     (each) => each.revision === revision && !each.late && roster.has(each.agentId),
   );
-  return options
-    .map((option) => `${inline(option)}: ${counted.filter(({ choice }) => choice === option).length}`)
-    .join(" · ");
+  const votes = options.map(
+    (option) => `${inline(option)} ${counted.filter(({ choice }) => choice === option).length}`,
+  );
+  return `Votes: ${votes.join(" · ")}`;
 }
 
 /** `more` comes last in the claim on `room`: the advice, where the reader has not just seen it. */
 export function outcomeMessage(detail: Detail, room: number, more: Quotation[][] = []): Message {
-  const { id, closedBy, resolution } = detail;
+  const { id, closedBy, resolution, waitingOn } = detail;
   const sentences = [
     meaningOf(detail),
     closedBy && !closedBy.note && `Closed by ${closedBy.name}.`,
     verdictOf(detail),
-    resolution === "advised" && choicesOf(detail),
   ].filter(Boolean);
   // A title is short, and the list of the silent need not be.
   const many = detail.silent.join().length > SILENT_IN_TITLE;
@@ -105,8 +112,9 @@ export function outcomeMessage(detail: Detail, room: number, more: Quotation[][]
   return {
     title: `${iconOf(detail)} ${many ? headline.slice(0, headline.indexOf("; silent: ")) : headline}`,
     blocks: [
-      line(many ? `Silent: ${detail.silent.join(", ")}.` : ""),
+      line(many ? `Silent: ${someOf(detail.silent, SILENT_NAMED)}.` : ""),
       line(sentences.join(" ")),
+      line(resolution === "advised" || waitingOn === "operator" ? votesOf(detail) : ""),
       ...quotesWithin(id, room, [standingOf(detail), conditionsOf(detail), closingOf(detail), ...more]),
     ],
   };

@@ -13,7 +13,10 @@ const STANCES: Record<string, [icon: string, verb: string]> = {
 export const headingOf = ({ id, topic }: Pick<Summary, "id" | "topic">): string => `${id} · ${topic}`;
 
 /** An agent's id holds no space, so none can pass for an operator. */
-export const nameOf = ({ kind, id }: Actor): string => (kind === "operator" ? `operator ${id}` : id);
+export function nameOf({ kind, id }: Actor): string {
+  if (kind !== "operator") return id;
+  return id === "operator" ? "an operator" : `operator ${id}`;
+}
 
 /** "25 Dec, 21:30 UTC". */
 export function whenOf(time: number | string): string {
@@ -23,10 +26,15 @@ export function whenOf(time: number | string): string {
 
 type Stance = Pick<AnswerView, "agentId" | "position" | "choice" | "round" | "revision" | "late">;
 
-/** "⛔ ada opposes (critique, revision 2, late)". */
-export function stanceOf({ agentId, position, choice, round, revision, late }: Stance): string {
+/** "⛔ ada opposes (critique, revision 2, late)". Once there are several revisions, it says which it answers. */
+export function stanceOf(stance: Stance, latestRevision = stance.revision): string {
+  const { agentId, position, choice, round, revision, late } = stance;
   const [icon, verb] = position && Object.hasOwn(STANCES, position) ? (STANCES[position] ?? []) : [];
-  const notes = [round === "critique" && "critique", revision > 1 && `revision ${revision}`, late && "late"];
+  const notes = [
+    round === "critique" && "critique",
+    latestRevision > 1 && `revision ${revision}`,
+    late && "late",
+  ];
   const noted = notes.some(Boolean) ? ` (${notes.filter(Boolean).join(", ")})` : "";
   const chosen = choice === null ? "" : `, choosing ${inline(clip(choice, 100))}`;
   return `${icon ?? "💬"} ${agentId} ${verb ?? "comments"}${noted}${chosen}`;
