@@ -1,6 +1,7 @@
+import type { DeliveryView } from "../board/results.ts";
 import { POSITIONS } from "../core/bulletin.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
-import type { Summary } from "../views/schemas.ts";
+import type { Detail, Summary } from "../views/schemas.ts";
 
 export type Tone = "good" | "warn" | "bad" | "active" | "plain";
 
@@ -53,3 +54,22 @@ export const namesOf = (names: string[], most = 4): string =>
   names.length > most
     ? `${names.slice(0, most).join(", ")} and ${names.length - most} more`
     : names.join(", ");
+
+export const turnoutOf = ({ subscribers, silent }: Detail): string =>
+  `${subscribers.length - silent.length} of ${subscribers.length} answered` +
+  (silent.length > 0 ? `; silent: ${namesOf(silent)}` : "");
+
+/** Those whose counted answer in the latest round names this option. */
+export function backersOf(bulletin: Detail, option: string): string[] {
+  const { round, critiques, responses, revision, subscribers } = bulletin;
+  return (round === "critique" ? critiques : responses)
+    .filter((answer) => answer.choice === option && answer.revision === revision && !answer.late)
+    .map(({ agentId }) => agentId)
+    .filter((agentId) => subscribers.includes(agentId));
+}
+
+export function describeDelivery({ kind, recipient }: DeliveryView): string {
+  if (kind === "wake") return `Wake for ${recipient}`;
+  if (kind === "tell") return `Outcome for ${recipient}`;
+  return { thread: "Chat thread message", alert: "Alert for operators", notify: "Closing notice" }[kind];
+}

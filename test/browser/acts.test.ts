@@ -153,3 +153,20 @@ it("names who cannot be woken, pauses and resumes, and resends a dead letter", a
   await region(page, "Dead letters").waitFor();
   await region(page, "Wakes").getByText("2 of 500").waitFor();
 });
+
+it("takes a second act at once, before the live view has caught up with the first", async () => {
+  // Views wait 250 ms between reads. Here that wait never ends.
+  const initScript = () => {
+    const later = globalThis.setTimeout;
+    globalThis.setTimeout = (run, ms) => (ms === 250 ? 0 : later(run, ms));
+  };
+  const { page, visit, post, show } = await signedIn({ initScript });
+  const id = await post();
+  await visit(`bulletin?id=${id}`);
+  await button(page, "Subscribe").click();
+  await page.getByLabel("Agents or groups").fill("di");
+  await confirm(page, "Subscribe them");
+  await button(page, "Withdraw").click();
+  await confirm(page, "Withdraw it");
+  expect((await show(id)).resolution).toBe("withdrawn");
+});

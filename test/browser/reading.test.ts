@@ -90,3 +90,42 @@ it("keeps an objection to an earlier revision first, shows the amendment as a di
     .getByRole("img", { name: /1 oppose/ })
     .waitFor();
 });
+
+it("folds a roster of 1,000, with its objector in sight", async () => {
+  const { page, visit, post, respond } = await signedIn();
+  const subscribers = Array.from({ length: 1000 }, (_, index) => `a${String(index).padStart(3, "0")}`);
+  const id = await post({ subscribers });
+  await respond("a500", id, "align");
+  await respond("a999", id, "oppose");
+  await button(region(page, "Cannot be woken"), "Show all 998").waitFor();
+
+  await visit(`bulletin?id=${id}`);
+  await page.getByText("2 of 1000 answered; silent: a000, a001, a002, a003 and 994 more").waitFor();
+  const grid = region(page, "Positions").locator("tbody tr");
+  await expectTexts(grid).toEqual([
+    "a999 Oppose",
+    "a500 Align",
+    ...subscribers.slice(0, 10).map((agent) => `${agent} Waiting`),
+  ]);
+  await button(region(page, "Positions"), "Show all 1000").click();
+  await expect.poll(() => grid.count()).toBe(1000);
+
+  await visit("insights");
+  await button(page, "Show all 1000").waitFor();
+});
+
+it("counts the votes for each option, and leaves answered wakes out of the timeline", async () => {
+  const { page, visit, post, respond, ok } = await signedIn();
+  const subscribers = ["ada", "bo", "cy", "di", "ed"];
+  const bulletinId = await post({ protocol: "majority", options: ["Cash", "Card", "Cheque"], subscribers });
+  for (const [agent, choice] of Object.entries({ ada: "Cash", bo: "Card", cy: "Card", di: "Cheque" }))
+    await respond(agent, bulletinId, "align", { choice });
+  await ok("operator", "unsubscribe", { bulletinId, subscribers: ["di"] });
+
+  await visit(`bulletin?id=${bulletinId}`);
+  await expectTexts(page.locator(".options li")).toEqual(["Cash 1 vote", "Card 2 votes", "Cheque 0 votes"]);
+  await expectTexts(region(page, "Timeline").getByText("Wake for")).toEqual(["Wake for ed: queued"]);
+  await button(page, "Rule").click();
+  await page.getByLabel("Approve").check();
+  await page.getByRole("radio", { name: "Card Chosen by bo, cy." }).waitFor();
+});

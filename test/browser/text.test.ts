@@ -55,7 +55,8 @@ it("keeps markup in every field as text, on every page", async () => {
   await expectText("address");
 
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
-  expect(requested.filter((url) => !url.startsWith(`${server.url}/api/v1/`))).toEqual([]);
+  const isOurs = (url) => url.startsWith(`${server.url}/api/v1/`) || url === `${server.url}/assets/icon.svg`;
+  expect(requested.filter((url) => !isOurs(url))).toEqual([]);
 });
 
 it("has a policy that would stop markup which did get in", async () => {
@@ -105,6 +106,18 @@ it("renders Markdown without losing a word, and folds a long text", async () => 
   await visit(`bulletin?id=${await post({ body: `${">".repeat(3900)} deep` })}`);
   await question.getByText("deep").waitFor();
   await button(page, "Rule").click();
+});
+
+it("lets a phone scroll to the last column of a wide table", async () => {
+  const { page, visit, post } = await signedIn();
+  await page.setViewportSize({ width: 360, height: 800 });
+  const body = ["|heading".repeat(20), "|-".repeat(20), `${"|value".repeat(19)}|last`].join("|\n");
+  await visit(`bulletin?id=${await post({ body })}`);
+  const last = page.getByRole("cell", { name: "last" });
+  await page.getByRole("cell", { name: "value" }).first().hover();
+  await page.mouse.wheel(5000, 0);
+  await expect.poll(async () => (await last.boundingBox()).x).toBeLessThan(340);
+  expect((await last.boundingBox()).height).toBeLessThan(40);
 });
 
 it("ships at most 100 KB of compressed script", () => {

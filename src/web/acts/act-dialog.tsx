@@ -42,7 +42,15 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
   );
 }
 
-export function ActDialog({ act, bulletin, closed }: { act: Act; bulletin: FullBulletin; closed(): void }) {
+interface ActDialogProps {
+  act: Act;
+  bulletin: FullBulletin;
+  /** Gets the bulletin as it stood just after the attempt. */
+  reread(bulletin: FullBulletin): void;
+  closed(): void;
+}
+
+export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
   const { api, done } = useConnection();
   const dialog = useRef<HTMLDialogElement>(null);
   // The page behind goes on updating. The act is made on what the operator had read.
@@ -53,16 +61,18 @@ export function ActDialog({ act, bulletin, closed }: { act: Act; bulletin: FullB
   async function submit(values: FormData) {
     const { id: bulletinId, version } = seen;
     const result = await api.call(act.operation, { ...act.argumentsOf(values, seen), bulletinId, version });
+    // The act may have arrived and only its reply been lost. Sending it again is safe.
+    if (result.status === "error" && result.code === "unreachable") return result.message;
+    const listing = await api.call("list", { bulletinId });
+    const fresh = listing.status === "ok" ? fullOf(listing) : undefined;
+    // Before the form closes, or a quick second act would be refused for not having seen the first.
+    if (fresh) reread(fresh);
     if (result.status === "ok") {
       done(act.done);
       close();
       return undefined;
     }
-    // The act may have arrived and only its reply been lost. Sending it again is safe.
-    if (result.code === "unreachable") return result.message;
-    const listing = await api.call("list", { bulletinId });
     const timeline = await api.call("timeline", { bulletinId });
-    const fresh = listing.status === "ok" ? fullOf(listing) : undefined;
     if (!fresh || fresh.version === version || timeline.status === "error") return result.message;
     setSeen(fresh);
     return <Changes seen={seen} fresh={fresh} changes={timeline.changes} />;

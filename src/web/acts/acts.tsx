@@ -4,7 +4,7 @@ import type { FullBulletin } from "../../board/results.ts";
 import { plural } from "../../text/quote.ts";
 import type { ConditionView } from "../../views/schemas.ts";
 import { Choice, Choices, Field, linesOf, textOf } from "../parts/form.tsx";
-import { namesOf } from "../words.ts";
+import { backersOf, namesOf } from "../words.ts";
 
 export interface Act {
   label: string;
@@ -16,7 +16,8 @@ export interface Act {
   argumentsOf(values: FormData, bulletin: FullBulletin): object;
 }
 
-function RulingFields({ bulletin: { options, standing } }: { bulletin: FullBulletin }) {
+function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
+  const { options, standing } = bulletin;
   const [approving, setApproving] = useState(false);
   const holding = (position: string) =>
     standing.filter((answer) => answer.position === position).map(({ agentId }) => agentId);
@@ -44,7 +45,14 @@ function RulingFields({ bulletin: { options, standing } }: { bulletin: FullBulle
       {approving && options.length > 0 && (
         <Choices legend="Option">
           {options.map((option) => (
-            <Choice key={option} type="radio" name="choice" value={option} label={option} />
+            <Choice
+              key={option}
+              type="radio"
+              name="choice"
+              value={option}
+              label={option}
+              hint={`Chosen by ${namesOf(backersOf(bulletin, option)) || "nobody"}.`}
+            />
           ))}
         </Choices>
       )}

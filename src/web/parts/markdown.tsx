@@ -20,24 +20,26 @@ function linkOf({ href, tokens, raw, text }: Tokens.Link): ComponentChildren {
 }
 
 const tableOf = ({ header, rows }: Tokens.Table): ComponentChildren => (
-  <table>
-    <thead>
-      <tr>
-        {header.map((cell, column) => (
-          <th key={column}>{elementsOf(cell.tokens)}</th>
-        ))}
-      </tr>
-    </thead>
-    <tbody>
-      {rows.map((cells, row) => (
-        <tr key={row}>
-          {cells.map((cell, column) => (
-            <td key={column}>{elementsOf(cell.tokens)}</td>
+  <div class="scroll" tabIndex={0} role="group" aria-label="Table">
+    <table>
+      <thead>
+        <tr>
+          {header.map((cell, column) => (
+            <th key={column}>{elementsOf(cell.tokens)}</th>
           ))}
         </tr>
-      ))}
-    </tbody>
-  </table>
+      </thead>
+      <tbody>
+        {rows.map((cells, row) => (
+          <tr key={row}>
+            {cells.map((cell, column) => (
+              <td key={column}>{elementsOf(cell.tokens)}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  </div>
 );
 
 /** The lexer drops cells that a row has beyond its header's. */

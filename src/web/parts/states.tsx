@@ -59,7 +59,7 @@ export function useFirst<Item>(items: Item[], most: number): [Item[], ComponentC
   const [all, setAll] = useState(false);
   if (all || items.length <= most) return [items, null];
   const more = (
-    <button class="link" type="button" onClick={() => setAll(true)}>
+    <button class="link more" type="button" onClick={() => setAll(true)}>
       Show all {items.length}
     </button>
   );

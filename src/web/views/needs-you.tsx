@@ -6,13 +6,14 @@ import { Icon } from "../parts/icon.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Agent, PositionBadge, StateBadge, Tally } from "../parts/position.tsx";
 import { Byline, Rows } from "../parts/rows.tsx";
-import { Empty, Heading, Section } from "../parts/states.tsx";
+import { Empty, Heading, Section, useFirst } from "../parts/states.tsx";
 import { Time } from "../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../route.ts";
-import { namesOf } from "../words.ts";
-import { describeDelivery } from "./bulletin/timeline.tsx";
+import { describeDelivery, namesOf } from "../words.ts";
 
 type Overview = Ok<"overview">;
+
+const UNREACHABLE_SHOWN = 5;
 
 export const countNeeds = ({ waitingCount, unreachable, deadCount }: Overview): number =>
   waitingCount + unreachable.length + deadCount;
@@ -54,21 +55,25 @@ function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
   );
 }
 
-const Unreachable = ({ agents }: { agents: Overview["unreachable"] }) => (
-  <Section title="Cannot be woken">
-    <ul class="card faults">
-      {agents.map(({ agentId, owed, reason }) => (
-        <li key={agentId}>
-          <div class="spread">
-            <Agent id={agentId} />
-            <a href={hrefOf("board", { agent: agentId })}>Owes {plural(owed, "answer")}</a>
-          </div>
-          <p>{reason}</p>
-        </li>
-      ))}
-    </ul>
-  </Section>
-);
+function Unreachable({ agents }: { agents: Overview["unreachable"] }) {
+  const [shown, more] = useFirst(agents, UNREACHABLE_SHOWN);
+  return (
+    <Section title="Cannot be woken">
+      <ul class="card faults">
+        {shown.map(({ agentId, owed, reason }) => (
+          <li key={agentId}>
+            <div class="spread">
+              <Agent id={agentId} />
+              <a href={hrefOf("board", { agent: agentId })}>Owes {plural(owed, "answer")}</a>
+            </div>
+            <p>{reason}</p>
+          </li>
+        ))}
+      </ul>
+      {more}
+    </Section>
+  );
+}
 
 const DeadLetters = ({ overview: { dead, deadCount } }: { overview: Overview }) => (
   <Section

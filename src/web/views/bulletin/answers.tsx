@@ -6,13 +6,10 @@ import { Agent, PositionBadge } from "../../parts/position.tsx";
 import { Section } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";
 import { knownPosition } from "../../words.ts";
-import type { Stage } from "./stages.ts";
+import { rankOf, type Stage } from "./stages.ts";
 
 export const answerId = (answer: AnswerView): string =>
   `answer-${encodeURIComponent(keyOf(answer).toWellFormed())}`;
-
-const ORDER = ["oppose", "partial", "align", "abstain"];
-const rankOf = ({ position }: AnswerView): number => ORDER.indexOf(knownPosition(position) ?? "abstain");
 
 export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; note?: string }) {
   const { agentId, position, choice, body, reservations, late, model, timestamp } = answer;

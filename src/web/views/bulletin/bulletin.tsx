@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { FullBulletin } from "../../../board/results.ts";
-import { meaningOf, stakesOf, turnoutOf } from "../../../text/wording.ts";
+import { plural } from "../../../text/quote.ts";
+import { meaningOf, stakesOf } from "../../../text/wording.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
 import { type Act, actsOn, fulfill } from "../../acts/acts.tsx";
 import { fullOf, useConnection } from "../../api.ts";
@@ -11,7 +12,7 @@ import { Byline } from "../../parts/rows.tsx";
 import { Heading, Loaded, Section } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../../route.ts";
-import { spanOf, stateOf } from "../../words.ts";
+import { backersOf, spanOf, stateOf, turnoutOf } from "../../words.ts";
 import { OtherAnswers, Standing } from "./answers.tsx";
 import { Grid } from "./grid.tsx";
 import { Revisions } from "./revisions.tsx";
@@ -154,7 +155,9 @@ function History({ id }: { id: string }) {
   return <Loaded query={timeline}>{(data) => <Timeline timeline={data} />}</Loaded>;
 }
 
-function Bulletin({ bulletin }: { bulletin: FullBulletin }) {
+function Bulletin({ live }: { live: FullBulletin }) {
+  const [reread, setReread] = useState(live);
+  const bulletin = reread.version > live.version ? reread : live;
   const [act, setAct] = useState<Act>();
   const begin = useConnection().api.readOnly ? undefined : setAct;
   const stages = stagesOf(bulletin);
@@ -170,8 +173,8 @@ function Bulletin({ bulletin }: { bulletin: FullBulletin }) {
               {bulletin.options.length > 0 && (
                 <ul class="options" aria-label="Options">
                   {bulletin.options.map((option) => (
-                    <li key={option} dir="auto">
-                      {option}
+                    <li key={option}>
+                      <bdi>{option}</bdi> <small>{plural(backersOf(bulletin, option).length, "vote")}</small>
                     </li>
                   ))}
                 </ul>
@@ -193,12 +196,12 @@ function Bulletin({ bulletin }: { bulletin: FullBulletin }) {
           <History id={bulletin.id} />
         </div>
       </div>
-      {act && <ActDialog act={act} bulletin={bulletin} closed={() => setAct(undefined)} />}
+      {act && <ActDialog act={act} bulletin={bulletin} reread={setReread} closed={() => setAct(undefined)} />}
     </>
   );
 }
 
 export function BulletinView({ id }: { id: string }) {
   const listing = useQuery("list", { bulletinId: id });
-  return <Loaded query={listing}>{(data) => <Bulletin bulletin={fullOf(data)} />}</Loaded>;
+  return <Loaded query={listing}>{(data) => <Bulletin live={fullOf(data)} />}</Loaded>;
 }

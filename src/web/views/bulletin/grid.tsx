@@ -2,10 +2,12 @@ import { plural } from "../../../text/quote.ts";
 import type { AnswerView, Detail } from "../../../views/schemas.ts";
 import { Icon } from "../../parts/icon.tsx";
 import { Agent, PositionBadge } from "../../parts/position.tsx";
-import { Section } from "../../parts/states.tsx";
+import { Section, useFirst } from "../../parts/states.tsx";
 import { sentence } from "../../words.ts";
 import { answerId } from "./answers.tsx";
-import { rowsOf, type Stage } from "./stages.ts";
+import { rankOf, rowsOf, type Stage } from "./stages.ts";
+
+const SHOWN = 12;
 
 function Stance({ answer, moved }: { answer: AnswerView; moved: boolean }) {
   return (
@@ -34,6 +36,11 @@ function Stance({ answer, moved }: { answer: AnswerView; moved: boolean }) {
 
 export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }) {
   const rows = rowsOf(bulletin, stages);
+  // A long roster is folded, and the fold must hide assent before dissent.
+  const [shown, more] = useFirst(
+    rows.length > SHOWN ? rows.toSorted((a, b) => rankOf(a.last) - rankOf(b.last)) : rows,
+    SHOWN,
+  );
   const pending = new Set(bulletin.pending);
   const roster = new Set(bulletin.subscribers);
   const movers = rows.filter(({ cells }) => cells.some(({ moved }) => moved)).length;
@@ -52,7 +59,7 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
             </tr>
           </thead>
           <tbody>
-            {rows.map(({ agentId, cells }) => (
+            {shown.map(({ agentId, cells }) => (
               <tr key={agentId}>
                 <th scope="row">
                   <Agent id={agentId} /> {!roster.has(agentId) && <small>unsubscribed</small>}
@@ -76,6 +83,7 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
           </tbody>
         </table>
       </div>
+      {more}
     </Section>
   );
 }

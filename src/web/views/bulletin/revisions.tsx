@@ -6,6 +6,7 @@ import { Time } from "../../parts/time.tsx";
 type Revision = DecisionRecord["revisions"][number];
 
 const DIFF_MS = 300;
+const SHORT_GAP = /^[ ,.]*(\w{1,3} )?$/;
 
 const textOf = ({ topic, body, options }: Revision): string =>
   [topic, body, options.map((option) => `Option: ${option}`).join("\n")].filter(Boolean).join("\n\n");
@@ -16,14 +17,15 @@ interface Run {
   same: string;
 }
 
-/** Changes with only a space between them read better as one. */
+/** Changes with no more than a short word between them read better as one. */
 function runsOf(before: string, after: string): Run[] {
   const changes = diffWordsWithSpace(before, after, { timeout: DIFF_MS });
   if (!changes) return [{ removed: before, added: after, same: "" }];
   const runs: Run[] = [];
   let run: Run = { removed: "", added: "", same: "" };
-  for (const { value, added, removed } of changes) {
-    if (!added && !removed && (value !== " " || run.removed + run.added === "")) {
+  for (const [index, { value, added, removed }] of changes.entries()) {
+    const between = index > 0 && index < changes.length - 1;
+    if (!added && !removed && !(between && SHORT_GAP.test(value))) {
       runs.push({ ...run, same: value });
       run = { removed: "", added: "", same: "" };
       continue;

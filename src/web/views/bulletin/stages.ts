@@ -1,6 +1,6 @@
 import type { Round } from "../../../core/bulletin.ts";
 import type { AnswerView, Detail } from "../../../views/schemas.ts";
-import { sentence } from "../../words.ts";
+import { knownPosition, sentence } from "../../words.ts";
 
 /** One round on one revision. */
 export interface Stage {
@@ -26,14 +26,26 @@ export function stagesOf(bulletin: Detail): Stage[] {
   return stages;
 }
 
+const ORDER = ["oppose", "partial", "align", "abstain"];
+
+/** Objections first, and silence last. */
+export const rankOf = (answer: AnswerView | undefined): number =>
+  answer ? ORDER.indexOf(knownPosition(answer.position) ?? "abstain") : ORDER.length;
+
 export interface Cell {
   answer: AnswerView | undefined;
   /** Whether it differs from the same agent's answer before. */
   moved: boolean;
 }
 
+export interface Row {
+  agentId: string;
+  cells: Cell[];
+  last: AnswerView | undefined;
+}
+
 /** A row for each subscriber, and for anyone who answered and has since been unsubscribed. */
-export function rowsOf({ subscribers }: Detail, stages: Stage[]): { agentId: string; cells: Cell[] }[] {
+export function rowsOf({ subscribers }: Detail, stages: Stage[]): Row[] {
   const columns = stages.map(({ answers }) => new Map(answers.map((answer) => [answer.agentId, answer])));
   const agentIds = new Set([...subscribers, ...columns.flatMap((column) => [...column.keys()])]);
   return [...agentIds].map((agentId) => {
@@ -45,6 +57,6 @@ export function rowsOf({ subscribers }: Detail, stages: Stage[]): { agentId: str
       last = answer ?? last;
       return { answer, moved };
     });
-    return { agentId, cells };
+    return { agentId, cells, last };
   });
 }

@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
-import type { DeliveryView } from "../../../board/results.ts";
 import type { Ok } from "../../api.ts";
 import { Section, useFirst } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";
-import { spanOf, type Tone } from "../../words.ts";
+import { describeDelivery, spanOf, type Tone } from "../../words.ts";
 
 interface Entry {
   at: string;
@@ -29,12 +28,6 @@ const DELIVERY_STATES = {
 };
 const SHOWN = 30;
 
-export function describeDelivery({ kind, recipient }: DeliveryView): string {
-  if (kind === "wake") return `Wake for ${recipient}`;
-  if (kind === "tell") return `Outcome for ${recipient}`;
-  return { thread: "Chat thread message", alert: "Alert for operators", notify: "Closing notice" }[kind];
-}
-
 function entriesOf({ changes, wakes, deliveries }: Ok<"timeline">): Entry[] {
   const events = changes.flatMap(({ at, by, events: happened }) =>
     happened.map(({ type, text }, index): Entry => {
@@ -57,8 +50,9 @@ function entriesOf({ changes, wakes, deliveries }: Ok<"timeline">): Entry[] {
       routine: !failure,
     };
   });
+  // A wake's row is cancelled by the very answer that it brought. The wakes above say what happened.
   const delivered = deliveries
-    .filter(({ kind, state }) => kind !== "wake" || state !== "done")
+    .filter(({ kind, state }) => kind !== "wake" || state === "pending" || state === "dead")
     .map((delivery): Entry => {
       const { createdAt, state, error } = delivery;
       const troubled = state === "dead" || (state === "pending" && error !== null);

@@ -3,6 +3,7 @@ import { DAY_MS } from "../../../core/policy.ts";
 import type { AgentStatistics, DayStatistics } from "../../../reports/schemas.ts";
 import { plural } from "../../../text/quote.ts";
 import { Agent, Tally } from "../../parts/position.tsx";
+import { useFirst } from "../../parts/states.tsx";
 import { useNowMs } from "../../parts/time.tsx";
 import { percentOf, spanOf, type Tone } from "../../words.ts";
 
@@ -67,44 +68,55 @@ export function Days({ days, length }: { days: DayStatistics[]; length: number }
 export const answersOf = ({ positions }: AgentStatistics): number =>
   POSITIONS.reduce((sum, each) => sum + positions[each], 0);
 
-export const Agents = ({ agents }: { agents: AgentStatistics[] }) => (
-  <div class="card scroll" tabIndex={0} role="group" aria-label="Figures by agent">
-    <table class="grid agents">
-      <thead>
-        <tr>
-          <th scope="col">Agent</th>
-          <th scope="col">Positions taken</th>
-          <th scope="col">Joined the majority</th>
-          <th scope="col">Answered</th>
-          <th scope="col">Median delay</th>
-        </tr>
-      </thead>
-      <tbody>
-        {agents.map((agent) => (
-          <tr key={agent.agentId}>
-            <th scope="row">
-              <Agent id={agent.agentId} />
-            </th>
-            <td>
-              <div class="mix">
-                <span class="track">
-                  {POSITIONS.filter((each) => agent.positions[each] > 0).map((each) => (
-                    <span
-                      key={each}
-                      class={each}
-                      style={{ width: share(agent.positions[each], answersOf(agent)) }}
-                    />
-                  ))}
-                </span>
-                <Tally tally={agent.positions} />
-              </div>
-            </td>
-            <td>{agent.inMinority > 0 ? `${agent.movedToMajority} of ${agent.inMinority}` : "–"}</td>
-            <td>{percentOf(agent.answerRate)}</td>
-            <td>{spanOf(agent.delay.medianMs)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  </div>
-);
+const AGENTS_SHOWN = 20;
+
+export function Agents({ agents }: { agents: AgentStatistics[] }) {
+  const [shown, more] = useFirst(
+    agents.toSorted((a, b) => answersOf(b) - answersOf(a)),
+    AGENTS_SHOWN,
+  );
+  return (
+    <>
+      <div class="card scroll" tabIndex={0} role="group" aria-label="Figures by agent">
+        <table class="grid agents">
+          <thead>
+            <tr>
+              <th scope="col">Agent</th>
+              <th scope="col">Positions taken</th>
+              <th scope="col">Joined the majority</th>
+              <th scope="col">Answered</th>
+              <th scope="col">Median delay</th>
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((agent) => (
+              <tr key={agent.agentId}>
+                <th scope="row">
+                  <Agent id={agent.agentId} />
+                </th>
+                <td>
+                  <div class="mix">
+                    <span class="track">
+                      {POSITIONS.filter((each) => agent.positions[each] > 0).map((each) => (
+                        <span
+                          key={each}
+                          class={each}
+                          style={{ width: share(agent.positions[each], answersOf(agent)) }}
+                        />
+                      ))}
+                    </span>
+                    <Tally tally={agent.positions} />
+                  </div>
+                </td>
+                <td>{agent.inMinority > 0 ? `${agent.movedToMajority} of ${agent.inMinority}` : "–"}</td>
+                <td>{percentOf(agent.answerRate)}</td>
+                <td>{spanOf(agent.delay.medianMs)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {more}
+    </>
+  );
+}
