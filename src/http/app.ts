@@ -1,6 +1,5 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import type { Board } from "../board/board.ts";
 import { failureOf } from "../board/call.ts";
 import type { Failure } from "../board/operation.ts";
@@ -8,13 +7,12 @@ import { operations } from "../board/operations/index.ts";
 import { createMcpServer } from "../mcp/server.ts";
 import { latestChangeId } from "../store/history.ts";
 import { apiRoutes } from "./api.ts";
+import { bodyLimit } from "./body-limit.ts";
 import type { Holds } from "./holds.ts";
 import { type Authorized, callAsHolder, requireToken } from "./grant.ts";
 import { type Log, logRequests } from "./log.ts";
 import { failure, reply } from "./reply.ts";
 import { siteCheck } from "./site-check.ts";
-
-const MAX_BODY_BYTES = 1024 * 1024;
 
 export interface AppOptions {
   board: Board;
@@ -43,18 +41,7 @@ export function createApp({
   }
 
   const app = new Hono<Authorized>();
-  app.use(
-    logRequests(log),
-    siteCheck(allowedHosts),
-    bodyLimit({
-      maxSize: MAX_BODY_BYTES,
-      onError(c) {
-        // The rest of the body is not read, so the connection cannot be used again.
-        c.header("Connection", "close");
-        return reply(c, failure("body_too_large", "The request is over its limit of 1 MB. Send less."));
-      },
-    }),
-  );
+  app.use(logRequests(log), siteCheck(allowedHosts), bodyLimit);
 
   app.get("/healthz", async (c) => {
     try {

@@ -49,7 +49,7 @@ export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
   const headers = {
     authorization,
     "content-type": "application/json",
-    ...(causeId && { "bulletin-cause": causeId }),
+    ...(causeId && { "bulletin-cause": encodeURIComponent(causeId) }),
   };
 
   async function send(name: string, request: RequestInit): Promise<Result> {

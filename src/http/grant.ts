@@ -1,5 +1,6 @@
 import { getConnInfo } from "@hono/node-server/conninfo";
 import type { Context, MiddlewareHandler } from "hono";
+import { tryDecode } from "hono/utils/url";
 import type { Board } from "../board/board.ts";
 import { call, failureOf, type OperationName } from "../board/call.ts";
 import type { Failure, Result } from "../board/operation.ts";
@@ -70,7 +71,9 @@ export async function callAsHolder(
   client: AbortSignal,
 ): Promise<Result> {
   const { id, actor } = c.get("grant");
-  const caller = { actor, causeId: c.req.header(CAUSE_HEADER) };
+  // An id can hold any letter, and a header cannot.
+  const cause = c.req.header(CAUSE_HEADER);
+  const caller = { actor, causeId: cause && tryDecode(cause, decodeURIComponent) };
   if (name !== "wait") return call(board, name, args, caller);
   try {
     const { signal, release } = holds.hold(id, client);

@@ -31,7 +31,7 @@ async function pathOf(name: string, operation: Operation): Promise<object> {
   const cause = {
     name: CAUSE_HEADER,
     in: "header",
-    description: "The bulletin that woke you.",
+    description: "The id of the bulletin that woke you, percent-encoded.",
     schema: TEXT,
   };
   const post = {

@@ -5,7 +5,7 @@ import { failure, reply } from "./reply.ts";
 const urlOf = (text: string): URL | null => (URL.canParse(text) ? new URL(text) : null);
 
 /** The name in `example.com`, `example.com:8080` or a whole URL. */
-export const hostnameOf = (text: string): string | undefined =>
+const hostnameOf = (text: string): string | undefined =>
   urlOf(text.includes("://") ? text : `http://${text}`)?.hostname;
 
 /**

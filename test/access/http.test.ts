@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Value } from "typebox/value";
 import { describe, expect, it } from "vitest";
@@ -53,10 +56,38 @@ describe("the API", () => {
     expect((await rawRequest(`${t.url}/mcp`, { method: "POST", headers, body })).http).toBe(413);
   });
 
-  it("counts a post made for a wake as a child", async () => {
+  it("reads a body that comes in chunks, for the API and for MCP", async () => {
     const t = await testServer();
-    const parentId = await t.post();
-    const headers = { "Bulletin-Cause": parentId };
+    const headers = {
+      ...bearer(await t.tokenFor("lead")),
+      "transfer-encoding": "chunked",
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+    };
+    const send = (path, body) =>
+      rawRequest(t.url + path, { method: "POST", headers, body: JSON.stringify(body) });
+    const { bulletinId } = JSON.parse((await send("/api/v1/post", QUESTION)).body);
+    const params = { name: "bulletin_list", arguments: { bulletinId } };
+    expect((await send("/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params })).body).toContain(
+      "The plan.",
+    );
+  });
+
+  it("takes a POST with no body and no length, as curl -X POST sends it", async () => {
+    const t = await testServer();
+    const outgoing = request(`${t.url}/api/v1/pause`, {
+      method: "POST",
+      headers: bearer(await t.tokenFor("operator")),
+    });
+    for (const name of ["content-length", "transfer-encoding"]) outgoing.removeHeader(name);
+    const [response] = await once(outgoing.end(), "response");
+    expect(await json(response)).toMatchObject({ status: "ok", paused: true });
+  });
+
+  it.each(["blt-1", "Q3 计划"])("counts a post made for a wake on %s as a child", async (id) => {
+    const t = await testServer();
+    const { bulletinId: parentId } = await t.ok("operator", "post", { ...QUESTION, id });
+    const headers = { "Bulletin-Cause": encodeURIComponent(id) };
     const child = await t.api(await t.tokenFor("bo"), "post", QUESTION, { headers });
     expect(await t.show(child.bulletinId)).toMatchObject({ parentId });
   });
