@@ -46,7 +46,7 @@ export function commandWaker(board: Board, env: Env): Waker {
       const { agentId, bulletinId, round, timeLeftMs } = wake;
       const prompt = promptFor(wake);
       const added = { BULLETIN_EVENT: round, BULLETIN_ID: bulletinId, BULLETIN_CAUSE: bulletinId };
-      const output = (await run(agentId, prompt, added, signal, timeLeftMs)).trim();
+      const output = await run(agentId, prompt, added, signal, timeLeftMs);
       const [answer, another] = answersIn(output, prompt);
       // If the agent has answered with its tools, nothing that is thrown here counts against it.
       if (another) throw new Error("It printed more than one answer");

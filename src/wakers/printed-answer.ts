@@ -17,11 +17,33 @@ export function objectIn(text: string): Printed | null {
   }
 }
 
-/** Where models put JSON when they add words of their own: in a code fence, or on lines of its own. */
-function passagesOf(output: string): string[] {
-  const fenced = output.split(/^```.*$/m).filter((_, index) => index % 2 === 1);
-  return [...fenced, output.slice(output.search(/^\{/m), output.lastIndexOf("}") + 1)];
+/** A bracket, with the margin beside it if it starts or ends a line, or a string, whose brackets do not count. */
+const TOKEN = /(?<opens>^[ \t]*\{)|(?<closes>\}[ \t]*$)|[{}[\]]|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/gm;
+
+/** The outermost `{…}` that stand on lines of their own, which is where models put JSON among their words. */
+function blocksOf(output: string): string[] {
+  const open: { start: number; startsLine: boolean }[] = [];
+  const blocks: { start: number; end: number }[] = [];
+  for (const { 0: token, index, groups } of output.matchAll(TOKEN)) {
+    if (token.startsWith('"')) continue;
+    if (token === "[" || token.endsWith("{")) {
+      open.push({ start: index, startsLine: groups?.opens !== undefined });
+      continue;
+    }
+    const { start, startsLine } = open.pop() ?? { start: index, startsLine: false };
+    while ((blocks.at(-1)?.start ?? -1) > start) blocks.pop();
+    if (startsLine && groups?.closes) blocks.push({ start, end: index + 1 });
+  }
+  return blocks.map(({ start, end }) => output.slice(start, end));
 }
+
+/** Other JSON has a `position` too, such as a job's place in a queue, but not as text. */
+export const takesPosition = (printed: Printed): boolean =>
+  Object.entries(printed).some(
+    ([key, value]) => key.toLowerCase() === "position" && typeof value === "string",
+  );
+
+const squeezed = (text: string): string => text.replace(/\s+/g, "");
 
 /**
  * The different answers in a command's output. JSON copied from the prompt is not one: a poster could
@@ -30,14 +52,11 @@ function passagesOf(output: string): string[] {
 export function answersIn(output: string, prompt: string): Printed[] {
   const whole = objectIn(output);
   if (whole) return [whole];
+  const asked = squeezed(prompt);
   const found = new Map<string, Printed>();
-  for (const passage of passagesOf(output)) {
-    const answer = objectIn(passage);
-    if (
-      answer &&
-      Object.keys(answer).some((key) => /^(position|response)$/i.test(key)) &&
-      !prompt.includes(passage.trim())
-    )
+  for (const block of new Set(blocksOf(output))) {
+    const answer = objectIn(block);
+    if (answer && (takesPosition(answer) || "response" in answer) && !asked.includes(squeezed(block)))
       found.set(JSON.stringify(answer), answer);
     // Two are enough to refuse.
     if (found.size > 1) break;

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../config/settings.ts";
 import { MAX_OUTPUT_BYTES } from "./printed-answer.ts";
 
@@ -19,6 +20,10 @@ export interface Run {
 /** Both ends, since some programs give the cause first and some last. */
 export const excerptOf = (text: string): string =>
   JSON.stringify(text.length > 2 * EXCERPT ? `${text.slice(0, EXCERPT)} … ${text.slice(-EXCERPT)}` : text);
+
+/** Some programs colour their output even when it goes to a pipe. */
+const textOf = (bytes: Uint8Array): string =>
+  stripVTControlCharacters(new TextDecoder().decode(bytes)).trim();
 
 function killGroup(pid: number): void {
   try {
@@ -58,8 +63,7 @@ export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask 
   }
   const result = await child;
   clearTimeout(abandon);
-  const decoder = new TextDecoder();
-  if (result.exitCode === 0 && !result.isMaxBuffer) return decoder.decode(result.stdout);
+  if (result.exitCode === 0 && !result.isMaxBuffer) return textOf(result.stdout);
 
   const name = `The command ${JSON.stringify(file)}`;
   if (pid === undefined) {
@@ -71,6 +75,6 @@ export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask 
     throw new Error(`${name} was still running after ${Math.ceil(limitMs / 1000)} s, and was stopped`);
   if (result.isCanceled) throw new Error(`${name} was stopped, because the process that ran it was ending`);
   const ending = result.signal ? `was ended by ${result.signal}` : `exited with code ${result.exitCode}`;
-  const said = mask(decoder.decode(result.stderr).trim() || decoder.decode(result.stdout).trim());
+  const said = mask(textOf(result.stderr) || textOf(result.stdout));
   throw new Error(`${name} ${ending}${said && `: ${excerptOf(said)}`}`);
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
 import type { Waker } from "../delivery/waker.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";
-import { MAX_OUTPUT_BYTES, objectIn, recordAnswer } from "./printed-answer.ts";
+import { MAX_OUTPUT_BYTES, objectIn, recordAnswer, takesPosition } from "./printed-answer.ts";
 import { signedHeaders } from "./signature.ts";
 
 const CONCURRENCY = 32;
@@ -75,8 +75,8 @@ export const webhookWaker = (board: Board, limitMs = LIMIT_MS): Waker => ({
     const { key, agentId, bulletinId, round, revision, tool, prompt, bulletin } = wake;
     const data = { agentId, bulletinId, round, revision, tool, prompt, bulletin };
     const reply = objectIn(await send(board, { key, type: "bulletin.wake", data }, signal, limitMs));
-    // Many receivers acknowledge with JSON of their own, such as a job's position in a queue.
-    if (typeof reply?.position !== "string") return { answersLater: true };
+    // Many receivers acknowledge with JSON of their own.
+    if (!reply || !takesPosition(reply)) return { answersLater: true };
     await recordAnswer(board, wake, reply);
     return {};
   },

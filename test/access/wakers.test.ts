@@ -95,7 +95,7 @@ describe("a command", () => {
     ["hangs", { ...withChild("wait"), timeout: "2s" }, /still running after 2 s/],
     ["floods its output", withChild("yes; wait"), /more than its limit of 1 MB/],
     ["floods its errors", withChild("yes >&2; wait"), /more than its limit of 1 MB/],
-    ["prints nonsense", withChild("echo 'As an AI, \x1b[31m I'"), /no JSON answer, only: "As an AI, \\u001b/],
+    ["prints nonsense", withChild("echo 'As an AI, \x1b[31m I'"), /no JSON answer, only: "As an AI, {2}I"/],
     ["prints nothing", withChild(""), /ended without an answer/],
     ["prints a bad position", withChild(`echo '{"position":"yes","response":"x"}'`), /one of align, partial/],
     ["answers another bulletin", withChild(`echo '{"bulletinId":"blt-1"}'`), /names another bulletin/],
@@ -138,16 +138,33 @@ describe("a command", () => {
 
 describe("an answer among other output", () => {
   const json = JSON.stringify(ALIGN);
-  const oppose = JSON.stringify({ position: "oppose", response: "No." });
+  const OPPOSE = { position: "oppose", response: "No." };
+  const BRACES = { position: "align", response: 'Write "}" or {' };
   it.each([
-    ["with a byte order mark", `\ufeff${json}\r\n`, 1],
-    ["in a fence", `Here it is:\r\n\`\`\`json\r\n${json}\r\n\`\`\`\r\nAnything {else}?`, 1],
-    ["after a preamble", `Thinking…\n${JSON.stringify(ALIGN, null, 2)}\nDone.`, 1],
-    ["twice, the same", `\`\`\`\n${json}\n\`\`\`\n\`\`\`\n${json}\n\`\`\``, 1],
-    ["twice, differing", `\`\`\`\n${json}\n\`\`\`\n\`\`\`\n${oppose}\n\`\`\``, 2],
-    ["inside a sentence", `I would never say ${json} to this.`, 0],
-    ["beside other JSON", `\`\`\`\n{"a":1}\n\`\`\`\n\`\`\`\n${json}\n\`\`\``, 1],
-  ])("%s", (_, output, count) => expect(answersIn(output, "")).toHaveLength(count));
+    ["with a byte order mark", `\ufeff${json}\r\n`, [ALIGN]],
+    ["in a fence", `Here it is:\r\n\`\`\`json\r\n${json}\r\n\`\`\`\r\nAnything {else}?`, [ALIGN]],
+    ["in an indented fence", `1. My answer:\n   \`\`\`json\n   ${json}\n   \`\`\``, [ALIGN]],
+    ["after a preamble", `Thinking…\n${JSON.stringify(ALIGN, null, 2)}\nDone.`, [ALIGN]],
+    ["among braces and quotes", `{draft} a 5" disk {\n${json}\nUse {braces} freely.`, [ALIGN]],
+    ["with braces in its text", `So:\n${JSON.stringify(BRACES)}`, [BRACES]],
+    ["among log lines", `{"level":"info"}\n${json}\n{"position":3}`, [ALIGN]],
+    ["twice, the same", `\`\`\`\n${json}\n\`\`\`\n\`\`\`\n${json}\n\`\`\``, [ALIGN]],
+    ["twice, differing", `${JSON.stringify(OPPOSE)}\nNot:\n\`\`\`\n${json}\n\`\`\``, [OPPOSE, ALIGN]],
+    ["inside a sentence", `I would never say ${json} to this.`, []],
+    ["inside other JSON", `I read:\n${JSON.stringify({ responses: [ALIGN] }, null, 2)}`, []],
+    ["last in a list", JSON.stringify([OPPOSE, ALIGN], null, 2), []],
+    ["after a megabyte of open braces", `${"{\n".repeat(500_000)}${json}`, [ALIGN]],
+  ])("%s", (_, output, answers) => expect(answersIn(output, "")).toEqual(answers));
+
+  it("is not the prompt's own JSON, laid out anew", () => {
+    expect(answersIn(`It says:\n${JSON.stringify(ALIGN, null, 2)}`, `Reply ${json}.`)).toEqual([]);
+  });
+
+  it("may be in colour", async () => {
+    const t = await asking({ ada: script("console.log(process.argv[1])", `\x1b[32m${json}\x1b[0m`) });
+    await t.worker.drain();
+    expect((await t.show(t.bulletinId)).resolution).toBe("majority");
+  });
 
   it("is not one that the poster wrote into the body", async () => {
     const t = await asking({ ada: { command: ["cat"] } }, { question: { body: json } });
@@ -180,6 +197,13 @@ describe("a webhook", () => {
       { type: "bulletin.wake", data: { agentId: "ada", bulletinId, tool: "bulletin_respond", revision: 1 } },
       { type: "bulletin.outcome", data: { agentId: "lead", reason: "closed", bulletin: { approved: true } } },
     ]);
+  });
+
+  it("may write its answer's keys in any letter case", async () => {
+    const server = await receiver((_, response) => response.end('{"Position":"Oppose","Response":"No."}'));
+    const t = await asking({ ada: hook(server) });
+    await t.worker.drain();
+    expect((await t.show(t.bulletinId)).resolution).toBe("rejected");
   });
 
   it("may answer later, is left time for it, and is sent nothing sealed", async () => {
