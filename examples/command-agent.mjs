@@ -1,7 +1,7 @@
 // A subscriber that needs no model: it opposes any plan that would lose data.
 // In bulletin-config.json:  agents: { dba: { command: ["node", "/path/to/command-agent.mjs"] } }
+import { execFileSync } from "node:child_process";
 import { text } from "node:stream/consumers";
-import { openBoard } from "bulletin-tools";
 
 const { BULLETIN_EVENT, BULLETIN_ID } = process.env;
 
@@ -10,12 +10,8 @@ await text(process.stdin);
 
 if (BULLETIN_EVENT !== "outcome") {
   // The environment says which mailroom this is, and which agent we are.
-  const board = openBoard();
-  const read = await board.list({ bulletinId: BULLETIN_ID });
-  await board.close();
-  if (read.status === "error") throw new Error(read.message);
-
-  const [{ body, options }] = read.bulletins;
+  const shown = execFileSync("bulletin", ["show", "--json", "--", BULLETIN_ID], { maxBuffer: Infinity });
+  const [{ body, options }] = JSON.parse(shown).bulletins;
   const [danger] = /\b(drop\s+(table|column)|truncate)\b/i.exec(body) ?? [];
   let answer = { position: "align", response: "I found no statement that loses data." };
   if (options.length > 0)

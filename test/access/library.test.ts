@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import * as library from "../../src/library/index.ts";
 import { tempDir } from "../support/board.ts";
 import { builtFile } from "../support/cli.ts";
@@ -63,10 +63,6 @@ function project() {
   mkdirSync(installed, { recursive: true });
   cpSync(join(root, "package.json"), join(installed, "package.json"));
   symlinkSync(builtFile(""), join(installed, "dist"));
-  cpSync(join(root, "examples"), dir, { recursive: true });
-  writeFileSync(join(dir, "bulletin"), `#!/bin/sh\nexec "${process.execPath}" "${builtFile()}" "$@"\n`, {
-    mode: 0o755,
-  });
   return dir;
 }
 
@@ -92,9 +88,20 @@ it("has types that stand alone, and catch mistakes", async () => {
 });
 
 describe("the examples", () => {
+  /** As after a global install: the command is on the PATH, and the package cannot be imported. */
+  function examples() {
+    const dir = tempDir();
+    cpSync(join(root, "examples"), dir, { recursive: true });
+    writeFileSync(join(dir, "bulletin"), `#!/bin/sh\nexec "${process.execPath}" "${builtFile()}" "$@"\n`, {
+      mode: 0o755,
+    });
+    vi.stubEnv("PATH", `${dir}:${process.env.PATH}`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return dir;
+  }
   function gate(dir, plan, env) {
     writeFileSync(join(dir, "plan.sql"), plan);
-    const all = { PATH: `${dir}:${process.env.PATH}`, OPENCLAW_STATE_DIR: dir, PATIENCE: "50s", ...env };
+    const all = { PATH: process.env.PATH, OPENCLAW_STATE_DIR: dir, PATIENCE: "50s", ...env };
     return execa(join(dir, "ci-gate.sh"), ["plan.sql", "dba"], {
       cwd: dir,
       env: all,
@@ -107,7 +114,7 @@ describe("the examples", () => {
   });
 
   it("the CI gate passes a plan that the command agent approves, with no server", async () => {
-    const dir = project();
+    const dir = examples();
     const result = await gate(dir, "create index on users (email);", {
       BULLETIN_HOME: mailroom(settingsFor(dir)),
     });
@@ -115,7 +122,7 @@ describe("the examples", () => {
   });
 
   it("the CI gate stops one that it opposes and an operator rejects, from another machine", async () => {
-    const dir = project();
+    const dir = examples();
     const t = await testServer({ settings: settingsFor(dir) });
     t.clock.nowMs = Date.now();
     const operator = open({ home: t.home, deliver: true });
