@@ -6,7 +6,6 @@ import {
   keyOf,
   POSITIONS,
   PROTOCOLS,
-  RESOLUTIONS,
   type Round,
   type Vote,
 } from "../core/bulletin.ts";
@@ -26,6 +25,9 @@ export interface Adopted {
 }
 
 type Report = (note: string, original: unknown) => void;
+
+/** Any other was typed by hand, and must not take on the meaning that today's rules give the word. */
+const RESOLUTIONS = ["consensus", "majority", "stale", "manual"] as const;
 
 const isOneOf = (known: readonly string[], value: string | null): boolean => known.includes(value ?? "");
 
@@ -118,6 +120,12 @@ export function convert(
   const roster = convertRoster(earlier.subscribers, report);
   const answers = convertAnswers(earlier.answers, new Set(roster), createdAtMs, report);
   const closure = convertClosure(row, answers.at(-1)?.vote.atMs ?? createdAtMs, report);
+  const opposed = answers.some(({ vote }) => vote.round === "critique" && vote.position === "oppose");
+  if (closure?.resolution === "consensus" && opposed)
+    report(
+      "It closed as `consensus` although a critique opposes it. It stays approved, so look at it again.",
+      row,
+    );
   const mayCritique = closure !== null || !isOneOf(["majority", "fyi"], protocol);
   const round = row.round === "critique" && mayCritique ? "critique" : "discussion";
   if ((row.round ?? round) !== round)

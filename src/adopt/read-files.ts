@@ -29,7 +29,7 @@ function asColumn(value: unknown): string | null {
 }
 
 /** The files that the earlier command wrote beside the database, one for each post. */
-export const earlierFileNames = (folder: string): string[] =>
+const earlierFileNames = (folder: string): string[] =>
   readdirSync(folder)
     .filter((name) => name.endsWith(".json") && name !== "manifest.json")
     .sort();

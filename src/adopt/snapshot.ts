@@ -52,7 +52,7 @@ async function writeBackup(target: string, fill: (path: string) => void | Promis
     throw new BulletinError(
       "backup_failed",
       `The backup ${target} could not be written (${messageOf(cause)}), and the board is unchanged. ` +
-        `Check that folder's permissions and free space, then try again.`,
+        `Check that folder's permissions and free space. If they are fine, run "bulletin doctor".`,
       { cause },
     );
   }

@@ -212,6 +212,20 @@ describe("an odd row", () => {
     );
   });
 
+  it("takes no approval from a word of today's rules, and reports a consensus that passed an objection", async () => {
+    const closed = { status: "closed", closed_at: at(30), protocol: "consensus", round: "critique" };
+    const t = adopted((earlier) => {
+      earlier.bulletin("by-hand", ["db"], { ...closed, resolution: "conditional" });
+      earlier.bulletin("raced", ["db"], { ...closed, resolution: "consensus" });
+      earlier.answer("raced", "db", { round: "critique", position: "oppose" });
+    });
+    expect(await t.show("by-hand")).toMatchObject({ resolution: "conditional", approved: false });
+    expect(await notesOf(t)).toMatchObject([
+      { bulletinId: "by-hand", note: expect.stringContaining("no approval") },
+      { bulletinId: "raced", note: expect.stringContaining("a critique opposes it") },
+    ]);
+  });
+
   it("is kept in a note where it has no other place", async () => {
     const home = earlierHome((earlier) => {
       earlier.bulletin("blt-1", ["*", "Dev"], {
