@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
 
-export const MAX_DURATION_MS = 3650 * DAY_MS;
+const MAX_DURATION_MS = 3650 * DAY_MS;
 
 export const DURATION_RULE =
   "a number of minutes, or text such as 90s, 45m, 2h or 7d, above zero and up to 3650d";

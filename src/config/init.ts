@@ -77,7 +77,11 @@ export async function choose(flags: InitFlags, ask: Ask | null): Promise<Choices
     toTokenName,
   );
   const operators = await take(flags.operators, "Chat user ids of the operators, with commas", (text) =>
-    text.split(/[\s,]+/).filter(Boolean),
+    // A space may lie inside a phone number, so only a comma parts two ids.
+    text
+      .split(",")
+      .map((id) => (id.trim().startsWith("+") ? id.replaceAll(" ", "") : id.trim()))
+      .filter(Boolean),
   );
   return { platform, channel, escalationChannel: escalations ?? channel, tokenName, operators };
 }

@@ -98,7 +98,13 @@ const outsideAgent: read.Reader<OutsideAgent> = (value, place) => {
   if (secret === undefined)
     throw refuse(place, 'a webhook must be signed. Add a "secret" that the receiver knows.');
   if (webhook === null || secret === null) return { kind: "passive" };
-  return { kind: "webhook", url: read.checkUrl(webhook, ["https", "http"], place), secret };
+  const { username, password } = read.checkUrl(webhook, ["https", "http"], place);
+  if (username || password)
+    throw refuse(
+      place,
+      "a webhook's URL cannot hold a user or a password. Have the receiver check the signature.",
+    );
+  return { kind: "webhook", url: webhook, secret };
 };
 
 function checkAgentId(id: string, place: Place): void {

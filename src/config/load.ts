@@ -18,7 +18,7 @@ import { listOf, text } from "./values.ts";
 
 type Inherited = ValuesOf<typeof INHERITED_KEYS>;
 
-export const readTopLevel = fields({ ...MAILROOM_KEYS, ...INHERITED_KEYS });
+const readTopLevel = fields({ ...MAILROOM_KEYS, ...INHERITED_KEYS });
 
 function contentOf(place: Place): unknown {
   const content = readJson5(place.file);

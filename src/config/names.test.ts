@@ -55,6 +55,12 @@ it("masks secrets whole, also inside a URL or JSON", () => {
   expect(redact("plain", [])).toBe("plain");
 });
 
+it("masks a password that is a plain word only where it stands as one", () => {
+  expect(
+    redact("Call bulletin_list on the bulletin. postgres://u:bulletin@db?password=bulletin", ["bulletin"]),
+  ).toBe("Call bulletin_list on the bulletin. postgres://u:[redacted]@db?password=[redacted]");
+});
+
 it("finds the state folder and the mailroom by the host's rule", () => {
   const HOME = mkdtempSync(join(tmpdir(), "bulletin-home-"));
   onTestFinished(() => rmSync(HOME, { recursive: true }));

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import JSON5 from "json5";
 import { BulletinError, messageOf } from "../core/errors.ts";
 
-export const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_FILE_BYTES = 1024 * 1024;
 
 export const invalidSettings = (where: string, problem: string): BulletinError =>
   new BulletinError("invalid_settings", `${where}: ${problem}`);

@@ -109,6 +109,7 @@ describe("bulletin-config.json", () => {
     ["{escalationChannel: 1.2345678901234568e+18}", /rounded/],
     ['{agents: {bot: {command: "node bot.js"}}}', /at agents\.bot\.command: .*as a list/],
     ['{agents: {bot: {webhook: "https://example.com"}}}', /Add a "secret"/],
+    ['{agents: {bot: {webhook: "https://me:pw@example.com", secret: "s"}}}', /cannot hold a user/],
     ['{agents: {bot: {webhook: "https://example.com", command: ["x"]}}}', /Keep one/],
     ['{agents: {"my bot": {}}}', /not an agent id/],
     ['{database: "board.db"}', /at database: .*postgres:\/\//],

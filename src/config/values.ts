@@ -32,7 +32,7 @@ function fill(value: unknown, place: Place, onUnset: (name: string) => string): 
 }
 
 /** Text with its references filled in. An unset one is refused, since no default could be what was meant. */
-export const exactText: Reader<string> = (value, place) =>
+const exactText: Reader<string> = (value, place) =>
   fill(value, place, (name) => {
     throw refuse(place, `${unsetAdvice(name)}. To keep the text as it is, write $\${${name}}.`);
   });
@@ -114,7 +114,7 @@ export const oneOf =
   };
 
 /** Checks an address without echoing it, and notes its password as a secret. */
-export function checkUrl(address: string, schemes: readonly string[], place: Place): string {
+export function checkUrl(address: string, schemes: readonly string[], place: Place): URL {
   const scheme = /^([a-z]+):\/\//i.exec(address)?.[1]?.toLowerCase() ?? "";
   // PostgreSQL allows `user@/database`, with the socket in the query; URL wants a host there.
   const parsable = address.replace("@/", "@localhost/");
@@ -130,13 +130,16 @@ export function checkUrl(address: string, schemes: readonly string[], place: Pla
   for (const secret of [url.password, decoded, url.searchParams.get("password")]) {
     if (secret) place.reading.secrets.add(secret);
   }
-  return address;
+  return url;
 }
 
 export const url =
   (...schemes: string[]): Reader<string> =>
-  (value, place) =>
-    checkUrl(text(value, place), schemes, place);
+  (value, place) => {
+    const address = text(value, place);
+    checkUrl(address, schemes, place);
+    return address;
+  };
 
 /** A program and its arguments. No shell splits them, so one text would be ambiguous. */
 export const argv: Reader<string[]> = (value, place) => {

@@ -51,6 +51,12 @@ describe("bulletin init", () => {
     });
   });
 
+  it("keeps a phone number that is typed with spaces as one operator", async () => {
+    const { stateDir, home, init } = host();
+    await init("--platform", "signal", "--operators", "+49 151 1234567, +15550100");
+    expect(loadSettings(home, {}, stateDir).operators).toEqual(["+491511234567", "+15550100"]);
+  });
+
   it("never overwrites, and says that its flags were not applied", async () => {
     const { home, init } = host();
     await init();
