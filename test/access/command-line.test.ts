@@ -46,6 +46,13 @@ describe("bulletin token", () => {
     expect((await t.api(token, "list")).http).toBe(401);
   });
 
+  it("says when nobody could subscribe the agent that a token is for", async () => {
+    const home = mailroom({ agents: { editor: {} } });
+    const noteFor = async (name) => (await cli(home, ["token", "create", "--agent", name])).stderr;
+    expect(await noteFor("edtior")).toMatch(/Nobody can subscribe edtior.*are: editor\./);
+    expect(await noteFor("editor")).not.toContain("Nobody");
+  });
+
   it("revokes all of one holder's, and nobody else's", async () => {
     const home = mailroom();
     for (const name of ["ada", "ada", "bo"]) await cli(home, ["token", "create", "--agent", name]);

@@ -1,8 +1,10 @@
+import { loadKnownAgents } from "../../board/agents.ts";
 import { duration, millisecondsOf } from "../../board/fields.ts";
 import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
+import { nearest } from "../../config/nearest.ts";
 import { BulletinError } from "../../core/errors.ts";
 import { createToken, listTokens, revokeToken, type TokenRecord } from "../../store/tokens.ts";
-import { inline, plural } from "../../text/quote.ts";
+import { inline, paragraphs, plural } from "../../text/quote.ts";
 import { timeOf } from "../../views/summary.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import type { Session } from "../session.ts";
@@ -31,8 +33,16 @@ async function create(session: Session, { agent, operator, expires }: Flags): Pr
     throw new BulletinError("invalid_argument", `${inline(typed)} cannot be a name. Use ${AGENT_ID_RULE}.`);
   const lifeMs = expires === undefined ? undefined : millisecondsOf(duration("").read(expires, "--expires"));
   const actor = { kind: agent === undefined ? "operator" : "agent", id: foldName(typed) } as const;
-  const { id, token } = await session.board.store.write((tx) => createToken(tx, actor, lifeMs));
-  const message = `Token ${id} acts as the ${actor.kind} ${actor.id}. Keep it now: it is not shown again.`;
+  const { board } = session;
+  const { all: known } = await board.store.read((tx) => loadKnownAgents(tx, board, board.settings()));
+  const { id, token } = await board.store.write((tx) => createToken(tx, actor, lifeMs));
+  const isUnknown = actor.kind === "agent" && known.size > 0 && !known.has(actor.id);
+  const message = paragraphs(
+    `Token ${id} acts as the ${actor.kind} ${actor.id}. Keep it now: it is not shown again.`,
+    isUnknown &&
+      `Nobody can subscribe ${actor.id} until it is listed under "agents" in the settings. ` +
+        `The nearest known agents are: ${nearest(actor.id, known).join(", ")}.`,
+  );
   // Only the token goes to standard output, so that a script can capture it.
   if (!session.json) session.note(message);
   session.print({ status: "ok", message, id, kind: actor.kind, name: actor.id, token }, () => token);
