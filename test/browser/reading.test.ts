@@ -107,6 +107,7 @@ it("folds a roster of 1,000, with its objector in sight", async () => {
     "a500 Align",
     ...subscribers.slice(0, 10).map((agent) => `${agent} Waiting`),
   ]);
+  await region(page, "Positions").getByRole("img", { name: "1 align, 1 oppose, 998 pending" }).waitFor();
   await button(region(page, "Positions"), "Show all 1000").click();
   await expect.poll(() => grid.count()).toBe(1000);
 

@@ -1,7 +1,7 @@
 import { plural } from "../../../text/quote.ts";
 import type { AnswerView, Detail } from "../../../views/schemas.ts";
 import { Icon } from "../../parts/icon.tsx";
-import { Agent, PositionBadge } from "../../parts/position.tsx";
+import { Agent, PositionBadge, Tally } from "../../parts/position.tsx";
 import { Section, useFirst } from "../../parts/states.tsx";
 import { sentence } from "../../words.ts";
 import { answerId } from "./answers.tsx";
@@ -45,7 +45,15 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
   const roster = new Set(bulletin.subscribers);
   const movers = rows.filter(({ cells }) => cells.some(({ moved }) => moved)).length;
   return (
-    <Section title="Positions" aside={movers > 0 && `${plural(movers, "agent")} changed position`}>
+    <Section
+      title="Positions"
+      aside={
+        <span class="who">
+          {movers > 0 && `${plural(movers, "agent")} changed position`}
+          <Tally tally={bulletin.tally} pending={pending.size} />
+        </span>
+      }
+    >
       <div class="card scroll" tabIndex={0} role="group" aria-label="Positions by round">
         <table class="grid">
           <thead>
