@@ -5,26 +5,29 @@ import { fileURLToPath } from "node:url";
 import { launchChromium } from "./chromium.mjs";
 
 // Makes the README's picture: an escalated bulletin on the demo's sample board.
+// Install the font Inter first, or the page falls back to the system's.
 const pathOf = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
 
 async function signInUrlOf(demo) {
-  let printed = "";
   for await (const line of createInterface(demo.stdout)) {
-    printed += line;
-    if (line.endsWith("}") && !line.startsWith(" ")) return JSON.parse(printed).signInUrl;
+    const [url] = /http:\S+/.exec(line) ?? [];
+    if (url) return url;
   }
   throw new Error("The demo ended before it served the dashboard.");
 }
 
-const argv = [pathOf("dist/cli.js"), "demo", "--serve", "--port", "0", "--json"];
+const browser = await launchChromium();
+const argv = [pathOf("dist/cli.js"), "demo", "--serve", "--port", "0"];
 const demo = spawn(process.execPath, argv, { stdio: ["ignore", "pipe", "inherit"] });
 const ended = once(demo, "exit");
-const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 860 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1200, height: 1000 } });
   await page.goto(await signInUrlOf(demo));
-  await page.locator('main a[href^="#/bulletin?"]').first().click();
-  await page.getByRole("table").first().waitFor();
+  await page.getByRole("link", { name: "Move checkout" }).click();
+  await page.getByLabel("Wakes and deliveries").uncheck();
+  await page.getByLabel("Wakes and deliveries").blur();
+  const { y, height } = await page.getByRole("region", { name: "Objections" }).boundingBox();
+  await page.setViewportSize({ width: 1200, height: Math.ceil(y + height) + 20 });
   await page.screenshot({ path: pathOf("docs/dashboard.png") });
 } finally {
   await browser.close();
