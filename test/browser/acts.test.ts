@@ -59,11 +59,12 @@ it("refuses a ruling on a view that has changed, shows the change, and keeps wha
   await page.getByLabel("Reason").fill("Nobody objects.");
   const alert = page.getByRole("dialog").getByRole("alert");
 
-  await respond("ada", bulletinId, "oppose", { response: "The account is frozen." });
+  await respond("ada", bulletinId, "align", { response: "Fine.", choice: "Card" });
+  await respond("bo", bulletinId, "oppose", { response: "The account is frozen." });
   // The page behind the form has caught up, and that must not count as having read it.
   await page.locator(".standing").waitFor();
   await button(page, "Record the ruling").click();
-  await alert.getByText("The account is frozen.").waitFor();
+  await expectTexts(alert.locator(".prose")).toEqual(["The account is frozen.", "Fine."]);
 
   await ok("lead", "update", { bulletinId, action: "amend", body: "Pay on Monday." });
   await button(page, "Record the ruling").click();

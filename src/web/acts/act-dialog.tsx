@@ -5,6 +5,7 @@ import { fullOf, type Ok, useConnection } from "../api.ts";
 import { Form } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
 import { Revisions } from "../views/bulletin/revisions.tsx";
+import { rankOf } from "../views/bulletin/stages.ts";
 import type { Act } from "./acts.tsx";
 
 interface ChangesProps {
@@ -15,7 +16,9 @@ interface ChangesProps {
 
 function Changes({ seen, fresh, changes }: ChangesProps) {
   const read = new Set([...seen.responses, ...seen.critiques].map(keyOf));
-  const answers = [...fresh.responses, ...fresh.critiques].filter((answer) => !read.has(keyOf(answer)));
+  const answers = [...fresh.responses, ...fresh.critiques]
+    .filter((answer) => !read.has(keyOf(answer)))
+    .toSorted((a, b) => rankOf(a) - rankOf(b));
   const events = changes
     .filter(({ version }) => version > seen.version && version <= fresh.version)
     .flatMap((change) => change.events);
