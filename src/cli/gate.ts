@@ -85,6 +85,8 @@ async function report(session: Session, bulletinId: string): Promise<number> {
 export async function gate(session: Session, typedId: string, forMs: number | undefined): Promise<number> {
   const [bulletin] = (await readFullBulletin(session, typedId)).bulletins;
   if (!isPending(bulletin, forMs)) return report(session, bulletin.id);
+  if (bulletin.waitingOn === "subscribers" && bulletin.deadline === null)
+    session.note(`It was adopted, and no deadline runs until someone acts: bulletin retry ${bulletin.id}`);
   return interruptibly(async (signal) => {
     const stopPanel = await startPanel(session, bulletin, signal);
     try {

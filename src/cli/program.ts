@@ -1,4 +1,4 @@
-import { type Command, CommanderError } from "commander";
+import { type Command, CommanderError, Option } from "commander";
 import { failureOf } from "../board/call.ts";
 import { BulletinError } from "../core/errors.ts";
 import { type GlobalFlags, openSession, printJson, type Session } from "./session.ts";
@@ -16,6 +16,23 @@ export type AddCommands = (program: Command, action: Action) => void;
 
 /** A missing flag that commander cannot know to be missing. */
 export const usageError = (message: string): BulletinError => new BulletinError("usage", message);
+
+const globalOptions = (): Option[] => [
+  new Option(
+    "--home <dir>",
+    "the mailroom folder (default: $BULLETIN_HOME, or mailroom in OpenClaw's state folder)",
+  ),
+  new Option("--as <agent>", "act as this agent; without it you are an operator"),
+  new Option("--json", "print the result as JSON"),
+];
+
+/** So that they may also follow a command's name. */
+function repeatGlobalOptions({ commands }: Command): void {
+  for (const command of commands) {
+    for (const option of globalOptions()) command.addOption(option.hideHelp());
+    repeatGlobalOptions(command);
+  }
+}
 
 function secretsOf(session: Session | undefined): string[] {
   try {
@@ -38,16 +55,15 @@ export async function runProgram(
   const action: Action = (work) =>
     async function (...args) {
       session = openSession(io, this.optsWithGlobals<GlobalFlags>());
-      exitCode = (await work(session, ...args)) ?? EXIT.done;
+      // Commander ends the arguments with the flags and the command.
+      const { home: _home, as: _as, json: _json, ...ownFlags } = this.opts();
+      exitCode = (await work(session, ...(args.with(-2, ownFlags) as typeof args))) ?? EXIT.done;
     };
 
+  for (const option of globalOptions()) program.addOption(option);
   program
-    .option(
-      "--home <dir>",
-      "the mailroom folder (default: $BULLETIN_HOME, or mailroom in OpenClaw's state folder)",
-    )
-    .option("--as <agent>", "act as this agent; without it you are an operator")
-    .option("--json", "print the result as JSON")
+    // Or the program would take a command's text, such as "-Verify backups" or "--json", for a flag of its own.
+    .enablePositionalOptions()
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({
       writeOut: (text) => io.stdout.write(text),
@@ -56,6 +72,7 @@ export async function runProgram(
     })
     .exitOverride();
   for (const addCommands of add) addCommands(program, action);
+  repeatGlobalOptions(program);
 
   try {
     await program.parseAsync(argv, { from: "user" });

@@ -30,3 +30,6 @@ export function paintFor({ env, stdout }: Io): Paint {
   const coloured = !env.NO_COLOR && (forced || (stdout.isTTY === true && env.TERM !== "dumb"));
   return (style, text) => (coloured && text ? styleText(style, text, { validateStream: false }) : text);
 }
+
+export const isClosedPipe = (error: unknown): boolean =>
+  error instanceof Error && "code" in error && error.code === "EPIPE";

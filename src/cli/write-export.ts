@@ -10,7 +10,7 @@ import { toMarkdown } from "../reports/markdown.ts";
 import { plural } from "../text/quote.ts";
 import { usageError } from "./program.ts";
 import type { Session } from "./session.ts";
-import { clean, cleanAll } from "./terminal.ts";
+import { clean, cleanAll, isClosedPipe } from "./terminal.ts";
 
 export interface ExportFlags {
   format?: string;
@@ -80,10 +80,14 @@ async function writeStream(
   format: Format,
 ): Promise<void> {
   let count = 0;
-  for await (const bulletin of bulletins) {
-    const text = (count === 0 ? format.header : format.between) + format.write(bulletin);
-    if (!io.stdout.write(text)) await once(io.stdout, "drain");
-    count += 1;
+  try {
+    for await (const bulletin of bulletins) {
+      const text = (count === 0 ? format.header : format.between) + format.write(bulletin);
+      if (!io.stdout.write(text)) await once(io.stdout, "drain");
+      count += 1;
+    }
+  } catch (error) {
+    if (!isClosedPipe(error)) throw error;
   }
   if (count === 0) io.stdout.write(format.header);
 }

@@ -189,3 +189,37 @@ it("demo goes through dissent, escalation and an amendment to a consensus, and l
   );
   expect([code, existsSync(home)]).toEqual([0, false]);
 });
+
+describe("a gate never passes by accident", () => {
+  it.each(["-Verify backups", "--version", "--json", "--as=ada", "-h"])("takes %s as text", async (body) => {
+    const { run, show } = mailroom();
+    const { code } = await run([...POST, "--id", "odd-one", "--body", body, "--for", "1ms"]);
+    expect(code).toBe(4);
+    expect(await show("odd-one")).toMatchObject({ body, createdBy: "operator" });
+  });
+
+  it("keeps its exit code when nobody reads its output", async () => {
+    const { child, ended } = spawnCli(tempDir(), [...POST, "--body", "The plan.", "--for", "50ms"]);
+    child.stdout.destroy();
+    child.stderr.destroy();
+    expect((await ended).code).toBe(4);
+  });
+});
+
+it("takes the global flags before a command's name as well as after it", async () => {
+  const { run } = mailroom();
+  const home = tempDir();
+  await run(["--home", home, "--as", "lead", ...POST, "--body", "The plan."]);
+  expect((await run(["--json", "list", "--home", home])).json().bulletins).toMatchObject([
+    { createdBy: "lead" },
+  ]);
+  expect((await run(["token", "--json", "list", "--home", home])).json().status).toBe("ok");
+});
+
+it("ends an export quietly when its reader leaves", async () => {
+  const { home, post } = mailroom();
+  await post();
+  const { child, ended } = spawnCli(home, ["export"]);
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ code: 0, stderr: "" });
+});
