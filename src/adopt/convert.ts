@@ -141,6 +141,7 @@ export function convert(
     poster,
     urgent,
     parentId: row.parent_id ?? null,
+    parentHidden: false,
     depth: row.parent_id ? 1 : 0,
     closedNotify: row.closed_notify ?? null,
     createdAtMs,

@@ -1,4 +1,5 @@
 import type { Post } from "../core/acts/post.ts";
+import type { Bulletin } from "../core/bulletin.ts";
 import { BulletinError } from "../core/errors.ts";
 import { type Boards, findByIds } from "../store/find-bulletins.ts";
 import { loadBulletins } from "../store/load-bulletins.ts";
@@ -8,18 +9,16 @@ import { requireBulletin } from "./access.ts";
 import type { Caller } from "./board.ts";
 
 /** A post from a wake is a child of the wake's bulletin, whatever parent it names: that is what bounds nesting. */
-export async function findLineage(
+export async function findParent(
   tx: Tx,
   namedParent: string | undefined,
   { causeId }: Caller,
   boards: Boards,
-): Promise<{ parent: string | null; depth: number }> {
+): Promise<Bulletin | undefined> {
   const seqs = (await findByIds(tx, causeId === undefined ? [] : [causeId], null)).map(({ seq }) => seq);
   if (namedParent !== undefined) seqs.push(await requireBulletin(tx, namedParent, boards));
   const [parent] = await loadBulletins(tx, seqs.slice(0, 1));
-  return parent
-    ? { parent: parent.bulletin.id, depth: parent.bulletin.depth + 1 }
-    : { parent: null, depth: 0 };
+  return parent?.bulletin;
 }
 
 const isTaken = async (tx: Tx, id: string): Promise<boolean> => (await findByIds(tx, [id], null)).length > 0;

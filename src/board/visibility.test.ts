@@ -141,3 +141,17 @@ describe("a board with members", () => {
     expect((await world.ok("operator", "list", { board: "vault" })).count).toBe(1);
   });
 });
+
+it("a child that leaves a private board does not give its parent away", async () => {
+  const world = testBoard({ settings: { boards: { vault: { members: ["lead", "ada"] }, open: {} } } });
+  const parentId = await world.post({ id: "merger", board: "vault", subscribers: ["ada"] });
+  const outside = await world.post({ parentId, topic: "Outside?" });
+  const inside = await world.post({ parentId, topic: "Inside?", board: "vault", subscribers: ["ada"] });
+  const grandchild = await world.post({ parentId: outside, topic: "Further?", board: "open" });
+
+  expect(JSON.stringify(await world.ok("bo", "export"))).not.toContain(parentId);
+  for (const reader of ["lead", "operator"])
+    expect((await world.show(outside, reader)).parentId).toBe(parentId);
+  expect((await world.show(inside, "ada")).parentId).toBe(parentId);
+  expect((await world.show(grandchild, "bo")).parentId).toBe(outside);
+});

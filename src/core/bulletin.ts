@@ -87,6 +87,8 @@ export interface Bulletin {
   poster: Actor;
   urgent: boolean;
   parentId: string | null;
+  /** The parent is on another board, one with members, so its id is not for this board's readers. */
+  parentHidden: boolean;
   /** How many ancestors it has. */
   depth: number;
   closedNotify: string | null;

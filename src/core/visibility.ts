@@ -1,4 +1,4 @@
-import type { Actor, Bulletin, Vote } from "./bulletin.ts";
+import { type Actor, type Bulletin, sameActor, type Vote } from "./bulletin.ts";
 import { digestOf } from "./decision.ts";
 import { byStage, standingOf } from "./standing.ts";
 
@@ -68,3 +68,6 @@ export function sightOf<Answer extends Vote>(
 /** A count of positions would give a sealed answer away. */
 export const isTallySealed = ({ roundOpen, policy }: Bulletin, reader: Actor): boolean =>
   reader.kind === "agent" && roundOpen && policy.sealed;
+
+export const isParentHidden = ({ parentHidden, poster }: Bulletin, reader: Actor): boolean =>
+  parentHidden && reader.kind === "agent" && !sameActor(reader, poster);

@@ -1,6 +1,6 @@
 import { type Actor, approvalOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { countedVotes, pendingOf, tallyOf } from "../core/tally.ts";
-import { isTallySealed } from "../core/visibility.ts";
+import { isParentHidden, isTallySealed } from "../core/visibility.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import type { Summary } from "./schemas.ts";
 
@@ -37,7 +37,7 @@ export function summaryOf(
     deadline: deadlineMs === null ? null : timeOf(deadlineMs),
     expiresAt: expiresAtMs === null ? null : timeOf(expiresAtMs),
     revision: revisionOf(bulletin),
-    parentId: bulletin.parentId,
+    parentId: isParentHidden(bulletin, reader) ? null : bulletin.parentId,
     pending: pendingOf(bulletin).toSorted(),
     tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
     openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,

@@ -21,6 +21,7 @@ export const postOf = (protocol, size = 3, { policy = {}, ...more } = {}) => ({
   required: [],
   urgent: false,
   parentId: null,
+  parentHidden: false,
   depth: 0,
   policy: { ...DEFAULT_POLICY, ...policy },
   closedNotify: null,

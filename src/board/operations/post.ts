@@ -20,7 +20,7 @@ import type { ArgumentsOf } from "../arguments.ts";
 import type { Context } from "../board.ts";
 import { announce } from "../commit.ts";
 import { duration, flag, line, millisecondsOf, oneOf, required, text, unlisted } from "../fields.ts";
-import { chooseId, findLineage } from "../lineage.ts";
+import { chooseId, findParent } from "../lineage.ts";
 import { defineOperation } from "../operation.ts";
 import { MAX_BODY, MAX_TOPIC, options, subscribers } from "./common-fields.ts";
 
@@ -67,7 +67,7 @@ async function draft(
   known: KnownAgents,
 ): Promise<Post> {
   const { caller, settings } = context;
-  const { parent, depth } = await findLineage(tx, args.parentId, caller, boards);
+  const parent = await findParent(tx, args.parentId, caller, boards);
   const place = requireBoard(args.board ?? DEFAULT_BOARD, boards, context);
   return {
     id: "",
@@ -80,8 +80,12 @@ async function draft(
     subscribers: resolveSubscribers(args.subscribers, place, known.all, settings),
     required: expandNames(place.required, settings.groups, known.all),
     urgent: args.urgent ?? false,
-    parentId: parent,
-    depth,
+    parentId: parent?.id ?? null,
+    parentHidden:
+      parent !== undefined &&
+      parent.board !== place.name &&
+      settings.boards.get(parent.board)?.members !== null,
+    depth: parent ? parent.depth + 1 : 0,
     policy: place.policy,
     roundTimeoutMs: millisecondsOf(args.roundTimeout),
     timeoutMs: millisecondsOf(args.timeout),

@@ -21,6 +21,7 @@ export interface Post {
   required: string[];
   urgent: boolean;
   parentId: string | null;
+  parentHidden: boolean;
   depth: number;
   policy: Policy;
   roundTimeoutMs: number | undefined;
@@ -72,6 +73,7 @@ export function decidePost(post: Post, nowMs: number): { ok: true; posted: Poste
     poster,
     urgent,
     parentId,
+    parentHidden: post.parentHidden,
     depth,
     closedNotify,
     topic,
