@@ -1,11 +1,10 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { Settings } from "../config/settings.ts";
 import { overdueEvents } from "../core/advance.ts";
-import { evolveAll } from "../core/evolve.ts";
+import { BulletinError } from "../core/errors.ts";
 import { findOverdue } from "../store/find-bulletins.ts";
 import { loadBulletin, lockBulletin, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { summaryOf } from "../views/summary.ts";
 import type { Board } from "./board.ts";
 import { commit } from "./commit.ts";
 
@@ -27,27 +26,13 @@ function settleBatch(board: Board, seqs: number[]): Promise<void> {
   });
 }
 
-/** A dry run, which writes nothing: so it tells a bulletin's own damage from a full or busy disk. */
-async function describeDamage(tx: Tx, seq: number): Promise<string | null> {
-  try {
-    const { bulletin, imported } = await loadBulletin(tx, seq);
-    const after = evolveAll(bulletin, overdueEvents(bulletin, tx.nowMs), tx.nowMs);
-    summaryOf({ bulletin: after, imported }, bulletin.poster);
-    return null;
-  } catch (error) {
-    const { id } = await tx.db
-      .selectFrom("bulletins")
-      .select("id")
-      .where("seq", "=", seq)
-      .executeTakeFirstOrThrow();
-    // The error's own text could quote the stored state, which the caller may have no right to see.
-    const kind = error instanceof Error ? error.name : "unknown";
-    return (
-      `The stored state of bulletin ${id} is damaged (${kind}), so it cannot be read and its deadline is skipped. ` +
-      `Restore a backup, or repair its row in the table "bulletins".`
-    );
-  }
-}
+/** Reading one row alone tells its own damage from a full or busy disk. */
+const describeDamage = (tx: Tx, seq: number): Promise<string | null> =>
+  loadBulletin(tx, seq).then(
+    () => null,
+    (error: unknown) =>
+      error instanceof BulletinError && error.code === "database_corrupt" ? error.message : null,
+  );
 
 /**
  * Applies every overdue deadline, oldest first. It takes the write lock only if there is one.

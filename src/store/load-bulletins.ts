@@ -1,5 +1,6 @@
 import type { Selectable } from "kysely";
 import { type Bulletin, type Position, POSITIONS, type Subscriber, type Vote } from "../core/bulletin.ts";
+import { BulletinError } from "../core/errors.ts";
 import type { AnswerText, QuestionText } from "../core/events.ts";
 import type { Tx } from "./store.ts";
 import type { AnswersTable } from "./tables.ts";
@@ -53,21 +54,34 @@ const voteOf = (row: Pick<Selectable<AnswersTable>, (typeof VOTE_COLUMNS)[number
   atMs: row.created_at,
 });
 
+function readState(id: string, text: string): Bulletin {
+  try {
+    const state = JSON.parse(text) as Bulletin;
+    if (state.id === id) return state;
+  } catch {
+    // The parser's own message would quote the state, which the caller may have no right to see.
+  }
+  throw new BulletinError(
+    "database_corrupt",
+    `The stored state of bulletin ${id} is damaged. Restore a backup, or repair its row in the table "bulletins".`,
+  );
+}
+
 /** Without any body or answer text, in the order of `seqs`. */
 export async function loadBulletins({ db }: Tx, seqs: number[]): Promise<Stored[]> {
   if (seqs.length === 0) return [];
   const rows = await db
     .selectFrom("bulletins")
-    .select(["seq", "salt", "conversation", "related", "state", "imported"])
+    .select(["seq", "id", "salt", "conversation", "related", "state", "imported"])
     .where("seq", "in", seqs)
     .execute();
   const loaded = new Map<number, Stored>();
-  for (const { seq, salt, conversation, related, state, imported } of rows) {
+  for (const { seq, id, salt, conversation, related, state, imported } of rows) {
     loaded.set(seq, {
       seq,
       salt,
       conversation,
-      bulletin: { ...(JSON.parse(state) as Bulletin), subscribers: [], votes: [] },
+      bulletin: { ...readState(id, state), subscribers: [], votes: [] },
       relatedIds: JSON.parse(related) as string[],
       imported: imported === null ? null : (JSON.parse(imported) as Record<string, unknown>),
     });
