@@ -1,6 +1,6 @@
 import { agentContext, canSee, readVisibleSummaries, visibleBoards } from "../board/access.ts";
 import type { Board } from "../board/board.ts";
-import { type Bulletin, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Bulletin, nextDueMs, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { pendingOf } from "../core/tally.ts";
 import { loadBulletin, type StoredRevision } from "../store/load-bulletins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
@@ -42,7 +42,7 @@ export async function prepareWake(
   const texts = await loadTexts(tx, seq);
   const detail = detailOf(stored, texts, context.caller.actor);
   const related = await readVisibleSummaries(tx, stored.relatedIds, context);
-  const deadlineMs = bulletin.waitingOn === "subscribers" ? bulletin.deadlineMs : null;
+  const deadlineMs = bulletin.waitingOn === "subscribers" ? nextDueMs(bulletin) : null;
   const wake = {
     agentId,
     bulletinId: bulletin.id,

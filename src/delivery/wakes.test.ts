@@ -51,6 +51,13 @@ describe("wakes", () => {
     ]);
   });
 
+  it("give a waker no more time than the bulletin's own timeout leaves", async () => {
+    const world = team({ behave: answering("align") });
+    await world.post({ protocol: "majority", subscribers: "ada", timeout: "6m" });
+    await world.pass(0);
+    expect(world.wakes).toMatchObject([{ timeLeftMs: 6 * MINUTE }]);
+  });
+
   it("repeat with growing gaps up to maxWakes, each with a new key, then leave a reason", async () => {
     const times = [];
     const world = team({ behave: async (_wake, { clock }) => void times.push(clock.nowMs) });

@@ -1,5 +1,6 @@
 import { type AnswerKey, keyOf } from "../core/bulletin.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
+import { countedAnswersOf, votesOf } from "./options.ts";
 import { inline, paragraphs, plural, type Quotation, QUOTE_WARNING, quoteWithin } from "./quote.ts";
 import { dueOf, headlineOf, meaningOf, quotationsOf, standingWordsOf } from "./wording.ts";
 
@@ -24,17 +25,10 @@ export function approvalLine({
   return `It is not approved until its ${plural(openConditions, "open condition")} ${openConditions === 1 ? "is" : "are"} fulfilled.${chosen}`;
 }
 
-export function optionTally({ options, critiques, revision, subscribers }: Detail): string | null {
-  if (options.length === 0) return null;
-  const roster = new Set(subscribers);
-  const counted = critiques.filter(
-    (each) => !each.late && each.revision === revision && roster.has(each.agentId),
-  );
-  const counts = options.map(
-    (option) => `${inline(option)} ${counted.filter(({ choice }) => choice === option).length}`,
-  );
-  const none = counted.filter(({ position }) => position === "oppose").length;
-  return `Critiques by option: ${counts.join(", ")}, none of these ${none}.`;
+export function optionTally(detail: Detail): string | null {
+  if (detail.options.length === 0) return null;
+  const none = countedAnswersOf(detail).filter(({ position }) => position === "oppose").length;
+  return `Critiques by option: ${votesOf(detail).join(", ")}, none of these ${none}.`;
 }
 
 const sameAnswer = (a: AnswerKey, b: AnswerKey): boolean => keyOf(a) === keyOf(b);

@@ -33,8 +33,11 @@ const lookUp = (table: Record<string, string>, word: string): string =>
 export const stakesOf = ({ protocol }: Summary): string => lookUp(STAKES, protocol);
 
 /** Why it closed or escalated, in a sentence; empty if it has done neither. */
-export const meaningOf = ({ resolution, escalation }: Summary): string =>
-  lookUp(MEANINGS, resolution ?? escalation?.reason ?? "");
+export function meaningOf({ resolution, escalation, tally }: Summary): string {
+  if (resolution === "consensus" && tally && tally.oppose + tally.partial > 0)
+    return "The earlier plugin closed it so, although not every voter aligned.";
+  return lookUp(MEANINGS, resolution ?? escalation?.reason ?? "");
+}
 
 export function stateOf({ status, resolution, escalation, waitingOn, round }: Summary): string {
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;

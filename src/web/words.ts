@@ -60,13 +60,6 @@ export const turnoutOf = ({ subscribers, silent }: Detail): string =>
   (silent.length > 0 ? `; silent: ${namesOf(silent)}` : "");
 
 /** Those whose counted answer in the latest round names this option. */
-export function backersOf(bulletin: Detail, option: string): string[] {
-  const { round, critiques, responses, revision, subscribers } = bulletin;
-  return (round === "critique" ? critiques : responses)
-    .filter((answer) => answer.choice === option && answer.revision === revision && !answer.late)
-    .map(({ agentId }) => agentId)
-    .filter((agentId) => subscribers.includes(agentId));
-}
 
 export function describeDelivery({ kind, recipient }: DeliveryView): string {
   if (kind === "wake") return `Wake for ${recipient}`;

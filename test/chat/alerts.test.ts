@@ -28,6 +28,16 @@ describe("the escalation channel", () => {
     );
   });
 
+  it("gives a bulletin's own timeout as its end, as the thread does, when that comes first", async () => {
+    const rig = await chatRig(start);
+    const id = await rig.post({ protocol: "consensus", subscribers: ["ada"], timeout: "10m" });
+    await rig.respond("ada", id, "oppose");
+    await rig.critique("ada", id, "oppose");
+    await rig.deliver();
+    const times = ownOf(rig.chat.messages).match(/(until|due by|stale on) .*? UTC/g);
+    expect(times).toEqual(["until", "due by", "stale on"].map((words) => `${words} 7 Jan, 12:10 UTC`));
+  });
+
   it("hears of closures only with announceClosures", async () => {
     const rig = await chatRig(start);
     const decide = async (topic) => {

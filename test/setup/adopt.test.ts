@@ -156,6 +156,11 @@ describe("an earlier mailroom", () => {
     expect((await t.show("blt-1-sub-1")).resolution).toBe("majority");
   });
 
+  it("tells whoever waits on a bulletin left open that no deadline runs", async () => {
+    const { code, stderr } = await cli(earlierHome(usual), ["wait", "blt-1-sub-1", "--for", "1ms"]);
+    expect([code, stderr]).toEqual([4, expect.stringContaining("bulletin retry blt-1-sub-1")]);
+  });
+
   it("can be gone back to from its backup", async () => {
     const t = adopted(usual);
     const [{ backup }, original] = [await t.board.store.read(loadReport), earlierHome(usual)];
@@ -224,6 +229,7 @@ describe("an odd row", () => {
       { bulletinId: "by-hand", note: expect.stringContaining("no approval") },
       { bulletinId: "raced", note: expect.stringContaining("a critique opposes it") },
     ]);
+    expect((await cli(t.home, ["show", "raced"])).stdout).toContain("although not every voter aligned");
   });
 
   it("is kept in a note where it has no other place", async () => {

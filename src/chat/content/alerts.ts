@@ -2,7 +2,7 @@ import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import { plural } from "../../text/quote.ts";
-import { headlineOf } from "../../text/wording.ts";
+import { dueOf, headlineOf } from "../../text/wording.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { type Block, command, label, line, type Message } from "../message.ts";
 import { commandsFor } from "./commands.ts";
@@ -52,6 +52,11 @@ function newsOf({ reason, event, actor }: Alert, detail: Detail): string | null 
   return reason === "withdrawn" ? `Withdrawn by ${who} while it waited on you` : null;
 }
 
+function staleSentence(detail: Detail): string {
+  const due = dueOf(detail);
+  return due === null ? "" : `Left alone, it closes as stale on ${whenOf(due)}.`;
+}
+
 /** It shows the bulletin as it stands now, so that the commands fit the text above them. */
 export function alertMessage(alert: Alert, detail: Detail, operators: string[]): Message {
   const late = alert.event.type === "answered" ? lateObjectionOf(detail, alert.event.vote) : [];
@@ -68,9 +73,7 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
       ...blocks,
       ...(detail.status === "open" ? questionBlocks(detail) : []),
       ...(alert.reason === "amended" ? [] : commandsFor(detail)),
-      line(
-        escalated && detail.deadline ? `Left alone, it closes as stale on ${whenOf(detail.deadline)}.` : "",
-      ),
+      line(escalated ? staleSentence(detail) : ""),
     ],
   };
 }
@@ -94,9 +97,7 @@ export const wakeCapMessage = (maxWakesPerDay: number): Message => ({
 export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number): Message {
   const entries = waiting.flatMap(({ detail, url }) => [
     label(headingOf(detail)),
-    line(
-      `${iconOf(detail)} ${headlineOf(detail)}${detail.deadline ? ` Stale on ${whenOf(detail.deadline)}.` : ""}`,
-    ),
+    line(`${iconOf(detail)} ${headlineOf(detail)} ${staleSentence(detail)}`),
     ...quotesWithin(detail.id, BRIEF_ROOM, [standingOf(detail)]),
     ...questionBlocks(detail),
     ...commandsFor(detail),

@@ -1,4 +1,4 @@
-import { stateOf } from "../../text/wording.ts";
+import { dueOf, stateOf } from "../../text/wording.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { line, type Message } from "../message.ts";
 import { headingOf, iconOf, someOf, tallyLine, whenOf } from "./phrases.ts";
@@ -17,12 +17,12 @@ export const aboutLine = ({ protocol, createdBy, board, urgent, revision, parent
     .join(" · ");
 
 export function stateLine(summary: Summary): string {
-  const { approved, status, deadline, openConditions, resolution } = summary;
+  const { approved, status, openConditions, resolution } = summary;
+  const due = dueOf(summary);
   const state = stateOf(summary).replace(/^is (in its |an )?/, "");
   const verdict =
     openConditions > 0 ? `open conditions: ${openConditions}` : approved ? "approved" : "not approved";
-  const after =
-    status === "closed" ? resolution !== "advised" && verdict : deadline && `until ${whenOf(deadline)}`;
+  const after = status === "closed" ? resolution !== "advised" && verdict : due && `until ${whenOf(due)}`;
   return `${iconOf(summary)} ${state.charAt(0).toUpperCase()}${state.slice(1)}${after ? `, ${after}` : ""}`;
 }
 

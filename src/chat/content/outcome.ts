@@ -1,4 +1,5 @@
 import { type AnswerKey, keyOf } from "../../core/bulletin.ts";
+import { votesOf } from "../../text/options.ts";
 import { inline, plural, type Quotation } from "../../text/quote.ts";
 import { headlineOf, meaningOf, standingWordsOf, wordsOf } from "../../text/wording.ts";
 import type { AnswerView, Detail } from "../../views/schemas.ts";
@@ -86,17 +87,8 @@ function verdictOf({ approved, choice, openConditions }: Detail): string {
   return approved ? `Approved.${chosen}` : "Not approved.";
 }
 
-function votesOf({ options, round, critiques, responses, revision, subscribers }: Detail): string {
-  if (options.length === 0) return "";
-  const roster = new Set(subscribers);
-  const counted = (round === "critique" ? critiques : responses).filter(
-    (each) => each.revision === revision && !each.late && roster.has(each.agentId),
-  );
-  const votes = options.map(
-    (option) => `${inline(option)} ${counted.filter(({ choice }) => choice === option).length}`,
-  );
-  return `Votes: ${votes.join(" · ")}`;
-}
+const votesLine = (detail: Detail): string =>
+  detail.options.length === 0 ? "" : `Votes: ${votesOf(detail).join(" · ")}`;
 
 /** `more` comes last in the claim on `room`: the advice, where the reader has not just seen it. */
 export function outcomeMessage(detail: Detail, room: number, more: Quotation[][] = []): Message {
@@ -114,7 +106,7 @@ export function outcomeMessage(detail: Detail, room: number, more: Quotation[][]
     blocks: [
       line(many ? `Silent: ${someOf(detail.silent, SILENT_NAMED)}.` : ""),
       line(sentences.join(" ")),
-      line(resolution === "advised" || waitingOn === "operator" ? votesOf(detail) : ""),
+      line(resolution === "advised" || waitingOn === "operator" ? votesLine(detail) : ""),
       ...quotesWithin(id, room, [standingOf(detail), conditionsOf(detail), closingOf(detail), ...more]),
     ],
   };

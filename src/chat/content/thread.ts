@@ -26,8 +26,10 @@ export const optionBlocks = (options: string[]): Block[] =>
     ? []
     : [label("Options"), quote(options.map((text, index) => `#${index + 1} ${text}`).join("\n"))];
 
-const due = (deadlineMs: number | null): Block =>
-  line(deadlineMs === null ? "" : `Answers are due by ${whenOf(deadlineMs)}.`);
+const due = ({ deadlineMs }: { deadlineMs: number | null }, { expiresAtMs }: Bulletin): Block =>
+  line(
+    deadlineMs === null ? "" : `Answers are due by ${whenOf(Math.min(deadlineMs, expiresAtMs ?? Infinity))}.`,
+  );
 
 /** Null for an event that the thread has no use for. */
 export async function eventMessage(
@@ -60,7 +62,7 @@ export async function eventMessage(
       ];
       const blocks = [
         line("Earlier answers no longer count."),
-        due(event.deadlineMs),
+        due(event, sources.bulletin),
         ...(now?.note ? [label("Why"), quote(now.note)] : []),
         ...(now && now.topic !== before?.topic
           ? [label("Topic"), quote(now.topic), label("Topic before"), quote(before?.topic ?? "")]
@@ -71,9 +73,12 @@ export async function eventMessage(
       return { title: `✏️ Amended to revision ${event.revision} by ${nameOf(event.by)}`, blocks };
     }
     case "critique_opened":
-      return { title: `🔎 ${describeEvent(event)}`, blocks: [due(event.deadlineMs)] };
+      return { title: `🔎 ${describeEvent(event)}`, blocks: [due(event, sources.bulletin)] };
     case "round_reopened":
-      return { title: `🔁 The ${event.round} round was reopened${by}`, blocks: [due(event.deadlineMs)] };
+      return {
+        title: `🔁 The ${event.round} round was reopened${by}`,
+        blocks: [due(event, sources.bulletin)],
+      };
     case "subscribed":
     case "unsubscribed":
       return { title: `👥 The roster was changed${by}`, blocks: [line(describeEvent(event))] };

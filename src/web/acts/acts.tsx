@@ -1,10 +1,11 @@
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import type { FullBulletin } from "../../board/results.ts";
+import { backersOf } from "../../text/options.ts";
 import { plural } from "../../text/quote.ts";
 import type { ConditionView } from "../../views/schemas.ts";
 import { Choice, Choices, Field, linesOf, textOf } from "../parts/form.tsx";
-import { backersOf, namesOf } from "../words.ts";
+import { namesOf } from "../words.ts";
 
 export interface Act {
   label: string;

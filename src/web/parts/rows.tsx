@@ -4,7 +4,7 @@ import { bulletinHref } from "../route.ts";
 import { namesOf } from "../words.ts";
 import { Icon } from "./icon.tsx";
 import { StateBadge, Tally } from "./position.tsx";
-import { Time } from "./time.tsx";
+import { Time, TimeLeft } from "./time.tsx";
 
 type Row = Summary & { snippet?: string; match?: { highlights: number[][] } };
 
@@ -54,7 +54,7 @@ function Progress({ row }: { row: Row }) {
   return (
     <>
       {row.pending.length > 0 && <span>Waiting on {namesOf(row.pending, 3)}</span>}
-      {row.deadline && <Time at={row.deadline} deadline />}
+      <TimeLeft bulletin={row} />
     </>
   );
 }

@@ -1,5 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
+import { dueOf } from "../../text/wording.ts";
+import type { Summary } from "../../views/schemas.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import { spanOf } from "../words.ts";
 
@@ -25,4 +27,9 @@ export function Time({ at, deadline = false }: { at: string; deadline?: boolean 
       {deadline ? left : past}
     </time>
   );
+}
+
+export function TimeLeft({ bulletin }: { bulletin: Summary }) {
+  const due = dueOf(bulletin);
+  return due === null ? null : <Time at={due} deadline />;
 }

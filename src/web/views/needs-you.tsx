@@ -7,7 +7,7 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Agent, PositionBadge, StateBadge, Tally } from "../parts/position.tsx";
 import { Byline, Rows } from "../parts/rows.tsx";
 import { Empty, Heading, Section, useFirst } from "../parts/states.tsx";
-import { Time } from "../parts/time.tsx";
+import { Time, TimeLeft } from "../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../route.ts";
 import { describeDelivery, namesOf } from "../words.ts";
 
@@ -20,7 +20,7 @@ export const countNeeds = ({ waitingCount, unreachable, deadCount }: Overview): 
 
 function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
   const { api } = useConnection();
-  const { id, topic, excerpts, standingCount, silent, deadline } = bulletin;
+  const { id, topic, excerpts, standingCount, silent } = bulletin;
   return (
     <li class="card decision">
       <div class="spread">
@@ -45,7 +45,7 @@ function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
       <div class="spread">
         <span class="byline">
           {standingCount > excerpts.length && <span>{standingCount - excerpts.length} more to read</span>}
-          {deadline && <Time at={deadline} deadline />}
+          <TimeLeft bulletin={bulletin} />
         </span>
         <a class="button" href={bulletinHref(id)}>
           {api.readOnly ? "Read" : "Read and decide"} <Icon name="moved" />

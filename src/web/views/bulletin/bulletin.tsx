@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { FullBulletin } from "../../../board/results.ts";
+import { backersOf } from "../../../text/options.ts";
 import { plural } from "../../../text/quote.ts";
 import { meaningOf, stakesOf } from "../../../text/wording.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
@@ -10,9 +11,9 @@ import { Markdown } from "../../parts/markdown.tsx";
 import { Agent, StateBadge } from "../../parts/position.tsx";
 import { Byline } from "../../parts/rows.tsx";
 import { Heading, Loaded, Section } from "../../parts/states.tsx";
-import { Time } from "../../parts/time.tsx";
+import { TimeLeft } from "../../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../../route.ts";
-import { backersOf, spanOf, stateOf, turnoutOf } from "../../words.ts";
+import { spanOf, stateOf, turnoutOf } from "../../words.ts";
 import { OtherAnswers, Standing } from "./answers.tsx";
 import { Grid } from "./grid.tsx";
 import { Revisions } from "./revisions.tsx";
@@ -35,7 +36,7 @@ function explain(bulletin: FullBulletin): string {
 }
 
 function Outcome({ bulletin, begin }: Props) {
-  const { closedBy, choice, deadline, protocol } = bulletin;
+  const { closedBy, choice, protocol } = bulletin;
   return (
     <div class={`outcome ${stateOf(bulletin).tone}`}>
       <div>
@@ -52,7 +53,7 @@ function Outcome({ bulletin, begin }: Props) {
               </strong>
             </span>
           )}
-          {deadline && <Time at={deadline} deadline />}
+          <TimeLeft bulletin={bulletin} />
           {closedBy && <span>Closed by {closedBy.name}</span>}
         </span>
         {closedBy?.note && <Markdown text={closedBy.note} />}
