@@ -13,6 +13,8 @@ it.each(THREADED)(
     // The other process lives in real time.
     vi.useRealTimers();
     rig.clock.nowMs = Date.now();
+    // On a busy machine two paced messages can arrive together, and a refused one is not in flight.
+    rig.chat.overLimit = () => 0;
     const id = await rig.post({ body: ROWS.join("\n") });
     await rig.respond("ada", id, "oppose", { response: "Afterwards." });
 

@@ -2,7 +2,10 @@ const LEFT_OUT = `Left out of "npm test", since they need more than Node or take
   npm run test:postgres   the same store and board tests on a real PostgreSQL server, and copying
   npm run test:faults     200 kills on each store (a few were run here)
   npm run test:host       real OpenClaw gateways
-.ci/run runs these, and every other suite in package.json.`;
+  npm run test:browser    the dashboard in Chromium
+  npm run test:package    installing from the tarball and from git, on Node 20 and 24
+  npm run test:emulators and test:conformance    others' chat emulators, and the MCP conformance suite
+.ci/run runs them all.`;
 
 export default function setup() {
   return () => console.log(LEFT_OUT);
