@@ -9,7 +9,8 @@ import { act, AGENTS, POSTER } from "./patterns.ts";
 import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
-const run = promisify(execFile);
+// With no environment: a variable such as NODE_EXTRA_CA_CERTS slows every start, and so flatters a ratio.
+const node = (...argv: string[]) => promisify(execFile)(process.execPath, argv, { env: {} });
 const QUICK = { samples: 201, warmUps: 100 };
 
 /** Posts a bulletin, has all but the last of `before + 1` subscribers respond, and times that one. */
@@ -108,8 +109,8 @@ async function* processes({ boardOf, dist }: Bench): AsyncGenerator<Figure> {
   const argvOf = (home: string, args: string[]): string[] => [join(dist, "cli.js"), "--home", home, ...args];
   yield await ratio({
     name: "`bulletin list` ÷ `node -e 0`",
-    over: () => timed(() => run(process.execPath, argvOf(small.home, ["list"]))),
-    under: () => timed(() => run(process.execPath, ["-e", "0"])),
+    over: () => timed(() => node(...argvOf(small.home, ["list"]))),
+    under: () => timed(() => node("-e", "0")),
     target: 3,
   });
   const peakOf =
@@ -122,7 +123,7 @@ async function* processes({ boardOf, dist }: Bench): AsyncGenerator<Figure> {
         ["list", "--as", "ada"],
         ["show", "shown"],
       ]) {
-        const { stderr } = await run(process.execPath, ["--import", PEAK_REPORTER, ...argvOf(home, args)]);
+        const { stderr } = await node("--import", PEAK_REPORTER, ...argvOf(home, args));
         peaks.push(Number(stderr.trim().split("\n").at(-1)) / 1024);
       }
       return Math.max(...peaks);

@@ -1,5 +1,5 @@
 import { STOP_TERMS } from "./stop-words.ts";
-import { isUnspaced, type Term, termsOf } from "./terms.ts";
+import { isUnspaced, type Term, termSetOf } from "./terms.ts";
 
 export type Question = Record<"topic" | "body", ReadonlySet<Feature>>;
 
@@ -16,14 +16,12 @@ const ENOUGH_SHARED = 3;
 const IMAGINED_QUESTIONS = 20;
 
 /** How any proposal is put, whatever it is about. */
-const PROPOSAL_TERMS = new Set(
-  termsOf(`
-    add adopt after all also approve before better change decide decision each every get go instead just
-    keep let like make many may might more most move much need new no not now one only other please
-    propose proposal question rather replace same since some still suggest switch take think too use
-    very want way while
-  `),
-);
+const PROPOSAL_TERMS = termSetOf(`
+  add adopt after all also approve before better change decide decision each every get go instead just
+  keep let like make many may might more most move much need new no not now one only other please
+  propose proposal question rather replace same since some still suggest switch take think too use
+  very want way while
+`);
 
 export function featuresOf(terms: readonly Term[]): Set<Feature> {
   const features = new Set<Feature>();
