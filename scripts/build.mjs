@@ -1,7 +1,8 @@
-import { copyFile, mkdir, readFile, rm } from "node:fs/promises";
+import { copyFile, readFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.mjs";
+import { copyLicenses } from "./licenses.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -19,7 +20,7 @@ export async function buildInto(outdir) {
     plugin: "src/openclaw/plugin.ts",
     index: "src/library/index.ts",
   };
-  await build({
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: entries,
     outdir,
@@ -29,14 +30,14 @@ export async function buildInto(outdir) {
     format: "esm",
     platform: "node",
     target: "node20.19",
-    // Only kysely is bundled: loading its 250 files one by one would triple a command's start-up.
+    // Every installed file slows a gateway's start, so libraries that only compute are bundled. Those that
+    // touch the network or start processes stay installed, where their security fixes can reach them.
     external: Object.keys(installed),
+    metafile: true,
     logLevel: "warning",
   });
-  await buildWeb(outdir);
+  await copyLicenses(root, [metafile, await buildWeb(outdir)], `${outdir}/licenses`);
   await copyFile(`${root}src/library/api.ts`, `${outdir}/index.d.ts`);
-  await mkdir(`${outdir}/licenses`, { recursive: true });
-  await copyFile(`${root}node_modules/kysely/LICENSE`, `${outdir}/licenses/kysely.txt`);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -48,6 +48,7 @@ it("packs what runs, and nothing else", async () => {
     "openclaw.plugin.json",
     "README.md",
     "LICENSE",
+    ...["kysely", "typebox", "preact"].map((bundled) => `dist/licenses/${bundled}.txt`),
   ];
   expect(files).toEqual(expect.arrayContaining(needed.map((path) => path.replace(/^\.\//, ""))));
   const allowed = /^(dist\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|LICENSE)$)/;
