@@ -16,8 +16,7 @@ const SETTINGS = { bulletinBoardChannel: "1", maxPostsPerHour: 1e6, maxWakesPerD
 async function buildVictim() {
   const outfile = join(inject("dist"), "victim/victim.js");
   const entryPoints = [join(import.meta.dirname, "victim.ts")];
-  const external = ["pg", "typebox", "json5", "diff", "porter2"];
-  await build({ entryPoints, outfile, external, bundle: true, format: "esm", platform: "node" });
+  await build({ entryPoints, outfile, external: ["pg"], bundle: true, format: "esm", platform: "node" });
   return outfile;
 }
 
