@@ -1,13 +1,11 @@
 import { redact } from "../config/redact.ts";
 import { BulletinError, messageOf } from "../core/errors.ts";
-import type { ArgumentsOf } from "./arguments.ts";
 import type { Board, Caller } from "./board.ts";
 import type { Failure, Operation, Result } from "./operation.ts";
 import { operations } from "./operations/index.ts";
 import { settleOverdue } from "./settle.ts";
 
 export type OperationName = keyof typeof operations;
-export type ArgumentsFor<Name extends OperationName> = ArgumentsOf<(typeof operations)[Name]["fields"]>;
 export type ResultFor<Name extends OperationName> = Result<
   Awaited<ReturnType<ReturnType<(typeof operations)[Name]["prepare"]>>>
 >;

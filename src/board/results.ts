@@ -12,7 +12,7 @@ export const FullBulletinSchema = Type.Object({
 });
 export type FullBulletin = Static<typeof FullBulletinSchema>;
 
-export const HitSchema = Type.Object({
+const HitSchema = Type.Object({
   ...SummarySchema.properties,
   snippet: Type.String(),
   match: Type.Object({

@@ -24,7 +24,7 @@ const changingColumns = (bulletin: Bulletin) => ({
   state: stateOf(bulletin),
 });
 
-export async function insertRevision(
+async function insertRevision(
   { db }: Tx,
   seq: number,
   revision: number,

@@ -25,7 +25,7 @@ export function approvalLine({
   return `It is not approved until its ${plural(openConditions, "open condition")} ${openConditions === 1 ? "is" : "are"} fulfilled.${chosen}`;
 }
 
-export function optionTally(detail: Detail): string | null {
+function optionTally(detail: Detail): string | null {
   if (detail.options.length === 0) return null;
   const none = countedAnswersOf(detail).filter(({ position }) => position === "oppose").length;
   return `Critiques by option: ${votesOf(detail).join(", ")}, none of these ${none}.`;

@@ -28,7 +28,7 @@ export interface Quotation {
 const LEAST_SHARE = 160;
 
 /** The most that any one text may keep, if together they are to fit `room`. Short ones stay whole. */
-export function fairShare(texts: string[], room: number): number {
+function fairShare(texts: string[], room: number): number {
   const lengths = texts.map(({ length }) => length).toSorted((a, b) => a - b);
   let left = room;
   for (const [index, length] of lengths.entries()) {

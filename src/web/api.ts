@@ -16,7 +16,7 @@ export interface Api {
   signOut?(): Promise<void>;
 }
 
-export const UNREACHABLE: Failure = {
+const UNREACHABLE: Failure = {
   status: "error",
   code: "unreachable",
   message: "The server did not answer. Check that it is running.",

@@ -1,34 +1,19 @@
 import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { startGateway } from "./harness/gateway.ts";
 import { installPlugin, openclaw } from "./harness/host.ts";
-import { startModel } from "./harness/model.ts";
 import { answer, answerWakes, wakeOf } from "./harness/scripts.ts";
 import { startTappedGateway } from "./harness/tapped-gateway.ts";
-import { AGENTS, gate, teamOn } from "./harness/team.ts";
+import { gate } from "./harness/team.ts";
+import { useGateway } from "./harness/use-gateway.ts";
 
 const EVERYONE = ["db", "ops", "sec"];
 const ACTING_TOOLS = ["exec", "process", "write", "edit", "apply_patch"];
 const HOOK_WARNING = /bulletin-tools: Without the hook permission.*/g;
 
 let model, gateway, team;
-
-function useGateway(start, options = {}) {
-  beforeAll(async () => {
-    model = await startModel();
-    gateway = await start({ model, agents: AGENTS, ...options });
-    team = teamOn(gateway, model);
-  });
-  beforeEach(({ onTestFailed }) => {
-    team.reset();
-    onTestFailed(() => console.error(gateway.log().slice(-6000)));
-  });
-  afterAll(async () => {
-    await gateway?.close();
-    await model.close();
-  });
-}
+const keep = (started) => ({ model, gateway, team } = started);
 
 const namesOf = (requests) =>
   requests.map((request) => `${request.agent} ${wakeOf(request).tool}`).toSorted();
@@ -45,7 +30,7 @@ async function installAsDocumented(stateDir, tarball) {
 }
 
 describe("installed from the tarball as the README says", () => {
-  useGateway(startGateway, { install: installAsDocumented, hookPermission: false });
+  useGateway(keep, startGateway, { install: installAsDocumented, hookPermission: false });
 
   it("takes a consensus from an agent's turn through both rounds and back to its conversation", async () => {
     const args = {
@@ -201,7 +186,9 @@ describe("installed from the tarball as the README says", () => {
 });
 
 describe("when subagent.run() does not work", () => {
-  useGateway(startTappedGateway, { settings: { maxWakes: 1, boards: { hands: { wakeMode: "full" } } } });
+  useGateway(keep, startTappedGateway, {
+    settings: { maxWakes: 1, boards: { hands: { wakeMode: "full" } } },
+  });
 
   it("wakes through the plugin's own route, without the owner's rights", async () => {
     await gateway.breakSubagent("throws outside a request");
@@ -234,7 +221,7 @@ describe("when subagent.run() does not work", () => {
 });
 
 describe("a plain install, with no hook permission", () => {
-  useGateway(startGateway, { install: installPlugin, hookPermission: false });
+  useGateway(keep, startGateway, { install: installPlugin, hookPermission: false });
 
   it("still reaches an outcome, and warns once of what is lost and which setting to add", async () => {
     const id = await team.post("Adopt the linter", { protocol: "consensus" });

@@ -1,37 +1,23 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { startModel, USAGE } from "./harness/model.ts";
+import { describe, expect, it } from "vitest";
+import { USAGE } from "./harness/model.ts";
 import { answer } from "./harness/scripts.ts";
 import { startTappedGateway } from "./harness/tapped-gateway.ts";
-import { AGENTS, teamOn } from "./harness/team.ts";
+import { useGateway } from "./harness/use-gateway.ts";
 
 let model, gateway, team;
+const keep = (started) => ({ model, gateway, team } = started);
 
-beforeAll(async () => {
-  model = await startModel();
-  const settings = { boards: { hands: { wakeMode: "full" } } };
-  gateway = await startTappedGateway({
-    model,
-    agents: AGENTS,
-    settings,
-    plugins: [join(import.meta.dirname, "chat-plugin/signal")],
-    // A wake is no spawned helper, so the policy for those must not reach it.
-    config: {
-      channels: { signal: { enabled: true } },
-      tools: { subagents: { tools: { deny: ["bulletin_respond"] } } },
-    },
-  });
-  team = teamOn(gateway, model);
-});
-beforeEach(({ onTestFailed }) => {
-  team.reset();
-  onTestFailed(() => console.error(gateway.log().slice(-6000)));
-});
-afterAll(async () => {
-  await gateway?.close();
-  await model.close();
+useGateway(keep, startTappedGateway, {
+  settings: { boards: { hands: { wakeMode: "full" } } },
+  plugins: [join(import.meta.dirname, "chat-plugin/signal")],
+  // A wake is no spawned helper, so the policy for those must not reach it.
+  config: {
+    channels: { signal: { enabled: true } },
+    tools: { subagents: { tools: { deny: ["bulletin_respond"] } } },
+  },
 });
 
 /** Has `db` make these calls when it is next woken, then answer. Gives their results as they come. */
