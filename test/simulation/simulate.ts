@@ -20,6 +20,8 @@ import { AGENTS, DAY, drawRules, HOUR, SECOND, settingsFileOf } from "./scenario
 import { World } from "./world.ts";
 
 const MAX_STEPS = 20_000;
+/** An `fyi` has no deadline, so under the daily cap its wakes wait for days, looking for room twice a minute. */
+const MAX_CAPPED_STEPS = 500_000;
 
 const JUMPS_MS = [-HOUR, -40 * SECOND, -SECOND, SECOND, 40 * SECOND, HOUR, 8 * DAY];
 
@@ -33,6 +35,7 @@ async function run(world: World): Promise<void> {
   const chat = createChat(world);
   const gateways = startGateways(world, chat);
   const inspected = new Map<Tracked, number>();
+  const maxSteps = scenario.capped ? MAX_CAPPED_STEPS : MAX_STEPS;
   let meddling = scenario.meddling;
 
   async function reactToChanges(): Promise<void> {
@@ -64,13 +67,14 @@ async function run(world: World): Promise<void> {
   }
 
   for (; !world.violation; world.step += 1) {
-    world.check(world.step < MAX_STEPS, "ends", () => `the run was still busy after ${MAX_STEPS} steps`);
+    world.check(world.step < maxSteps, "ends", () => `the run was still busy after ${maxSteps} steps`);
     const task = world.takeReadyTask();
     if (task) {
       if (world.strikes("clockJump")) {
         const jumpMs = random.pick(scenario.capped ? JUMPS_MS.slice(1) : JUMPS_MS);
         world.log(`the clock jumps by ${jumpMs / SECOND}s`);
         world.skewMs += jumpMs;
+        world.setBackMs += Math.max(0, -jumpMs);
         world.dirty = true;
       }
       await task.run();

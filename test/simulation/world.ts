@@ -43,6 +43,8 @@ export class World {
   /** Never goes back. The clock that the product reads is `nowMs`, which can. */
   elapsedMs = 0;
   skewMs = 0;
+  /** All backward jumps together. Each holds up the deliveries then waiting, by as much. */
+  setBackMs = 0;
   step = 0;
   tasks: Task[] = [];
   /** Whether anything was committed since the workers last looked. */
