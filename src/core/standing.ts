@@ -7,7 +7,7 @@ export const byStage = (a: AnswerKey, b: AnswerKey): number =>
   a.revision - b.revision || Number(a.round === "critique") - Number(b.round === "critique");
 
 /**
- * Each agent's latest position other than `abstain`, where that is an objection or a reservation.
+ * Each agent's latest answer other than `abstain`, where that is an objection or a reservation.
  * Objections come first; otherwise the order of `answers` is kept.
  */
 export function standingOf<Answer extends Positioned>(answers: Answer[]): Answer[] {

@@ -33,7 +33,7 @@ export const BUGS = [
   {
     name: "abstaining wipes out an earlier objection",
     file: "core/standing.ts",
-    find: `|| answer.position === "abstain"`,
+    find: `if (answer.position === "abstain") continue;`,
     put: "",
   },
   {
@@ -69,13 +69,13 @@ export const BUGS = [
   {
     name: "an outcome that fails to reach the poster is dropped",
     file: "delivery/tell-courier.ts",
-    find: "attempts < MAX_ATTEMPTS",
-    put: "false",
+    find: "attempts >= MAX_ATTEMPTS",
+    put: "true",
   },
   {
     name: "a wake that a crash cut short does not count towards maxWakes",
     file: "delivery/wake-courier.ts",
-    find: "attempts > policy.maxWakes",
+    find: "spent >= policy.maxWakes",
     put: "false",
   },
   {
