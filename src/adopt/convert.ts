@@ -1,17 +1,10 @@
 import { foldName, isAgentId } from "../config/groups.ts";
 import { DEFAULT_BOARD } from "../config/settings.ts";
-import {
-  type Actor,
-  type Bulletin,
-  keyOf,
-  POSITIONS,
-  PROTOCOLS,
-  type Round,
-  type Vote,
-} from "../core/bulletin.ts";
+import { type Actor, type Bulletin, keyOf, POSITIONS, type Round, type Vote } from "../core/bulletin.ts";
 import { digestOf } from "../core/decision.ts";
 import type { AnswerText } from "../core/events.ts";
 import type { Policy } from "../core/policy.ts";
+import { protocolOf, PROTOCOLS } from "../core/protocols/index.ts";
 import { type AdoptionNote, type EarlierBulletin, noteOn, type Row } from "./earlier.ts";
 import { parseTime } from "./time.ts";
 
@@ -126,14 +119,14 @@ export function convert(
       "It closed as `consensus` although a critique opposes it. It stays approved, so look at it again.",
       row,
     );
-  const mayCritique = closure !== null || !isOneOf(["majority", "fyi"], protocol);
+  const mayCritique = closure !== null || "critique" in protocolOf({ protocol }).rounds;
   const round = row.round === "critique" && mayCritique ? "critique" : "discussion";
   if ((row.round ?? round) !== round)
     report("Its round is none that its protocol has. It is in `discussion`.", row);
 
   const poster: Actor = { kind: "operator", id: row.created_by ?? "bulletin-post" };
   const urgent = !isOneOf(["0", "false", ""], row.urgent ?? null);
-  const waitingOn = protocol === "fyi" ? "nobody" : "subscribers";
+  const waitingOn = protocolOf({ protocol }).asksForAnswers ? "subscribers" : "nobody";
   const bulletin: Bulletin = {
     id,
     board: DEFAULT_BOARD,

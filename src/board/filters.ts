@@ -1,8 +1,9 @@
 import { parseDuration } from "../config/duration.ts";
 import { foldName } from "../config/groups.ts";
-import { PROTOCOLS, RESOLUTIONS } from "../core/bulletin.ts";
+import { RESOLUTIONS } from "../core/bulletin.ts";
 import { BulletinError } from "../core/errors.ts";
 import { DAY_MS } from "../core/policy.ts";
+import { PROTOCOLS } from "../core/protocols/index.ts";
 import type { Scope } from "../search/scope.ts";
 import type { Boards } from "../store/find-bulletins.ts";
 import { hasBulletins } from "../store/list-bulletins.ts";

@@ -2,6 +2,7 @@ import { type Bulletin, keyOf } from "../core/bulletin.ts";
 import type { BulletinEvent, RecordedEvent } from "../core/events.ts";
 import { evolve } from "../core/evolve.ts";
 
+import { protocolOf } from "../core/protocols/index.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import { detailOf, type Texts } from "../views/detail.ts";
 import type { Detail } from "../views/schemas.ts";
@@ -27,7 +28,7 @@ function asPosted(now: Bulletin, events: RecordedEvent[], topic: string): Bullet
     round: opened ? "discussion" : now.round,
     discussedRevision: opened ? null : now.discussedRevision,
     roundOpen: true,
-    waitingOn: now.protocol === "fyi" ? "nobody" : "subscribers",
+    waitingOn: protocolOf(now).asksForAnswers ? "subscribers" : "nobody",
     deadlineMs: null,
     escalation: null,
     closure: null,

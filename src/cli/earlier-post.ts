@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { PROTOCOLS } from "../core/bulletin.ts";
+import { PROTOCOLS, DEFAULT_PROTOCOL } from "../core/protocols/index.ts";
 import { type AddCommands, EXIT, runProgram } from "./program.ts";
 import type { Session } from "./session.ts";
 import { oneLine } from "./render/words.ts";
@@ -40,7 +40,7 @@ const addFlags: AddCommands = (program, action) => {
     .requiredOption("--topic <text>", "the question, in one line")
     .requiredOption("--body <text>", "the proposal, and the facts needed to judge it")
     .requiredOption("--subscribers <names>", "agents or groups, separated by commas")
-    .option("--protocol <name>", `${PROTOCOLS.join(", ")} (default: advisory)`)
+    .option("--protocol <name>", `${PROTOCOLS.join(", ")} (default: ${DEFAULT_PROTOCOL})`)
     .option("--urgent", "wake busy agents too, with a short deadline")
     .option("--id <id>", "an id of your own choosing")
     .option("--parent <id>", "the bulletin that this follows from; the new id is <parent>-sub-<n>")

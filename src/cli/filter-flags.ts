@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { PROTOCOLS } from "../core/bulletin.ts";
+import { PROTOCOLS } from "../core/protocols/index.ts";
 
 export const withFilters = (command: Command): Command =>
   command

@@ -1,6 +1,6 @@
 import type { Policy } from "./policy.ts";
+import type { ProtocolName } from "./protocols/index.ts";
 
-export const PROTOCOLS = ["advisory", "consensus", "majority", "fyi"] as const;
 export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;
 export const RESOLUTIONS = [
   "consensus",
@@ -13,7 +13,6 @@ export const RESOLUTIONS = [
   "stale",
 ] as const;
 
-export type ProtocolName = (typeof PROTOCOLS)[number];
 export type Position = (typeof POSITIONS)[number];
 export type Resolution = (typeof RESOLUTIONS)[number];
 export type Round = "discussion" | "critique";

@@ -3,6 +3,7 @@ import { redact } from "../config/redact.ts";
 import { keyOf } from "../core/bulletin.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Policy } from "../core/policy.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readMark } from "../store/marks.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
@@ -46,7 +47,7 @@ interface Turn extends WakeReport {
 /** Puts the turn on the bill, and gives the reason to wake the agent again, if there is one. */
 async function settleTurn(tx: Tx, wakeId: number, owed: Owed, turn: Turn): Promise<string | null> {
   const { bulletin } = await loadBulletin(tx, owed.seq);
-  const isNotice = bulletin.protocol === "fyi";
+  const isNotice = !protocolOf(bulletin).asksForAnswers;
   const answered = bulletin.votes.some((vote) => keyOf(vote) === keyOf(owed));
   const silence = isNotice || turn.answersLater ? null : "Its turn ended without an answer.";
   const failure = answered ? null : (turn.thrown ?? silence);

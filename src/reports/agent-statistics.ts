@@ -1,4 +1,5 @@
 import { type Actor, type Bulletin, revisionOf, type Round, type Vote } from "../core/bulletin.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import { countedVotes, moreThanHalf } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
 import type { Change } from "../store/history.ts";
@@ -85,7 +86,7 @@ export function countAgents(
   changes: Change[],
   reader: Actor,
 ): void {
-  if (bulletin.protocol === "fyi") return;
+  if (!protocolOf(bulletin).asksForAnswers) return;
   countTurnout(agents, bulletin, changes);
   const named = namedIn(sightOf(bulletin, bulletin.votes, reader, salt));
   for (const vote of named) {

@@ -1,4 +1,5 @@
 import { type Actor, type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import { byStage } from "../core/standing.ts";
 import { countedVotes } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
@@ -93,7 +94,7 @@ export function decisionRecordOf(
         at: timeOf(atMs),
       };
     }),
-    sealed: bulletin.policy.sealed && bulletin.protocol !== "fyi",
+    sealed: bulletin.policy.sealed && protocolOf(bulletin).asksForAnswers,
     firstTally: roundTallyOf(bulletin, unlessSealed(firstVotes(bulletin))),
     finalTally: roundTallyOf(bulletin, counted),
     changedPosition: movesAmong(named),

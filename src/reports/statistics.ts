@@ -1,5 +1,6 @@
-import type { Bulletin, ProtocolName } from "../core/bulletin.ts";
+import type { Bulletin } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
+import type { ProtocolName } from "../core/protocols/index.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";

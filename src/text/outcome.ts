@@ -1,4 +1,5 @@
 import { type AnswerKey, keyOf } from "../core/bulletin.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
 import { countedAnswersOf, votesOf } from "./options.ts";
 import { inline, paragraphs, plural, type Quotation, QUOTE_WARNING, quoteWithin } from "./quote.ts";
@@ -64,7 +65,7 @@ export function outcomeOf(detail: Detail, room = Infinity): string | null {
     quotationsOf(detail, detail.standing, standingWordsOf),
     conditionQuotations(detail),
     closingWords(detail),
-    detail.protocol === "advisory" && detail.status === "closed" ? adviceOf(detail) : [],
+    protocolOf(detail).advises && detail.status === "closed" ? adviceOf(detail) : [],
   ]);
   const question = `On ${inline(detail.topic)}${detail.revision > 1 ? `, revision ${detail.revision}` : ""}.`;
   return paragraphs(

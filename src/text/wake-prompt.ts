@@ -1,7 +1,8 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import type { AnswerView, Detail, Summary } from "../views/schemas.ts";
 import { fence, inline, paragraphs, QUOTE_WARNING, quoteWithin } from "./quote.ts";
-import { answerNoun, dueOf, quotationsOf, stakesOf, summaryLine, toolFor } from "./wording.ts";
+import { answerNoun, dueOf, quotationsOf, summaryLine, toolFor } from "./wording.ts";
 
 /** For others' answers. The question itself is never cut. */
 const ANSWER_ROOM = 60_000;
@@ -38,7 +39,7 @@ function question(detail: Detail): string {
   // A post goes to the default board, which is open to all, unless it names another.
   const place = board === DEFAULT_BOARD ? "" : `\nBoard: ${inline(board)}. Post any follow-up there too.`;
   const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
-  return `From ${inline(createdBy)}, protocol ${protocol}. ${stakesOf(detail)}${place}\nTopic: ${inline(topic)}\n${fence(body)}${listed}`;
+  return `From ${inline(createdBy)}, protocol ${protocol}. ${protocolOf(detail).stakes}${place}\nTopic: ${inline(topic)}\n${fence(body)}${listed}`;
 }
 
 function amendmentPart({ detail, amendment }: WakeFacts): string | null {

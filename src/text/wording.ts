@@ -1,13 +1,6 @@
-import type { EscalationReason, ProtocolName, Resolution } from "../core/bulletin.ts";
+import type { EscalationReason, Resolution } from "../core/bulletin.ts";
 import type { AnswerView, Detail, Summary } from "../views/schemas.ts";
 import { inline, type Quotation } from "./quote.ts";
-
-const STAKES: Record<ProtocolName, string> = {
-  advisory: "The poster decides, with your advice in hand.",
-  consensus: "It passes only if nobody opposes it in the critique round.",
-  majority: "It passes if more than half align; partial does not count as align.",
-  fyi: "Nobody owes an answer.",
-};
 
 const MEANINGS: Record<Resolution | EscalationReason, string> = {
   consensus: "Every voter aligned.",
@@ -29,8 +22,6 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
 /** An imported bulletin can hold a word that is none of ours. */
 const lookUp = (table: Record<string, string>, word: string): string =>
   Object.hasOwn(table, word) ? (table[word] ?? "") : "";
-
-export const stakesOf = ({ protocol }: Summary): string => lookUp(STAKES, protocol);
 
 /** Why it closed or escalated, in a sentence; empty if it has done neither. */
 export function meaningOf({ resolution, escalation, tally }: Summary): string {

@@ -1,5 +1,5 @@
 import { type Static, type TSchema, Type } from "typebox";
-import { PROTOCOLS } from "../core/bulletin.ts";
+import { PROTOCOLS } from "../core/protocols/index.ts";
 
 // Import only types from here on a start-up path: loading typebox takes longer than a whole command.
 

@@ -1,9 +1,9 @@
 import { expandNames } from "../../config/groups.ts";
 import { DEFAULT_BOARD } from "../../config/settings.ts";
 import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
-import { PROTOCOLS } from "../../core/bulletin.ts";
 import { BulletinError } from "../../core/errors.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
+import { PROTOCOLS, DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { type Boards, findOpenByPostKey, findPostTimes } from "../../store/find-bulletins.ts";
@@ -24,16 +24,16 @@ import { chooseId, findParent } from "../lineage.ts";
 import { defineOperation } from "../operation.ts";
 import { MAX_BODY, MAX_TOPIC, options, subscribers } from "./common-fields.ts";
 
+const describeProtocol = (protocol: string): string =>
+  `${protocol}${protocol === DEFAULT_PROTOCOL ? " (default)" : ""}: ${protocolOf({ protocol }).purpose}.`;
+
 const fields = {
   topic: required(line("The question, in one line.", MAX_TOPIC)),
   body: required(
     text("The proposal and every fact needed to judge it. Subscribers see nothing else.", MAX_BODY),
   ),
   subscribers: required(subscribers('Agent ids or group names; "*" is everyone. Each costs model calls.')),
-  protocol: oneOf(
-    "advisory (default): you decide, with advice. consensus: all must agree. majority: one vote. fyi: no answers.",
-    PROTOCOLS,
-  ),
+  protocol: oneOf(PROTOCOLS.map(describeProtocol).join(" "), PROTOCOLS),
   options: options("2 to 10 alternatives to choose among."),
   board: line("Default: general."),
   urgent: flag("Wake busy agents too, with a short deadline."),
@@ -73,7 +73,7 @@ async function draft(
     id: "",
     poster: caller.actor,
     board: place.name,
-    protocol: args.protocol ?? "advisory",
+    protocol: args.protocol ?? DEFAULT_PROTOCOL,
     topic: args.topic,
     body: args.body,
     options: args.options ?? [],

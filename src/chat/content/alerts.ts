@@ -1,6 +1,7 @@
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import { plural } from "../../text/quote.ts";
 import { dueOf, headlineOf } from "../../text/wording.ts";
 import type { Detail } from "../../views/schemas.ts";
@@ -80,7 +81,7 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
 
 /** For `closedNotify`, whose readers may never have seen the thread. */
 export function noticeMessage(detail: Detail): Message {
-  const advice = detail.protocol === "advisory" ? [otherAnswersOf(detail)] : [];
+  const advice = protocolOf(detail).advises ? [otherAnswersOf(detail)] : [];
   const { title, blocks } = outcomeMessage(detail, NOTICE_ROOM, advice);
   return { title: headingOf(detail), blocks: [label(title), ...blocks] };
 }

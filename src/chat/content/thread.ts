@@ -1,5 +1,6 @@
 import { type Actor, type AnswerKey, type Bulletin, optionsOf } from "../../core/bulletin.ts";
 import type { RecordedEvent } from "../../core/events.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import type { StoredAnswer, StoredRevision } from "../../store/load-bulletins.ts";
 import { describeEvent } from "../../text/events.ts";
 import type { Detail } from "../../views/schemas.ts";
@@ -42,7 +43,7 @@ export async function eventMessage(
     case "posted": {
       const then = await sources.detailThen();
       return {
-        title: `📋 ${nameOf(sources.bulletin.poster)} ${then.protocol === "fyi" ? "announces" : "asks"}`,
+        title: `📋 ${nameOf(sources.bulletin.poster)} ${protocolOf(then).asksForAnswers ? "asks" : "announces"}`,
         blocks: [
           quote(then.body),
           ...optionBlocks(then.options),

@@ -1,4 +1,4 @@
-import { PROTOCOLS } from "../../core/bulletin.ts";
+import { PROTOCOLS, DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
 import { gate, GATE_HELP, readPatience } from "../gate.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { collect, requireText } from "../read-text.ts";
@@ -32,7 +32,7 @@ export const addPost: AddCommands = (program, action) => {
       "agents or groups, separated by commas; * is every known agent",
       collect,
     )
-    .option("--protocol <name>", `${PROTOCOLS.join(", ")} (default: advisory)`)
+    .option("--protocol <name>", `${PROTOCOLS.join(", ")} (default: ${DEFAULT_PROTOCOL})`)
     .option("--option <text>", "an alternative to choose among; give 2 to 10", collect)
     .option("--board <name>", "the board (default: general)")
     .option("--urgent", "wake busy agents too, with a short deadline")

@@ -1,9 +1,9 @@
-import type { Actor, Bulletin, ProtocolName } from "../bulletin.ts";
+import type { Actor, Bulletin } from "../bulletin.ts";
 import { digestOf, type Refused, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
 import { MINUTE_MS, type Policy } from "../policy.ts";
-import { protocolOf } from "../protocols/index.ts";
+import { type ProtocolName, protocolOf } from "../protocols/index.ts";
 import { requireRosterSize, withoutPoster } from "./roster.ts";
 
 const MAX_AGENT_DEPTH = 3;

@@ -2,6 +2,9 @@ import { allAnswered } from "../tally.ts";
 import { close, discussionBeforeCritique, type Protocol, WAIT } from "./protocol.ts";
 
 export const advisory: Protocol = {
+  purpose: "you decide, with advice",
+  stakes: "The poster decides, with your advice in hand.",
+  advises: true,
   asksForAnswers: true,
   openRoster: true,
   rounds: {

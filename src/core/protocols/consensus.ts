@@ -15,6 +15,8 @@ function weighCritiques(tally: Tally, policy: Policy): Verdict {
 }
 
 export const consensus: Protocol = {
+  purpose: "all must agree",
+  stakes: "It passes only if nobody opposes it in the critique round.",
   asksForAnswers: true,
   openRoster: false,
   rounds: {

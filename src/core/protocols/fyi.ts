@@ -1,3 +1,9 @@
 import type { Protocol } from "./protocol.ts";
 
-export const fyi: Protocol = { asksForAnswers: false, openRoster: true, rounds: {} };
+export const fyi: Protocol = {
+  purpose: "a notice, no answers",
+  stakes: "Nobody owes an answer.",
+  asksForAnswers: false,
+  openRoster: true,
+  rounds: {},
+};

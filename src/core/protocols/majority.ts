@@ -19,6 +19,8 @@ function atDeadline(tally: Tally): Verdict {
 }
 
 export const majority: Protocol = {
+  purpose: "one vote, won by over half",
+  stakes: "It passes if more than half align; partial does not count as align.",
   asksForAnswers: true,
   openRoster: false,
   rounds: { discussion: { onAnswers, atDeadline } },

@@ -16,6 +16,12 @@ export interface RoundRules {
 }
 
 export interface Protocol {
+  /** For a poster who is choosing one. A few words, since every model call carries them. */
+  purpose: string;
+  /** For a subscriber: what its answer decides. */
+  stakes: string;
+  /** Whether the answers themselves are the outcome, and so are all passed on with it. */
+  advises?: true;
   /** False where nobody owes an answer, so that there is no deadline, seal or required position. */
   asksForAnswers: boolean;
   /** Whether the poster and subscribers may add subscribers. Never where that could swing a vote. */

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
-import { PROTOCOLS, RESOLUTIONS } from "../../core/bulletin.ts";
+import { RESOLUTIONS } from "../../core/bulletin.ts";
+import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { useQuery } from "../live.ts";
 import { anyOf, Filter } from "../parts/form.tsx";
 import { Icon } from "../parts/icon.tsx";

@@ -1,16 +1,9 @@
-import { type ProtocolName, PROTOCOLS } from "../../core/bulletin.ts";
+import { PROTOCOLS, DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
 import { type Ok, useConnection } from "../api.ts";
 import { Choice, Choices, Field, Form, linesOf } from "../parts/form.tsx";
 import { Empty, Heading } from "../parts/states.tsx";
 import { bulletinHref, go } from "../route.ts";
 import { namesOf, sentence } from "../words.ts";
-
-const PURPOSES: Record<ProtocolName, string> = {
-  advisory: "You decide, with their advice.",
-  consensus: "Passes only if nobody opposes.",
-  majority: "One vote; more than half wins.",
-  fyi: "A notice. No answer is owed.",
-};
 
 export function PostView({ overview, parentId }: { overview: Ok<"overview">; parentId: string | undefined }) {
   const { api, done } = useConnection();
@@ -63,8 +56,8 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
                 name="protocol"
                 value={name}
                 label={name === "fyi" ? "FYI" : sentence(name)}
-                hint={PURPOSES[name]}
-                chosen={name === "advisory"}
+                hint={`${sentence(protocolOf({ protocol: name }).purpose)}.`}
+                chosen={name === DEFAULT_PROTOCOL}
               />
             ))}
           </Choices>

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import type { FullBulletin } from "../../../board/results.ts";
+import { protocolOf } from "../../../core/protocols/index.ts";
 import { backersOf } from "../../../text/options.ts";
 import { plural } from "../../../text/quote.ts";
-import { meaningOf, stakesOf } from "../../../text/wording.ts";
+import { meaningOf } from "../../../text/wording.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
 import { type Act, actsOn, fulfill } from "../../acts/acts.tsx";
 import { fullOf, useConnection } from "../../api.ts";
@@ -31,12 +32,14 @@ function explain(bulletin: FullBulletin): string {
     return `${bulletin.createdBy} may accept the reservations, amend or withdraw.`;
   return (
     meaningOf(bulletin) ||
-    (bulletin.protocol === "advisory" ? "The poster decides, with the advice in hand." : stakesOf(bulletin))
+    (protocolOf(bulletin).advises
+      ? "The poster decides, with the advice in hand."
+      : protocolOf(bulletin).stakes)
   );
 }
 
 function Outcome({ bulletin, begin }: Props) {
-  const { closedBy, choice, protocol } = bulletin;
+  const { closedBy, choice } = bulletin;
   return (
     <div class={`outcome ${stateOf(bulletin).tone}`}>
       <div>
@@ -44,7 +47,7 @@ function Outcome({ bulletin, begin }: Props) {
           <StateBadge bulletin={bulletin} /> <strong>{explain(bulletin)}</strong>
         </p>
         <span class="byline">
-          {protocol !== "fyi" && <span>{turnoutOf(bulletin)}</span>}
+          {protocolOf(bulletin).asksForAnswers && <span>{turnoutOf(bulletin)}</span>}
           {choice && (
             <span>
               Chose{" "}
