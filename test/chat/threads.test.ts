@@ -225,3 +225,13 @@ describe("a flat platform", () => {
     expect(await rig.rows("pending")).toMatchObject([{ attempts: 0 }]);
   });
 });
+
+it.each(["forum", "group"])("in a Telegram %s, only the escalation channel makes a sound", async (kind) => {
+  const rig = await chatRig(() => startTelegram(kind));
+  const id = await rig.post({ protocol: "majority", subscribers: ["ada", "bo"] });
+  await rig.respond("ada", id, "align");
+  await rig.respond("bo", id, "oppose");
+  await rig.deliver();
+  expect(rig.inChannel("board")).not.toEqual([]);
+  expect([...rig.chat.rang]).toEqual([rig.chat.channels.alerts]);
+});

@@ -100,7 +100,7 @@ export function connect(connection: Connection): DirectSender {
   ) {
     const { chat, topic } = placeOf(channel);
     const message_thread_id = thread?.id ? Number(thread.id) : topic;
-    const reply_parameters = thread && !thread.id ? { message_id: Number(thread.cardId) } : undefined;
+    const reply_parameters = thread?.cardId && !thread.id ? { message_id: Number(thread.cardId) } : undefined;
     // Threads are for following along; only the escalation channel and notices should make a sound.
     const options = {
       ...OPTIONS,
@@ -108,7 +108,7 @@ export function connect(connection: Connection): DirectSender {
       reply_parameters,
       disable_notification: thread !== undefined,
     };
-    return api({ signal, pace: paceOf(chat), inThread: thread !== undefined }, (signal) => {
+    return api({ signal, pace: paceOf(chat), inThread: Boolean(thread?.id ?? thread?.cardId) }, (signal) => {
       const send = () => bot.sendMessage(chat, render(part), options, signal);
       return send().catch(async (error: unknown) => {
         if (!thread?.id || !says(error, /TOPIC_CLOSED/)) throw error;
@@ -143,9 +143,7 @@ export function connect(connection: Connection): DirectSender {
           id = String(topic.message_thread_id);
           await saveStep(id);
         }
-        const cardId = String(
-          (await post(channel, card, signal, id === null ? undefined : { id })).message_id,
-        );
+        const cardId = String((await post(channel, card, signal, { id })).message_id);
         return { channel, id, cardId, url: linkTo(chatId, cardId) };
       },
       reply: async (thread, part, { signal }) => void (await post(thread.channel, part, signal, thread)),

@@ -58,6 +58,7 @@ export async function startTelegram(kind: "forum" | "group") {
   const state = createState();
   const topics = new Map<string, "open" | "closed">();
   const rights = { can_manage_topics: true };
+  const rang = new Set<string>();
   let lastId = 100;
 
   function call(method: string, args): unknown {
@@ -105,6 +106,7 @@ export async function startTelegram(kind: "forum" | "group") {
           thread: topic ?? parent?.id ?? null,
           ...read(args),
         });
+        if (!args.disable_notification) rang.add(chat);
         if (parent) parent.thread ??= parent.id;
         return { message_id: lastId, chat: { id: Number(chat) } };
       }
@@ -132,6 +134,7 @@ export async function startTelegram(kind: "forum" | "group") {
     channels: { ...IDS, board: IDS[kind] },
     operator: "5550001",
     rights,
+    rang,
     deleteThread(id: string) {
       topics.delete(id);
       state.remove((message) => message.thread === id);
