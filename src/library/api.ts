@@ -19,6 +19,8 @@ export type Result<Data = object> =
 /** Minutes, or text with a unit, such as `"90s"` or `"2h"`. */
 type Duration = number | string;
 
+type Protocol = "advisory" | "consensus" | "majority" | "fyi";
+
 export interface Summary {
   id: string;
   topic: string;
@@ -65,13 +67,15 @@ export interface Bulletin extends Summary {
   yourStatus: "responded" | "pending";
   conditions: { id: string; text: string; raisedBy: string; status: "open" | "fulfilled" }[];
   outcome: string | null;
+  /** Grows with every change. */
+  version: number;
 }
 
 interface PostArguments {
   topic: string;
   body: string;
   subscribers: string[];
-  protocol?: "advisory" | "consensus" | "majority" | "fyi";
+  protocol?: Protocol;
   options?: string[];
   board?: string;
   urgent?: boolean;
@@ -79,6 +83,8 @@ interface PostArguments {
   roundTimeout?: Duration;
   timeout?: Duration;
   closedNotify?: string;
+  id?: string;
+  numberedChild?: boolean;
 }
 
 interface AnswerArguments {
@@ -95,12 +101,33 @@ interface ListArguments {
   status?: "open" | "closed" | "all";
   search?: string;
   board?: string;
+  protocol?: Protocol;
+  resolution?:
+    | "consensus"
+    | "majority"
+    | "conditional"
+    | "advised"
+    | "rejected"
+    | "manual"
+    | "withdrawn"
+    | "stale";
+  /** Posted by or put to this agent. */
+  agent?: string;
+  /** A date, or an age such as `"30d"`. */
+  since?: string;
+  until?: string;
+  conditions?: boolean;
   limit?: number;
   cursor?: string;
 }
 
-interface UpdateArguments {
+interface ActArguments {
   bulletinId: string;
+  /** The `version` that you read. If the bulletin has changed since, the act is refused. */
+  version?: number;
+}
+
+interface UpdateArguments extends ActArguments {
   action: "subscribe" | "amend" | "accept" | "withdraw" | "fulfill";
   subscribers?: string[];
   topic?: string;
@@ -111,8 +138,7 @@ interface UpdateArguments {
   note?: string;
 }
 
-interface RuleArguments {
-  bulletinId: string;
+interface RuleArguments extends ActArguments {
   verdict: "approve" | "reject";
   reason: string;
   withConditions?: boolean;
@@ -157,7 +183,7 @@ export interface Board {
   rule(args: RuleArguments): Promise<Result<{ bulletinId: string }>>;
   /** Until the bulletin no longer waits on its subscribers. */
   wait(
-    args: Patience & { bulletinId: string; untilClosed?: boolean },
+    args: Patience & { bulletinId: string; untilClosed?: boolean; afterVersion?: number },
   ): Promise<Result<Listing<[Bulletin]> & { timedOut: boolean }>>;
   /** Until there is something for you. */
   wait(args?: Patience): Promise<Result<Listing<Summary[]> & { timedOut: boolean }>>;

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { TOOLS, operations } from "../../src/board/operations/index.ts";
 import * as library from "../../src/library/index.ts";
 import { tempDir } from "../support/board.ts";
 import { builtFile } from "../support/cli.ts";
@@ -66,7 +67,22 @@ function project() {
   return dir;
 }
 
-it("has types that stand alone, and catch mistakes", async () => {
+const SAMPLES = { string: ["x"], integer: [1], number: [1], boolean: [true], array: [["x"]] };
+const samplesOf = (schema) => schema.enum ?? schema.anyOf?.flatMap(samplesOf) ?? SAMPLES[schema.type];
+
+/** A call with each value of each argument, since the published types are a second writing of the fields. */
+function everyCall(name) {
+  const fields = Object.entries(operations[name].fields);
+  const needed = fields.filter(
+    ([key, { required }]) => required || (name === "wait" && key === "bulletinId"),
+  );
+  const base = Object.fromEntries(needed.map(([key, { schema }]) => [key, samplesOf(schema)[0]]));
+  return fields.flatMap(([key, { schema }]) =>
+    samplesOf(schema).map((value) => `board.${name}(${JSON.stringify({ ...base, [key]: value })});`),
+  );
+}
+
+it("has types that stand alone, take every argument, and catch mistakes", async () => {
   const dir = project();
   writeFileSync(
     join(dir, "use.mts"),
@@ -77,7 +93,8 @@ it("has types that stand alone, and catch mistakes", async () => {
     read.bulletins;
     if (read.status === "ok") read.bulletins[0] satisfies Bulletin;
     // @ts-expect-error: no such position
-    await board.respond({ bulletinId: "blt-1", response: "Yes.", position: "agree" });`,
+    await board.respond({ bulletinId: "blt-1", response: "Yes.", position: "agree" });
+    ${[...TOOLS, "rule", "wait"].flatMap(everyCall).join("\n")}`,
   );
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "use.mts"];
   const { stdout, exitCode } = await execa(join(root, "node_modules/.bin/tsc"), flags, {
