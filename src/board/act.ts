@@ -1,5 +1,6 @@
 import { optionsOf, revisionOf } from "../core/bulletin.ts";
 import { type Command, decide } from "../core/decide.ts";
+import type { ErrorCode } from "../core/error-codes.ts";
 import { BulletinError, type Refusal } from "../core/errors.ts";
 import type { BulletinEvent } from "../core/events.ts";
 import { latestChangeId } from "../store/history.ts";
@@ -16,7 +17,7 @@ import { commit } from "./commit.ts";
 import { lockAndSettle } from "./settle.ts";
 
 const OUTCOME_ROOM = 8000;
-const NEEDS_CURRENT_TEXT = new Set(["revision_required", "revision_outdated", "unknown_revision"]);
+const NEEDS_CURRENT_TEXT = new Set<ErrorCode>(["revision_required", "revision_outdated", "unknown_revision"]);
 
 export interface Acted {
   stored: Stored;

@@ -1,5 +1,6 @@
 import { AGENT_ID_RULE, expandNames, foldName, isAgentId } from "../config/groups.ts";
 import { nearest } from "../config/nearest.ts";
+import { agentsWithWakers } from "../config/outside-agents.ts";
 import type { BoardSettings, Settings } from "../config/settings.ts";
 import { BulletinError } from "../core/errors.ts";
 import type { Tx } from "../store/store.ts";
@@ -15,7 +16,7 @@ export interface KnownAgents {
 
 export async function loadKnownAgents(tx: Tx, board: Board, { agents }: Settings): Promise<KnownAgents> {
   const hosted = [...board.hostAgents().map(foldName), ...(await listHostedAgents(tx))];
-  const outside = [...agents].filter(([, agent]) => agent.kind !== "passive").map(([id]) => id);
+  const outside = agentsWithWakers(agents);
   return { all: new Set([...hosted, ...agents.keys()]), wakeable: new Set([...hosted, ...outside]) };
 }
 

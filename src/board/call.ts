@@ -15,7 +15,7 @@ export function failureOf(error: unknown, secrets: readonly string[] = []): Fail
     error instanceof BulletinError
       ? error
       : {
-          code: "internal_error",
+          code: "internal_error" as const,
           message: `bulletin-tools failed unexpectedly: ${messageOf(error)}. Try again; if it repeats, run "bulletin doctor".`,
         };
   return { status: "error", code, message: redact(message, secrets) };

@@ -1,10 +1,11 @@
 import type { TObject } from "typebox";
+import type { ErrorCode } from "../core/error-codes.ts";
 import { type ArgumentsOf, type Fields, readArguments } from "./arguments.ts";
 import type { Context } from "./board.ts";
 
 export interface Failure {
   status: "error";
-  code: string;
+  code: ErrorCode;
   message: string;
 }
 

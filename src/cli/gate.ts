@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { duration, millisecondsOf } from "../board/fields.ts";
 import type { FullBulletin } from "../board/results.ts";
+import { agentsWithWakers } from "../config/outside-agents.ts";
+import type { ErrorCode } from "../core/error-codes.ts";
 import { BulletinError } from "../core/errors.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";
@@ -14,7 +16,7 @@ const SLICE_MS = 30_000;
 /** A remote board may be away this long, for a restart, before the gate fails. */
 const OUTAGE_MS = 90_000;
 const RETRY_MS = 1000;
-const PASSING_FAULTS = ["unreachable", "rate_limited", "database_busy", "database_unavailable"];
+const PASSING_FAULTS: ErrorCode[] = ["unreachable", "rate_limited", "database_busy", "database_unavailable"];
 
 export const GATE_HELP = `
 It returns as soon as the bulletin no longer waits on its subscribers or, with --for, when it closes or that
@@ -62,9 +64,7 @@ async function follow(session: Session, first: FullBulletin, forMs: number | und
 async function startPanel(session: Session, { id, pending }: FullBulletin, interrupt: AbortSignal) {
   if (session.remote) return undefined;
   const { board, caller, io, note } = session;
-  const reached = [...board.settings().agents]
-    .filter(([, { kind }]) => kind !== "passive")
-    .map(([name]) => name);
+  const reached = agentsWithWakers(board.settings().agents);
   if (pending.some((agentId) => !reached.includes(agentId))) await noteUndelivered(session);
   if (reached.length === 0) return undefined;
   const { runPanel } = await import("../wakers/panel.ts");

@@ -1,8 +1,9 @@
 import { DEFAULT_POLICY, MINUTE_MS, DAY_MS } from "../core/policy.ts";
 import { AGENT_ID_RULE, isAgentId } from "./groups.ts";
-import { fields, type Key, named } from "./objects.ts";
+import { NONE, key, fields, named } from "./objects.ts";
+import { outsideAgent } from "./outside-agents.ts";
 import { type Place, refuse } from "./place.ts";
-import { type OutsideAgent, PLATFORMS, WAKE_MODES } from "./settings.ts";
+import { PLATFORMS, WAKE_MODES } from "./settings.ts";
 import * as read from "./values.ts";
 
 export const DEFAULTS = {
@@ -12,18 +13,6 @@ export const DEFAULTS = {
   maxPostsPerHour: 30,
   maxWakesPerDay: 500,
 } as const;
-
-const NONE = "none";
-
-const key = <T>(
-  reader: read.Reader<T>,
-  fallback: string | number | boolean,
-  description: string,
-): Key<T> => ({
-  read: reader,
-  default: String(fallback),
-  description,
-});
 
 const names = read.listOf(read.text);
 
@@ -77,34 +66,6 @@ export const INHERITED_KEYS = {
 export const BOARD_KEYS = {
   members: { ...key(names, "everyone", "The agents and groups that can see the board."), readsBlank: true },
   required: key(names, NONE, "Agents and groups that are put on every roster."),
-};
-
-export const AGENT_KEYS = {
-  command: key(read.argv, NONE, "The program that wakes the agent, and its arguments, as a list."),
-  timeout: key(read.duration, "10m", "How long one run of `command` may take."),
-  webhook: key(read.credential, NONE, "The URL that wakes the agent."),
-  secret: key(read.credential, NONE, "The key that signs each webhook request. Required with `webhook`."),
-};
-
-const agentFields = fields(AGENT_KEYS);
-
-const outsideAgent: read.Reader<OutsideAgent> = (value, place) => {
-  const { command, timeout, webhook, secret } = agentFields(value ?? {}, place);
-  if (webhook === undefined)
-    return command
-      ? { kind: "command", command, ...(timeout && { timeoutMs: timeout }) }
-      : { kind: "passive" };
-  if (command) throw refuse(place, 'it has both "command" and "webhook". Keep one of them.');
-  if (secret === undefined)
-    throw refuse(place, 'a webhook must be signed. Add a "secret" that the receiver knows.');
-  if (webhook === null || secret === null) return { kind: "passive" };
-  const { username, password } = read.checkUrl(webhook, ["https", "http"], place);
-  if (username || password)
-    throw refuse(
-      place,
-      "a webhook's URL cannot hold a user or a password. Have the receiver check the signature.",
-    );
-  return { kind: "webhook", url: webhook, secret };
 };
 
 function checkAgentId(id: string, place: Place): void {

@@ -13,6 +13,18 @@ export interface Key<T> {
   readsBlank?: boolean;
 }
 
+export const NONE = "none";
+
+export const key = <T>(
+  reader: Reader<T>,
+  fallback: string | number | boolean,
+  description: string,
+): Key<T> => ({
+  read: reader,
+  default: String(fallback),
+  description,
+});
+
 export type KeyTable = Record<string, Key<unknown>>;
 export type ValuesOf<Table extends KeyTable> = { [K in keyof Table]?: ReturnType<Table[K]["read"]> };
 

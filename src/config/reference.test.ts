@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
-import { AGENT_KEYS, BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
+import { BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
+import { AGENT_KEYS } from "./outside-agents.ts";
 
 const PAGE = fileURLToPath(new URL("../../docs/settings.md", import.meta.url));
 const TABLES = { mailroom: MAILROOM_KEYS, inherited: INHERITED_KEYS, board: BOARD_KEYS, agent: AGENT_KEYS };

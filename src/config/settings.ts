@@ -1,4 +1,5 @@
 import type { Policy } from "../core/policy.ts";
+import type { OutsideAgent } from "./outside-agents.ts";
 
 export const SETTINGS_FILE = "bulletin-config.json";
 export const GROUPS_FILE = "agent-groups.json";
@@ -24,11 +25,6 @@ export interface BoardSettings {
   wakeMode: WakeMode;
   policy: Policy;
 }
-
-export type OutsideAgent =
-  | { kind: "command"; command: string[]; timeoutMs?: number }
-  | { kind: "webhook"; url: string; secret: string }
-  | { kind: "passive" };
 
 export interface Settings {
   platform: Platform;

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Actor, type Bulletin, revisionOf, sameActor } from "./bulletin.ts";
+import type { ErrorCode } from "./error-codes.ts";
 import type { Refusal } from "./errors.ts";
 import type { BulletinEvent } from "./events.ts";
 
@@ -8,7 +9,10 @@ export type Refused = { ok: false; refusal: Refusal };
 export type Decision = { ok: true; events: BulletinEvent[] } | Refused;
 
 export const allow = (...events: BulletinEvent[]): Decision => ({ ok: true, events });
-export const refuse = (code: string, message: string): Refused => ({ ok: false, refusal: { code, message } });
+export const refuse = (code: ErrorCode, message: string): Refused => ({
+  ok: false,
+  refusal: { code, message },
+});
 
 export const digestOf = (...parts: unknown[]): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 22);

@@ -1,14 +1,16 @@
+import type { ErrorCode } from "./error-codes.ts";
+
 /** Why something was not done. Programs branch on `code`; `message` gives the cause and the remedy. */
 export interface Refusal {
-  code: string;
+  code: ErrorCode;
   message: string;
 }
 
 /** A refusal or failure that every surface reports as an `error` result. */
 export class BulletinError extends Error implements Refusal {
-  readonly code: string;
+  readonly code: ErrorCode;
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.name = "BulletinError";
     this.code = code;

@@ -68,7 +68,8 @@ function findHost(
   const why = host
     ? `the OpenClaw in ${stateDir} uses another mailroom`
     : `${stateDir} has no OpenClaw settings`;
-  const message = `OpenClaw was not checked: ${why}. If this board has one, set OPENCLAW_STATE_DIR to its folder.`;
+  const elsewhere = host ? " To check that other mailroom, unset BULLETIN_HOME and leave out --home." : "";
+  const message = `OpenClaw was not checked: ${why}. If this board has one, set OPENCLAW_STATE_DIR to its folder.${elsewhere}`;
   return { host: null, findings: [ok("plugin", message)] };
 }
 

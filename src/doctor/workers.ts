@@ -1,3 +1,4 @@
+import { hasWaker } from "../config/outside-agents.ts";
 import type { Settings } from "../config/settings.ts";
 import type { WorkerPresence } from "../store/workers.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
@@ -18,7 +19,7 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
   }
   const needed =
     hasHost ||
-    [...settings.agents.values()].some(({ kind }) => kind !== "passive") ||
+    [...settings.agents.values()].some(hasWaker) ||
     [...settings.boards.values()].some((board) => board.bulletinBoardChannel ?? board.escalationChannel);
   return (needed ? error : warning)(
     "worker",

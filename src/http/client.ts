@@ -1,6 +1,7 @@
 import type { Caller } from "../board/board.ts";
 import type { Result } from "../board/operation.ts";
 import { isRecord } from "../config/read-file.ts";
+import type { ErrorCode } from "../core/error-codes.ts";
 import { BulletinError, messageOf } from "../core/errors.ts";
 
 export interface Remote {
@@ -10,7 +11,7 @@ export interface Remote {
 
 export type RemoteCall = (name: string, args: unknown, signal?: AbortSignal) => Promise<Result>;
 
-const refusal = (code: string, message: string): Result<never> => ({ status: "error", code, message });
+const refusal = (code: ErrorCode, message: string): Result<never> => ({ status: "error", code, message });
 
 function baseOf(given: string): URL {
   const url = URL.canParse(given) ? new URL(given) : null;

@@ -1,9 +1,10 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Failure, Result } from "../board/operation.ts";
+import type { ErrorCode } from "../core/error-codes.ts";
 
 /** Any other code is a rule's refusal, which is a 409. */
-const STATUS_BY_CODE: Record<string, ContentfulStatusCode> = {
+const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   ambiguous_id: 400,
   choice_required: 400,
   empty_roster: 400,
@@ -44,7 +45,7 @@ const STATUS_BY_CODE: Record<string, ContentfulStatusCode> = {
   sqlite_unavailable: 503,
 };
 
-export const failure = (code: string, message: string): Failure => ({ status: "error", code, message });
+export const failure = (code: ErrorCode, message: string): Failure => ({ status: "error", code, message });
 
 /** The body is always the result object. The status repeats it for programs that read nothing else. */
 export function reply<Data>(c: Context, result: Result<Data>): Response {

@@ -2,6 +2,7 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { Board } from "../board/board.ts";
 import { call, failureOf } from "../board/call.ts";
 import type { Result } from "../board/operation.ts";
+import type { ErrorCode } from "../core/error-codes.ts";
 import { dashboardAsset, type DashboardFile, dashboardPage, headersFor } from "../http/dashboard-files.ts";
 
 const READS = ["overview", "list", "timeline", "stats"] as const;
@@ -20,7 +21,7 @@ const json = (status: number, result: Result): Reply => ({
   body: JSON.stringify(result),
 });
 
-const refusal = (status: number, code: string, message: string): Reply =>
+const refusal = (status: number, code: ErrorCode, message: string): Reply =>
   json(status, { status: "error", code, message });
 
 const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();

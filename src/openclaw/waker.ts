@@ -1,4 +1,5 @@
 import type { Board } from "../board/board.ts";
+import { hasWaker } from "../config/outside-agents.ts";
 import { BulletinError } from "../core/errors.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import type { Wake, Waker, WakeReport } from "../delivery/waker.ts";
@@ -62,8 +63,7 @@ export function createHostWaker(ways: WakeWays, board: Board, busy: () => string
     name: "OpenClaw",
     concurrency: CONCURRENCY,
     // A command or a webhook in the settings says how that agent wants to be woken.
-    agents: () =>
-      board.hostAgents().filter((id) => (board.settings().agents.get(id)?.kind ?? "passive") === "passive"),
+    agents: () => board.hostAgents().filter((id) => !hasWaker(board.settings().agents.get(id))),
     busy,
     isWaking: (agentId) => [...inHand].some((wake) => wake.agentId === agentId),
     async wake(wake, signal) {

@@ -14,7 +14,7 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
   absent: "Answers that it needs did not arrive by the deadline.",
   abstained: "Too many abstained for the rest to decide.",
   opposed: "At least one critique opposes it.",
-  split: "The voters are divided.",
+  split: "No outcome has the support that it needs.",
   too_many_partials: "Too many voters have reservations.",
   reservations_unanswered: "The poster did not answer the reservations in time.",
 };

@@ -1,5 +1,5 @@
 import type { Board } from "../board/board.ts";
-import type { OutsideAgent } from "../config/settings.ts";
+import type { OutsideAgent } from "../config/outside-agents.ts";
 
 type Kind = OutsideAgent["kind"];
 

@@ -44,7 +44,7 @@ it("follows a bulletin in the Control UI's tab, searches, and offers no act", as
       response,
     );
   }
-  await tab.getByText("The voters are divided.").waitFor();
+  await tab.getByText("No outcome has the support that it needs.").waitFor();
   await tab.getByRole("region", { name: "Timeline" }).getByText("Escalated as split").waitFor();
   await tab.getByText("Read-only").waitFor();
   expect(await tab.locator(".outcome").getByRole("button").count()).toBe(0);

@@ -52,7 +52,7 @@ it.each(["README.md", ...pages])(
       },
     );
     expect(broken.map(([link]) => link)).toEqual([]);
-    const scripts = [...text.matchAll(/npm run ([\w:]+)/g)].map(([, name]) => name);
+    const scripts = [...text.matchAll(/npm run ([\w:-]+)/g)].map(([, name]) => name);
     expect(scripts.filter((name) => !(name in manifest.scripts))).toEqual([]);
     expect(text.replaceAll(`-${manifest.version}.tgz`, "")).not.toMatch(/bulletin-tools-\d/);
   },

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { operations, TOOLS } from "../../src/board/operations/index.ts";
 import { FullBulletinSchema } from "../../src/board/results.ts";
+import { ERROR_CODES } from "../../src/core/error-codes.ts";
 import { AnswerSchema, ConditionSchema, SummarySchema } from "../../src/views/schemas.ts";
 import { commandsOfProgram } from "./definitions.ts";
 
@@ -62,6 +63,11 @@ async function describeOperation(title, { description, access, fields, resultSch
 it("the reference for tools is up to date", async () => {
   const others = Object.keys(operations).filter((name) => !TOOLS.includes(name));
   const generated = blocks(
+    "## Error codes",
+    table(
+      ["Kind", "Codes"],
+      Object.entries(ERROR_CODES).map(([kind, codes]) => [kind, codes.map(code).join(", ")]),
+    ),
     "## The five tools",
     await Promise.all(TOOLS.map((name) => describeOperation(`bulletin_${name}`, operations[name]))),
     "## Other operations",

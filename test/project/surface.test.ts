@@ -4,7 +4,9 @@ import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { operations, TOOLS } from "../../src/board/operations/index.ts";
-import { AGENT_KEYS, BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "../../src/config/keys.ts";
+import { BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "../../src/config/keys.ts";
+import { AGENT_KEYS } from "../../src/config/outside-agents.ts";
+import { ERROR_CODES } from "../../src/core/error-codes.ts";
 import { builtFile } from "../support/cli.ts";
 import { commandsOfProgram, pathsOf } from "./definitions.ts";
 
@@ -38,6 +40,7 @@ async function surface() {
   return [
     ...TOOLS.map((name) => `tool bulletin_${name}`),
     ...(await Promise.all(Object.entries(operations).map(operationLines))).flat(),
+    ...Object.values(ERROR_CODES).flatMap((codes) => codes.map((code) => `error ${code}`)),
     ...Object.keys(manifest.bin).map((name) => `bin ${name}`),
     ...(await commandsOfProgram()).flatMap(commandLines),
     ...Object.entries(settings).flatMap(([level, keys]) =>

@@ -1,3 +1,4 @@
+import { hasWaker } from "../../config/outside-agents.ts";
 import { countOwed, findWaitingOnOperators, findWakeFailures } from "../../store/attention.ts";
 import { firstPage, listWaitingOn, mergeNewest } from "../../store/list-bulletins.ts";
 import { loadBulletins } from "../../store/load-bulletins.ts";
@@ -46,8 +47,7 @@ async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: strin
     if (!wakeable.has(agentId)) {
       return 'Nothing can wake it, so it must look for itself. Give it a command or a webhook under "agents" in the settings.';
     }
-    const isOutside = (settings.agents.get(agentId)?.kind ?? "passive") !== "passive";
-    if (stranded.has(agentId) && !isOutside)
+    if (stranded.has(agentId) && !hasWaker(settings.agents.get(agentId)))
       return "It is an OpenClaw agent, and no gateway is running. Start one.";
     const failure = failures.get(agentId);
     return failure && `It will be woken again. The last time: ${failure}`;

@@ -1,7 +1,8 @@
 import pg from "pg";
+import type { ErrorCode } from "../../core/error-codes.ts";
 import { BulletinError, messageOf } from "../../core/errors.ts";
 
-type Advice = [code: string, cause: string, remedy: string];
+type Advice = [code: ErrorCode, cause: string, remedy: string];
 
 const UNAVAILABLE: Advice = [
   "database_unavailable",

@@ -1,6 +1,7 @@
+import type { ErrorCode } from "../../core/error-codes.ts";
 import { BulletinError, messageOf } from "../../core/errors.ts";
 
-type Advice = [code: string, cause: string, remedy: string];
+type Advice = [code: ErrorCode, cause: string, remedy: string];
 
 const BUSY: Advice = [
   "database_busy",
