@@ -39,8 +39,13 @@ describe("bulletin token", () => {
     const listed = await cli(t.home, ["token", "list", "--json"]);
     expect(listed.json().tokens).toMatchObject([{ kind: "agent", name: "ada", state: "active" }]);
     expect(listed.stdout).not.toContain(secret);
-    for (const file of readdirSync(join(t.home, "bulletins")))
-      expect(readFileSync(join(t.home, "bulletins", file), "latin1")).not.toContain(secret);
+    const rows = await t.board.store.read(({ db }) => db.selectFrom("tokens").selectAll().execute());
+    expect(rows).toHaveLength(1);
+    const files = readdirSync(t.home, { recursive: true, withFileTypes: true }).filter((each) =>
+      each.isFile(),
+    );
+    const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1"));
+    expect([JSON.stringify(rows), ...stored].join()).not.toContain(secret);
 
     expect((await cli(t.home, ["token", "revoke", token])).code).toBe(0);
     expect((await t.api(token, "list")).http).toBe(401);
