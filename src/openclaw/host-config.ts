@@ -16,8 +16,3 @@ export function missingHookSetting(config: HostConfig): string | null {
   if (hooks?.allowConversationAccess !== true) return `${path}.allowConversationAccess`;
   return hooks.allowPromptInjection === false ? `${path}.allowPromptInjection` : null;
 }
-
-export const hookWarning = (setting: string): string =>
-  "Without the hook permission every wake is a full one: it costs several times as much, and an agent " +
-  "reads other agents' text with all its tools, exec and write included. Notices reach only an agent's " +
-  `main conversation. To grant it, run: openclaw config set ${setting} true`;

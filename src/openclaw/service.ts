@@ -10,8 +10,9 @@ import { couriersFor } from "../delivery/waker-couriers.ts";
 import { outsideWakers } from "../wakers/outside.ts";
 import { watchActivity } from "./activity.ts";
 import { hostChannels } from "./chat/channels.ts";
+import { hookWarningChore } from "./hook-warning.ts";
 import { createHostBoard } from "./host-board.ts";
-import { hookWarning, missingHookSetting } from "./host-config.ts";
+import { missingHookSetting } from "./host-config.ts";
 import type { PluginApi } from "./host.ts";
 import { openLoopback } from "./loopback.ts";
 import { type Briefer, createBriefer, leaveBriefingsChore } from "./next-turn.ts";
@@ -33,8 +34,6 @@ export interface Service {
 export function startService(api: PluginApi): Service {
   const { runtime, logger } = api;
   const warn = (message: string): void => logger.warn(`bulletin-tools: ${message}`);
-  const missing = missingHookSetting(runtime.config.current());
-  if (missing) warn(hookWarning(missing));
 
   const board = createHostBoard(api);
   const briefer = createBriefer(board);
@@ -56,6 +55,7 @@ export function startService(api: PluginApi): Service {
       ...chatCouriers(board, { host: hostChannels(runtime) }),
     ],
     chores: [
+      hookWarningChore(runtime, warn),
       registerAgentsChore(board, `${hostname()}:${runtime.state.resolveStateDir()}`),
       leaveBriefingsChore(api, board, waker),
       digestChore(board),
