@@ -33,6 +33,10 @@ export const headersFor = (type: string, framedBy = "'none'"): Record<string, st
   "cache-control": "no-store",
 });
 
+// The host's own check for blocked cookies passes where only a frame's files go without them.
+const TAB_NOT_LOADED = `<p>Loading… If this stays, the browser blocks third-party cookies, which OpenClaw needs for this tab, or
+gateway.controlUi.embedSandbox is "strict". Allow them for this site, or run "bulletin serve", which has the same dashboard.</p>`;
+
 /** With `tabKey`, it is the read-only page that the Control UI frames. */
 export const dashboardPage = (tabKey?: string): DashboardFile => ({
   headers: headersFor("text/html", tabKey ? "'self'" : "'none'"),
@@ -48,7 +52,7 @@ export const dashboardPage = (tabKey?: string): DashboardFile => ({
 <script defer src="assets/app.js"></script>
 </head>
 <body${tabKey ? ` data-tab-key="${tabKey}"` : ""}>
-<noscript><p class="notice warn">The dashboard needs JavaScript${tabKey ? ', which gateway.controlUi.embedSandbox: "strict" turns off' : ""}.</p></noscript>
+${tabKey ? TAB_NOT_LOADED : '<noscript><p class="notice warn">The dashboard needs JavaScript.</p></noscript>'}
 </body>
 </html>
 `,

@@ -4,4 +4,5 @@ import { SignedIn } from "./sign-in.tsx";
 import { tabApi } from "./tab-api.ts";
 
 const { tabKey } = document.body.dataset;
+document.body.replaceChildren();
 render(tabKey ? <App api={tabApi(tabKey)} /> : <SignedIn />, document.body);

@@ -8,6 +8,7 @@ import { startSlack } from "../chat/stand-ins/slack.ts";
 import { startTelegram } from "../chat/stand-ins/telegram.ts";
 import { startGateway } from "./harness/gateway.ts";
 import { startModel } from "./harness/model.ts";
+import { viaCatalog } from "./harness/scripts.ts";
 
 const [OWNER, OPERATOR, STRANGER] = ["+15550001", "+15550002", "+15550003"];
 const SETTINGS = {
@@ -110,16 +111,18 @@ it("takes /bulletin from the owner, and from no stranger and no agent", async ()
   // An agent writes the command as its reply, as a message to another session, and as an answer.
   model.script = ({ prompt, toolResult }) =>
     prompt.includes("pass it on") && !toolResult
-      ? {
-          tool: "sessions_send",
-          args: { sessionKey: `agent:lead:signal:direct:${OWNER}`, message: ruling, timeoutSeconds: 60 },
-        }
+      ? viaCatalog("sessions_send", {
+          sessionKey: `agent:lead:signal:direct:${OWNER}`,
+          message: ruling,
+          timeoutSeconds: 60,
+        })
       : prompt.includes("say it")
         ? ruling
         : "REPLY_SKIP";
   expect((await type(OWNER, "Please say it."))[0].text).toBe(ruling);
   await gateway.turn("lead", "Please pass it on.");
-  expect(model.requests.some(({ prompt }) => prompt.includes(ruling))).toBe(true);
+  const heard = model.requests.some(({ prompt }) => prompt.includes(ruling));
+  expect(heard, model.requests.at(-1).toolResult).toBe(true);
   await gateway.invoke("db", "bulletin_respond", { bulletinId: id, position: "oppose", response: ruling });
   expect((await show(id)).status).toBe("open");
 

@@ -1,21 +1,29 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { launchChromium } from "../../scripts/chromium.mjs";
+import { launchProfile } from "../../scripts/chromium.mjs";
 import { startGateway } from "./harness/gateway.ts";
 import { startModel } from "./harness/model.ts";
 
 let model, gateway, browser, page, tab;
 
+async function openTab(privacy) {
+  const browser = await launchProfile(
+    join(gateway.stateDir, `profile-${privacy.blocksThirdPartyCookies}`),
+    privacy,
+  );
+  const page = await browser.newPage();
+  page.setDefaultTimeout(120_000);
+  await page.goto(`${gateway.url}/plugin?plugin=bulletin-tools&id=bulletins#token=${gateway.token}`);
+  return { browser, page, tab: page.frameLocator('iframe[src*="/bulletin/dashboard"]:visible') };
+}
+
 beforeAll(async () => {
   model = await startModel(() => "Noted.");
   // Nothing wakes these two, so the test decides when they answer.
   gateway = await startGateway({ model, agents: ["lead"], settings: { agents: { ada: {}, bo: {} } } });
-  browser = await launchChromium();
-  page = await (await browser.newContext()).newPage();
-  page.setDefaultTimeout(120_000);
-  await page.goto(`${gateway.url}/plugin?plugin=bulletin-tools&id=bulletins#token=${gateway.token}`);
-  tab = page.frameLocator('iframe[src*="/bulletin/dashboard"]:visible');
+  ({ browser, page, tab } = await openTab({ blocksThirdPartyCookies: false }));
   await tab.getByRole("heading", { name: "No decision waits on you" }).waitFor();
 });
 
@@ -56,6 +64,13 @@ it("follows a bulletin in the Control UI's tab, searches, and offers no act", as
   }
   await tab.getByRole("link", { name: "Insights" }).click();
   await tab.getByText("1 escalated").waitFor();
+});
+
+it("says why it is empty in a browser that blocks third-party cookies", async () => {
+  const strict = await openTab({ blocksThirdPartyCookies: true });
+  onTestFinished(() => strict.browser.close());
+  await strict.tab.getByText("blocks third-party cookies").waitFor();
+  expect(await tab.getByText("blocks third-party cookies").count()).toBe(0);
 });
 
 it("serves nothing without the gateway's credentials, and only reads with them", async () => {

@@ -3,7 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { USAGE } from "./harness/model.ts";
-import { answer } from "./harness/scripts.ts";
+import { viaCatalog, answer } from "./harness/scripts.ts";
 import { startTappedGateway } from "./harness/tapped-gateway.ts";
 import { useGateway } from "./harness/use-gateway.ts";
 
@@ -32,8 +32,6 @@ function beforeAnswering(...calls) {
   };
   return results;
 }
-
-const viaCatalog = (id, args) => ({ tool: "tool_call", args: { id, args } });
 
 describe("a focused wake", () => {
   it("can read, and can neither write nor execute, directly or through the catalogue", async () => {

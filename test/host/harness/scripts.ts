@@ -24,3 +24,6 @@ export const answerWakes =
   (positions: Record<string, string> = {}): Script =>
   (request) =>
     answer(request, positions[request.agent]);
+
+/** Calls a tool that the host keeps behind its tool search. */
+export const viaCatalog = (id, args) => ({ tool: "tool_call", args: { id, args } });
