@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { tooLarge } from "../board/fields.ts";
 import { MAX_BODY } from "../board/operations/common-fields.ts";
 import { BulletinError, messageOf } from "../core/errors.ts";
+import { readUpTo } from "../core/read-up-to.ts";
 import { usageError } from "./program.ts";
 import type { Io } from "./terminal.ts";
 
@@ -9,15 +10,10 @@ import type { Io } from "./terminal.ts";
 const MAX_BYTES = 4 * MAX_BODY + 3;
 
 async function readFile(path: string, name: string, io: Io): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
   try {
-    for await (const chunk of path === "-" ? io.stdin : createReadStream(path)) {
-      chunks.push(Buffer.from(chunk as Uint8Array));
-      bytes += chunk.length;
-      if (bytes > MAX_BYTES) throw tooLarge(name, MAX_BODY, " characters");
-    }
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)).replace(/\r\n?/g, "\n");
+    const bytes = await readUpTo(path === "-" ? io.stdin : createReadStream(path), MAX_BYTES);
+    if (!bytes) throw tooLarge(name, MAX_BODY, " characters");
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch (error) {
     if (error instanceof BulletinError) throw error;
     throw new BulletinError(

@@ -1,4 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
+import { readUpTo } from "../core/read-up-to.ts";
 import { failure, reply } from "./reply.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -18,13 +19,8 @@ export const bodyLimit: MiddlewareHandler = async (c, next) => {
   if (!c.req.header("transfer-encoding") || !c.req.raw.body) return next();
 
   const { url, method, headers, signal, body } = c.req.raw;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body.values({ preventCancel: true }) as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) return tooLarge(c);
-    chunks.push(chunk);
-  }
-  c.req.raw = new Request(url, { method, headers, signal, body: Buffer.concat(chunks) });
+  const bytes = await readUpTo(body.values({ preventCancel: true }), MAX_BODY_BYTES);
+  if (!bytes) return tooLarge(c);
+  c.req.raw = new Request(url, { method, headers, signal, body: bytes });
   return next();
 };

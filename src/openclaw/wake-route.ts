@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { messageOf } from "../core/errors.ts";
+import { readUpTo } from "../core/read-up-to.ts";
 import type { GatewayCall, HostRuntime, HttpRoute } from "./host.ts";
 import { runEnded, startWake } from "./runs.ts";
 import { sessionKeyOf } from "./wake-session.ts";
@@ -71,14 +72,8 @@ export async function wakeHere(
 }
 
 async function readBody(request: IncomingMessage): Promise<string | null> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) return null;
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await readUpTo(request.iterator({ destroyOnReturn: false }), MAX_BODY_BYTES);
+  return bytes && new TextDecoder().decode(bytes);
 }
 
 function send(response: ServerResponse, status: number, body: object, headers = {}): true {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Board } from "../board/board.ts";
 import { messageOf } from "../core/errors.ts";
+import { readUpTo } from "../core/read-up-to.ts";
 import { VERSION } from "../core/version.ts";
 import type { Waker } from "../delivery/waker.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";
@@ -18,14 +19,9 @@ interface Message {
 }
 
 async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > MAX_OUTPUT_BYTES) throw new Error("its reply is over the limit of 1 MB");
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await readUpTo(body ?? [], MAX_OUTPUT_BYTES);
+  if (!bytes) throw new Error("its reply is over the limit of 1 MB");
+  return new TextDecoder().decode(bytes);
 }
 
 /** No failure names the URL, whose path is often a secret. */
