@@ -1,31 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { gzipSync } from "node:zlib";
-import { execa } from "execa";
 import type { Browser } from "playwright-core";
 import { launchChromium } from "../scripts/chromium.mjs";
 import { type Figure, ratio, rounded, timed } from "./measure.ts";
+import { serve } from "./serve.ts";
 import type { Bench } from "./suite.ts";
 
 const SMALL = 1000;
 const LARGE = 100_000;
 const VIEWS = { "the board": "board", "what needs you": "" };
-
-const serve = (dist: string, home: string) =>
-  execa(process.execPath, [join(dist, "cli.js"), "serve", "--home", home, "--port", "0"], {
-    stderr: "ignore",
-    buffer: false,
-    reject: false,
-  });
-
-async function signInUrlOf(server: ReturnType<typeof serve>): Promise<string> {
-  for await (const line of createInterface(server.stdout)) {
-    const [url] = /http:\S+sign-in\S+/.exec(line) ?? [];
-    if (url) return url;
-  }
-  throw new Error("bulletin serve did not start.");
-}
 
 /** Gives a sampler: from an empty tab until the view lists bulletins and the header has its counts. */
 async function signIn(browser: Browser, url: string) {
@@ -60,10 +44,12 @@ export default async function* ({ boardOf, dist }: Bench): AsyncGenerator<Figure
 
   const [small, large] = [await boardOf(SMALL), await boardOf(LARGE)];
   const browser = await launchChromium();
-  const servers = [serve(dist, small.home), serve(dist, large.home)] as const;
+  const servers = [await serve(dist, small.home), await serve(dist, large.home)] as const;
   try {
-    const urls = await Promise.all([signInUrlOf(servers[0]), signInUrlOf(servers[1])]);
-    const [openSmall, openLarge] = [await signIn(browser, urls[0]), await signIn(browser, urls[1])];
+    const [openSmall, openLarge] = [
+      await signIn(browser, servers[0].signInUrl),
+      await signIn(browser, servers[1].signInUrl),
+    ];
     for (const [view, route] of Object.entries(VIEWS)) {
       yield await ratio({
         name: `opening ${view} in Chromium: ${rounded(LARGE)} ÷ ${rounded(SMALL)}`,
@@ -75,7 +61,6 @@ export default async function* ({ boardOf, dist }: Bench): AsyncGenerator<Figure
     }
   } finally {
     await browser.close();
-    for (const server of servers) server.kill();
-    await Promise.all(servers);
+    for (const server of servers) await server.kill();
   }
 }

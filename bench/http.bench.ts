@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { execa } from "execa";
 import type { FullBulletin } from "../src/board/results.ts";
 import { createToken } from "../src/store/tokens.ts";
 import { emptyBoard, openBoard } from "./boards.ts";
 import { type Figure, quantile, rounded, timed } from "./measure.ts";
 import { act } from "./patterns.ts";
+import { serve } from "./serve.ts";
 import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
@@ -17,27 +16,6 @@ interface Write {
   bulletinId: string;
   /** The body of the post or of the answer. */
   text: string;
-}
-
-async function serve(dist: string, home: string, logFile: string) {
-  const flags = ["--home", home, "--port", "0", "--rate-limit", "1000000"];
-  const child = execa(process.execPath, [join(dist, "cli.js"), "serve", ...flags], {
-    stderr: { file: logFile },
-    buffer: false,
-    reject: false,
-  });
-  for await (const line of createInterface(child.stdout)) {
-    const [url] = /http:\S+\/api\/v1/.exec(line) ?? [];
-    if (!url) continue;
-    return {
-      url,
-      async kill() {
-        child.kill("SIGKILL");
-        await child;
-      },
-    };
-  }
-  throw new Error("bulletin serve did not start.");
 }
 
 async function countLost(home: string, writes: Write[]): Promise<number> {
@@ -71,7 +49,7 @@ export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Fig
     let bulletinId = "";
     const headers = { authorization: `Bearer ${tokens.get(who)}` };
     const ms = await timed(async () => {
-      const response = await fetch(`${server.url}/${name}`, {
+      const response = await fetch(`${server.url}/api/v1/${name}`, {
         method: "POST",
         headers,
         body: JSON.stringify(args),

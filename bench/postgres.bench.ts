@@ -1,5 +1,3 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createBoard } from "../src/board/create-board.ts";
@@ -7,6 +5,7 @@ import { createToken } from "../src/store/tokens.ts";
 import { startPostgres } from "../test/postgres/server.ts";
 import { type Figure, quantile, timed } from "./measure.ts";
 import { AGENTS, POSTER } from "./patterns.ts";
+import { type Server, serve } from "./serve.ts";
 import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
@@ -20,17 +19,6 @@ interface Cluster {
   urls: string[];
   tokens: Map<string, string>;
   rates: number[];
-}
-
-async function serve(cli: string, home: string, started: ChildProcess[]): Promise<string> {
-  const argv = [cli, "serve", "--home", home, "--port", "0", "--rate-limit", "1000000", "--json"];
-  const child = spawn(process.execPath, argv, {
-    env: { OPENCLAW_STATE_DIR: home },
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  started.push(child);
-  const [printed] = await once(child.stdout, "data");
-  return JSON.parse(String(printed)).url;
 }
 
 async function prepare(home: string, database: string): Promise<Cluster["tokens"]> {
@@ -72,16 +60,15 @@ async function writesPerSecond({ urls, tokens }: Cluster, seed: number): Promise
 
 export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Figure> {
   const postgres = await startPostgres();
-  const started: ChildProcess[] = [];
+  const started: Server[] = [];
   try {
     const clusters: Cluster[] = [];
     for (const count of SERVER_COUNTS) {
       const home = join(scratchDir, `servers-${count}`);
       const tokens = await prepare(home, `${postgres.url}?schema=servers_${count}`);
-      const urls = await Promise.all(
-        Array.from({ length: count }, () => serve(join(dist, "cli.js"), home, started)),
-      );
-      clusters.push({ urls, tokens, rates: [] });
+      const servers = await Promise.all(Array.from({ length: count }, () => serve(dist, home)));
+      started.push(...servers);
+      clusters.push({ urls: servers.map(({ url }) => url), tokens, rates: [] });
     }
     // They take turns, so that a noisy moment falls on all. The first round warms up.
     for (let round = 0; round <= SAMPLES; round += 1) {
@@ -100,7 +87,7 @@ export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Fig
       };
     }
   } finally {
-    for (const child of started) child.kill("SIGKILL");
+    for (const server of started) await server.kill();
     await postgres.close();
   }
 }
