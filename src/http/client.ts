@@ -1,8 +1,8 @@
 import type { Caller } from "../board/board.ts";
 import type { Result } from "../board/operation.ts";
 import { isRecord } from "../config/read-file.ts";
-import type { ErrorCode } from "../core/error-codes.ts";
 import { BulletinError, messageOf } from "../core/errors.ts";
+import { failure } from "./reply.ts";
 
 export interface Remote {
   url: string;
@@ -10,8 +10,6 @@ export interface Remote {
 }
 
 export type RemoteCall = (name: string, args: unknown, signal?: AbortSignal) => Promise<Result>;
-
-const refusal = (code: ErrorCode, message: string): Result<never> => ({ status: "error", code, message });
 
 function baseOf(given: string): URL {
   const url = URL.canParse(given) ? new URL(given) : null;
@@ -65,7 +63,7 @@ export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
       cause = messageOf(inner) || String((inner as NodeJS.ErrnoException).code);
     }
     const remedy = 'Check BULLETIN_URL, and that "bulletin serve" is running. Repeating an act is safe.';
-    return refusal("unreachable", `No board answered at ${base.origin}: ${cause}. ${remedy}`);
+    return failure("unreachable", `No board answered at ${base.origin}: ${cause}. ${remedy}`);
   }
 
   let confirmed = actor.kind === "operator";
@@ -75,7 +73,7 @@ export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
       if (holder.status === "error") return holder;
       confirmed = holder.kind === "agent" && (postAndReadOnly || holder.id === actor.id);
       const mismatch = `You act as the agent ${actor.id}, and BULLETIN_TOKEN belongs to the ${holder.kind} ${holder.id}.`;
-      if (!confirmed) return refusal("forbidden", `${mismatch} Use that agent's own token.`);
+      if (!confirmed) return failure("forbidden", `${mismatch} Use that agent's own token.`);
     }
     return send(name, { method: "POST", body: JSON.stringify(args ?? {}), signal });
   };

@@ -4,6 +4,7 @@ import { call, failureOf } from "../board/call.ts";
 import type { Result } from "../board/operation.ts";
 import type { ErrorCode } from "../core/error-codes.ts";
 import { dashboardAsset, type DashboardFile, dashboardPage, headersFor } from "../http/dashboard-files.ts";
+import { failure } from "../http/reply.ts";
 
 const READS = ["overview", "list", "timeline", "stats"] as const;
 const READER = { actor: { kind: "operator", id: "control-ui" } } as const;
@@ -22,7 +23,7 @@ const json = (status: number, result: Result): Reply => ({
 });
 
 const refusal = (status: number, code: ErrorCode, message: string): Reply =>
-  json(status, { status: "error", code, message });
+  json(status, failure(code, message));
 
 const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
 

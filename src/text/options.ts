@@ -14,6 +14,7 @@ export function countedAnswersOf({
   );
 }
 
+/** Those whose counted answer in the latest round names this option. */
 export const backersOf = (detail: Detail, option: string): string[] =>
   countedAnswersOf(detail)
     .filter(({ choice }) => choice === option)

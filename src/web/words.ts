@@ -59,8 +59,6 @@ export const turnoutOf = ({ subscribers, silent }: Detail): string =>
   `${subscribers.length - silent.length} of ${subscribers.length} answered` +
   (silent.length > 0 ? `; silent: ${namesOf(silent)}` : "");
 
-/** Those whose counted answer in the latest round names this option. */
-
 export function describeDelivery({ kind, recipient }: DeliveryView): string {
   if (kind === "wake") return `Wake for ${recipient}`;
   if (kind === "tell") return `Outcome for ${recipient}`;
