@@ -56,7 +56,7 @@ export function act<Report>(
 ): Promise<Report> {
   return context.board.store.write(async (tx) => {
     const seq = await requireBulletin(tx, bulletinId, await visibleBoards(tx, context));
-    const before = await lockAndSettle(tx, seq, context.settings);
+    const before = await lockAndSettle(tx, seq, context);
     const decision = decide(before.bulletin, await command(tx, before), tx.nowMs);
     if (!decision.ok) throw await explainRefusal(tx, before, decision.refusal);
     const { events } = decision;

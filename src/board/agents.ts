@@ -12,12 +12,21 @@ export interface KnownAgents {
   all: Set<string>;
   /** Those that a gateway, a command or a webhook can wake. */
   wakeable: Set<string>;
+  /** The wakeable, and those whose waker is broken. Their silence is a failure, so it decides nothing. */
+  meantToWake: Set<string>;
 }
 
 export async function loadKnownAgents(tx: Tx, board: Board, { agents }: Settings): Promise<KnownAgents> {
   const hosted = [...board.hostAgents().map(foldName), ...(await listHostedAgents(tx))];
-  const outside = agentsWithWakers(agents);
-  return { all: new Set([...hosted, ...agents.keys()]), wakeable: new Set([...hosted, ...outside]) };
+  const wakeable = [...hosted, ...agentsWithWakers(agents)];
+  const broken = [...agents]
+    .filter(([, agent]) => agent.kind === "passive" && agent.broken)
+    .map(([id]) => id);
+  return {
+    all: new Set([...hosted, ...agents.keys()]),
+    wakeable: new Set(wakeable),
+    meantToWake: new Set([...wakeable, ...broken]),
+  };
 }
 
 function checkKnown(agentId: string, known: Set<string>, { groups }: Settings): void {

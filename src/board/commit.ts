@@ -10,19 +10,28 @@ import { type Addressed, cancelWakes, enqueue, enqueueWakes } from "../store/out
 import { updateBulletin } from "../store/save-bulletin.ts";
 import type { Tx } from "../store/store.ts";
 import { markUnread } from "../store/unread.ts";
-import type { Caller } from "./board.ts";
+import { markWakeable } from "../store/wakeable.ts";
+import { loadKnownAgents } from "./agents.ts";
+import type { Board, Caller } from "./board.ts";
 import { channelsOf } from "./channels.ts";
 
 export interface Cause {
+  board: Board;
   settings: Settings;
   /** Null when time alone causes the change. */
   caller: Caller | null;
 }
 
-async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect): Promise<void> {
+async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, cause: Cause): Promise<void> {
   if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
   if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
   if (effect.type !== "wake") return;
+  const { meantToWake } = await loadKnownAgents(tx, cause.board, cause.settings);
+  await markWakeable(
+    tx,
+    seq,
+    effect.agentIds.filter((agentId) => meantToWake.has(agentId)),
+  );
   const roundMs = Math.min(bulletin.policy.roundTimeoutMs, (bulletin.expiresAtMs ?? Infinity) - tx.nowMs);
   await enqueueWakes(tx, {
     bulletinSeq: seq,
@@ -40,7 +49,8 @@ function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, ca
     if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
       return [];
     // One that the settings say cannot be woken reads its outcome for itself.
-    if (conversation === null && settings.agents.get(bulletin.poster.id)?.kind === "passive") return [];
+    const poster = settings.agents.get(bulletin.poster.id);
+    if (conversation === null && poster?.kind === "passive" && !poster.broken) return [];
     const payload = { reason: effect.reason, event: recordOf(effect.event) };
     return [{ kind: "tell", payload, lane: `tell/${seq}`, bulletinSeq: seq, recipient: bulletin.poster.id }];
   }
@@ -78,7 +88,7 @@ export async function announce(
 ): Promise<void> {
   const actor = cause.caller && cause.caller.actor;
   const effects = effectsOf(before, after.bulletin, events, actor);
-  for (const effect of effects) await arrangeWakes(tx, after, effect);
+  for (const effect of effects) await arrangeWakes(tx, after, effect, cause);
   await enqueue(tx, [
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),

@@ -101,6 +101,9 @@ export const TimelineResult = Type.Object({
       failure: Nullable(Type.String()),
       model: Nullable(Type.String()),
       tokens: Nullable(Type.Integer()),
+      output: Nullable(
+        Type.String({ description: "What the agent said, if no answer could be read from it." }),
+      ),
     }),
   ),
   deliveries: Type.Array(DeliverySchema),

@@ -1,20 +1,32 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
-import type { Settings } from "../config/settings.ts";
 import { overdueEvents } from "../core/advance.ts";
+import { nextDueMs } from "../core/bulletin.ts";
 import { BulletinError } from "../core/errors.ts";
 import { findOverdue } from "../store/find-bulletins.ts";
 import { loadBulletin, lockBulletin, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import type { Board } from "./board.ts";
+import { findNeverWakeable } from "../store/wakeable.ts";
+import { loadKnownAgents } from "./agents.ts";
+import type { Board, Context } from "./board.ts";
 import { commit } from "./commit.ts";
 
 /** Small, since the driver holds up the event loop for the length of a transaction. */
 const BATCH = 20;
 
+type Mailroom = Pick<Context, "board" | "settings">;
+
+/** The subscribers that were never given a way to be woken. Only these can be left out of a count. */
+async function findUnwakeable(tx: Tx, seq: number, { board, settings }: Mailroom): Promise<string[]> {
+  const { meantToWake } = await loadKnownAgents(tx, board, settings);
+  return (await findNeverWakeable(tx, seq)).filter((agentId) => !meantToWake.has(agentId));
+}
+
 /** Locks a bulletin and applies whatever has fallen due on it. */
-export async function lockAndSettle(tx: Tx, seq: number, settings: Settings): Promise<Stored> {
+export async function lockAndSettle(tx: Tx, seq: number, mailroom: Mailroom): Promise<Stored> {
   const stored = await lockBulletin(tx, seq);
-  return commit(tx, stored, overdueEvents(stored.bulletin, tx.nowMs), { settings, caller: null });
+  if ((nextDueMs(stored.bulletin) ?? Infinity) > tx.nowMs) return stored;
+  const events = overdueEvents(stored.bulletin, tx.nowMs, await findUnwakeable(tx, seq, mailroom));
+  return commit(tx, stored, events, { ...mailroom, caller: null });
 }
 
 function settleBatch(board: Board, seqs: number[]): Promise<void> {
@@ -22,7 +34,7 @@ function settleBatch(board: Board, seqs: number[]): Promise<void> {
   return board.store.write(async (tx) => {
     // All of them first and in one order, or this could deadlock with an act that waits for the history.
     for (const seq of seqs.toSorted((a, b) => a - b)) await tx.lock(`bulletin:${seq}`);
-    for (const seq of seqs) await lockAndSettle(tx, seq, settings);
+    for (const seq of seqs) await lockAndSettle(tx, seq, { board, settings });
   });
 }
 

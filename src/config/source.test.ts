@@ -187,7 +187,7 @@ describe("${NAME}", () => {
       '{botToken: "x${T}", agents: {a: {webhook: "http://localhost", secret: "${S}"}}}',
     );
     expect(settings.botToken).toBeNull();
-    expect(settings.agents.get("a")).toEqual({ kind: "passive" });
+    expect(settings.agents.get("a")).toEqual({ kind: "passive", broken: true });
     expect(settings.warnings.join("\n")).toMatch(
       /botToken: \$\{T\} is not set.*\n.*a\.secret: \$\{S\} is not set/,
     );

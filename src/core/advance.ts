@@ -43,16 +43,22 @@ export function withOrdinaryRule(
   return [...events, ...enact(after, verdict, nowMs)];
 }
 
-function verdictWhenDue(bulletin: Bulletin, dueMs: number): Verdict {
+function verdictWhenDue(bulletin: Bulletin, dueMs: number, unwakeable: string[]): Verdict {
   if (dueMs !== bulletin.deadlineMs || bulletin.waitingOn === "operator") return close("stale");
   if (bulletin.waitingOn === "poster") return escalate("reservations_unanswered");
-  return protocolOf(bulletin).rounds[bulletin.round]?.atDeadline(tallyOf(bulletin)) ?? escalate("absent");
+  const tally = tallyOf(bulletin);
+  const leftOut = new Set(unwakeable);
+  const unheard = tally.silent.filter((agentId) => !leftOut.has(agentId)).length;
+  return protocolOf(bulletin).rounds[bulletin.round]?.atDeadline(tally, unheard) ?? escalate("absent");
 }
 
-/** Applies what is overdue, oldest first. A deadline that this starts runs from now. */
-export function overdueEvents(bulletin: Bulletin, nowMs: number): BulletinEvent[] {
+/**
+ * Applies what is overdue, oldest first. A deadline that this starts runs from now.
+ * `unwakeable` are the subscribers that were never given a way to be woken.
+ */
+export function overdueEvents(bulletin: Bulletin, nowMs: number, unwakeable: string[]): BulletinEvent[] {
   const dueMs = nextDueMs(bulletin);
   if (dueMs === null || dueMs > nowMs) return [];
-  const events = enact(bulletin, verdictWhenDue(bulletin, dueMs), nowMs);
-  return [...events, ...overdueEvents(evolveAll(bulletin, events, nowMs), nowMs)];
+  const events = enact(bulletin, verdictWhenDue(bulletin, dueMs, unwakeable), nowMs);
+  return [...events, ...overdueEvents(evolveAll(bulletin, events, nowMs), nowMs, unwakeable)];
 }

@@ -1,10 +1,11 @@
 import { agentContext, canSee, readVisibleSummaries, visibleBoards } from "../board/access.ts";
 import type { Board } from "../board/board.ts";
-import { type Bulletin, nextDueMs, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Bulletin, keyOf, nextDueMs, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { pendingOf } from "../core/tally.ts";
 import { loadBulletin, type StoredRevision } from "../store/load-bulletins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
+import { loadWakes } from "../store/wakes.ts";
 import { changesBetween } from "../text/changes.ts";
 import { type WakeFacts, wakePrompt } from "../text/wake-prompt.ts";
 import { toolFor } from "../text/wording.ts";
@@ -23,6 +24,14 @@ function amendmentOf(bulletin: Bulletin, revisions: StoredRevision[]): WakeFacts
   if (!before || !after) return null;
   const wording = (text: StoredRevision) => ({ ...text, options: optionsOf(bulletin, text.revision) });
   return { changes: changesBetween(wording(before), wording(after)), note: after.note };
+}
+
+/** What was wrong with the agent's last try at this answer, if it said something that could not be read. */
+async function findLastFault(tx: Tx, owed: Owed): Promise<string | null> {
+  const last = (await loadWakes(tx, owed.seq)).findLast(
+    ({ agent_id: agentId, round, revision }) => keyOf({ agentId, round, revision }) === keyOf(owed),
+  );
+  return last && last.output !== null ? last.failure : null;
 }
 
 /** The wake as the board stands now, or why there should be none. */
@@ -54,6 +63,7 @@ export async function prepareWake(
       agentId,
       related,
       repeated,
+      fault: repeated ? await findLastFault(tx, owed) : null,
       amendment: amendmentOf(bulletin, texts.revisions),
     }),
     mode: context.settings.boards.get(bulletin.board)?.wakeMode ?? "focused",

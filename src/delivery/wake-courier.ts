@@ -15,7 +15,7 @@ import { plural } from "../text/quote.ts";
 import type { Courier, Report } from "./courier.ts";
 import { isStillWanted, type Owed, prepareWake } from "./prepare-wake.ts";
 import { hasWakeBudget } from "./wake-budget.ts";
-import type { Waker, WakeReport } from "./waker.ts";
+import { UnreadableAnswer, type Waker, type WakeReport } from "./waker.ts";
 
 const CAP_RECHECK_MS = 30_000;
 const FIRST_GAP_MS = 15_000;
@@ -42,6 +42,7 @@ const wakesSpent = ({ attempts, progress }: Delivery): number =>
 
 interface Turn extends WakeReport {
   thrown?: string;
+  output?: string;
 }
 
 /** Puts the turn on the bill, and gives the reason to wake the agent again, if there is one. */
@@ -51,7 +52,8 @@ async function settleTurn(tx: Tx, wakeId: number, owed: Owed, turn: Turn): Promi
   const answered = bulletin.votes.some((vote) => keyOf(vote) === keyOf(owed));
   const silence = isNotice || turn.answersLater ? null : "Its turn ended without an answer.";
   const failure = answered ? null : (turn.thrown ?? silence);
-  await recordWakeEnd(tx, wakeId, { failure, model: turn.model ?? null, tokens: turn.tokens ?? null });
+  const { model = null, tokens = null, output = null } = turn;
+  await recordWakeEnd(tx, wakeId, { failure, model, tokens, output: answered ? null : output });
   if (isNotice && failure === null) {
     await markRead(tx, [owed.seq], owed.agentId);
     return null;
@@ -92,6 +94,9 @@ async function deliver(
   const key = `bulletin-${delivery.createdAtMs}-${delivery.id}-${wakeId}`;
   const turn = await waker.wake({ ...prepared.wake, key }, signal).catch((error: unknown): Turn => ({
     thrown: redact(messageOf(error), settings.secrets).replace(/(?<![.!?])$/, "."),
+    ...(error instanceof UnreadableAnswer && {
+      output: redact(error.output, settings.secrets).replaceAll("\0", "").toWellFormed(),
+    }),
   }));
   const error = await board.store.write((tx) => settleTurn(tx, wakeId, owed, turn));
   if (error === null) return { type: "done" };

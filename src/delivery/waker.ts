@@ -27,6 +27,18 @@ export interface WakeReport {
   answersLater?: boolean;
 }
 
+/** A wake that ended in words from which no answer could be taken. */
+export class UnreadableAnswer extends Error {
+  /** Kept for operators. */
+  readonly output: string;
+
+  /** `fault` is put to the agent when it is woken again, so it must make sense to the agent too. */
+  constructor(fault: string, output: string) {
+    super(fault);
+    this.output = output;
+  }
+}
+
 export interface Notice {
   /** The same on every attempt. */
   key: string;

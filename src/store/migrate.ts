@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import { BulletinError } from "../core/errors.ts";
 import { createBoard } from "./migrations/001-board.ts";
+import { addHearing } from "./migrations/002-hearing.ts";
 import type { Tx } from "./store.ts";
 
 /** Append only: a released migration never changes. */
-const MIGRATIONS: ((tx: Tx) => Promise<void>)[] = [createBoard];
+const MIGRATIONS: ((tx: Tx) => Promise<void>)[] = [createBoard, addHearing];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { type Bulletin, nextDueMs, type Vote } from "../core/bulletin.ts";
+import { type Bulletin, nextDueMs, optionsOf, revisionOf, type Vote } from "../core/bulletin.ts";
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
 import { pendingOf } from "../core/tally.ts";
+import { textKey } from "../core/text-key.ts";
 import { encodeActor } from "./actors.ts";
 import { tailKeyOf } from "./find-bulletins.ts";
 import type { Stored } from "./load-bulletins.ts";
@@ -27,13 +28,14 @@ const changingColumns = (bulletin: Bulletin) => ({
 async function insertRevision(
   { db }: Tx,
   seq: number,
-  revision: number,
+  bulletin: Bulletin,
   text: QuestionText,
   atMs: number,
 ): Promise<void> {
+  const row = { bulletin_seq: seq, revision: revisionOf(bulletin), created_at: atMs, ...text };
   await db
     .insertInto("revisions")
-    .values({ bulletin_seq: seq, revision, created_at: atMs, ...text })
+    .values({ ...row, text_key: textKey(text, optionsOf(bulletin)) })
     .execute();
 }
 
@@ -138,7 +140,7 @@ export async function insertBulletin(tx: Tx, { text, postKey, ...kept }: NewBull
     })
     .returning("seq")
     .executeTakeFirstOrThrow();
-  await insertRevision(tx, seq, 1, text, bulletin.createdAtMs);
+  await insertRevision(tx, seq, bulletin, text, bulletin.createdAtMs);
   await saveSubscribers(tx, seq, null, bulletin);
   return { ...kept, seq, salt };
 }
@@ -156,7 +158,7 @@ export async function updateBulletin(
   await saveSubscribers(tx, seq, before, after);
   await saveFlags(tx, seq, before.votes, after.votes);
   for (const event of events) {
-    if (event.type === "amended") await insertRevision(tx, seq, event.revision, event.text, tx.nowMs);
+    if (event.type === "amended") await insertRevision(tx, seq, after, event.text, tx.nowMs);
     // The answer that ends a round is unsealed by the time that it is written.
     if (event.type === "answered") await insertAnswer(tx, seq, after.votes.at(-1) ?? event.vote, event.text);
   }

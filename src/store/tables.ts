@@ -45,6 +45,8 @@ export interface RevisionsTable {
   topic: string;
   note: string | null;
   body: string;
+  /** Finds the other bulletins that put this same text. */
+  text_key: string | null;
 }
 
 export interface SubscribersTable {
@@ -57,6 +59,8 @@ export interface SubscribersTable {
   owes: Flag;
   /** When the `fyi` was posted, until the agent has seen it. */
   unread_at: number | null;
+  /** Whether it had been given a way to be woken when it was asked, even a broken one. */
+  wakeable: Generated<Flag>;
 }
 
 export interface AnswersTable {
@@ -129,6 +133,8 @@ export interface WakesTable {
   failure: string | null;
   model: string | null;
   tokens: number | null;
+  /** What the agent said, if no answer could be read from it. For operators only. */
+  output: string | null;
 }
 
 export interface ThreadsTable {

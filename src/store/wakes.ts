@@ -29,7 +29,7 @@ export async function recordWakeStart({ db, nowMs }: Tx, seq: number, owed: Answ
 export async function recordWakeEnd(
   { db, nowMs }: Tx,
   id: number,
-  end: Pick<WakesTable, "failure" | "model" | "tokens">,
+  end: Pick<WakesTable, "failure" | "model" | "tokens" | "output">,
 ): Promise<void> {
   await db
     .updateTable("wakes")

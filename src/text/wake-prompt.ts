@@ -17,6 +17,8 @@ export interface WakeFacts {
   amendment: { changes: string; note: string | null } | null;
   /** Whether an earlier wake for this answer came to nothing. */
   repeated: boolean;
+  /** Why its last answer could not be recorded. */
+  fault: string | null;
 }
 
 // The host shows a wake's first line in the agent's main session, so it holds nobody's text.
@@ -111,6 +113,7 @@ export function wakePrompt(facts: WakeFacts): string {
       ["Earlier bulletins on much the same question:", ...related.map(summaryLine)].join("\n"),
     answersPart(facts),
     detail.waitingOn !== "nobody" && (detail.round === "critique" ? CRITIQUE_TASK : DISCUSSION_TASK),
+    facts.fault !== null && `What was wrong with your last answer:\n${fence(facts.fault)}`,
     howToAnswer(detail),
   );
 }

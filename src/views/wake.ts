@@ -11,4 +11,5 @@ export const wakeOf = (wake: Selectable<WakesTable>) => ({
   failure: wake.failure,
   model: wake.model,
   tokens: wake.tokens,
+  output: wake.output,
 });

@@ -65,9 +65,10 @@ export function deliberation(...args) {
     },
     amend: (body = `Plan ${story.bulletin.revisions.length + 1}.`, actor = POSTER, options = []) =>
       story.act({ type: "amend", actor, options, text: { topic: "Ship it?", body, note: null } }),
-    minutes(count) {
+    /** Unless a test says otherwise, nothing can wake anyone. */
+    minutes(count, unwakeable = NAMES) {
       story.nowMs += count * 60_000;
-      return story.apply(overdueEvents(story.bulletin, story.nowMs));
+      return story.apply(overdueEvents(story.bulletin, story.nowMs, unwakeable));
     },
     /** The resolution, the escalation's reason, or who it waits on in which round. */
     get state() {

@@ -9,13 +9,15 @@ function onAnswers(tally: Tally): Verdict {
   return escalate(voters === 0 ? "abstained" : "split");
 }
 
-function atDeadline(tally: Tally): Verdict {
+/** A result must stand even if every unheard voter would have voted against it. */
+function atDeadline(tally: Tally, unheard: number): Verdict {
   const { leader, count, cast, requiredSilent } = tally;
   if (!hasQuorum(tally)) return escalate("absent");
-  if (moreThanHalf(leader.aligns, cast)) {
+  if (moreThanHalf(leader.aligns, cast + unheard)) {
     return requiredSilent ? escalate("absent") : close("majority", leader.choice);
   }
-  return moreThanHalf(count.oppose, cast) ? close("rejected") : escalate("split");
+  if (moreThanHalf(count.oppose, cast + unheard)) return close("rejected");
+  return escalate(unheard > 0 ? "absent" : "split");
 }
 
 export const majority: Protocol = {

@@ -12,7 +12,8 @@ export type Verdict =
 export interface RoundRules {
   /** The ordinary rule, which runs whenever the counted answers or the roster change. */
   onAnswers(tally: Tally, policy: Policy): Verdict;
-  atDeadline(tally: Tally): Verdict;
+  /** `unheard` counts the silent subscribers that the board was meant to wake. */
+  atDeadline(tally: Tally, unheard: number): Verdict;
 }
 
 export interface Protocol {

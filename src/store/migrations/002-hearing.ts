@@ -1,0 +1,51 @@
+import { sql } from "kysely";
+import { textKey } from "../../core/text-key.ts";
+import type { Tx } from "../store.ts";
+
+/** A body can hold 400 kB. */
+const BATCH = 200;
+
+function optionsIn(state: string, revision: number): string[] {
+  try {
+    return (
+      (JSON.parse(state) as { revisions: { options: string[] }[] }).revisions[revision - 1]?.options ?? []
+    );
+  } catch {
+    // One damaged bulletin must not stop the upgrade. It is reported when it is read.
+    return [];
+  }
+}
+
+async function fillTextKeys({ db }: Tx): Promise<void> {
+  let after = sql<boolean>`true`;
+  for (;;) {
+    const rows = await db
+      .selectFrom("revisions")
+      .innerJoin("bulletins", "seq", "bulletin_seq")
+      .select(["seq", "revision", "topic", "body", "state"])
+      .where(after)
+      .orderBy("bulletin_seq")
+      .orderBy("revision")
+      .limit(BATCH)
+      .execute();
+    for (const { seq, revision, state, ...text } of rows) {
+      await db
+        .updateTable("revisions")
+        .set({ text_key: textKey(text, optionsIn(state, revision)) })
+        .where("bulletin_seq", "=", seq)
+        .where("revision", "=", revision)
+        .execute();
+      after = sql<boolean>`(bulletin_seq, revision) > (${seq}, ${revision})`;
+    }
+    if (rows.length < BATCH) return;
+  }
+}
+
+/** Records who could be woken, what an agent said that could not be read, and which texts are the same. */
+export async function addHearing(tx: Tx): Promise<void> {
+  await sql`alter table subscribers add column wakeable integer not null default 0`.execute(tx.db);
+  await sql`alter table wakes add column output text`.execute(tx.db);
+  await sql`alter table revisions add column text_key text`.execute(tx.db);
+  await fillTextKeys(tx);
+  await sql`create index revisions_by_text on revisions (text_key, bulletin_seq)`.execute(tx.db);
+}
