@@ -51,7 +51,8 @@ export async function chooseId(
   { id, numberedChild }: { id?: string | undefined; numberedChild?: boolean | undefined },
 ): Promise<string> {
   if (id !== undefined) return checkOwnId(tx, id, post);
-  const numbered = numberedChild && post.parentId !== null;
+  // Such an id would show a private parent's to everyone who can read the child.
+  const numbered = numberedChild && post.parentId !== null && !post.parentHidden;
   const idAt = (step: number): string =>
     numbered ? `${post.parentId}-sub-${step + 1}` : `blt-${tx.nowMs + step}`;
   let step = 0;

@@ -125,7 +125,14 @@ describe("a board with members", () => {
     const world = testBoard({ settings, groups });
     async function promptOn(board) {
       const detail = await world.show(await world.post({ board, subscribers: "ada" }), "ada");
-      return wakePrompt({ detail, agentId: "ada", related: [], amendment: null, repeated: false });
+      return wakePrompt({
+        detail,
+        agentId: "ada",
+        related: [],
+        amendment: null,
+        repeated: false,
+        fault: null,
+      });
     }
     expect(await promptOn("vault")).toContain('Board: "vault". Post any follow-up there too.');
     expect(await promptOn("general")).not.toContain("Board:");
@@ -145,7 +152,7 @@ describe("a board with members", () => {
 it("a child that leaves a private board does not give its parent away", async () => {
   const world = testBoard({ settings: { boards: { vault: { members: ["lead", "ada"] }, open: {} } } });
   const parentId = await world.post({ id: "merger", board: "vault", subscribers: ["ada"] });
-  const outside = await world.post({ parentId, topic: "Outside?" });
+  const outside = await world.post({ parentId, topic: "Outside?", board: "general" });
   const inside = await world.post({ parentId, topic: "Inside?", board: "vault", subscribers: ["ada"] });
   const grandchild = await world.post({ parentId: outside, topic: "Further?", board: "open" });
 
@@ -154,4 +161,32 @@ it("a child that leaves a private board does not give its parent away", async ()
     expect((await world.show(outside, reader)).parentId).toBe(parentId);
   expect((await world.show(inside, "ada")).parentId).toBe(parentId);
   expect((await world.show(grandchild, "bo")).parentId).toBe(outside);
+});
+
+it("a follow-up to a private bulletin stays on its board, and its id does not leave with a child", async () => {
+  const world = testBoard({ settings: { boards: { vault: { members: ["lead", "ada"] }, open: {} } } });
+  const parentId = await world.post({ id: "merger", board: "vault", subscribers: ["ada"] });
+  const fromWake = { actor: { kind: "agent", id: "ada" }, causeId: parentId };
+  const followUp = { topic: "And then?", subscribers: ["lead"], numberedChild: true };
+  for (const id of [
+    await world.post(followUp, fromWake),
+    await world.post({ ...followUp, parentId }, "operator"),
+  ])
+    expect(await world.show(id)).toMatchObject({
+      board: "vault",
+      id: expect.stringContaining("merger-sub-"),
+    });
+  expect(await world.post({ ...followUp, board: "open" }, fromWake)).toMatch(/^blt-/);
+});
+
+it("after an amendment, earlier critiques have their authors' aliases too", async () => {
+  const world = testBoard();
+  const bulletinId = await world.post({ protocol: "consensus" });
+  for (const answer of [world.respond, world.critique])
+    for (const name of ["ada", "bo", "cy"])
+      await answer(name, bulletinId, "oppose", { response: "Too soon." });
+  await world.ok("lead", "update", { bulletinId, action: "amend", body: "Later." });
+  const { responses, critiques, standing, record } = await world.show(bulletinId, "bo");
+  expect(critiques.map(({ agentId }) => agentId)).toEqual(["bo", "Participant A", "Participant B"]);
+  expect(JSON.stringify([responses, critiques, standing, record])).not.toMatch(/"(ada|cy)"/);
 });

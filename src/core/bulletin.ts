@@ -23,7 +23,8 @@ export type EscalationReason =
   | "opposed"
   | "split"
   | "too_many_partials"
-  | "reservations_unanswered";
+  | "reservations_unanswered"
+  | "rejected_before";
 
 export interface Actor {
   kind: "agent" | "operator";

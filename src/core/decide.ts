@@ -35,7 +35,7 @@ function decideAct(bulletin: Bulletin, command: Command, nowMs: number): Decisio
     case "amend":
       return decideAmend(bulletin, command, nowMs);
     case "accept":
-      return decideAccept(bulletin, command);
+      return decideAccept(bulletin, command, nowMs);
     case "withdraw":
       return decideWithdraw(bulletin, command);
     case "rule":

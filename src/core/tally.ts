@@ -1,4 +1,13 @@
-import { type Bulletin, type Position, revisionOf, rosterOf, type Round, type Vote } from "./bulletin.ts";
+import {
+  type Bulletin,
+  optionsOf,
+  type Position,
+  revisionOf,
+  rosterOf,
+  type Round,
+  type Vote,
+} from "./bulletin.ts";
+import { standingOf } from "./standing.ts";
 
 /** The current round, as the protocols see it. */
 export interface Tally {
@@ -14,6 +23,8 @@ export interface Tally {
   leader: { choice: string | null; aligns: number };
   /** Every choice that an align or a partial named. */
   choices: (string | null)[];
+  /** The objections and reservations that still stand from those who abstained in this round. */
+  unwithdrawn: Pick<Vote, "position" | "choice">[];
 }
 
 export function countedVotes(bulletin: Bulletin, round: Round = bulletin.round): Vote[] {
@@ -32,6 +43,20 @@ export function silentOf(bulletin: Bulletin): string[] {
 /** Those who owe an answer now. */
 export const pendingOf = (bulletin: Bulletin): string[] =>
   bulletin.roundOpen && bulletin.waitingOn !== "nobody" ? silentOf(bulletin) : [];
+
+function findUnwithdrawn(bulletin: Bulletin, counted: Vote[]): Tally["unwithdrawn"] {
+  const abstainers = new Set(
+    counted.filter(({ position }) => position === "abstain").map(({ agentId }) => agentId),
+  );
+  const options = optionsOf(bulletin);
+  return standingOf(bulletin.votes.filter(({ agentId }) => abstainers.has(agentId))).map(
+    ({ position, choice }) => ({
+      position,
+      // An amendment may have removed the option that it named.
+      choice: choice !== null && options.includes(choice) ? choice : null,
+    }),
+  );
+}
 
 export function tallyOf(bulletin: Bulletin): Tally {
   const votes = countedVotes(bulletin);
@@ -56,6 +81,22 @@ export function tallyOf(bulletin: Bulletin): Tally {
     count,
     leader: { choice, aligns: most },
     choices: [...aligns.keys()],
+    unwithdrawn: findUnwithdrawn(bulletin, votes),
+  };
+}
+
+/** The tally with each abstainer's standing objection or reservation counted as its vote. */
+export function withUnwithdrawn(tally: Tally): Tally {
+  const { unwithdrawn, voters, cast } = tally;
+  const count = { ...tally.count };
+  for (const { position } of unwithdrawn) if (position) count[position] += 1;
+  const choices = new Set([...tally.choices, ...unwithdrawn.flatMap(({ choice }) => choice ?? [])]);
+  return {
+    ...tally,
+    count,
+    choices: [...choices],
+    voters: voters + unwithdrawn.length,
+    cast: cast + unwithdrawn.length,
   };
 }
 

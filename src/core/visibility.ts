@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, sameActor, type Vote } from "./bulletin.ts";
+import { type Actor, type Bulletin, revisionOf, sameActor, type Vote } from "./bulletin.ts";
 import { digestOf } from "./decision.ts";
 import { byStage, standingOf } from "./standing.ts";
 
@@ -26,11 +26,17 @@ function aliasAt(index: number): string {
   return `Participant ${letters}`;
 }
 
-/** Ranks all who could have responded, not all who did, so that a late response moves nobody's alias. */
+/**
+ * Ranks all who could have answered, not all who did, so that a late answer moves nobody's alias.
+ * Those who joined for the critique round come last, so that joining moves no responder's.
+ */
 function shuffleFor(bulletin: Bulletin, reader: string, salt: string): Map<string, number> {
   const others = bulletin.subscribers
-    .filter(({ agentId, joinedIn }) => agentId !== reader && joinedIn === "discussion")
-    .map(({ agentId }) => ({ agentId, lot: digestOf(salt, reader, agentId) }))
+    .filter(({ agentId }) => agentId !== reader)
+    .map(({ agentId, joinedIn }) => ({
+      agentId,
+      lot: Number(joinedIn === "critique") + digestOf(salt, reader, agentId),
+    }))
     .toSorted((a, b) => (a.lot < b.lot ? -1 : 1));
   return new Map(others.map(({ agentId }, rank) => [agentId, rank]));
 }
@@ -49,10 +55,11 @@ export function sightOf<Answer extends Vote>(
   const visible = answers.filter((answer) => !(answer.sealed && isOthers(answer)));
   const anonymous = bulletin.policy.anonymous && bulletin.round === "critique" && bulletin.roundOpen;
   const ranks = anonymous && reader.kind === "agent" ? shuffleFor(bulletin, reader.id, salt) : null;
+  // Who has answered in this round is no secret, so an alias on one of its critiques would give the alias away.
+  const isEarlier = ({ round, revision }: Vote): boolean =>
+    round === "discussion" || revision < revisionOf(bulletin);
   const rankOf = (answer: Vote): number =>
-    ranks && answer.round === "discussion" && isOthers(answer)
-      ? (ranks.get(answer.agentId) ?? ranks.size)
-      : -1;
+    ranks && isEarlier(answer) && isOthers(answer) ? (ranks.get(answer.agentId) ?? ranks.size) : -1;
   const see = (answer: Answer): Seen<Answer> => {
     const rank = rankOf(answer);
     return { answer, name: rank < 0 ? answer.agentId : aliasAt(rank), aliased: rank >= 0 };

@@ -113,7 +113,7 @@ export function wakePrompt(facts: WakeFacts): string {
       ["Earlier bulletins on much the same question:", ...related.map(summaryLine)].join("\n"),
     answersPart(facts),
     detail.waitingOn !== "nobody" && (detail.round === "critique" ? CRITIQUE_TASK : DISCUSSION_TASK),
-    facts.fault !== null && `What was wrong with your last answer:\n${fence(facts.fault)}`,
+    facts.fault && `What was wrong with your last answer:\n${fence(facts.fault)}`,
     howToAnswer(detail),
   );
 }

@@ -16,6 +16,8 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
   opposed: "At least one critique opposes it.",
   split: "No outcome has the support that it needs.",
   too_many_partials: "Too many voters have reservations.",
+  rejected_before:
+    "The voters would pass it, but an operator has rejected this text, so only an operator can approve it.",
   reservations_unanswered: "The poster did not answer the reservations in time.",
 };
 

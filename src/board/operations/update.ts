@@ -1,11 +1,14 @@
 import { optionsOf } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
 import { BulletinError } from "../../core/errors.ts";
+import { textKey } from "../../core/text-key.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import { act, reportAct } from "../act.ts";
+import { askedTooSentence } from "../../text/posted.ts";
+import { act, type Acted, reportAct } from "../act.ts";
 import { loadKnownAgents, resolveSubscribers } from "../agents.ts";
 import { type ArgumentsOf, missingArgument } from "../arguments.ts";
+import { findAskedBefore } from "../asked-before.ts";
 import type { Context } from "../board.ts";
 import { line, oneOf, required, text } from "../fields.ts";
 import { defineOperation } from "../operation.ts";
@@ -58,7 +61,7 @@ function need<Name extends keyof Arguments>(args: Arguments, name: Name): NonNul
 async function amendment(
   tx: Tx,
   { seq, bulletin }: Stored,
-  { caller }: Context,
+  context: Context,
   args: Arguments,
 ): Promise<Command> {
   if (args.topic === undefined && args.body === undefined && args.options === undefined) {
@@ -68,12 +71,17 @@ async function amendment(
     );
   }
   const body = args.body ?? (await loadRevisions(tx, seq)).at(-1)?.body ?? "";
+  const wording = { topic: args.topic ?? bulletin.topic, body, note: args.note ?? null };
+  const choices = args.options ?? optionsOf(bulletin);
+  const place = context.settings.boards.get(bulletin.board);
+  const before = await findAskedBefore(tx, context, bulletin, textKey(wording, choices), place);
   return {
     type: "amend",
-    actor: caller.actor,
-    text: { topic: args.topic ?? bulletin.topic, body, note: args.note ?? null },
-    options: args.options ?? optionsOf(bulletin),
+    actor: context.caller.actor,
+    text: wording,
+    options: choices,
     revision: args.revision,
+    askToo: before.agentIds,
   };
 }
 
@@ -101,6 +109,12 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
   }
 }
 
+function describeDone({ action }: Arguments, { stored, events }: Acted): string {
+  if (action === "accept" && !stored.bulletin.closure) return "Nothing was accepted: it needs an operator.";
+  const added = action === "amend" && events.find((event) => event.type === "subscribed");
+  return added ? `${DONE.amend} ${askedTooSentence(added.agentIds)}` : DONE[action];
+}
+
 export const update = defineOperation({
   description:
     "Act on a bulletin: add subscribers, amend it, accept its reservations, withdraw it, or fulfill a condition.",
@@ -111,6 +125,6 @@ export const update = defineOperation({
     act(context, {
       ...args,
       command: (tx, stored) => commandFor(tx, stored, context, args),
-      report: (tx, acted) => reportAct(tx, context, acted, DONE[args.action]),
+      report: (tx, acted) => reportAct(tx, context, acted, describeDone(args, acted)),
     }),
 });

@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, revisionOf } from "../bulletin.ts";
+import { type Actor, type Bulletin, revisionOf, rosterOf } from "../bulletin.ts";
 import {
   allow,
   type Decision,
@@ -11,6 +11,7 @@ import {
 import type { QuestionText } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
 import { protocolOf } from "../protocols/index.ts";
+import { requireRosterSize } from "./roster.ts";
 
 const MAX_AGENT_AMENDMENTS = 3;
 
@@ -22,6 +23,8 @@ export interface Amend {
   options: string[];
   /** If given, the amendment is refused when someone else's came first. */
   revision?: number | undefined;
+  /** Agents who were asked about the new text before, and so must be asked again. */
+  askToo?: string[];
 }
 
 export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): Decision {
@@ -42,17 +45,24 @@ export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): De
     );
   }
   const deadlineMs = protocolOf(bulletin).asksForAnswers ? nowMs + bulletin.policy.roundTimeoutMs : null;
+  // One that an operator took off this bulletin stays off.
+  const known = new Set(bulletin.subscribers.map(({ agentId }) => agentId));
+  const agentIds = (amend.askToo ?? []).filter((agentId) => !known.has(agentId));
   return (
     // Naming the revision that the amendment will make is as natural as naming the one that it changes.
     requireCurrentRevision(bulletin, Math.min(revision, revisionOf(bulletin))) ??
-    allow({
-      type: "amended",
-      revision: revisionOf(bulletin) + 1,
-      options,
-      digest,
-      by: actor,
-      deadlineMs,
-      text,
-    })
+    requireRosterSize(rosterOf(bulletin).length + agentIds.length) ??
+    allow(
+      {
+        type: "amended",
+        revision: revisionOf(bulletin) + 1,
+        options,
+        digest,
+        by: actor,
+        deadlineMs,
+        text,
+      },
+      ...(agentIds.length > 0 ? [{ type: "subscribed", agentIds } as const] : []),
+    )
   );
 }

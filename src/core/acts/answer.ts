@@ -129,6 +129,9 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
   if (earlier) return earlier.digest === vote.digest ? allow() : refuseSecondAnswer(bulletin, vote);
 
   const answered: BulletinEvent = { type: "answered", vote, text };
+  // It stands if its author abstained later, and then it bears on what the poster was asked to accept.
+  if (vote.late && bulletin.waitingOn === "poster")
+    return allow(...withOrdinaryRule(bulletin, [answered], nowMs));
   // Only an owed answer outlives its bulletin.
   if (vote.late)
     return (protocolOf(bulletin).asksForAnswers ? null : requireOpen(bulletin)) ?? allow(answered);

@@ -1,3 +1,4 @@
+import { withOrdinaryRule } from "../advance.ts";
 import { type Actor, type Bulletin, type Closure, type Condition, optionsOf } from "../bulletin.ts";
 import {
   allow,
@@ -64,7 +65,13 @@ function requireTextSeen(bulletin: Bulletin, revision: number | undefined): Refu
   return refused && (requireOpen(bulletin) ?? refused);
 }
 
-export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept): Decision {
+/** A late answer can have left an objection standing since the poster was asked. That cannot be accepted. */
+function reweigh(bulletin: Bulletin, nowMs: number): Decision | null {
+  const events = withOrdinaryRule(bulletin, [], nowMs);
+  return events.length > 0 ? allow(...events) : null;
+}
+
+export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, nowMs: number): Decision {
   const refused = requirePoster(bulletin, actor, "accept") ?? requireTextSeen(bulletin, revision);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "conditional") return allow();
@@ -72,6 +79,7 @@ export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept): D
   return (
     requireOpen(bulletin) ??
     requireWaitOnPoster(bulletin) ??
+    reweigh(bulletin, nowMs) ??
     closeAs(
       { resolution: "conditional", choice, by: actor, note: null, verdict: null },
       conditionsOf(bulletin),

@@ -1,9 +1,9 @@
 import type { Policy } from "../policy.ts";
-import { allAnswered, moreThanHalf, type Tally } from "../tally.ts";
+import { allAnswered, moreThanHalf, type Tally, withUnwithdrawn } from "../tally.ts";
 import { close, discussionBeforeCritique, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
 
 function weighCritiques(tally: Tally, policy: Policy): Verdict {
-  const { count, roster, voters, choices, leader } = tally;
+  const { count, roster, voters, choices, leader } = withUnwithdrawn(tally);
   if (!allAnswered(tally)) return WAIT;
   if (count.oppose > 0) return escalate("opposed");
   if (moreThanHalf(count.abstain, roster)) return escalate("abstained");
@@ -16,7 +16,7 @@ function weighCritiques(tally: Tally, policy: Policy): Verdict {
 
 export const consensus: Protocol = {
   purpose: "all must agree",
-  stakes: "It passes only if nobody opposes it in the critique round.",
+  stakes: "It passes only if no objection stands after the critique round.",
   asksForAnswers: true,
   openRoster: false,
   rounds: {

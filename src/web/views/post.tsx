@@ -67,6 +67,7 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
           <div class="choices">
             <Field label="Board">
               <select name="board">
+                {parentId && <option value="">The parent's if that is private, or else general</option>}
                 {boards.map((name) => (
                   <option key={name}>{name}</option>
                 ))}

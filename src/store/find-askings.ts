@@ -1,0 +1,55 @@
+import type { Asking } from "../core/asked-before.ts";
+import type { Actor } from "../core/bulletin.ts";
+import { encodeActor } from "./actors.ts";
+import { loadBulletins } from "./load-bulletins.ts";
+import type { Tx } from "./store.ts";
+
+/** Each time repeats the roster of those before it, so the latest few say all that the rest would. */
+const MOST = 50;
+
+const withText = ({ db }: Tx, textKey: string) =>
+  db
+    .selectFrom("revisions")
+    .innerJoin("bulletins", "seq", "bulletin_seq")
+    .select(["seq", "id", "revision", "revisions.created_at as atMs"])
+    .where("text_key", "=", textKey)
+    .orderBy("bulletin_seq", "desc")
+    .limit(MOST);
+
+async function loadAskings(tx: Tx, query: ReturnType<typeof withText>): Promise<Asking[]> {
+  const rows = await query.execute();
+  const stored = await loadBulletins(
+    tx,
+    rows.map(({ seq }) => seq),
+  );
+  return rows
+    .toSorted((a, b) => a.atMs - b.atMs || a.seq - b.seq || a.revision - b.revision)
+    .flatMap(({ seq, revision, atMs }) => {
+      const bulletin = stored.find((each) => each.seq === seq)?.bulletin;
+      return bulletin ? [{ bulletin, revision, atMs }] : [];
+    });
+}
+
+/** The latest times that `poster` put this text to others, oldest first. */
+export const findAskingsBy = (tx: Tx, textKey: string, poster: Actor): Promise<Asking[]> =>
+  // Joining an empty text keeps the planner on the index of texts.
+  loadAskings(
+    tx,
+    withText(tx, textKey).where((eb) =>
+      eb(eb("poster", "||", "").$castTo<string>(), "=", encodeActor(poster)),
+    ),
+  );
+
+/** The latest bulletins that held this text and were settled by an operator, oldest first. */
+export const findRuledAskings = (tx: Tx, textKey: string): Promise<Asking[]> =>
+  loadAskings(tx, withText(tx, textKey).where("resolution", "=", "manual"));
+
+export async function loadTextKey({ db }: Tx, seq: number, revision: number): Promise<string> {
+  const row = await db
+    .selectFrom("revisions")
+    .select("text_key")
+    .where("bulletin_seq", "=", seq)
+    .where("revision", "=", revision)
+    .executeTakeFirstOrThrow();
+  return row.text_key ?? "";
+}

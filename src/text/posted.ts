@@ -1,0 +1,35 @@
+import type { Summary } from "../views/schemas.ts";
+import { stateOf } from "./wording.ts";
+
+export const askedTooSentence = (agentIds: string[]): string =>
+  `You put this text to ${agentIds.join(", ")} before and it was not approved, so they are asked too.`;
+
+export const REJECTED_BEFORE = "An operator has rejected this text, so only an operator can approve it.";
+
+export const NO_WORKER = 'No gateway or "bulletin serve" is running, so nobody is woken until one starts.';
+
+/** How the poster will learn the outcome. */
+export type Hearing = "operator" | "told" | "must_look";
+
+export function describePosted({ id, subscribers, waitingOn, urgent }: Summary, hearing: Hearing): string {
+  const posted = `Posted ${id} to ${subscribers.join(", ")}.`;
+  if (waitingOn === "nobody")
+    return `${posted} ${urgent ? "They will be woken" : "They will see it at their next turn"}.`;
+  if (hearing === "operator") return posted;
+  return hearing === "told"
+    ? `${posted} You will be told the outcome, so do not poll or post it again. Nothing is approved until then.`
+    : `${posted} Nothing can wake you with the outcome, so wait for it or read it later. Nothing is approved until then.`;
+}
+
+/** `unapplied` names the arguments in which this post differs from the first. */
+export const describeRepeat = (summary: Summary, unapplied: string[], elsewhere: boolean): string =>
+  `This was already posted, and is still open: ${summary.id} ${stateOf(summary)}.` +
+  (unapplied.length > 0
+    ? ` It stays as it was first posted, so these were not applied: ${unapplied.join(", ")}. To use them, withdraw it and post again.`
+    : "") +
+  (summary.revision > 1
+    ? ` It has been amended, so its outcome will be on revision ${summary.revision}, not on this text.`
+    : "") +
+  (elsewhere
+    ? " Its outcome goes to the conversation that first posted it, so read it with bulletin_list."
+    : "");
