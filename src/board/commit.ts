@@ -3,11 +3,20 @@ import { type Bulletin, revisionOf, sameActor } from "../core/bulletin.ts";
 import { type Effect, effectsOf } from "../core/effects.ts";
 import { type BulletinEvent, recordOf } from "../core/events.ts";
 import { evolveAll } from "../core/evolve.ts";
+import { silentOf } from "../core/tally.ts";
 import { indexChange } from "../search/indexer.ts";
 import { appendChange } from "../store/history.ts";
 import type { Stored } from "../store/load-bulletins.ts";
-import { type Addressed, cancelWakes, enqueue, enqueueWakes } from "../store/outbox/enqueue.ts";
+import {
+  type Addressed,
+  cancelPendingWakes,
+  cancelWakes,
+  enqueue,
+  enqueueWakes,
+  forgetQueuedTime,
+} from "../store/outbox/enqueue.ts";
 import { updateBulletin } from "../store/save-bulletin.ts";
+import { loadSilences } from "../store/silences.ts";
 import type { Tx } from "../store/store.ts";
 import { markUnread } from "../store/unread.ts";
 import { markWakeable } from "../store/wakeable.ts";
@@ -22,16 +31,34 @@ export interface Cause {
   caller: Caller | null;
 }
 
-async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, cause: Cause): Promise<void> {
-  if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
-  if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
-  if (effect.type !== "wake") return;
-  const { meantToWake } = await loadKnownAgents(tx, cause.board, cause.settings);
+/** Records which of these subscribers have been given a way to be woken, and whose is broken. */
+export async function recordWakers(
+  tx: Tx,
+  seq: number,
+  agentIds: string[],
+  { board, settings }: Cause,
+): Promise<void> {
+  const { wakeable, meantToWake } = await loadKnownAgents(tx, board, settings);
+  const meant = agentIds.filter((agentId) => meantToWake.has(agentId));
   await markWakeable(
     tx,
     seq,
-    effect.agentIds.filter((agentId) => meantToWake.has(agentId)),
+    meant.filter((agentId) => wakeable.has(agentId)),
   );
+  await markWakeable(
+    tx,
+    seq,
+    meant.filter((agentId) => !wakeable.has(agentId)),
+    true,
+  );
+}
+
+async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, cause: Cause): Promise<void> {
+  if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
+  if (effect.type === "drop_pending_wakes") await cancelPendingWakes(tx, seq);
+  if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
+  if (effect.type !== "wake") return;
+  await recordWakers(tx, seq, effect.agentIds, cause);
   const roundMs = Math.min(bulletin.policy.roundTimeoutMs, (bulletin.expiresAtMs ?? Infinity) - tx.nowMs);
   await enqueueWakes(tx, {
     bulletinSeq: seq,
@@ -89,6 +116,7 @@ export async function announce(
   const actor = cause.caller && cause.caller.actor;
   const effects = effectsOf(before, after.bulletin, events, actor);
   for (const effect of effects) await arrangeWakes(tx, after, effect, cause);
+  if (events.some(({ type }) => type === "round_reopened")) await forgetQueuedTime(tx, after.seq);
   await enqueue(tx, [
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
@@ -97,9 +125,27 @@ export async function announce(
   await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
 }
 
+const endsWait = (event: BulletinEvent) => event.type === "escalated" || event.type === "closed";
+
+/** The event that ends a wait on subscribers keeps why each was silent, since their wakes are then dropped. */
+async function withSilences(tx: Tx, before: Stored, events: BulletinEvent[]): Promise<BulletinEvent[]> {
+  const ending = events.find(endsWait);
+  if (!ending) return events;
+  const bulletin = evolveAll(before.bulletin, events.slice(0, events.indexOf(ending)), tx.nowMs);
+  if (bulletin.waitingOn !== "subscribers" || silentOf(bulletin).length === 0) return events;
+  const { unheard } = await loadSilences(tx, { ...before, bulletin });
+  return events.map((event) => (event === ending && unheard.length > 0 ? { ...ending, unheard } : event));
+}
+
 /** Applies events to a locked bulletin. Its state, history and outbox rows commit together or not at all. */
-export async function commit(tx: Tx, before: Stored, events: BulletinEvent[], cause: Cause): Promise<Stored> {
-  if (events.length === 0) return before;
+export async function commit(
+  tx: Tx,
+  before: Stored,
+  decided: BulletinEvent[],
+  cause: Cause,
+): Promise<Stored> {
+  if (decided.length === 0) return before;
+  const events = await withSilences(tx, before, decided);
   const after = { ...before, bulletin: evolveAll(before.bulletin, events, tx.nowMs) };
   await updateBulletin(tx, before, after.bulletin, events);
   await announce(tx, before.bulletin, after, events, cause);

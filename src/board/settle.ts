@@ -1,32 +1,44 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { overdueEvents } from "../core/advance.ts";
-import { nextDueMs } from "../core/bulletin.ts";
+import { type Bulletin, nextDueMs } from "../core/bulletin.ts";
 import { BulletinError } from "../core/errors.ts";
+import { pendingOf } from "../core/tally.ts";
+import { fairDeadlineMs } from "../core/unheard.ts";
 import { findOverdue } from "../store/find-bulletins.ts";
 import { loadBulletin, lockBulletin, type Stored } from "../store/load-bulletins.ts";
+import { findFailedRounds, loadSilences } from "../store/silences.ts";
 import type { Tx } from "../store/store.ts";
 import { findNeverWakeable } from "../store/wakeable.ts";
-import { loadKnownAgents } from "./agents.ts";
 import type { Board, Context } from "./board.ts";
-import { commit } from "./commit.ts";
+import { commit, recordWakers } from "./commit.ts";
 
 /** Small, since the driver holds up the event loop for the length of a transaction. */
 const BATCH = 20;
 
 type Mailroom = Pick<Context, "board" | "settings">;
 
-/** The subscribers that were never given a way to be woken. Only these can be left out of a count. */
-async function findUnwakeable(tx: Tx, seq: number, { board, settings }: Mailroom): Promise<string[]> {
-  const { meantToWake } = await loadKnownAgents(tx, board, settings);
-  return (await findNeverWakeable(tx, seq)).filter((agentId) => !meantToWake.has(agentId));
+/** The round's deadline, put back, if it has passed while a silent subscriber's wake was queued. */
+async function findFairDeadline(tx: Tx, stored: Stored): Promise<number | null> {
+  const { waitingOn, expiresAtMs } = stored.bulletin;
+  if (waitingOn !== "subscribers" || (expiresAtMs ?? Infinity) <= tx.nowMs) return null;
+  return fairDeadlineMs(stored.bulletin, (await loadSilences(tx, stored)).live, tx.nowMs);
+}
+
+/** Applies what is overdue on `due`, which is the stored bulletin or the same with an earlier deadline. */
+async function applyDeadline(tx: Tx, stored: Stored, due: Bulletin, mailroom: Mailroom): Promise<Stored> {
+  const cause = { ...mailroom, caller: null };
+  // A subscriber can have been given a waker since it was asked.
+  await recordWakers(tx, stored.seq, pendingOf(due), cause);
+  const deadlineMs = await findFairDeadline(tx, stored);
+  if (deadlineMs !== null) return commit(tx, stored, [{ type: "deadline_moved", deadlineMs }], cause);
+  return commit(tx, stored, overdueEvents(due, tx.nowMs, await findNeverWakeable(tx, stored.seq)), cause);
 }
 
 /** Locks a bulletin and applies whatever has fallen due on it. */
 export async function lockAndSettle(tx: Tx, seq: number, mailroom: Mailroom): Promise<Stored> {
   const stored = await lockBulletin(tx, seq);
   if ((nextDueMs(stored.bulletin) ?? Infinity) > tx.nowMs) return stored;
-  const events = overdueEvents(stored.bulletin, tx.nowMs, await findUnwakeable(tx, seq, mailroom));
-  return commit(tx, stored, events, { ...mailroom, caller: null });
+  return applyDeadline(tx, stored, stored.bulletin, mailroom);
 }
 
 function settleBatch(board: Board, seqs: number[]): Promise<void> {
@@ -70,5 +82,23 @@ export async function settleOverdue(board: Board): Promise<void> {
       if (damaged.size === known) throw error;
     }
     await yieldToEventLoop();
+  }
+}
+
+/** Applies a round's deadline now if every silent subscriber's last allowed wake has failed with an error. */
+export async function settleFailedRounds(board: Board): Promise<void> {
+  for (const seq of await board.store.read((tx) => findFailedRounds(tx))) {
+    const damage = await board.store.read((tx) => describeDamage(tx, seq));
+    if (damage !== null) {
+      board.warn(damage);
+      continue;
+    }
+    const mailroom = { board, settings: board.settings() };
+    await board.store.write(async (tx) => {
+      const stored = await lockAndSettle(tx, seq, mailroom);
+      // An answer or a retry can have come since it was found.
+      if ((await findFailedRounds(tx, seq)).length === 0) return;
+      await applyDeadline(tx, stored, { ...stored.bulletin, deadlineMs: tx.nowMs }, mailroom);
+    });
   }
 }

@@ -8,6 +8,8 @@ export type AlertReason = TellReason | "dissent" | "amended" | "withdrawn";
 /** Who must hear of a change. The thread hears of every event, so it is not listed. */
 export type Effect =
   | { type: "stop_wakes"; agentIds: string[] | "all" }
+  /** Unlike `stop_wakes`, it leaves dead letters for an operator to see and resend. */
+  | { type: "drop_pending_wakes" }
   | { type: "wake"; agentIds: string[]; afresh: boolean }
   | { type: "put_before"; agentIds: string[] }
   | { type: "tell_poster"; reason: TellReason; event: BulletinEvent }
@@ -27,6 +29,10 @@ function wakeEffects(before: Bulletin | null, after: Bulletin, events: BulletinE
     });
     if (done.length > 0) effects.push({ type: "stop_wakes", agentIds: done });
   }
+
+  // The question is now an operator's, whose retry wakes the silent again.
+  if (after.escalation?.reason === "absent" && events.some(({ type }) => type === "escalated"))
+    effects.push({ type: "drop_pending_wakes" });
 
   const everyone = events.some(({ type }) => STARTS_ASKING.has(type));
   const newcomers = new Set(events.flatMap((event) => (event.type === "subscribed" ? event.agentIds : [])));

@@ -1,4 +1,5 @@
 import type { Actor, Bulletin, Closure, Condition, EscalationReason, Round, Vote } from "./bulletin.ts";
+import type { Silence } from "./unheard.ts";
 
 export interface QuestionText {
   topic: string;
@@ -20,9 +21,10 @@ export type BulletinEvent =
   | { type: "critique_opened"; deadlineMs: number }
   | { type: "round_reopened"; round: Round; deadlineMs: number; afresh: boolean }
   | { type: "clock_started"; deadlineMs: number }
+  | { type: "deadline_moved"; deadlineMs: number }
   | { type: "dissent_alerted"; round: Round; opposers: string[] }
   | { type: "poster_asked"; deadlineMs: number }
-  | { type: "escalated"; reason: EscalationReason; deadlineMs: number }
+  | { type: "escalated"; reason: EscalationReason; deadlineMs: number; unheard?: Silence[] }
   | { type: "subscribed"; agentIds: string[] }
   | { type: "unsubscribed"; agentIds: string[] }
   | {
@@ -34,7 +36,7 @@ export type BulletinEvent =
       deadlineMs: number | null;
       text: QuestionText;
     }
-  | { type: "closed"; closure: Closure; conditions: Condition[] }
+  | { type: "closed"; closure: Closure; conditions: Condition[]; unheard?: Silence[] }
   | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string };
 
 type WithoutText<Event> = Event extends unknown ? Omit<Event, "text" | "bulletin"> : never;

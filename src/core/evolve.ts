@@ -10,7 +10,10 @@ const endRound = (bulletin: Bulletin): Bulletin => ({
   votes: unseal(bulletin.votes),
 });
 
-const askSubscribers = (bulletin: Bulletin, deadlineMs: number | null): Bulletin => ({
+const askSubscribers = (
+  { unheard: _unheard, firstDeadlineMs: _first, ...bulletin }: Bulletin,
+  deadlineMs: number | null,
+): Bulletin => ({
   ...bulletin,
   roundOpen: true,
   waitingOn: bulletin.waitingOn === "nobody" ? "nobody" : "subscribers",
@@ -52,6 +55,10 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
       return { ...askSubscribers(bulletin, event.deadlineMs), votes: reopenVotes(bulletin) };
     case "clock_started":
       return { ...bulletin, deadlineMs: event.deadlineMs };
+    case "deadline_moved": {
+      const firstDeadlineMs = bulletin.firstDeadlineMs ?? bulletin.deadlineMs ?? event.deadlineMs;
+      return { ...bulletin, firstDeadlineMs, deadlineMs: event.deadlineMs };
+    }
     case "dissent_alerted":
       return { ...bulletin, dissentAlerted: true };
     case "poster_asked":
@@ -59,6 +66,7 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
     case "escalated":
       return {
         ...(event.reason === "absent" ? bulletin : endRound(bulletin)),
+        ...(event.unheard && { unheard: event.unheard }),
         waitingOn: "operator",
         deadlineMs: event.deadlineMs,
         escalation: { reason: event.reason, atMs: nowMs },
@@ -76,6 +84,7 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
     case "closed":
       return {
         ...endRound(bulletin),
+        ...(event.unheard && { unheard: event.unheard }),
         waitingOn: null,
         deadlineMs: null,
         escalation: null,

@@ -1,7 +1,8 @@
 import { agentContext, canSee, readVisibleSummaries, visibleBoards } from "../board/access.ts";
 import type { Board } from "../board/board.ts";
-import { type Bulletin, keyOf, nextDueMs, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Bulletin, keyOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { pendingOf } from "../core/tally.ts";
+import { ownDeadlineMs } from "../core/unheard.ts";
 import { loadBulletin, type StoredRevision } from "../store/load-bulletins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
@@ -10,6 +11,8 @@ import { changesBetween } from "../text/changes.ts";
 import { type WakeFacts, wakePrompt } from "../text/wake-prompt.ts";
 import { toolFor } from "../text/wording.ts";
 import { detailOf, loadTexts } from "../views/detail.ts";
+import { timeOf } from "../views/summary.ts";
+import { readSilences } from "../views/unheard.ts";
 import type { Wake } from "./waker.ts";
 
 export type Owed = Payloads["wake"] & { seq: number; agentId: string };
@@ -40,6 +43,7 @@ export async function prepareWake(
   board: Board,
   owed: Owed,
   repeated: boolean,
+  queuedMs = 0,
 ): Promise<{ wake: Omit<Wake, "key">; bulletin: Bulletin } | "moot" | "hidden"> {
   const { agentId, round, revision, seq } = owed;
   const context = agentContext(board, agentId);
@@ -49,9 +53,17 @@ export async function prepareWake(
   if (!canSee(await visibleBoards(tx, context), bulletin.board)) return "hidden";
 
   const texts = await loadTexts(tx, seq);
-  const detail = detailOf(stored, texts, context.caller.actor);
+  // A wake that was queued is told its own deadline, to which the round's will move if need be.
+  const ownMs =
+    bulletin.waitingOn === "subscribers" && bulletin.deadlineMs !== null
+      ? Math.max(bulletin.deadlineMs, ownDeadlineMs(bulletin, queuedMs))
+      : null;
+  const detail = {
+    ...detailOf(stored, texts, context.caller.actor, await readSilences(tx, stored)),
+    ...(ownMs !== null && { deadline: timeOf(ownMs) }),
+  };
   const related = await readVisibleSummaries(tx, stored.relatedIds, context);
-  const deadlineMs = bulletin.waitingOn === "subscribers" ? nextDueMs(bulletin) : null;
+  const deadlineMs = ownMs === null ? null : Math.min(ownMs, bulletin.expiresAtMs ?? Infinity);
   const wake = {
     agentId,
     bulletinId: bulletin.id,

@@ -10,6 +10,8 @@ const PRECISE_BELOW_MS = 5000;
 export interface RunningWorker {
   /** Looks for work now, for instance because an agent's turn has ended. */
   nudge(): void;
+  /** Takes nothing new, lets what is in hand end until `limit` aborts, and then stops. */
+  finish(limit: AbortSignal): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -65,15 +67,23 @@ export function runWorker(options: WorkerOptions): RunningWorker {
   const ticker = setInterval(nudge, TICK_MS).unref();
   nudge();
 
+  async function stop(): Promise<void> {
+    stopped = true;
+    unwatch();
+    clearInterval(ticker);
+    clearImmediate(scheduled);
+    await passing;
+    await worker.stop().catch((error: unknown) => warn(messageOf(error)));
+  }
+
   return {
     nudge: nudgeAsWorker,
-    async stop() {
-      stopped = true;
-      unwatch();
-      clearInterval(ticker);
-      clearImmediate(scheduled);
+    async finish(limit) {
+      // A pass that is under way can still take deliveries.
       await passing;
-      await worker.stop().catch((error: unknown) => warn(messageOf(error)));
+      await worker.windDown(limit);
+      await stop();
     },
+    stop,
   };
 }

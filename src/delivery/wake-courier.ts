@@ -2,22 +2,24 @@ import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
 import { keyOf } from "../core/bulletin.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Policy } from "../core/policy.ts";
+import { HOUR_MS, type Policy } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
+import type { WakeFault } from "../core/unheard.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readMark } from "../store/marks.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
-import { saveProgress } from "../store/outbox/finish.ts";
+import { saveFault, saveProgress } from "../store/outbox/finish.ts";
 import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
-import { PAUSED_MARK, recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
+import { PAUSED_MARK, readSpentCap, recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
 import { plural } from "../text/quote.ts";
 import type { Courier, Report } from "./courier.ts";
 import { isStillWanted, type Owed, prepareWake } from "./prepare-wake.ts";
 import { hasWakeBudget } from "./wake-budget.ts";
 import { UnreadableAnswer, type Waker, type WakeReport } from "./waker.ts";
 
-const CAP_RECHECK_MS = 30_000;
+/** After this, an urgent `fyi` is no reason to wake anyone. It is still put before the agent at its next turn. */
+const NOTICE_URGENT_MS = HOUR_MS;
 const FIRST_GAP_MS = 15_000;
 
 /** Gaps double, and are short enough that the usual three attempts all fall inside the round. */
@@ -43,6 +45,12 @@ const wakesSpent = ({ attempts, progress }: Delivery): number =>
 interface Turn extends WakeReport {
   thrown?: string;
   output?: string;
+}
+
+function classifyTurn({ thrown, output, answersLater }: Turn, stopped: boolean): WakeFault {
+  if (thrown === undefined) return answersLater ? "answers_later" : "no_answer";
+  if (stopped) return "cut_short";
+  return output === undefined ? "error" : "unreadable";
 }
 
 /** Puts the turn on the bill, and gives the reason to wake the agent again, if there is one. */
@@ -72,7 +80,11 @@ async function deliver(
   if (recipient === null || bulletinSeq === null) return { type: "moot" };
   const owed: Owed = { ...payload, agentId: recipient, seq: bulletinSeq };
   const spent = wakesSpent(delivery);
-  const prepared = await board.store.read((tx) => prepareWake(tx, board, owed, spent > 0));
+  const prepared = await board.store.read(async (tx) => {
+    const ready = await prepareWake(tx, board, owed, spent > 0, delivery.queuedMs);
+    const isNotice = typeof ready === "object" && ready.bulletin.waitingOn === "nobody";
+    return isNotice && tx.nowMs - delivery.dueAtMs > NOTICE_URGENT_MS ? "moot" : ready;
+  });
   if (prepared === "moot") return { type: "moot" };
   if (prepared === "hidden") {
     const error = `${recipient} may not see this bulletin's board. Add it to the board's "members", or unsubscribe it.`;
@@ -84,11 +96,13 @@ async function deliver(
   const settings = board.settings();
   const wakeId = await board.store.write(async (tx) => {
     if (!(await hasWakeBudget(tx, settings))) return null;
-    return (await saveProgress(tx, delivery.id, delivery.owner, spent + 1))
-      ? recordWakeStart(tx, owed.seq, owed)
-      : null;
+    if (!(await saveProgress(tx, delivery.id, delivery.owner, spent + 1))) return null;
+    // It stands if this process dies, so that a crash is never taken for the agent's failure.
+    await saveFault(tx, delivery, "cut_short");
+    return recordWakeStart(tx, owed.seq, owed);
   });
-  if (wakeId === null) return { type: "wait", afterMs: CAP_RECHECK_MS };
+  // It keeps its place, and the courier claims nothing more until the cap has room.
+  if (wakeId === null) return { type: "wait", afterMs: 0 };
 
   // The time keeps it unique after a restore, when the same numbers come round again.
   const key = `bulletin-${delivery.createdAtMs}-${delivery.id}-${wakeId}`;
@@ -98,7 +112,12 @@ async function deliver(
       output: redact(error.output, settings.secrets).replaceAll("\0", "").toWellFormed(),
     }),
   }));
-  const error = await board.store.write((tx) => settleTurn(tx, wakeId, owed, turn));
+  const fault = classifyTurn(turn, signal.aborted);
+  const error = await board.store.write(async (tx) => {
+    const unanswered = await settleTurn(tx, wakeId, owed, turn);
+    if (unanswered !== null) await saveFault(tx, delivery, fault);
+    return unanswered;
+  });
   if (error === null) return { type: "done" };
   const answersLater = turn.answersLater ?? false;
   if (spent + 1 >= policy.maxWakes && !answersLater) return gaveUp(owed, policy, error);
@@ -111,6 +130,8 @@ export const wakeCourier = (board: Board, waker: Waker): Courier => ({
   async scope(tx) {
     const recipients = waker.agents();
     if (recipients.length === 0 || (await readMark(tx, PAUSED_MARK)) !== null) return null;
+    const cap = await readSpentCap(tx);
+    if (cap?.refused && cap.maxWakesPerDay === board.settings().maxWakesPerDay) return null;
     return { kinds: ["wake"], recipients, busy: waker.busy?.() ?? [] };
   },
   deliver: (delivery, { signal }) => deliver(board, waker, delivery as Delivery<"wake">, signal),

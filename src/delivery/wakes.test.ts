@@ -122,7 +122,7 @@ describe("wakes", () => {
     const world = team({ settings: { maxWakes: 1 } });
     world.busy.push("ada", "bo", "cy");
     await world.post({ subscribers: "ada,bo" });
-    await world.post({ subscribers: "cy", urgent: true });
+    await world.post({ topic: "Roll back?", subscribers: "cy", urgent: true });
     await world.pass(1);
     expect(world.woken()).toEqual(["cy"]);
     world.busy.shift();

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { aborted } from "node:util";
 import type { Board } from "../board/board.ts";
-import { settleOverdue } from "../board/settle.ts";
+import { settleFailedRounds, settleOverdue } from "../board/settle.ts";
 import { messageOf } from "../core/errors.ts";
-import { findDeliverable, leaseDeliveries, renewLeases } from "../store/outbox/claim.ts";
-import { HEARTBEAT_MS, recordWorker, removeWorker } from "../store/workers.ts";
+import { leaseDeliveries, renewLeases } from "../store/outbox/claim.ts";
+import { HEARTBEAT_MS, LEASE_MS, type Reach, recordWorker, removeWorker } from "../store/workers.ts";
 import type { Chore, Courier } from "./courier.ts";
 import { dispatch } from "./dispatch.ts";
+import { chooseDeliveries } from "./slots.ts";
 
 export interface WorkerOptions {
   board: Board;
@@ -27,6 +29,10 @@ export interface Worker {
   pass(): Promise<number>;
   /** Resolves when every delivery in hand has ended. */
   idle(): Promise<void>;
+  /** Takes nothing new, and waits for what is in hand until `limit` aborts. Passes still renew its leases. */
+  windDown(limit: AbortSignal): Promise<void>;
+  /** Winds down, then stops. */
+  finish(limit: AbortSignal): Promise<void>;
   /** Takes nothing new, aborts what is in hand, and gives its leases up. */
   stop(): Promise<void>;
 }
@@ -36,16 +42,27 @@ export function createWorker(options: WorkerOptions): Worker {
   const id = randomUUID();
   const stopping = new AbortController();
   const dispatcher = { board, owner: id, signal: stopping.signal, random, warn, onPutOff };
-  const inHand = new Map<number, { courier: Courier; ended: Promise<void> }>();
+  const inHand = new Map<number, { courier: Courier; recipient: string | null; ended: Promise<void> }>();
+  /** Since when each courier has been short of slots, and when a pass last saw that. */
+  const crowding = new Map<Courier, { sinceMs: number; seenMs: number }>();
+  const reaches = new Map<Courier, Reach>();
+  let publishedReaches = "[]";
+  let taking = true;
 
   const heartbeat: Chore = {
     everyMs: HEARTBEAT_MS,
-    run: () =>
-      board.store.write(async (tx) => {
-        const facts = { couriers: couriers.map(({ name }) => name), ...options.facts?.() };
+    async run() {
+      const facts = {
+        couriers: couriers.map(({ name }) => name),
+        reaches: [...reaches.values()],
+        ...options.facts?.(),
+      };
+      await board.store.write(async (tx) => {
         await recordWorker(tx, { id, role, facts });
         await renewLeases(tx, [...inHand.keys()], id);
-      }),
+      });
+      publishedReaches = JSON.stringify(facts.reaches);
+    },
   };
   const lastRunMs = new Map<Chore, number>();
 
@@ -59,22 +76,39 @@ export function createWorker(options: WorkerOptions): Worker {
     }
   }
 
-  async function startDeliveries(courier: Courier): Promise<number> {
-    const room = courier.concurrency - [...inHand.values()].filter((each) => each.courier === courier).length;
-    if (room <= 0 || stopping.signal.aborted) return 0;
-    // Reading first means that an idle worker never takes the write lock.
-    const ids = await board.store.read(async (tx) => {
-      const scope = await courier.scope(tx);
-      return scope ? findDeliverable(tx, scope, [...inHand.keys()], room) : [];
+  /** Reading first means that an idle worker never takes the write lock. */
+  const choose = (courier: Courier) =>
+    board.store.read(async (tx) => {
+      const scope = taking ? await courier.scope(tx) : null;
+      const holders = [...inHand.values()]
+        .filter((each) => each.courier === courier)
+        .map((each) => each.recipient);
+      const slots = { free: courier.concurrency - holders.length, holders };
+      const choice = scope && (await chooseDeliveries(tx, scope, slots, [...inHand.keys()]));
+      return { scope, nowMs: tx.nowMs, ids: choice?.ids ?? [], crowded: choice?.crowded ?? false };
     });
+
+  async function startDeliveries(courier: Courier): Promise<number> {
+    const { scope, nowMs, ids, crowded } = await choose(courier);
+    if (scope?.kinds.includes("wake")) {
+      const { recipients, busy = [], bulletinSeq } = scope;
+      reaches.set(courier, { agents: recipients ?? [], busy, bulletinSeq });
+    } else reaches.delete(courier);
+
+    // Time in which this worker itself stood still was not spent behind other wakes.
+    const last = crowding.get(courier);
+    const sinceMs = last && nowMs - last.seenMs <= LEASE_MS ? last.sinceMs : null;
+    if (crowded) crowding.set(courier, { sinceMs: sinceMs ?? nowMs, seenMs: nowMs });
+    else crowding.delete(courier);
+
     if (ids.length === 0) return 0;
-    const deliveries = await board.store.write((tx) => leaseDeliveries(tx, ids, id));
+    const deliveries = await board.store.write((tx) => leaseDeliveries(tx, ids, id, sinceMs));
     for (const delivery of deliveries) {
       const ended = dispatch(dispatcher, courier, delivery)
         // Its lease then runs out, and it is delivered again.
         .catch((error: unknown) => warn(`Delivery ${delivery.id} could not be recorded: ${messageOf(error)}`))
         .finally(() => inHand.delete(delivery.id));
-      inHand.set(delivery.id, { courier, ended });
+      inHand.set(delivery.id, { courier, recipient: delivery.recipient, ended });
     }
     return deliveries.length;
   }
@@ -83,19 +117,33 @@ export function createWorker(options: WorkerOptions): Worker {
     await Promise.all([...inHand.values()].map(({ ended }) => ended));
   }
 
+  async function windDown(limit: AbortSignal): Promise<void> {
+    taking = false;
+    await Promise.race([idle(), aborted(limit, inHand)]);
+  }
+
+  async function stop(): Promise<void> {
+    taking = false;
+    stopping.abort();
+    await idle();
+    if (lastRunMs.has(heartbeat)) await board.store.write((tx) => removeWorker(tx, id));
+  }
+
   return {
     async pass() {
       await settleOverdue(board);
+      await settleFailedRounds(board);
       await runDueChores();
       let started = 0;
       for (const courier of couriers) started += await startDeliveries(courier);
+      // Any process may apply a deadline, and must know whether a wake can still be delivered.
+      if (JSON.stringify([...reaches.values()]) !== publishedReaches && !stopping.signal.aborted)
+        await heartbeat.run().catch((error: unknown) => warn(messageOf(error)));
       return started;
     },
     idle,
-    async stop() {
-      stopping.abort();
-      await idle();
-      if (lastRunMs.has(heartbeat)) await board.store.write((tx) => removeWorker(tx, id));
-    },
+    windDown,
+    finish: (limit) => windDown(limit).then(stop),
+    stop,
   };
 }

@@ -1,5 +1,6 @@
 import type { Generated } from "kysely";
 import type { Round, WaitingOn } from "../core/bulletin.ts";
+import type { WakeFault } from "../core/unheard.ts";
 import type { SearchTables } from "./search-tables.ts";
 
 // Times are milliseconds since 1970, flags are 0 or 1, and JSON is text, so that both engines hold the same values.
@@ -59,8 +60,8 @@ export interface SubscribersTable {
   owes: Flag;
   /** When the `fyi` was posted, until the agent has seen it. */
   unread_at: number | null;
-  /** Whether it had been given a way to be woken when it was asked, even a broken one. */
-  wakeable: Generated<Flag>;
+  /** Whether it had been given a way to be woken when it was asked, even a broken one: 0 if not, 1 if so, 2 if broken. */
+  wakeable: Generated<number>;
 }
 
 export interface AnswersTable {
@@ -118,6 +119,10 @@ export interface OutboxTable {
   payload: Json;
   /** What a courier has already sent, so that a repeat can carry on from there. */
   progress: Json | null;
+  /** How long it has waited for a slot, over all its attempts. */
+  queued_ms: Generated<number>;
+  /** How a `wake` last ended without an answer. */
+  fault: WakeFault | null;
 }
 
 /** One row an attempt: the bill. */

@@ -1,10 +1,17 @@
 import type { Tx } from "./store.ts";
 
-export async function markWakeable({ db }: Tx, seq: number, agentIds: string[]): Promise<void> {
+const BROKEN = 2;
+
+export async function markWakeable(
+  { db }: Tx,
+  seq: number,
+  agentIds: string[],
+  broken = false,
+): Promise<void> {
   if (agentIds.length === 0) return;
   await db
     .updateTable("subscribers")
-    .set({ wakeable: 1 })
+    .set({ wakeable: broken ? BROKEN : 1 })
     .where("bulletin_seq", "=", seq)
     .where("agent_id", "in", agentIds)
     .execute();
@@ -18,6 +25,16 @@ export async function findNeverWakeable({ db }: Tx, seq: number): Promise<string
     .where("bulletin_seq", "=", seq)
     .where("wakeable", "=", 0)
     .where("agent_id", "not in", db.selectFrom("wakes").select("agent_id").where("bulletin_seq", "=", seq))
+    .execute();
+  return rows.map((row) => row.agent_id);
+}
+
+export async function findBrokenWakers({ db }: Tx, seq: number): Promise<string[]> {
+  const rows = await db
+    .selectFrom("subscribers")
+    .select("agent_id")
+    .where("bulletin_seq", "=", seq)
+    .where("wakeable", "=", BROKEN)
     .execute();
   return rows.map((row) => row.agent_id);
 }

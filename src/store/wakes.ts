@@ -1,10 +1,41 @@
 import type { Selectable } from "kysely";
 import type { AnswerKey } from "../core/bulletin.ts";
 import { DAY_MS } from "../core/policy.ts";
+import { readMark, writeMark } from "./marks.ts";
 import type { Tx } from "./store.ts";
 import type { WakesTable } from "./tables.ts";
 
 export const PAUSED_MARK = "paused";
+const SPENT_CAP_MARK = "wake_cap_spent";
+
+/** Kept while no more wakes fit in the day, so that nobody has to count them to learn it. */
+export interface SpentCap {
+  maxWakesPerDay: number;
+  untilMs: number;
+  /** Whether it has turned a wake away yet. */
+  refused: boolean;
+}
+
+export async function readSpentCap(tx: Tx): Promise<SpentCap | null> {
+  const cap = JSON.parse((await readMark(tx, SPENT_CAP_MARK)) ?? "null") as SpentCap | null;
+  return cap && cap.untilMs > tx.nowMs ? cap : null;
+}
+
+export const writeSpentCap = (tx: Tx, cap: SpentCap | null): Promise<void> =>
+  writeMark(tx, SPENT_CAP_MARK, cap && JSON.stringify(cap));
+
+/** When the `nth` latest wake will be a day old. With no such wake, that is a day from now. */
+export async function findWakeExpiry({ db, nowMs }: Tx, nth: number): Promise<number> {
+  const latest = db.selectFrom("wakes").select("started_at").orderBy("started_at", "desc");
+  const wake =
+    nth > 0
+      ? await latest
+          .limit(1)
+          .offset(nth - 1)
+          .executeTakeFirst()
+      : undefined;
+  return (wake?.started_at ?? nowMs) + DAY_MS;
+}
 
 export async function countWakesInLastDay({ db, nowMs }: Tx): Promise<number> {
   const { count } = await db

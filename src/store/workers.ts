@@ -11,6 +11,14 @@ export interface WorkerPresence {
   facts: Record<string, unknown>;
 }
 
+/** Whom one of a worker's couriers can wake now. */
+export interface Reach {
+  agents: string[];
+  busy: string[];
+  /** Only for this bulletin. */
+  bulletinSeq?: number | undefined;
+}
+
 export async function recordWorker({ db, nowMs }: Tx, { id, role, facts }: WorkerPresence): Promise<void> {
   const seen = { seen_at: nowMs, facts: JSON.stringify(facts) };
   await db
@@ -39,6 +47,9 @@ export async function listLiveWorkers({ db, nowMs }: Tx): Promise<WorkerPresence
     facts: JSON.parse(facts) as Record<string, unknown>,
   }));
 }
+
+export const listReaches = async (tx: Tx): Promise<Reach[]> =>
+  (await listLiveWorkers(tx)).flatMap(({ facts }) => (facts.reaches as Reach[] | undefined) ?? []);
 
 export async function listHostedAgents({ db }: Tx, host?: string): Promise<string[]> {
   const all = db.selectFrom("hosted_agents").select("agent_id").distinct();

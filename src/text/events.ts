@@ -16,6 +16,8 @@ export function describeEvent(event: RecordedEvent): string {
       return `The ${event.round} round reopened`;
     case "clock_started":
       return "The round's deadline began to run";
+    case "deadline_moved":
+      return "The deadline was put back, since wakes had waited in the queue";
     case "dissent_alerted":
       return `Dissent from ${event.opposers.join(", ")}`;
     case "poster_asked":

@@ -1,5 +1,6 @@
 import { type Actor, type Bulletin, keyOf, revisionOf } from "../core/bulletin.ts";
 import { silentOf } from "../core/tally.ts";
+import type { Silence } from "../core/unheard.ts";
 import { type Seen, sightOf } from "../core/visibility.ts";
 import {
   loadAnswers,
@@ -11,6 +12,7 @@ import {
 import type { Tx } from "../store/store.ts";
 import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
 import { summaryOf, timeOf } from "./summary.ts";
+import { describeSilences, readSilences } from "./unheard.ts";
 
 export interface Texts {
   answers: StoredAnswer[];
@@ -54,7 +56,13 @@ function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
   return kind === "agent" && bulletin.votes.some(isCurrent);
 }
 
-export function detailOf(stored: Stored, { answers, revisions }: Texts, reader: Actor): Detail {
+/** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
+export function detailOf(
+  stored: Stored,
+  { answers, revisions }: Texts,
+  reader: Actor,
+  silences: Silence[] = stored.bulletin.unheard ?? [],
+): Detail {
   const { bulletin, salt } = stored;
   const { closure } = bulletin;
   const sight = sightOf(bulletin, answers, reader, salt);
@@ -68,10 +76,11 @@ export function detailOf(stored: Stored, { answers, revisions }: Texts, reader: 
     conditions: conditionsOf(bulletin, answers),
     standing: sight.standing.map(answerOf),
     silent: silentOf(bulletin).toSorted(),
+    unheard: describeSilences(bulletin, silences, reader),
     sealedCount: sight.sealedCount,
     closedBy: closure?.by ? { name: closure.by.id, verdict: closure.verdict, note: closure.note } : null,
   };
 }
 
 export const readDetail = async (tx: Tx, stored: Stored, reader: Actor): Promise<Detail> =>
-  detailOf(stored, await loadTexts(tx, stored.seq), reader);
+  detailOf(stored, await loadTexts(tx, stored.seq), reader, await readSilences(tx, stored));

@@ -75,6 +75,12 @@ export const ConditionSchema = Type.Object({
   fulfilledAt: Nullable(Time),
 });
 
+export const UnheardSchema = Type.Object({
+  agentId: Type.String(),
+  cause: Type.Enum(["busy", "queued", "held", "failing", "working"]),
+  why: Type.String({ description: "For a person. Only operators get the text of a failure." }),
+});
+
 export const DetailSchema = Type.Object({
   ...SummarySchema.properties,
   body: Type.String(),
@@ -85,6 +91,10 @@ export const DetailSchema = Type.Object({
   standing: Type.Array(AnswerSchema, { description: "Standing objections, then standing reservations." }),
   silent: Type.Array(Type.String(), {
     description: "Subscribers with no counted answer in the latest round.",
+  }),
+  unheard: Type.Array(UnheardSchema, {
+    description:
+      "Why each silent subscriber that the board was meant to wake has not answered: now, or when the wait on it ended.",
   }),
   sealedCount: Type.Integer({ description: "How many answers are sealed from the reader." }),
   closedBy: Nullable(
@@ -98,6 +108,7 @@ export const DetailSchema = Type.Object({
 
 export type Summary = Static<typeof SummarySchema>;
 export type AnswerView = Static<typeof AnswerSchema>;
+export type UnheardView = Static<typeof UnheardSchema>;
 export type ConditionView = Static<typeof ConditionSchema>;
 /** A bulletin with all the text that one reader may see. */
 export type Detail = Static<typeof DetailSchema>;

@@ -102,6 +102,7 @@ export async function eventMessage(
     // The answers themselves show dissent, and the card shows the deadline.
     case "dissent_alerted":
     case "clock_started":
+    case "deadline_moved":
       return null;
   }
 }

@@ -41,10 +41,12 @@ async function fillTextKeys({ db }: Tx): Promise<void> {
   }
 }
 
-/** Records who could be woken, what an agent said that could not be read, and which texts are the same. */
+/** Records who could be woken, how each wake fared, what an agent said that could not be read, and which texts are the same. */
 export async function addHearing(tx: Tx): Promise<void> {
   await sql`alter table subscribers add column wakeable integer not null default 0`.execute(tx.db);
   await sql`alter table wakes add column output text`.execute(tx.db);
+  await sql`alter table outbox add column queued_ms bigint not null default 0`.execute(tx.db);
+  await sql`alter table outbox add column fault text`.execute(tx.db);
   await sql`alter table revisions add column text_key text`.execute(tx.db);
   await fillTextKeys(tx);
   await sql`create index revisions_by_text on revisions (text_key, bulletin_seq)`.execute(tx.db);

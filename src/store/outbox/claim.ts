@@ -19,13 +19,11 @@ export interface Scope {
 export const PENDING = sql.lit("pending" as const);
 
 /** Rows that are due, not leased, and first in their lane. `except` are in this process's hands. */
-export async function findDeliverable(
+function selectDeliverable(
   { db, nowMs }: Tx,
   { kinds, recipients, busy = [], bulletinSeq }: Scope,
   except: number[],
-  limit: number,
-): Promise<number[]> {
-  if (recipients?.length === 0) return [];
+) {
   let query = db
     .selectFrom("outbox")
     .select("id")
@@ -50,8 +48,40 @@ export async function findDeliverable(
   if (busy.length > 0) {
     query = query.where((eb) => eb.or([eb("recipient", "not in", busy), eb("patient_until", "<=", nowMs)]));
   }
-  const rows = await query.orderBy("due_at").orderBy("id").limit(limit).execute();
+  return query;
+}
+
+export async function findDeliverable(
+  tx: Tx,
+  scope: Scope,
+  except: number[],
+  limit: number,
+): Promise<number[]> {
+  if (scope.recipients?.length === 0) return [];
+  const rows = await selectDeliverable(tx, scope, except)
+    .orderBy("due_at")
+    .orderBy("id")
+    .limit(limit)
+    .execute();
   return rows.map(({ id }) => id);
+}
+
+/** Urgent wakes come first, which are those with no patience, then critiques, then the oldest bulletin's rows. */
+export async function findNextForAgents(
+  tx: Tx,
+  scope: Scope,
+  except: number[],
+  limit: number,
+): Promise<{ id: number; recipient: string | null }[]> {
+  if (scope.recipients?.length === 0) return [];
+  return selectDeliverable(tx, scope, except)
+    .select("recipient")
+    .orderBy(sql`patient_until > 0`)
+    .orderBy(sql`key not like 'wake/%/critique/%'`)
+    .orderBy("bulletin_seq")
+    .orderBy("id")
+    .limit(limit)
+    .execute();
 }
 
 /** Passes over rows that another write holds, so that a worker never waits for one, or deadlocks with it. */
@@ -62,11 +92,22 @@ const notHeld = ({ db, engine }: Tx, ids: number[]) =>
     .where("id", "in", ids)
     .$if(engine === "postgres", (query) => query.forUpdate().skipLocked());
 
-/** Leases those of `ids` that no other worker has taken or put off since they were found. */
-export async function leaseDeliveries(tx: Tx, ids: number[], owner: string): Promise<Delivery[]> {
+/**
+ * Leases those of `ids` that no other worker has taken or put off since they were found. The time that
+ * each has been due since `crowdedSinceMs` is recorded as queued, here so that no deadline can come between.
+ */
+export async function leaseDeliveries(
+  tx: Tx,
+  ids: number[],
+  owner: string,
+  crowdedSinceMs: number | null = null,
+): Promise<Delivery[]> {
+  const sinceMs = Math.min(crowdedSinceMs ?? Infinity, tx.nowMs);
+  const queued = sql<number>`queued_ms + ${tx.nowMs} - case when due_at > ${sinceMs} then due_at else ${sinceMs} end`;
   const rows = await tx.db
     .updateTable("outbox")
     .set((eb) => ({ lease_owner: owner, lease_until: tx.nowMs + LEASE_MS, attempts: eb("attempts", "+", 1) }))
+    .set({ queued_ms: queued })
     .where("id", "in", notHeld(tx, ids))
     .where("state", "=", "pending")
     .where("due_at", "<=", tx.nowMs)
@@ -86,6 +127,8 @@ export async function leaseDeliveries(tx: Tx, ids: number[], owner: string): Pro
           bulletinSeq: row.bulletin_seq,
           attempts: row.attempts,
           createdAtMs: row.created_at,
+          dueAtMs: row.due_at,
+          queuedMs: row.queued_ms,
           owner,
           lastError: row.last_error,
           payload: JSON.parse(row.payload) as unknown,

@@ -28,6 +28,9 @@ export type Delivery<Kind extends DeliveryKind = DeliveryKind> = Parcel<Kind> & 
   /** Counting the present one. */
   attempts: number;
   createdAtMs: number;
+  dueAtMs: number;
+  /** How long it has waited for a slot, over all its attempts. */
+  queuedMs: number;
   /** The worker that holds its lease. */
   owner: string;
   lastError: string | null;

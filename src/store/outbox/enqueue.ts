@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
 import type { Tx } from "../store.ts";
 import type { Parcel, Payloads } from "./delivery.ts";
 
@@ -37,6 +38,9 @@ export async function enqueue(tx: Tx, parcels: Addressed[]): Promise<void> {
     .execute();
 }
 
+export const wakeKey = (seq: number, { round, revision }: Payloads["wake"], agentId: string): string =>
+  `wake/${seq}/${round}/${revision}/${agentId}`;
+
 export interface WakeOrder {
   bulletinSeq: number;
   stage: Payloads["wake"];
@@ -50,7 +54,7 @@ export interface WakeOrder {
 export async function enqueueWakes(tx: Tx, order: WakeOrder): Promise<void> {
   const { bulletinSeq, stage, agentIds, patientUntilMs, afresh } = order;
   const rows = agentIds.map((recipient) => {
-    const key = `wake/${bulletinSeq}/${stage.round}/${stage.revision}/${recipient}`;
+    const key = wakeKey(bulletinSeq, stage, recipient);
     return rowOf(tx, {
       kind: "wake",
       payload: stage,
@@ -72,7 +76,7 @@ export async function enqueueWakes(tx: Tx, order: WakeOrder): Promise<void> {
     .values(rows)
     .onConflict((conflict) =>
       afresh
-        ? conflict.column("key").doUpdateSet({ ...revived, attempts: 0 })
+        ? conflict.column("key").doUpdateSet({ ...revived, attempts: 0, fault: null })
         : conflict.column("key").doUpdateSet(revived).where("outbox.state", "=", "cancelled"),
     )
     .execute();
@@ -86,4 +90,21 @@ export async function cancelWakes({ db, nowMs }: Tx, seq: number, agentIds: stri
     .where("kind", "=", "wake")
     .where("state", "in", ["pending", "dead"]);
   await (agentIds === "all" ? all : all.where("recipient", "in", agentIds)).execute();
+}
+
+const pendingWakes = ({ db }: Tx, seq: number) =>
+  db
+    .updateTable("outbox")
+    .where("bulletin_seq", "=", seq)
+    .where("kind", "=", "wake")
+    .where("state", "=", "pending");
+
+export async function cancelPendingWakes(tx: Tx, seq: number): Promise<void> {
+  await pendingWakes(tx, seq).set({ state: "cancelled", finished_at: tx.nowMs }).execute();
+}
+
+/** A reopened round has a whole new deadline, so earlier waits earn it nothing. */
+export async function forgetQueuedTime(tx: Tx, seq: number): Promise<void> {
+  const dueAt = sql<number>`case when due_at > ${tx.nowMs} then due_at else ${tx.nowMs} end`;
+  await pendingWakes(tx, seq).set({ queued_ms: 0, due_at: dueAt }).execute();
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { WakeFault } from "../../core/unheard.ts";
 import type { Tx } from "../store.ts";
 import { PENDING } from "./claim.ts";
 import type { Delivery } from "./delivery.ts";
@@ -18,6 +19,14 @@ export async function saveProgress(tx: Tx, id: number, owner: string, progress: 
     .set({ progress: JSON.stringify(progress) })
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
+}
+
+/** An agent that once took its wake to answer later may still do so, whatever becomes of the repeats. */
+export async function saveFault(tx: Tx, { id, owner }: Delivery, fault: WakeFault): Promise<void> {
+  await held(tx, id, owner)
+    .set({ fault })
+    .where((eb) => eb.or([eb("fault", "is", null), eb("fault", "!=", "answers_later")]))
+    .execute();
 }
 
 /** Gives up the lease. A row that was cancelled meanwhile stays cancelled. */

@@ -45,7 +45,7 @@ export async function countDeliveries({ db }: Tx, state: "pending" | "dead"): Pr
 export async function resendDead({ db, nowMs }: Tx, ids: number[] | "all"): Promise<number[]> {
   const dead = db
     .updateTable("outbox")
-    .set({ state: "pending", attempts: 0, due_at: nowMs, finished_at: null })
+    .set({ state: "pending", attempts: 0, fault: null, due_at: nowMs, finished_at: null })
     .where("state", "=", sql.lit("dead"))
     .returning("id");
   const rows = await (ids === "all" ? dead : dead.where("id", "in", ids)).execute();

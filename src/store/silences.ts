@@ -1,0 +1,92 @@
+import { sql } from "kysely";
+import { revisionOf } from "../core/bulletin.ts";
+import { silentOf } from "../core/tally.ts";
+import type { LiveWake, Silence, SilenceReason } from "../core/unheard.ts";
+import type { Stored } from "./load-bulletins.ts";
+import { readMark } from "./marks.ts";
+import { wakeKey } from "./outbox/enqueue.ts";
+import type { Tx } from "./store.ts";
+import { findBrokenWakers, findNeverWakeable } from "./wakeable.ts";
+import { PAUSED_MARK, readSpentCap } from "./wakes.ts";
+import { listReaches } from "./workers.ts";
+
+const MAX_FAILURE_LENGTH = 300;
+
+export interface Silences {
+  unheard: Silence[];
+  /** The wakes for which a deadline can move. */
+  live: LiveWake[];
+}
+
+const loadWakeRows = ({ db }: Tx, seq: number) =>
+  db
+    .selectFrom("outbox")
+    .select(["key", "state", "due_at", "patient_until", "lease_until", "queued_ms", "fault", "last_error"])
+    .where("bulletin_seq", "=", seq)
+    .where("kind", "=", "wake")
+    .execute();
+
+async function findHold(tx: Tx): Promise<"paused" | "capped" | null> {
+  if ((await readMark(tx, PAUSED_MARK)) !== null) return "paused";
+  return (await readSpentCap(tx)) ? "capped" : null;
+}
+
+/** Where the wake of each silent subscriber stands now. It reads only tables, so every process agrees. */
+export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<Silences> {
+  const { nowMs } = tx;
+  const silences: Silences = { unheard: [], live: [] };
+  const leftOut = new Set(await findNeverWakeable(tx, seq));
+  const silent = silentOf(bulletin).filter((agentId) => !leftOut.has(agentId));
+  if (silent.length === 0) return silences;
+
+  const rows = new Map((await loadWakeRows(tx, seq)).map((row) => [row.key, row]));
+  const broken = new Set(await findBrokenWakers(tx, seq));
+  const hold = await findHold(tx);
+  const reaches = (await listReaches(tx)).filter(({ bulletinSeq = seq }) => bulletinSeq === seq);
+  const reached = new Set(reaches.flatMap(({ agents }) => agents));
+  const busy = new Set(reaches.flatMap((reach) => reach.busy));
+  const stage = { round: bulletin.round, revision: revisionOf(bulletin) };
+
+  for (const agentId of silent.toSorted()) {
+    const row = rows.get(wakeKey(seq, stage, agentId));
+    const isPending = row?.state === "pending";
+    const isRunning = isPending && row.lease_until > nowMs;
+    const isPatient = isPending && busy.has(agentId) && row.patient_until > nowMs;
+    const canStart = isPending && !hold && reached.has(agentId);
+    if (isRunning || canStart) {
+      const waits = !isRunning && !isPatient && row.due_at <= nowMs;
+      silences.live.push({ queuedMs: row.queued_ms, waitingSinceMs: waits ? row.due_at : null });
+    }
+
+    function findReason(): SilenceReason {
+      if (row?.state === "dead") return row.fault ?? "undeliverable";
+      // The failure before a repeat says more than that the repeat is running.
+      if (isRunning && row.fault === "answers_later") return row.fault;
+      if (isRunning) return row.last_error === null ? "running" : "repeating";
+      if (broken.has(agentId) && !reached.has(agentId)) return "broken_waker";
+      if (hold) return hold;
+      if (row?.fault) return row.fault;
+      if (!reached.has(agentId)) return "no_worker";
+      return isPatient ? "busy" : "queued";
+    }
+    const failure = row?.last_error?.slice(0, MAX_FAILURE_LENGTH).toWellFormed() ?? null;
+    silences.unheard.push({ agentId, reason: findReason(), failure });
+  }
+  return silences;
+}
+
+/** Rounds in which the last allowed wake of every silent subscriber has failed with an error. */
+export async function findFailedRounds({ db }: Tx, seq?: number): Promise<number[]> {
+  // Written out, since every pass of a worker runs it. Ending a round cancels its dead wakes.
+  const { rows } = await sql<{ seq: number }>`
+    select distinct dead.bulletin_seq as seq from outbox as dead
+    where dead.state = 'dead' and dead.fault in ('error', 'unreadable')
+      ${seq === undefined ? sql`` : sql`and dead.bulletin_seq = ${seq}`}
+      and (select waiting_on from bulletins where seq = dead.bulletin_seq) = 'subscribers'
+      and not exists (
+        select 1 from subscribers where bulletin_seq = dead.bulletin_seq and owes = 1 and not exists (
+          select 1 from outbox as own
+          where own.bulletin_seq = subscribers.bulletin_seq and own.kind = 'wake' and own.recipient = agent_id
+            and own.state = 'dead' and own.fault in ('error', 'unreadable')))`.execute(db);
+  return rows.map((row) => row.seq);
+}
