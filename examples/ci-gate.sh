@@ -10,7 +10,7 @@ verdict=$?
 
 case $verdict in
   0) echo "Approved: deploying." ;;
-  3) echo "Closed without approval." >&2 ;;
+  3) echo "Closed without approving this plan." >&2 ;;
   4) echo "Still undecided." >&2 ;;
   *) echo "The board could not be asked." >&2 ;;
 esac

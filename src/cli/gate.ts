@@ -4,10 +4,13 @@ import type { FullBulletin } from "../board/results.ts";
 import { agentsWithWakers } from "../config/outside-agents.ts";
 import type { ErrorCode } from "../core/error-codes.ts";
 import { BulletinError } from "../core/errors.ts";
+import { paragraphs } from "../text/quote.ts";
+import { standingWordsOf } from "../text/wording.ts";
+import { findMismatch, isAmendedAway, type Terms } from "./gate-terms.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";
 import { renderBulletin } from "./render/bulletin.ts";
-import { progressLine } from "./render/words.ts";
+import { progressLine, quoted } from "./render/words.ts";
 import type { Session } from "./session.ts";
 import { noteUndelivered } from "./undelivered.ts";
 
@@ -15,12 +18,17 @@ import { noteUndelivered } from "./undelivered.ts";
 const SLICE_MS = 30_000;
 /** A remote board may be away this long, for a restart, before the gate fails. */
 const OUTAGE_MS = 90_000;
+const LATE_ANSWER_MS = 60_000;
 const RETRY_MS = 1000;
 const PASSING_FAULTS: ErrorCode[] = ["unreachable", "rate_limited", "database_busy", "database_unavailable"];
 
 export const GATE_HELP = `
 It returns as soon as the bulletin no longer waits on its subscribers or, with --for, when it closes or that
-time is up. Exit codes: 0 approved, 3 closed without approval (advice included), 4 still open.`;
+time is up. Agents that are still running then get a minute at most to end, and never past --for.
+Exit codes: 0 approved, 3 closed without approval (advice included) or with another text or option approved,
+4 still open.`;
+
+export const CHOICE_FLAG = ["--choice <option>", "exit 0 only if this option wins"] as const;
 
 export const readPatience = (given: string | undefined): number | undefined =>
   given === undefined ? undefined : millisecondsOf(duration("").read(given, "--for"));
@@ -30,18 +38,33 @@ export async function readFullBulletin(session: Session, bulletinId: string) {
   return { ...result, bulletins: result.bulletins as [FullBulletin] };
 }
 
+/** Through `wait`, which is stricter than `list` about the tail of an id. */
+export async function findGated(session: Session, bulletinId: string): Promise<FullBulletin> {
+  const { bulletins } = await session.call("wait", { bulletinId, timeout: "1ms" });
+  return bulletins[0] as FullBulletin;
+}
+
 const isPending = ({ status, waitingOn }: FullBulletin, forMs: number | undefined): boolean =>
   forMs === undefined ? waitingOn === "subscribers" : status === "open";
 
-async function follow(session: Session, first: FullBulletin, forMs: number | undefined, signal: AbortSignal) {
-  const endsAt = performance.now() + (forMs ?? Infinity);
+async function follow(
+  session: Session,
+  first: FullBulletin,
+  terms: Terms,
+  forMs: number | undefined,
+  endsAt: number,
+  signal: AbortSignal,
+) {
   let bulletin = first;
   let failingSince: number | undefined;
   let shown = "";
   while (isPending(bulletin, forMs) && !signal.aborted) {
     const leftMs = Math.ceil(Math.min(endsAt - performance.now(), SLICE_MS));
     if (leftMs <= 0) return;
-    const progress = progressLine(bulletin);
+    const amended = isAmendedAway(bulletin, terms)
+      ? ". It was amended, so an approval will not pass this gate."
+      : "";
+    const progress = progressLine(bulletin) + amended;
     if (progress !== shown) session.note(progress);
     shown = progress;
     const { id: bulletinId, version: afterVersion } = bulletin;
@@ -60,7 +83,7 @@ async function follow(session: Session, first: FullBulletin, forMs: number | und
   }
 }
 
-/** Wakes the bulletin's commands and webhooks from this process, and gives the way to stop. */
+/** Wakes the bulletin's commands and webhooks from this process. */
 async function startPanel(session: Session, { id, pending }: FullBulletin, interrupt: AbortSignal) {
   if (session.remote) return undefined;
   const { board, caller, io, note } = session;
@@ -73,27 +96,73 @@ async function startPanel(session: Session, { id, pending }: FullBulletin, inter
   return runPanel({ board, env: io.env, bulletinId: id, warn, interrupt });
 }
 
-async function report(session: Session, bulletinId: string): Promise<number> {
+/** A wake that is running has been paid for, and may bring an objection, whichever process runs it. */
+async function awaitRunningWakes(session: Session, bulletinId: string, endsAt: number, signal: AbortSignal) {
+  const givesUpAt = Math.min(endsAt, performance.now() + LATE_ANSWER_MS);
+  // The first look returns at once, so that only a real wait is announced.
+  for (let sliceMs = 1; !signal.aborted; sliceMs = SLICE_MS) {
+    const leftMs = Math.ceil(Math.min(givesUpAt - performance.now(), sliceMs));
+    if (leftMs <= 0) {
+      if (sliceMs > 1) session.note("An agent is still running, and its answer is not in this outcome.");
+      return;
+    }
+    const args = { bulletinId, untilWakesEnd: true, timeout: `${leftMs}ms` };
+    const result = await session.attempt("wait", args, signal);
+    if (result.status === "error") {
+      if (!signal.aborted) session.note(`Could not wait for late answers: ${result.message}`);
+      return;
+    }
+    if (!result.timedOut) return;
+    if (sliceMs === 1) session.note("Waiting for agents that are still running, for a minute at most.");
+  }
+}
+
+function noteLateObjections({ note }: Session, { responses, critiques }: FullBulletin): void {
+  for (const answer of [...responses, ...critiques]) {
+    if (!answer.late || (answer.position !== "oppose" && answer.position !== "partial")) continue;
+    const noun = answer.position === "oppose" ? "objection" : "reservation";
+    const heading = `Warning: a late ${noun} from ${answer.agentId}, which was not counted:`;
+    note(`${heading}\n${quoted(standingWordsOf(answer), (_, text) => text)}`);
+  }
+}
+
+async function report(session: Session, bulletinId: string, terms: Terms): Promise<number> {
   const result = await readFullBulletin(session, bulletinId);
-  session.print(result, ({ bulletins }, paint) => renderBulletin(bulletins[0], paint));
-  const [{ approved, status }] = result.bulletins;
-  if (approved) return EXIT.done;
-  return status === "closed" ? EXIT.notApproved : EXIT.stillOpen;
+  const [bulletin] = result.bulletins;
+  const mismatch = findMismatch(bulletin, terms);
+  session.print(
+    { ...result, ...(mismatch && { message: mismatch.message, mismatch: mismatch.reason }) },
+    ({ message, bulletins }, paint) =>
+      paragraphs(mismatch && paint("red", message), renderBulletin(bulletins[0], paint)),
+  );
+  if (bulletin.approved) noteLateObjections(session, bulletin);
+  if (mismatch) session.note(mismatch.message);
+  else if (bulletin.approved) return EXIT.done;
+  return bulletin.status === "closed" ? EXIT.notApproved : EXIT.stillOpen;
 }
 
 /** Waits with progress on standard error, prints what `show` does, and gives the exit code. */
-export async function gate(session: Session, typedId: string, forMs: number | undefined): Promise<number> {
-  const [bulletin] = (await readFullBulletin(session, typedId)).bulletins;
-  if (!isPending(bulletin, forMs)) return report(session, bulletin.id);
+export async function gate(
+  session: Session,
+  bulletin: FullBulletin,
+  terms: Terms,
+  forMs: number | undefined,
+): Promise<number> {
+  const endsAt = performance.now() + (forMs ?? Infinity);
+  if (bulletin.options.length > 0 && terms.choice === undefined)
+    session.note("Warning: this exits 0 whichever option wins. Name the one that you need with --choice.");
   if (bulletin.waitingOn === "subscribers" && bulletin.deadline === null)
     session.note(`It was adopted, and no deadline runs until someone acts: bulletin retry ${bulletin.id}`);
   return interruptibly(async (signal) => {
-    const stopPanel = await startPanel(session, bulletin, signal);
+    const panel = isPending(bulletin, forMs) ? await startPanel(session, bulletin, signal) : undefined;
     try {
-      await follow(session, bulletin, forMs, signal);
-      return signal.aborted ? exitCodeOf(signal) : await report(session, bulletin.id);
+      await follow(session, bulletin, terms, forMs, endsAt, signal);
+      panel?.wakeNoMore();
+      await awaitRunningWakes(session, bulletin.id, endsAt, signal);
     } finally {
-      await stopPanel?.();
+      // Before the report, since an agent that is cut short may already have printed its objection.
+      await panel?.stop();
     }
+    return signal.aborted ? exitCodeOf(signal) : report(session, bulletin.id, terms);
   });
 }

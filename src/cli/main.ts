@@ -50,8 +50,9 @@ const COMMANDS: AddCommands[] = [
 ];
 
 const EPILOGUE = `
-An id may be any unique tail of four or more characters. A duration is minutes, or text such as 90s, 2h or 1d.
-Exit codes: 0 done, 1 refused or failed, 2 a missing or unknown flag.
+An id may be any unique tail of four or more characters; wait takes a tail only of a generated id.
+A duration is minutes, or text such as 90s, 2h or 1d.
+Exit codes: 0 done, 1 refused or failed, 2 a missing, blank or unknown flag.
 New here? Try "bulletin demo".`;
 
 export function main(argv: string[], io: Io, program = new Command()): Promise<number> {

@@ -1,6 +1,7 @@
 import { type Command, CommanderError, Option } from "commander";
 import { failureOf } from "../board/call.ts";
 import { BulletinError } from "../core/errors.ts";
+import { refuseMissingValues } from "./flag-values.ts";
 import { type GlobalFlags, openSession, printJson, type Session } from "./session.ts";
 import { clean, type Io } from "./terminal.ts";
 
@@ -73,6 +74,7 @@ export async function runProgram(
     .exitOverride();
   for (const addCommands of add) addCommands(program, action);
   repeatGlobalOptions(program);
+  refuseMissingValues(program, argv);
 
   try {
     await program.parseAsync(argv, { from: "user" });

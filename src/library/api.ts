@@ -181,9 +181,14 @@ export interface Board {
   list(args?: ListArguments): Promise<Result<Listing<Summary[]>>>;
   update(args: UpdateArguments): Promise<Result<{ bulletinId: string }>>;
   rule(args: RuleArguments): Promise<Result<{ bulletinId: string }>>;
-  /** Until the bulletin no longer waits on its subscribers. */
+  /** Until the bulletin no longer waits on its subscribers. An id that someone chose must be given whole. */
   wait(
-    args: Patience & { bulletinId: string; untilClosed?: boolean; afterVersion?: number },
+    args: Patience & {
+      bulletinId: string;
+      untilClosed?: boolean;
+      afterVersion?: number;
+      untilWakesEnd?: boolean;
+    },
   ): Promise<Result<Listing<[Bulletin]> & { timedOut: boolean }>>;
   /** Until there is something for you. */
   wait(args?: Patience): Promise<Result<Listing<Summary[]> & { timedOut: boolean }>>;

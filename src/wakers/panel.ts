@@ -19,19 +19,20 @@ export interface PanelOptions {
 
 /**
  * Reaches one bulletin's outside agents, for a process that lives only as long as it waits. Other bulletins
- * are left alone, since stopping would cut their agents off in mid-turn. Gives the way to stop.
+ * are left alone, since stopping would cut their agents off in mid-turn.
  */
 export async function runPanel({ board, env, bulletinId, warn, interrupt }: PanelOptions) {
   const bulletinSeq = await board.store.read((tx) => requireBulletin(tx, bulletinId, null));
-  const narrowed = (courier: Courier): Courier => ({
+  const narrowed = (courier: Courier, isWanted = () => true): Courier => ({
     ...courier,
     async scope(tx) {
-      const scope = await courier.scope(tx);
+      const scope = isWanted() ? await courier.scope(tx) : null;
       return scope && { ...scope, bulletinSeq };
     },
   });
   const wakers = outsideWakers(board, env);
-  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker)));
+  let waking = true;
+  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker), () => waking));
   // The outcome is what ends the wait, so its telling must outlast the worker's stop.
   const tells = wakers.map((waker) =>
     narrowed(tellCourier(board, { ...waker, tell: (notice) => waker.tell(notice, interrupt) })),
@@ -39,7 +40,7 @@ export async function runPanel({ board, env, bulletinId, warn, interrupt }: Pane
   const options = { board, role: "command line", warn };
   const worker = runWorker({ ...options, couriers: [...wakes, ...tells] });
 
-  return async function stop(): Promise<void> {
+  async function stop(): Promise<void> {
     await worker.stop();
     if (interrupt.aborted) return;
     const last = createWorker({ ...options, couriers: tells });
@@ -48,5 +49,11 @@ export async function runPanel({ board, env, bulletinId, warn, interrupt }: Pane
     } finally {
       await last.stop();
     }
+  }
+
+  return {
+    /** Running wakes go on, and so does the telling of the poster. */
+    wakeNoMore: (): void => void (waking = false),
+    stop,
   };
 }

@@ -1,11 +1,14 @@
 import { BulletinError } from "../../core/errors.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
+import { findByIdOrTail, type Found } from "../../store/find-bulletins.ts";
 import { latestChangeId } from "../../store/history.ts";
+import { isWakeRunning } from "../../store/outbox/running.ts";
+import { inline } from "../../text/quote.ts";
 import type { Context } from "../board.ts";
-import { duration, flag, integer, line, millisecondsOf } from "../fields.ts";
+import { duration, flag, integer, line, millisecondsOf, unlisted } from "../fields.ts";
 import { listAgenda, type Listing, listOpen, showBulletin } from "../listings.ts";
 import { defineOperation } from "../operation.ts";
-import { visibleBoards } from "../access.ts";
+import { requireBulletin, visibleBoards } from "../access.ts";
 import { settleOverdue } from "../settle.ts";
 import { moments } from "../watch.ts";
 
@@ -13,6 +16,7 @@ import { moments } from "../watch.ts";
 const DEFAULT_MS = 50_000;
 const MAX_MS = 10 * MINUTE_MS;
 const PAGE = 10;
+const GENERATED_ID = /^blt-\d+(-sub-\d+)*$/;
 
 interface Look {
   listing: Listing;
@@ -23,6 +27,20 @@ interface Goal {
   untilClosed?: boolean | undefined;
   afterVersion?: number | undefined;
 }
+
+/** Callers act on what a wait gives, so "deploy-42" must not find "staging-deploy-42". */
+const requireAwaited = (context: Context, typed: string): Promise<Found> =>
+  context.board.store.read(async (tx) => {
+    const boards = await visibleBoards(tx, context);
+    await requireBulletin(tx, typed, boards);
+    const [found] = await findByIdOrTail(tx, typed, boards);
+    if (found && (found.id === typed || GENERATED_ID.test(found.id))) return found;
+    throw new BulletinError(
+      "unknown_bulletin",
+      `No bulletin has the id ${inline(typed)}. A wait takes a tail only of a generated id, ` +
+        `so if you mean ${inline(found?.id ?? typed)}, give all of it.`,
+    );
+  });
 
 async function lookAtBulletin(
   context: Context,
@@ -56,9 +74,11 @@ export const wait = defineOperation({
     timeout: duration("How long to wait, up to 10m. Default: 50s."),
     untilClosed: flag("Keep waiting while it is escalated or waits on its poster."),
     afterVersion: integer("Also return once the bulletin's version is past this.", undefined, 0),
+    untilWakesEnd: unlisted(flag("Wait instead until none of the bulletin's wakes is running.")),
   },
   resultSchema: async () => (await import("../results.ts")).WaitResult,
-  async run({ board, caller }, { bulletinId, timeout, ...goal }) {
+  async run(called, { bulletinId, timeout, untilWakesEnd, ...goal }) {
+    const { board, caller } = called;
     const forMs = millisecondsOf(timeout) ?? DEFAULT_MS;
     if (forMs > MAX_MS) {
       throw new BulletinError(
@@ -66,20 +86,29 @@ export const wait = defineOperation({
         "timeout is over its limit of 10m. Wait that long, then wait again.",
       );
     }
+    const awaited = bulletinId === undefined ? undefined : await requireAwaited(called, bulletinId);
+    const followsWakes = untilWakesEnd && awaited;
+    // The end of a wake is no change in the history, so it is looked for apart.
+    const readMoment = () =>
+      board.store.read(async (tx) => ({
+        changeId: await latestChangeId(tx),
+        wakesEnded: followsWakes ? !(await isWakeRunning(tx, followsWakes.seq)) : undefined,
+      }));
     const look = async (): Promise<Look & { changeId: number }> => {
-      const changeId = await board.store.read((tx) => latestChangeId(tx));
+      const { changeId, wakesEnded } = await readMoment();
       // Settings are read anew, so that an agent taken off a board stops seeing it.
       const context = { board, caller, settings: board.settings() };
-      return {
-        changeId,
-        ...(await (bulletinId ? lookAtBulletin(context, bulletinId, goal) : lookForWork(context))),
-      };
+      const { listing, ready } = await (awaited
+        ? lookAtBulletin(context, awaited.id, goal)
+        : lookForWork(context));
+      return { changeId, listing, ready: wakesEnded ?? ready };
     };
     let last = await look();
     if (!last.ready) {
       for await (const _ of moments(board, { forMs, signal: caller.signal })) {
         await settleOverdue(board);
-        if (last.changeId !== (await board.store.read((tx) => latestChangeId(tx)))) last = await look();
+        const { changeId, wakesEnded } = await readMoment();
+        if (wakesEnded || changeId !== last.changeId) last = await look();
         if (last.ready) break;
       }
     }

@@ -20,6 +20,8 @@ async function perform(session: Session, name: OperationName, args: object): Pro
 
 async function amend(session: Session, bulletinId: string, { body, bodyFile, option, ...rest }: AmendFlags) {
   const text = await readText("body", body, bodyFile, session.io);
+  if (text?.trim() === "")
+    throw usageError("The new body is blank. Give the whole of it, or leave the flag out.");
   if ((text ?? option ?? rest.topic) === undefined)
     throw usageError("Give a new --topic, --body or --option.");
   await perform(session, "update", { ...rest, bulletinId, action: "amend", body: text, options: option });

@@ -1,5 +1,8 @@
+import { readArguments } from "../../board/arguments.ts";
+import { post } from "../../board/operations/post.ts";
 import { PROTOCOLS, DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
-import { gate, GATE_HELP, readPatience } from "../gate.ts";
+import { CHOICE_FLAG, findGated, gate, GATE_HELP, readPatience } from "../gate.ts";
+import { requireChoice, type Terms } from "../gate-terms.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { collect, requireText } from "../read-text.ts";
 import { noteUndelivered } from "../undelivered.ts";
@@ -11,6 +14,13 @@ interface Flags {
   parent?: string;
   wait?: boolean;
   for?: string;
+  choice?: string;
+}
+
+/** Read as the board will read them, and before it does, so that a wrong `--choice` posts nothing. */
+function readTerms(args: object, choice: string | undefined): Terms {
+  const { topic, body, options = [] } = readArguments(post.fields, args);
+  return { text: { topic, body, options }, choice: requireChoice(options, choice) };
 }
 
 const EXAMPLE = `
@@ -43,10 +53,14 @@ export const addPost: AddCommands = (program, action) => {
     .option("--closed-notify <target>", "a chat channel for the outcome: channel:<id>")
     .option("--wait", "wait for the outcome, and exit by it")
     .option("--for <duration>", "wait until it closes, for this long at most")
-    .addHelpText("after", `\nWith --wait it is a gate.${GATE_HELP}${EXAMPLE}`)
+    .option(...CHOICE_FLAG)
+    .addHelpText(
+      "after",
+      `\nWith --wait, --for or --choice it is a gate, which passes only the text that it posted.${GATE_HELP}${EXAMPLE}`,
+    )
     .action(
       action(async (session, dash: string | undefined, flags: Flags) => {
-        const { body, bodyFile, option, parent, wait, for: patience, ...rest } = flags;
+        const { body, bodyFile, option, parent, wait, for: patience, choice, ...rest } = flags;
         if (dash !== undefined && dash !== "-") {
           throw usageError(
             `${JSON.stringify(dash)} follows no flag. Put quotes around text that holds spaces.`,
@@ -54,10 +68,12 @@ export const addPost: AddCommands = (program, action) => {
         }
         const forMs = readPatience(patience);
         const text = await requireText("body", body, bodyFile ?? dash, session.io);
-        const result = await session.call("post", { ...rest, body: text, options: option, parentId: parent });
-        if (wait || forMs !== undefined) {
+        const args = { ...rest, body: text, options: option, parentId: parent };
+        const terms = (wait || forMs !== undefined || choice !== undefined) && readTerms(args, choice);
+        const result = await session.call("post", args);
+        if (terms) {
           session.note(result.message);
-          return gate(session, result.bulletinId, forMs);
+          return gate(session, await findGated(session, result.bulletinId), terms, forMs);
         }
         session.print(result);
         return noteUndelivered(session);
