@@ -115,7 +115,7 @@ async function deliver(
   const fault = classifyTurn(turn, signal.aborted);
   const error = await board.store.write(async (tx) => {
     const unanswered = await settleTurn(tx, wakeId, owed, turn);
-    if (unanswered !== null) await saveFault(tx, delivery, fault);
+    await saveFault(tx, delivery, fault);
     return unanswered;
   });
   if (error === null) return { type: "done" };
@@ -131,7 +131,7 @@ export const wakeCourier = (board: Board, waker: Waker): Courier => ({
     const recipients = waker.agents();
     if (recipients.length === 0 || (await readMark(tx, PAUSED_MARK)) !== null) return null;
     const cap = await readSpentCap(tx);
-    if (cap?.refused && cap.maxWakesPerDay === board.settings().maxWakesPerDay) return null;
+    if (cap?.refused && cap.maxWakesPerDay >= board.settings().maxWakesPerDay) return null;
     return { kinds: ["wake"], recipients, busy: waker.busy?.() ?? [] };
   },
   deliver: (delivery, { signal }) => deliver(board, waker, delivery as Delivery<"wake">, signal),

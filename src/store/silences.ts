@@ -4,6 +4,7 @@ import { silentOf } from "../core/tally.ts";
 import type { LiveWake, Silence, SilenceReason } from "../core/unheard.ts";
 import type { Stored } from "./load-bulletins.ts";
 import { readMark } from "./marks.ts";
+import type { Payloads } from "./outbox/delivery.ts";
 import { wakeKey } from "./outbox/enqueue.ts";
 import type { Tx } from "./store.ts";
 import { findBrokenWakers, findNeverWakeable } from "./wakeable.ts";
@@ -11,6 +12,9 @@ import { PAUSED_MARK, readSpentCap } from "./wakes.ts";
 import { listReaches } from "./workers.ts";
 
 const MAX_FAILURE_LENGTH = 300;
+
+const shorten = (text: string): string =>
+  text.length > MAX_FAILURE_LENGTH ? `${text.slice(0, MAX_FAILURE_LENGTH).toWellFormed()}…` : text;
 
 export interface Silences {
   unheard: Silence[];
@@ -25,6 +29,20 @@ const loadWakeRows = ({ db }: Tx, seq: number) =>
     .where("bulletin_seq", "=", seq)
     .where("kind", "=", "wake")
     .execute();
+
+/** By agent, the latest failure among its wakes for this round and revision. */
+async function loadFailures({ db }: Tx, seq: number, { round, revision }: Payloads["wake"]) {
+  const wakes = await db
+    .selectFrom("wakes")
+    .select(["agent_id", "failure"])
+    .where("bulletin_seq", "=", seq)
+    .where("round", "=", round)
+    .where("revision", "=", revision)
+    .where("failure", "is not", null)
+    .orderBy("id")
+    .execute();
+  return new Map(wakes.map((wake) => [wake.agent_id, wake.failure]));
+}
 
 async function findHold(tx: Tx): Promise<"paused" | "capped" | null> {
   if ((await readMark(tx, PAUSED_MARK)) !== null) return "paused";
@@ -46,6 +64,7 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
   const reached = new Set(reaches.flatMap(({ agents }) => agents));
   const busy = new Set(reaches.flatMap((reach) => reach.busy));
   const stage = { round: bulletin.round, revision: revisionOf(bulletin) };
+  const failures = await loadFailures(tx, seq, stage);
 
   for (const agentId of silent.toSorted()) {
     const row = rows.get(wakeKey(seq, stage, agentId));
@@ -62,15 +81,15 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
       if (row?.state === "dead") return row.fault ?? "undeliverable";
       // The failure before a repeat says more than that the repeat is running.
       if (isRunning && row.fault === "answers_later") return row.fault;
-      if (isRunning) return row.last_error === null ? "running" : "repeating";
+      if (isRunning) return failures.has(agentId) ? "repeating" : "running";
       if (broken.has(agentId) && !reached.has(agentId)) return "broken_waker";
       if (hold) return hold;
       if (row?.fault) return row.fault;
       if (!reached.has(agentId)) return "no_worker";
       return isPatient ? "busy" : "queued";
     }
-    const failure = row?.last_error?.slice(0, MAX_FAILURE_LENGTH).toWellFormed() ?? null;
-    silences.unheard.push({ agentId, reason: findReason(), failure });
+    const failure = failures.get(agentId) ?? row?.last_error ?? null;
+    silences.unheard.push({ agentId, reason: findReason(), failure: failure && shorten(failure) });
   }
   return silences;
 }
@@ -79,7 +98,7 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
 export async function findFailedRounds({ db }: Tx, seq?: number): Promise<number[]> {
   // Written out, since every pass of a worker runs it. Ending a round cancels its dead wakes.
   const { rows } = await sql<{ seq: number }>`
-    select distinct dead.bulletin_seq as seq from outbox as dead
+    select dead.bulletin_seq as seq from outbox as dead
     where dead.state = 'dead' and dead.fault in ('error', 'unreadable')
       ${seq === undefined ? sql`` : sql`and dead.bulletin_seq = ${seq}`}
       and (select waiting_on from bulletins where seq = dead.bulletin_seq) = 'subscribers'
@@ -88,5 +107,6 @@ export async function findFailedRounds({ db }: Tx, seq?: number): Promise<number
           select 1 from outbox as own
           where own.bulletin_seq = subscribers.bulletin_seq and own.kind = 'wake' and own.recipient = agent_id
             and own.state = 'dead' and own.fault in ('error', 'unreadable')))`.execute(db);
-  return rows.map((row) => row.seq);
+  // Not in the query, where `distinct` would draw the planner away from the index of dead letters.
+  return [...new Set(rows.map((row) => row.seq))];
 }

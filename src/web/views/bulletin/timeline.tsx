@@ -8,6 +8,8 @@ interface Entry {
   at: string;
   text: string;
   detail?: string | null;
+  /** What an agent said, where no answer could be read from it. */
+  output?: string | null;
   tone: Tone;
   /** A wake or delivery that went as it should. */
   routine?: boolean;
@@ -40,12 +42,13 @@ function entriesOf({ changes, wakes, deliveries }: Ok<"timeline">): Entry[] {
       };
     }),
   );
-  const woken = wakes.map(({ agentId, startedAt, endedAt, failure, tokens }): Entry => {
+  const woken = wakes.map(({ agentId, startedAt, endedAt, failure, tokens, output }): Entry => {
     const took = endedAt ? spanOf(Date.parse(endedAt) - Date.parse(startedAt)) : "not ended";
     return {
       at: startedAt,
       text: failure ? `Waking ${agentId} failed` : `Woke ${agentId}`,
       detail: failure ?? took + (tokens === null ? "" : `, ${tokens.toLocaleString()} tokens`),
+      output,
       tone: failure ? "bad" : "plain",
       routine: !failure,
     };
@@ -86,11 +89,17 @@ export function Timeline({ timeline }: { timeline: Ok<"timeline"> }) {
     <Section title="Timeline" aside={toggle}>
       <div class="card padded">
         <ol class="timeline">
-          {entries.map(({ at, text, detail, tone, routine }, index) => (
+          {entries.map(({ at, text, detail, output, tone, routine }, index) => (
             <li key={index} class={routine ? "plain routine" : tone}>
-              <span>
+              <div>
                 {text} {detail && <small>{detail}</small>}
-              </span>
+                {output && (
+                  <details>
+                    <summary>What it said</summary>
+                    <div class="diff">{output}</div>
+                  </details>
+                )}
+              </div>
               {at === postedAt ? (
                 <Time at={at} />
               ) : (
