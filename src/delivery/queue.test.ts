@@ -140,6 +140,19 @@ describe("time in the queue", () => {
     });
   });
 
+  it("is kept through a pause that comes after it", async () => {
+    const world = team();
+    await world.post("ada", { roundTimeout: "1h" });
+    await world.post("bo");
+    await world.pass(15);
+    await world.ok("operator", "pause");
+    await world.answer(world.turns[0]);
+    await world.pass(4);
+    await world.ok("operator", "resume");
+    await world.pass();
+    expect(world.turns[1].timeLeftMs).toBe(16 * SECOND);
+  });
+
   it("does not include a pause that ended before the deadline", async () => {
     const world = team();
     await world.ok("operator", "pause");

@@ -4,9 +4,10 @@ import type { Board } from "../board/board.ts";
 import { settleFailedRounds, settleOverdue } from "../board/settle.ts";
 import { messageOf } from "../core/errors.ts";
 import { leaseDeliveries, renewLeases } from "../store/outbox/claim.ts";
-import { HEARTBEAT_MS, LEASE_MS, type Reach, recordWorker, removeWorker } from "../store/workers.ts";
+import { HEARTBEAT_MS, type Reach, recordWorker, removeWorker } from "../store/workers.ts";
 import type { Chore, Courier } from "./courier.ts";
 import { dispatch } from "./dispatch.ts";
+import { createQueueWatch, type QueueWatch } from "./queue-watch.ts";
 import { chooseDeliveries } from "./slots.ts";
 
 export interface WorkerOptions {
@@ -43,8 +44,7 @@ export function createWorker(options: WorkerOptions): Worker {
   const stopping = new AbortController();
   const dispatcher = { board, owner: id, signal: stopping.signal, random, warn, onPutOff };
   const inHand = new Map<number, { courier: Courier; recipient: string | null; ended: Promise<void> }>();
-  /** Since when each courier has been short of slots, and when a pass last saw that. */
-  const crowding = new Map<Courier, { sinceMs: number; seenMs: number }>();
+  const queues = couriers.map((courier) => ({ courier, watchQueue: createQueueWatch(board.store) }));
   const reaches = new Map<Courier, Reach>();
   let publishedReaches = "[]";
   let taking = true;
@@ -88,19 +88,14 @@ export function createWorker(options: WorkerOptions): Worker {
       return { scope, nowMs: tx.nowMs, ids: choice?.ids ?? [], crowded: choice?.crowded ?? false };
     });
 
-  async function startDeliveries(courier: Courier): Promise<number> {
+  async function startDeliveries(courier: Courier, watchQueue: QueueWatch): Promise<number> {
     const { scope, nowMs, ids, crowded } = await choose(courier);
     if (scope?.kinds.includes("wake")) {
       const { recipients, busy = [], bulletinSeq } = scope;
       reaches.set(courier, { agents: recipients ?? [], busy, bulletinSeq });
     } else reaches.delete(courier);
 
-    // Time in which this worker itself stood still was not spent behind other wakes.
-    const last = crowding.get(courier);
-    const sinceMs = last && nowMs - last.seenMs <= LEASE_MS ? last.sinceMs : null;
-    if (crowded) crowding.set(courier, { sinceMs: sinceMs ?? nowMs, seenMs: nowMs });
-    else crowding.delete(courier);
-
+    const sinceMs = await watchQueue({ scope, crowded, nowMs });
     if (ids.length === 0) return 0;
     const deliveries = await board.store.write((tx) => leaseDeliveries(tx, ids, id, sinceMs));
     for (const delivery of deliveries) {
@@ -135,7 +130,7 @@ export function createWorker(options: WorkerOptions): Worker {
       await settleFailedRounds(board);
       await runDueChores();
       let started = 0;
-      for (const courier of couriers) started += await startDeliveries(courier);
+      for (const { courier, watchQueue } of queues) started += await startDeliveries(courier, watchQueue);
       // Any process may apply a deadline, and must know whether a wake can still be delivered.
       if (JSON.stringify([...reaches.values()]) !== publishedReaches && !stopping.signal.aborted)
         await heartbeat.run().catch((error: unknown) => warn(messageOf(error)));

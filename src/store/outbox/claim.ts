@@ -92,6 +92,24 @@ const notHeld = ({ db, engine }: Tx, ids: number[]) =>
     .where("id", "in", ids)
     .$if(engine === "postgres", (query) => query.forUpdate().skipLocked());
 
+/** A row's queued time, with the time that it has been due since `sinceMs` added. */
+function queuedSince({ nowMs }: Tx, sinceMs: number) {
+  const fromMs = Math.min(sinceMs, nowMs);
+  return sql<number>`queued_ms + ${nowMs} - case when due_at > ${fromMs} then due_at else ${fromMs} end`;
+}
+
+/** Records the wait so far of rows that have no slot. They become due anew, so that no time is added twice. */
+export async function saveQueuedTime(tx: Tx, scope: Scope, crowdedSinceMs: number): Promise<void> {
+  const waiting = selectDeliverable(tx, scope, []).$if(tx.engine === "postgres", (query) =>
+    query.forUpdate().skipLocked(),
+  );
+  await tx.db
+    .updateTable("outbox")
+    .set({ queued_ms: queuedSince(tx, crowdedSinceMs), due_at: tx.nowMs })
+    .where("id", "in", waiting)
+    .execute();
+}
+
 /**
  * Leases those of `ids` that no other worker has taken or put off since they were found. The time that
  * each has been due since `crowdedSinceMs` is recorded as queued, here so that no deadline can come between.
@@ -102,12 +120,10 @@ export async function leaseDeliveries(
   owner: string,
   crowdedSinceMs: number | null = null,
 ): Promise<Delivery[]> {
-  const sinceMs = Math.min(crowdedSinceMs ?? Infinity, tx.nowMs);
-  const queued = sql<number>`queued_ms + ${tx.nowMs} - case when due_at > ${sinceMs} then due_at else ${sinceMs} end`;
   const rows = await tx.db
     .updateTable("outbox")
     .set((eb) => ({ lease_owner: owner, lease_until: tx.nowMs + LEASE_MS, attempts: eb("attempts", "+", 1) }))
-    .set({ queued_ms: queued })
+    .set({ queued_ms: queuedSince(tx, crowdedSinceMs ?? tx.nowMs) })
     .where("id", "in", notHeld(tx, ids))
     .where("state", "=", "pending")
     .where("due_at", "<=", tx.nowMs)
