@@ -20,6 +20,7 @@ import { settleOverdue } from "./settle.ts";
 
 const NOTICE_LIFE_MS = 7 * DAY_MS;
 const BRIEFING_LIMIT = 5;
+const NOTICES_SEARCHED = 100;
 
 type AgendaKeys = Record<Exclude<keyof Agenda, "more">, number[]> & { nextCursor: string | null };
 
@@ -59,6 +60,27 @@ export async function readAgenda(tx: Tx, { caller }: Context, keys: AgendaKeys):
 
 export async function markNoticesSeen(board: Board, agentId: string, seqs: number[]): Promise<void> {
   if (seqs.length > 0) await board.store.write((tx) => markRead(tx, seqs, agentId));
+}
+
+/** The notices that an agent has not seen, by key, less `skipped` and the urgent, which have wakes of their own. */
+export function readQuietNotices(
+  board: Board,
+  agentId: string,
+  skipped: ReadonlySet<number>,
+): Promise<Map<number, Detail>> {
+  const context = agentContext(board, agentId);
+  return board.store.read(async (tx) => {
+    const page = firstPage(await visibleBoards(tx, context), NOTICES_SEARCHED);
+    const unread = await listUnread(tx, agentId, tx.nowMs - NOTICE_LIFE_MS, page);
+    const notices = new Map<number, Detail>();
+    for (const seq of unread.filter((each) => !skipped.has(each))) {
+      const [stored] = await loadBulletins(tx, [seq]);
+      if (stored && !stored.bulletin.urgent)
+        notices.set(seq, await readDetail(tx, stored, context.caller.actor));
+      if (notices.size === BRIEFING_LIMIT) break;
+    }
+    return notices;
+  });
 }
 
 export interface Briefing {

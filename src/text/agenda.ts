@@ -55,6 +55,14 @@ function conditionalEntry({ id, topic, conditions }: Detail): string {
 const noticeEntry = (detail: Detail): string =>
   `## ${detail.id} is for your information\n${questionOf(detail)}`;
 
+/** `text`, and then the notices that go along with it. */
+export const appendNotices = (text: string, notices: Detail[]): string =>
+  paragraphs(
+    text,
+    notices.length > 0 && `# Other bulletins, which need no answer\n${QUOTE_WARNING}`,
+    ...notices.map(noticeEntry),
+  );
+
 /** As Markdown; null if there is nothing. */
 export function agendaText({ owed, toMove, conditional, notices, more }: Agenda): string | null {
   const entries = [

@@ -1,10 +1,12 @@
+import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../config/settings.ts";
-import { MAX_OUTPUT_BYTES } from "./printed-answer.ts";
+import { citeOutput, MAX_OUTPUT_BYTES, type Output } from "./output.ts";
 
 /** From SIGTERM to SIGKILL, and from an exit to giving up on output that something else holds open. */
 const GRACE_MS = 2000;
-const EXCERPT = 250;
+/** Of each end of standard error. Far more than is shown, so that a secret cut in two here is never shown. */
+const ERROR_BYTES = 64 * 1024;
 
 export interface Run {
   argv: string[];
@@ -17,13 +19,20 @@ export interface Run {
   mask(text: string): string;
 }
 
-/** Both ends, since some programs give the cause first and some last. */
-export const excerptOf = (text: string): string =>
-  JSON.stringify(text.length > 2 * EXCERPT ? `${text.slice(0, EXCERPT)} … ${text.slice(-EXCERPT)}` : text);
-
 /** Some programs colour their output even when it goes to a pipe. */
 const textOf = (bytes: Uint8Array): string =>
   stripVTControlCharacters(new TextDecoder().decode(bytes)).trim();
+
+/** Reads all of a stream, and keeps its two ends. */
+function keepEnds(stream: Readable): () => string {
+  let kept = Buffer.alloc(0);
+  stream.on("data", (chunk: Uint8Array) => {
+    kept = Buffer.concat([kept, chunk]);
+    if (kept.length > 2 * ERROR_BYTES)
+      kept = Buffer.concat([kept.subarray(0, ERROR_BYTES), kept.subarray(-ERROR_BYTES)]);
+  });
+  return () => textOf(kept);
+}
 
 function killGroup(pid: number): void {
   try {
@@ -33,8 +42,8 @@ function killGroup(pid: number): void {
   }
 }
 
-/** Runs a program with no shell, and gives its standard output. What it started ends with it. */
-export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask }: Run): Promise<string> {
+/** Runs a program with no shell, and gives what it printed, however it ended. What it started ends with it. */
+export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask }: Run): Promise<Output> {
   const { execa } = await import("execa");
   const [file = "", ...args] = argv;
   const hasGroups = process.platform !== "win32";
@@ -49,9 +58,11 @@ export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask 
     forceKillAfterDelay: GRACE_MS,
     encoding: "buffer",
     maxBuffer: MAX_OUTPUT_BYTES,
+    buffer: { stdout: true, stderr: false },
     reject: false,
   });
   const { pid, stdout, stderr } = child;
+  const readErrors = keepEnds(stderr);
   let abandon: NodeJS.Timeout | undefined;
   if (pid !== undefined) {
     child.once("exit", () => {
@@ -59,22 +70,31 @@ export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask 
       abandon = setTimeout(() => [stdout, stderr].forEach((stream) => stream.destroy()), GRACE_MS);
     });
     // Past the cap, execa only stops reading, and a program can ignore that.
-    for (const stream of [stdout, stderr]) stream.once("close", () => stream.readableEnded || child.kill());
+    stdout.once("close", () => stdout.readableEnded || child.kill());
   }
   const result = await child;
   clearTimeout(abandon);
-  if (result.exitCode === 0 && !result.isMaxBuffer) return textOf(result.stdout);
+  const text = textOf(result.stdout ?? new Uint8Array());
+  const errors = readErrors();
 
-  const name = `The command ${JSON.stringify(file)}`;
-  if (pid === undefined) {
-    const cause = result.code === "ENOENT" ? "was not found" : `could not be started (${result.code})`;
-    throw new Error(`${name} ${cause}. Check "command" in the settings; it runs in ${cwd}, with no shell`);
+  function describeFailure(): string | null {
+    if (pid === undefined) {
+      const cause = result.code === "ENOENT" ? "was not found" : `could not be started (${result.code})`;
+      return `${cause}. Check "command" in the settings; it runs in ${cwd}, with no shell`;
+    }
+    // These come before the exit code, since a program that is told to stop may exit 0.
+    if (result.isMaxBuffer) return "printed more than its limit of 1 MB, and was stopped";
+    if (result.timedOut) return `was still running after ${Math.ceil(limitMs / 1000)} s, and was stopped`;
+    if (result.isCanceled) return "was stopped, because the process that ran it was ending";
+    if (result.exitCode === 0) return null;
+    const ending = result.signal ? `was ended by ${result.signal}` : `exited with code ${result.exitCode}`;
+    return ending + citeOutput(": ", mask(errors || text));
   }
-  if (result.isMaxBuffer) throw new Error(`${name} printed more than its limit of 1 MB, and was stopped`);
-  if (result.timedOut)
-    throw new Error(`${name} was still running after ${Math.ceil(limitMs / 1000)} s, and was stopped`);
-  if (result.isCanceled) throw new Error(`${name} was stopped, because the process that ran it was ending`);
-  const ending = result.signal ? `was ended by ${result.signal}` : `exited with code ${result.exitCode}`;
-  const said = mask(textOf(result.stderr) || textOf(result.stdout));
-  throw new Error(`${name} ${ending}${said && `: ${excerptOf(said)}`}`);
+  const failure = describeFailure();
+  return {
+    text,
+    errors,
+    cut: result.isMaxBuffer,
+    failure: failure && `The command ${JSON.stringify(file)} ${failure}`,
+  };
 }

@@ -4,13 +4,16 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
 import { commandWaker } from "../../src/wakers/command.ts";
-import { answersIn } from "../../src/wakers/printed-answer.ts";
 import { signedHeaders } from "../../src/wakers/signature.ts";
 import { webhookWaker } from "../../src/wakers/webhook.ts";
 import { MINUTE, testBoard } from "../support/board.ts";
 import { isRunning, PATIENT, printing, receiver, script, SECRET } from "./support.ts";
 
 const ALIGN = { position: "align", response: "Fine." };
+const NO = '{"position":"oppose","response":"No."}';
+const hook = ({ url }) => ({ webhook: `${url}/private-path`, secret: SECRET });
+const shell = (source, rest = {}) => ({ command: ["sh", "-c", source], ...rest });
+const replying = async (handle) => hook(await receiver((_, response) => handle(response)));
 
 async function asking(agents, { question = {}, env = {}, webhookMs = undefined } = {}) {
   const t = testBoard({ settings: { agents: { lead: {}, ...agents } } });
@@ -26,6 +29,8 @@ async function asking(agents, { question = {}, env = {}, webhookMs = undefined }
     worker,
     bulletinId,
     read: (name) => readFileSync(join(t.home, name), "utf8"),
+    outputs: async () =>
+      (await t.ok("operator", "timeline", { bulletinId })).wakes.map(({ output }) => output),
     failures: async () =>
       (await t.ok("operator", "timeline", { bulletinId })).wakes.map(({ failure }) => failure),
   };
@@ -94,11 +99,14 @@ describe("a command", () => {
   it.each([
     ["hangs", { ...withChild("wait"), timeout: "2s" }, /still running after 2 s/],
     ["floods its output", withChild("yes; wait"), /more than its limit of 1 MB/],
-    ["floods its errors", withChild("yes >&2; wait"), /more than its limit of 1 MB/],
     ["prints nonsense", withChild("echo 'As an AI, \x1b[31m I'"), /no JSON answer, only: "As an AI, {2}I"/],
     ["prints nothing", withChild(""), /ended without an answer/],
     ["prints a bad position", withChild(`echo '{"position":"yes","response":"x"}'`), /one of align, partial/],
-    ["answers another bulletin", withChild(`echo '{"bulletinId":"blt-1"}'`), /names another bulletin/],
+    [
+      "answers another bulletin",
+      withChild(`echo '{"bulletinId":"blt-1","position":"oppose"}'`),
+      /names another bulletin/,
+    ],
     [
       "fails after printing an answer",
       withChild(`echo '${JSON.stringify(ALIGN)}'; echo No credit. >&2; exit 7`),
@@ -138,27 +146,6 @@ describe("a command", () => {
 
 describe("an answer among other output", () => {
   const json = JSON.stringify(ALIGN);
-  const OPPOSE = { position: "oppose", response: "No." };
-  const BRACES = { position: "align", response: 'Write "}" or {' };
-  it.each([
-    ["with a byte order mark", `\ufeff${json}\r\n`, [ALIGN]],
-    ["in a fence", `Here it is:\r\n\`\`\`json\r\n${json}\r\n\`\`\`\r\nAnything {else}?`, [ALIGN]],
-    ["in an indented fence", `1. My answer:\n   \`\`\`json\n   ${json}\n   \`\`\``, [ALIGN]],
-    ["after a preamble", `Thinking…\n${JSON.stringify(ALIGN, null, 2)}\nDone.`, [ALIGN]],
-    ["among braces and quotes", `{draft} a 5" disk {\n${json}\nUse {braces} freely.`, [ALIGN]],
-    ["with braces in its text", `So:\n${JSON.stringify(BRACES)}`, [BRACES]],
-    ["among log lines", `{"level":"info"}\n${json}\n{"position":3}`, [ALIGN]],
-    ["twice, the same", `\`\`\`\n${json}\n\`\`\`\n\`\`\`\n${json}\n\`\`\``, [ALIGN]],
-    ["twice, differing", `${JSON.stringify(OPPOSE)}\nNot:\n\`\`\`\n${json}\n\`\`\``, [OPPOSE, ALIGN]],
-    ["inside a sentence", `I would never say ${json} to this.`, []],
-    ["inside other JSON", `I read:\n${JSON.stringify({ responses: [ALIGN] }, null, 2)}`, []],
-    ["last in a list", JSON.stringify([OPPOSE, ALIGN], null, 2), []],
-    ["after a megabyte of open braces", `${"{\n".repeat(500_000)}${json}`, [ALIGN]],
-  ])("%s", (_, output, answers) => expect(answersIn(output, "")).toEqual(answers));
-
-  it("is not the prompt's own JSON, laid out anew", () => {
-    expect(answersIn(`It says:\n${JSON.stringify(ALIGN, null, 2)}`, `Reply ${json}.`)).toEqual([]);
-  });
 
   it("may be in colour", async () => {
     const t = await asking({ ada: script("console.log(process.argv[1])", `\x1b[32m${json}\x1b[0m`) });
@@ -174,8 +161,6 @@ describe("an answer among other output", () => {
 });
 
 describe("a webhook", () => {
-  const hook = ({ url }) => ({ webhook: `${url}/private-path`, secret: SECRET });
-
   it.each([
     [SECRET, {}],
     [SECRET.slice("whsec_".length), {}],
@@ -251,4 +236,113 @@ describe("a webhook", () => {
       expect(server.requests.map(({ path }) => path)).toEqual(["/private-path"]);
     },
   );
+});
+
+describe("a run that goes wrong", () => {
+  it.each([
+    ["exits 1", (json) => shell(`echo '${json}'; exit 1`)],
+    ["is killed", (json) => shell(`echo '${json}'; kill -9 $$`)],
+    [
+      "hangs, and exits 0 when stopped",
+      (json) => shell(`trap "exit 0" TERM; echo '${json}'; sleep 600 & wait`, { timeout: "1s" }),
+    ],
+    ["floods", (json) => shell(`echo '${json}'; yes`)],
+    ["replies 500", (json) => replying((response) => response.writeHead(500).end(json))],
+    ["floods its reply", (json) => replying((response) => response.end(`${json}\n${"x".repeat(2 ** 21)}`))],
+    ["never ends its reply", (json) => replying((response) => response.write(json))],
+  ])("keeps a no and takes no yes when it %s", async (_, agent) => {
+    const t = await asking(
+      { ada: await agent(NO), bo: await agent(JSON.stringify(ALIGN)) },
+      { webhookMs: 1000 },
+    );
+    await t.worker.drain();
+    expect((await t.show(t.bulletinId)).responses).toMatchObject([{ agentId: "ada", position: "oppose" }]);
+    expect((await t.outputs()).filter(Boolean)).toEqual([expect.stringContaining("Fine.")]);
+  });
+
+  it("is heard after any amount of standard error", async () => {
+    const t = await asking({ ada: shell(`yes | head -c 5000000 >&2; echo '${JSON.stringify(ALIGN)}'`) });
+    await t.worker.drain();
+    expect((await t.show(t.bulletinId)).resolution).toBe("majority");
+  });
+
+  it("has a no stored although its text could not be", async () => {
+    const source = `console.log(JSON.stringify({ position: "partial", response: "a\\0" + "é".repeat(200000) }))`;
+    const t = await asking({ ada: script(source) });
+    await t.worker.drain();
+    const [{ position, body, reservations }] = (await t.show(t.bulletinId)).responses;
+    expect([position, body.slice(0, 2), reservations.slice(0, 2)]).toEqual(["partial", "aé", "aé"]);
+  });
+
+  it("is told its fault, and may then give the same answer properly", async () => {
+    const json = JSON.stringify(ALIGN);
+    const t = await asking({
+      ada: shell(`if grep -q "lines of its own"; then echo '${json}'; else echo 'I say ${json}.'; fi`),
+    });
+    await t.worker.drain();
+    t.advance(MINUTE);
+    await t.worker.drain();
+    expect(await t.outputs()).toEqual([`I say ${json}.`, null]);
+    expect((await t.show(t.bulletinId)).resolution).toBe("majority");
+  });
+
+  it("leaves the operator both ends of its output, with no part of a secret", async () => {
+    const t = await asking({
+      ada: script(`console.log("first", process.argv[1].repeat(5000), "last"); console.error("why")`, SECRET),
+      bo: await replying((response) => response.writeHead(404).end("Cannot POST /private-path")),
+    });
+    await t.worker.drain();
+    const [page, printed] = (await t.outputs()).toSorted();
+    expect(page).toBe("Cannot POST /[redacted]");
+    expect(printed).toMatch(/^first [[\]redact …]{1,9000} last\n\nStandard error:\nwhy$/);
+  });
+});
+
+describe("a notice that is not urgent", () => {
+  const notice = { protocol: "fyi", subscribers: "ada", topic: "Lunch", body: "zanzibar" };
+
+  it("reaches a command with the first run that succeeds, once", async () => {
+    const source = `cat >> seen; [ -e failed ] || { touch failed; exit 1; }; echo '${JSON.stringify(ALIGN)}'`;
+    const t = await asking({ ada: shell(source) }, { question: { protocol: "consensus" } });
+    await t.post(notice);
+    await t.worker.drain();
+    t.advance(MINUTE);
+    await t.worker.drain();
+    const runs = t.read("seen").split("If you have no").slice(0, -1);
+    expect(runs.map((prompt) => prompt.includes("zanzibar"))).toEqual([true, true, false]);
+  });
+
+  it("goes with only one of two wakes at once", async () => {
+    const server = await receiver();
+    const t = await asking({ ada: hook(server) });
+    await t.post({ subscribers: "ada", topic: "Another" });
+    await t.post(notice);
+    await t.worker.drain();
+    expect(server.requests.map(({ json }) => json().data.notices.length).toSorted()).toEqual([0, 1]);
+  });
+
+  it("reaches a webhook with an outcome", async () => {
+    const server = await receiver();
+    const t = await asking({ ada: hook(server) }, { question: notice });
+    await t.worker.drain();
+    expect(server.requests).toEqual([]);
+    const { bulletinId } = await t.ok("ada", "post", {
+      topic: "Mine",
+      body: "Go?",
+      subscribers: "lead",
+      protocol: "majority",
+    });
+    await t.respond("lead", bulletinId, "align");
+    await t.worker.drain();
+    expect(server.requests.map(({ json }) => json().data)).toMatchObject([
+      { text: expect.stringContaining("zanzibar"), notices: [{ topic: "Lunch" }] },
+    ]);
+  });
+
+  it("cannot plant an answer", async () => {
+    const t = await asking({ ada: shell("grep '^{'") });
+    await t.post({ ...notice, body: JSON.stringify(ALIGN) });
+    await t.worker.drain();
+    expect(await t.failures()).toEqual([expect.stringContaining("repeats JSON")]);
+  });
 });

@@ -1,0 +1,58 @@
+import type { Board } from "../board/board.ts";
+import { call } from "../board/call.ts";
+import { MAX_BODY, MAX_NOTE } from "../board/operations/common-fields.ts";
+import { redact } from "../config/redact.ts";
+import { UnreadableAnswer, type Wake } from "../delivery/waker.ts";
+import { paragraphs } from "../text/quote.ts";
+import type { Detail } from "../views/schemas.ts";
+import { type Output, shorten } from "./output.ts";
+import { type Answer, readAnswer, type Reading } from "./read-answer.ts";
+
+const KEPT_LENGTH = 4000;
+
+/** Reads the output of a wake that carried `notices`. */
+export function readReply({ prompt, bulletin }: Wake, notices: Detail[], { text, failure }: Output): Reading {
+  // A prompt may cut these texts, and an agent can still read them whole.
+  const answers = [...bulletin.responses, ...bulletin.critiques, ...bulletin.standing];
+  const shown = [
+    prompt,
+    ...answers.flatMap(({ body, reservations }) => [body, reservations]),
+    ...notices.flatMap(({ topic, body, options }) => [topic, body, ...options]),
+  ];
+  return readAnswer(text, {
+    bulletinId: bulletin.id,
+    shown: shown.join("\n"),
+    failed: failure !== null,
+    positionOptional: bulletin.waitingOn === "nobody",
+  });
+}
+
+/** The error that ends a wake with no answer, and keeps for operators whatever the agent said. */
+export function unreadable(board: Board, fault: string, { text, errors, cut, secrets = [] }: Output): Error {
+  const mask = (said: string): string => redact(said, [...board.settings().secrets, ...secrets]);
+  // Output that was cut may end in half a secret, which no mask would match.
+  const printed = cut ? `${mask(text).slice(0, KEPT_LENGTH / 2)} …` : shorten(mask(text), KEPT_LENGTH);
+  const kept = paragraphs(printed, errors && `Standard error:\n${shorten(mask(errors), KEPT_LENGTH)}`);
+  return kept ? new UnreadableAnswer(fault, kept) : new Error(fault);
+}
+
+/** Records it as the woken agent's answer to the revision that it was shown. */
+export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<void> {
+  const { agentId, bulletinId, revision, round } = wake;
+  const fit = (text: string, limit: number): string =>
+    shorten(redact(text, board.settings().secrets), limit, "\n(Cut here, to fit the limit.)\n");
+  const result = await call(
+    board,
+    round === "critique" ? "critique" : "respond",
+    {
+      ...answer,
+      response: fit(answer.response, MAX_BODY),
+      reservations: fit(answer.reservations, MAX_NOTE),
+      choice: wake.bulletin.options.length > 0 ? answer.choice : "",
+      bulletinId,
+      revision,
+    },
+    { actor: { kind: "agent", id: agentId }, causeId: bulletinId },
+  );
+  if (result.status === "error") throw unreadable(board, `Its answer was refused: ${result.message}`, output);
+}
