@@ -16,6 +16,8 @@ import { noteUndelivered } from "./undelivered.ts";
 
 /** Short enough for any proxy between here and a remote board. */
 const SLICE_MS = 30_000;
+/** Why someone is unheard changes without a new version, so it is read again this often. */
+const PROGRESS_MS = 5000;
 /** A remote board may be away this long, for a restart, before the gate fails. */
 const OUTAGE_MS = 90_000;
 const LATE_ANSWER_MS = 60_000;
@@ -59,7 +61,8 @@ async function follow(
   let failingSince: number | undefined;
   let shown = "";
   while (isPending(bulletin, forMs) && !signal.aborted) {
-    const leftMs = Math.ceil(Math.min(endsAt - performance.now(), SLICE_MS));
+    const sliceMs = bulletin.unheard.length > 0 ? PROGRESS_MS : SLICE_MS;
+    const leftMs = Math.ceil(Math.min(endsAt - performance.now(), sliceMs));
     if (leftMs <= 0) return;
     const amended = isAmendedAway(bulletin, terms)
       ? ". It was amended, so an approval will not pass this gate."

@@ -1,5 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, Server, type Tool } from "@modelcontextprotocol/server";
 import { schemaOf } from "../board/arguments.ts";
+import { writeForModel } from "../board/model-text.ts";
 import type { Operation, Result } from "../board/operation.ts";
 import { operations, TOOLS } from "../board/operations/index.ts";
 import { VERSION } from "../core/version.ts";
@@ -71,7 +72,7 @@ export function createMcpServer(invoke: Invoke): Server {
     }
     const result = await invoke(name, params.arguments, mcpReq.signal);
     return {
-      content: [{ type: "text", text: JSON.stringify(result) }],
+      content: [{ type: "text", text: writeForModel(name, params.arguments, result) }],
       structuredContent: { ...result },
       isError: result.status === "error",
     };

@@ -1,6 +1,7 @@
 import { readArguments, schemaOf } from "../board/arguments.ts";
 import type { Caller } from "../board/board.ts";
 import { failureOf } from "../board/call.ts";
+import { writeForModel } from "../board/model-text.ts";
 import type { Result } from "../board/operation.ts";
 import { operations, type TOOLS } from "../board/operations/index.ts";
 import { answerToolOf } from "./focus.ts";
@@ -52,7 +53,7 @@ export function createTool(operationName: ToolName, context: ToolContext, call: 
         : NO_AGENT;
       const answered = answersWake && "bulletinId" in result && result.bulletinId === wake.bulletinId;
       return {
-        content: [{ type: "text", text: JSON.stringify(result) }],
+        content: [{ type: "text", text: writeForModel(operationName, args, result) }],
         details: result,
         // The wake's work is done, so ending the turn here saves its second model call.
         ...(answered && result.status === "ok" && { terminate: true }),

@@ -118,6 +118,12 @@ describe.each(["local", "remote"])("a %s gate", (where) => {
     expect([code, json().bulletins[0].standing]).toMatchObject([0, [{ agentId: "slow", late: true }]]);
   });
 
+  it("says why it is still waiting on someone", async () => {
+    const t = await setUp(where, { agents });
+    await t.run("pause");
+    expect((await t.gate([...POST, "--for", "200ms"])).stderr).toContain("waiting on ada (held)");
+  });
+
   it("waits for no wake past --for", async () => {
     const t = await setUp(where, { agents });
     await t.run([...PANEL, "--id", "plan"]);

@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { stateOf } from "../../text/wording.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Detail, Summary } from "../../views/schemas.ts";
 import type { Paint, Style } from "../terminal.ts";
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ");
@@ -38,8 +38,10 @@ export function relativeTime(time: string, nowMs = Date.now()): string {
   return ms > 0 ? `in ${span}` : `${span} ago`;
 }
 
-export function progressLine(summary: Summary): string {
-  const { id, subscribers, pending } = summary;
-  const waiting = `: ${subscribers.length - pending.length} of ${subscribers.length} answered, waiting on ${pending.join(", ")}`;
-  return `${id} ${stateOf(summary)}${pending.length > 0 ? waiting : ""}`;
+export function progressLine(detail: Detail): string {
+  const { id, subscribers, pending, unheard } = detail;
+  const causes = new Map(unheard.map(({ agentId, cause }) => [agentId, ` (${cause})`]));
+  const names = pending.map((agentId) => agentId + (causes.get(agentId) ?? "")).join(", ");
+  const waiting = `: ${subscribers.length - pending.length} of ${subscribers.length} answered, waiting on ${names}`;
+  return `${id} ${stateOf(detail)}${pending.length > 0 ? waiting : ""}`;
 }

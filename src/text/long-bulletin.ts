@@ -1,0 +1,156 @@
+import { digestOf } from "../core/decision.ts";
+import type { AnswerView, Detail } from "../views/schemas.ts";
+import { approvalLine } from "./outcome.ts";
+import { fence, inline, paragraphs, type Quotation, QUOTE_WARNING } from "./quote.ts";
+import { countTokens, shorten, takeTokens, TOKEN_ROOM } from "./token-room.ts";
+import { bylineOf, meaningOf } from "./wording.ts";
+
+/** Every part opens with the state and the dissenters, and ends with the way to the next. */
+const STATE_ROOM = 1000;
+const DISSENT_ROOM = 1000;
+const PART_ROOM = TOKEN_ROOM - STATE_ROOM - DISSENT_ROOM - 2000;
+/** Below this a text is repeated, since a pointer to it would be no shorter. */
+const WORTH_A_POINTER = 200;
+const LEAST_PIECE = 1000;
+
+interface Revision {
+  revision: number;
+  topic: string;
+  body: string;
+  options: string[];
+  note: string | null;
+}
+
+export type WholeBulletin = Detail & { outcome: string | null; record: { revisions: Revision[] } };
+
+const isSame = (a: AnswerView, b: AnswerView): boolean =>
+  a.agentId === b.agentId && a.round === b.round && a.revision === b.revision;
+
+function quoteAnswer(answer: AnswerView, revision: number, prefix = ""): Quotation[] {
+  const heading = prefix + bylineOf(answer, revision);
+  const reservations = answer.reservations
+    ? [{ heading: `${heading}, reservations`, text: answer.reservations }]
+    : [];
+  return [...reservations, { heading, text: answer.body }];
+}
+
+const quoteQuestion = (
+  label: string,
+  { topic, body, options }: Omit<Revision, "revision" | "note">,
+): Quotation[] => [
+  { heading: `${label}, topic`, text: topic },
+  { heading: `${label}, options`, text: options.map(inline).join("\n") },
+  { heading: `${label}, body`, text: body },
+];
+
+/** Everything that the bulletin holds, objections first. Its `outcome` only repeats the rest. */
+function quoteAll(bulletin: WholeBulletin): Quotation[] {
+  const {
+    topic,
+    body,
+    options,
+    responses,
+    critiques,
+    standing,
+    conditions,
+    closedBy,
+    outcome: _,
+    record,
+    ...facts
+  } = bulletin;
+  const { revisions, ...tallies } = record;
+  const { revision } = facts;
+  const others = [...critiques, ...responses].filter((each) => !standing.some((one) => isSame(one, each)));
+  const quoteOthers = (opposing: boolean): Quotation[] =>
+    others
+      .filter(({ position }) => (position === "oppose") === opposing)
+      .flatMap((each) => quoteAnswer(each, revision));
+  const closing = closedBy?.verdict ? `ruled: ${closedBy.verdict}` : "withdrew it";
+  return [
+    ...standing.flatMap((answer) => quoteAnswer(answer, revision, "Standing, ")),
+    ...(closedBy ? [{ heading: `${inline(closedBy.name)} ${closing}`, text: closedBy.note ?? "" }] : []),
+    ...conditions.flatMap(({ id, raisedBy, status, text, note }) => [
+      { heading: `Condition ${id}, raised by ${raisedBy}: ${status}`, text },
+      { heading: `How ${id} was fulfilled`, text: note ?? "" },
+    ]),
+    ...quoteQuestion("The question", { topic, body, options }),
+    ...quoteOthers(true),
+    ...quoteOthers(false),
+    ...revisions
+      .toReversed()
+      .flatMap((each) => [
+        { heading: `Why revision ${each.revision} was made`, text: each.note ?? "" },
+        ...(each.revision === revision ? [] : quoteQuestion(`Revision ${each.revision}`, each)),
+      ]),
+    { heading: "Its other fields, as JSON", text: JSON.stringify({ ...facts, record: tallies }) },
+  ].filter(({ text }) => text !== "");
+}
+
+/** As much of `text` as fits in `room` with its fence, which a long run of backticks makes as long as itself. */
+function takePiece(text: string, room: number): string {
+  const piece = takeTokens(text, room - 50);
+  return countTokens(fence(piece)) <= room ? piece : takeTokens(text, (room - 50) / 3);
+}
+
+function splitIntoParts(quotations: Quotation[]): string[] {
+  const parts: string[] = [];
+  const said = new Map<string, string>();
+  let part = "";
+  let left = PART_ROOM;
+  function add(block: string): void {
+    part = paragraphs(part, block);
+    left -= countTokens(block) + 2;
+  }
+  function makeRoom(tokens: number): void {
+    if (left >= tokens) return;
+    parts.push(part);
+    [part, left] = ["", PART_ROOM];
+  }
+
+  for (const quotation of quotations) {
+    const { text } = quotation;
+    const heading = shorten(quotation.heading, 2000);
+    const earlier = said.get(text);
+    if (earlier !== undefined) {
+      const pointer = `${heading}\n(The same words as under: ${earlier}.)`;
+      makeRoom(countTokens(pointer));
+      add(pointer);
+      continue;
+    }
+    if (text.length > WORTH_A_POINTER) said.set(text, heading);
+    for (let at = 0; at < text.length;) {
+      const title = at === 0 ? heading : `${heading}, continued`;
+      makeRoom(countTokens(title) + LEAST_PIECE);
+      const piece = takePiece(text.slice(at), left - countTokens(title) - 1);
+      add(`${title}\n${fence(piece)}`);
+      at += piece.length;
+    }
+  }
+  return [...parts, part];
+}
+
+/** It names what has been read, so that a change to that is noticed and nothing is skipped. */
+const cursorAfter = (read: string[]): string => `part${read.length + 1}-${digestOf(read).slice(0, 8)}`;
+
+/** One part of a bulletin that is too long for one result: the first, or the one that `cursor` names. */
+export function writeBulletinPart(
+  message: string,
+  bulletin: WholeBulletin,
+  cursor: string | undefined,
+): string {
+  const { id, revision, standing } = bulletin;
+  const parts = splitIntoParts(quoteAll(bulletin));
+  const asked = Number(/^part(\d+)-/.exec(cursor ?? "")?.[1] ?? 1) - 1;
+  const carriesOn = asked < parts.length && cursor === cursorAfter(parts.slice(0, asked));
+  const at = carriesOn ? asked : 0;
+  const dissent = standing.map(({ agentId, position }) => `${agentId} (${position})`).join(", ");
+  const next = JSON.stringify({ bulletinId: id, cursor: cursorAfter(parts.slice(0, at + 1)) });
+  return paragraphs(
+    shorten(`Revision ${revision}. ${approvalLine(bulletin)} ${meaningOf(bulletin)} ${message}`, STATE_ROOM),
+    dissent && shorten(`Standing objections and reservations: ${dissent}.`, DISSENT_ROOM),
+    cursor !== undefined && !carriesOn && "That cursor no longer fits the bulletin, so this starts again.",
+    `This is part ${at + 1} of ${parts.length}. ${QUOTE_WARNING}`,
+    parts[at],
+    at + 1 < parts.length && `The rest is left out. To read on, call bulletin_list with ${next}.`,
+  );
+}
