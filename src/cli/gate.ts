@@ -86,7 +86,7 @@ async function follow(
   }
 }
 
-/** Wakes the bulletin's commands and webhooks from this process. */
+/** Wakes the bulletin's commands and webhooks from this process, and gives the way to finish. */
 async function startPanel(session: Session, { id, pending }: FullBulletin, interrupt: AbortSignal) {
   if (session.remote) return undefined;
   const { board, caller, io, note } = session;
@@ -157,15 +157,19 @@ export async function gate(
   if (bulletin.waitingOn === "subscribers" && bulletin.deadline === null)
     session.note(`It was adopted, and no deadline runs until someone acts: bulletin retry ${bulletin.id}`);
   return interruptibly(async (signal) => {
-    const panel = isPending(bulletin, forMs) ? await startPanel(session, bulletin, signal) : undefined;
+    const finishPanel = isPending(bulletin, forMs) ? await startPanel(session, bulletin, signal) : undefined;
     try {
       await follow(session, bulletin, terms, forMs, endsAt, signal);
-      panel?.wakeNoMore();
-      await awaitRunningWakes(session, bulletin.id, endsAt, signal);
-    } finally {
-      // Before the report, since an agent that is cut short may already have printed its objection.
-      await panel?.stop();
+    } catch (error) {
+      await finishPanel?.(AbortSignal.abort());
+      throw error;
     }
+    // Before the report, since even an agent that is cut short may have printed its objection.
+    const limit = new AbortController();
+    await Promise.all([
+      finishPanel?.(limit.signal),
+      awaitRunningWakes(session, bulletin.id, endsAt, signal).finally(() => limit.abort()),
+    ]);
     return signal.aborted ? exitCodeOf(signal) : report(session, bulletin.id, terms);
   });
 }

@@ -19,20 +19,20 @@ export interface PanelOptions {
 
 /**
  * Reaches one bulletin's outside agents, for a process that lives only as long as it waits. Other bulletins
- * are left alone, since stopping would cut their agents off in mid-turn.
+ * are left alone, since stopping would cut their agents off in mid-turn. Gives the way to finish,
+ * which lets running wakes end until `limit` aborts.
  */
 export async function runPanel({ board, env, bulletinId, warn, interrupt }: PanelOptions) {
   const bulletinSeq = await board.store.read((tx) => requireBulletin(tx, bulletinId, null));
-  const narrowed = (courier: Courier, isWanted = () => true): Courier => ({
+  const narrowed = (courier: Courier): Courier => ({
     ...courier,
     async scope(tx) {
-      const scope = isWanted() ? await courier.scope(tx) : null;
+      const scope = await courier.scope(tx);
       return scope && { ...scope, bulletinSeq };
     },
   });
   const wakers = outsideWakers(board, env);
-  let waking = true;
-  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker), () => waking));
+  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker)));
   // The outcome is what ends the wait, so its telling must outlast the worker's stop.
   const tells = wakers.map((waker) =>
     narrowed(tellCourier(board, { ...waker, tell: (notice) => waker.tell(notice, interrupt) })),
@@ -40,8 +40,8 @@ export async function runPanel({ board, env, bulletinId, warn, interrupt }: Pane
   const options = { board, role: "command line", warn };
   const worker = runWorker({ ...options, couriers: [...wakes, ...tells] });
 
-  async function stop(): Promise<void> {
-    await worker.stop();
+  return async function finish(limit: AbortSignal): Promise<void> {
+    await worker.finish(limit);
     if (interrupt.aborted) return;
     const last = createWorker({ ...options, couriers: tells });
     try {
@@ -49,11 +49,5 @@ export async function runPanel({ board, env, bulletinId, warn, interrupt }: Pane
     } finally {
       await last.stop();
     }
-  }
-
-  return {
-    /** Running wakes go on, and so does the telling of the poster. */
-    wakeNoMore: (): void => void (waking = false),
-    stop,
   };
 }
