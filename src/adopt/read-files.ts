@@ -28,6 +28,17 @@ function asColumn(value: unknown): string | null {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** A long whole number comes back as text, since a double would round a chat id. */
+function parseKeepingDigits(json: string): unknown {
+  // Broken JSON is refused first, at the position that it has in the file.
+  JSON.parse(json);
+  return JSON.parse(
+    json.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)),
+  );
+}
+
 /** The files that the earlier command wrote beside the database, one for each post. */
 const earlierFileNames = (folder: string): string[] =>
   readdirSync(folder)
@@ -41,7 +52,7 @@ function readFile(folder: string, name: string, notes: AdoptionNote[]): EarlierB
   };
   let content: unknown;
   try {
-    content = JSON.parse(new TextDecoder().decode(readFileSync(join(folder, name))));
+    content = parseKeepingDigits(new TextDecoder().decode(readFileSync(join(folder, name))));
   } catch (error) {
     return skip(messageOf(error));
   }

@@ -1,5 +1,7 @@
 import {
+  chmodSync,
   closeSync,
+  copyFileSync,
   existsSync,
   fsyncSync,
   mkdirSync,
@@ -30,6 +32,28 @@ function flush(path: string): void {
   }
 }
 
+/** A new name is durable only once its folder is. Windows cannot open a folder. */
+export function flushFolder(folder: string): void {
+  if (process.platform !== "win32") flush(folder);
+}
+
+/** Copies a database byte for byte, with the files that hold its latest writes. Gives whether there were any. */
+export function copyDatabaseFiles(source: string, target: string): boolean {
+  const suffixes = ["", "-wal", "-journal"].filter((suffix) => existsSync(source + suffix));
+  for (const suffix of suffixes) {
+    mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+    copyFileSync(source + suffix, target + suffix);
+    chmodSync(target + suffix, 0o600);
+    flush(target + suffix);
+    flushFolder(dirname(target));
+  }
+  return suffixes.length > 0;
+}
+
+export function removeSideFiles(database: string): void {
+  for (const suffix of ["-wal", "-shm", "-journal"]) rmSync(database + suffix, { force: true });
+}
+
 /** Has `fill` write a private, empty file, which takes the name `target` only once it is whole and on the disk. */
 async function writeBackup(target: string, fill: (path: string) => void | Promise<void>): Promise<void> {
   if (existsSync(target)) {
@@ -45,8 +69,7 @@ async function writeBackup(target: string, fill: (path: string) => void | Promis
     await fill(partial);
     flush(partial);
     renameSync(partial, target);
-    // The new name is durable only once its folder is. Windows cannot open a folder.
-    if (process.platform !== "win32") flush(dirname(target));
+    flushFolder(dirname(target));
   } catch (cause) {
     if (existsSync(partial)) rmSync(partial);
     throw new BulletinError(

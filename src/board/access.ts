@@ -3,7 +3,7 @@ import { nearest } from "../config/nearest.ts";
 import type { BoardSettings } from "../config/settings.ts";
 import { BulletinError } from "../core/errors.ts";
 import { type Boards, findByIdOrTail, findByIds } from "../store/find-bulletins.ts";
-import { loadBulletins } from "../store/load-bulletins.ts";
+import { type Damaged, loadReadable } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { inline } from "../text/quote.ts";
 import type { Summary } from "../views/schemas.ts";
@@ -33,10 +33,10 @@ export async function visibleBoards(tx: Tx, { board, caller, settings }: Context
 export const canSee = (boards: Boards, board: string): boolean => boards === null || boards.includes(board);
 
 /** A board that the caller may not see gets the same answer as one that does not exist. */
-export function requireBoard(typed: string, boards: Boards, { settings }: Context): BoardSettings {
+export function findBoard(typed: string, boards: Boards, { settings }: Context): BoardSettings {
   const name = foldName(typed);
-  const place = settings.boards.get(name);
-  if (place && canSee(boards, name)) return place;
+  const place = [...settings.boards.values()].find((each) => foldName(each.name) === name);
+  if (place && canSee(boards, place.name)) return place;
   const guesses = nearest(name, boards ?? settings.boards.keys());
   throw new BulletinError(
     "unknown_board",
@@ -44,6 +44,13 @@ export function requireBoard(typed: string, boards: Boards, { settings }: Contex
       (guesses.length > 0 ? `Try: ${guesses.join(", ")}. ` : "") +
       `An operator adds boards and members under "boards" in the settings.`,
   );
+}
+
+/** A board to post on. Only an operator can see a closed one, and so learn why it is closed. */
+export function requireBoard(typed: string, boards: Boards, context: Context): BoardSettings {
+  const place = findBoard(typed, boards, context);
+  if (place.closedBecause) throw new BulletinError("invalid_settings", place.closedBecause);
+  return place;
 }
 
 /** The key of the bulletin with this id or tail. One that the caller may not see does not exist. */
@@ -62,14 +69,19 @@ export async function requireBulletin(tx: Tx, typed: string, boards: Boards): Pr
   );
 }
 
-export async function readSummaries(tx: Tx, seqs: number[], { caller }: Context): Promise<Summary[]> {
-  return (await loadBulletins(tx, seqs)).map((stored) => summaryOf(stored, caller.actor));
+export async function readSummaries(
+  tx: Tx,
+  seqs: number[],
+  { caller }: Context,
+): Promise<{ summaries: Summary[]; damaged: Damaged[] }> {
+  const { readable, damaged } = await loadReadable(tx, seqs);
+  return { summaries: readable.map((stored) => summaryOf(stored, caller.actor)), damaged };
 }
 
-/** Those of `ids` that the caller may see, in the order given. */
+/** Those of `ids` that the caller may see and that are not damaged, in the order given. */
 export async function readVisibleSummaries(tx: Tx, ids: string[], context: Context): Promise<Summary[]> {
   if (ids.length === 0) return [];
   const found = await findByIds(tx, ids, await visibleBoards(tx, context));
   const seqs = found.toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)).map(({ seq }) => seq);
-  return readSummaries(tx, seqs, context);
+  return (await readSummaries(tx, seqs, context)).summaries;
 }

@@ -1,4 +1,5 @@
 import { nearest } from "../config/nearest.ts";
+import { foldKey } from "../config/objects.ts";
 import { BulletinError } from "../core/errors.ts";
 import type { Field, FieldSchema } from "./fields.ts";
 
@@ -35,7 +36,11 @@ function isUnset(value: unknown): boolean {
   return typeof value === "object" && Object.keys(value).length === 0;
 }
 
-const foldKey = (key: string): string => key.replace(/[-_ ]/g, "").toLowerCase();
+/** No argument is more than a flat list, so this goes no deeper, however deep the values are. */
+const isSame = (a: unknown, b: unknown): boolean =>
+  Array.isArray(a) && Array.isArray(b)
+    ? a.length === b.length && a.every((item, at) => item === b[at])
+    : a === b;
 
 const invalid = (message: string): BulletinError => new BulletinError("invalid_argument", message);
 
@@ -49,9 +54,10 @@ function givenValues(fields: Fields, raw: unknown): Map<string, unknown> {
   }
   for (const [key, value] of Object.entries(raw)) {
     if (isUnset(value)) continue;
+    const folded = foldKey(key);
     const name = Object.hasOwn(fields, key)
       ? key
-      : Object.keys(fields).find((each) => foldKey(each) === foldKey(key));
+      : Object.keys(fields).find((each) => foldKey(each) === folded);
     if (name === undefined) {
       const [guess] = nearest(key, listed);
       const choices = guess
@@ -59,7 +65,7 @@ function givenValues(fields: Fields, raw: unknown): Map<string, unknown> {
         : "Send none.";
       throw invalid(`There is no argument ${JSON.stringify(key.slice(0, 60))}. ${choices}`);
     }
-    if (given.has(name) && JSON.stringify(given.get(name)) !== JSON.stringify(value)) {
+    if (given.has(name) && !isSame(given.get(name), value)) {
       throw invalid(`${name} was given twice, with different values. Give it once.`);
     }
     given.set(name, value);

@@ -31,13 +31,13 @@ export const nameOf = ({ home }: Board, database: Database): string =>
   database === null ? sqlitePath(home) : readAddress(database).name;
 
 /** A worker on one side would go on waking agents for a board that has moved. */
-async function requireIdle(tx: Tx, name: string): Promise<void> {
+export async function requireIdle(tx: Tx, name: string): Promise<void> {
   const roles = (await listLiveWorkers(tx)).map(({ role }) => role);
   if (roles.length === 0) return;
   throw new BulletinError(
     "board_in_use",
     `${name} is in use (${roles.join(", ")}), so nothing was copied. Stop every gateway and "bulletin serve" ` +
-      `on it, then copy again. One that was killed counts as running for 30 seconds.`,
+      `on it, then try again. One that was killed counts as running for 30 seconds.`,
   );
 }
 

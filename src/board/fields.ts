@@ -1,4 +1,5 @@
 import { DURATION_RULE, parseDuration } from "../config/duration.ts";
+import { COMMA, foldName } from "../config/groups.ts";
 import { BulletinError } from "../core/errors.ts";
 
 /** Flat on purpose: some model providers reject `anyOf`, `const` and lists of types. */
@@ -54,7 +55,13 @@ export const tooLarge = (name: string, limit: number, unit: string): BulletinErr
   );
 
 function readText(value: unknown, name: string, limit: number): string {
-  if (typeof value !== "string" && typeof value !== "number") throw invalid(name, "text", value);
+  if (!["string", "number", "bigint"].includes(typeof value)) throw invalid(name, "text", value);
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw new BulletinError(
+      "invalid_argument",
+      `${name} was sent as a number too long to keep its last digits. Send it as text, in quotes.`,
+    );
+  }
   const given = String(value);
   // A character is one or two UTF-16 units, so only the lengths between need counting.
   if (given.length > limit && (given.length > 2 * limit || [...given].length > limit)) {
@@ -85,8 +92,7 @@ export const oneOf = <const Word extends string>(
   words: readonly Word[],
 ): Field<Word, false> =>
   field({ type: "string", enum: [...words], description }, (value, name) => {
-    const word =
-      typeof value === "string" ? words.find((each) => each === value.trim().toLowerCase()) : undefined;
+    const word = typeof value === "string" ? words.find((each) => each === foldName(value)) : undefined;
     if (word === undefined) throw invalid(name, `one of ${words.join(", ")}`, value);
     return word;
   });
@@ -125,10 +131,10 @@ export const millisecondsOf = (given: string | undefined): number | undefined =>
 
 const MAX_ITEM = 300;
 
-function itemsOf(value: unknown, name: string, limit: number): unknown[] {
+function itemsOf(value: unknown, name: string, limit: number, comma: RegExp | string = ","): unknown[] {
   if (Array.isArray(value)) return value;
   const given = readText(value, name, limit * (MAX_ITEM + 4)).trim();
-  if (!given.startsWith("[")) return given.split(",");
+  if (!given.startsWith("[")) return given.split(comma);
   try {
     return JSON.parse(given) as unknown[];
   } catch {
@@ -142,7 +148,9 @@ export const list = (description: string, limit: number, commasSplit: boolean): 
     const given = itemsOf(value, name, limit);
     if (given.length > limit) throw tooLarge(name, limit, " items");
     const items = given
-      .flatMap((item) => (commasSplit && typeof item === "string" ? itemsOf(item, name, limit) : [item]))
+      .flatMap((item) =>
+        commasSplit && typeof item === "string" ? itemsOf(item, name, limit, COMMA) : [item],
+      )
       .map((item) => readLine(item, `Each of ${name}`, MAX_ITEM))
       .filter(Boolean);
     if (items.length > limit) throw tooLarge(name, limit, " items");

@@ -9,7 +9,7 @@ import type { Boards } from "../store/find-bulletins.ts";
 import { hasBulletins } from "../store/list-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { inline } from "../text/quote.ts";
-import { requireBoard, visibleBoards } from "./access.ts";
+import { findBoard, visibleBoards } from "./access.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import type { Context } from "./board.ts";
 import { line, oneOf } from "./fields.ts";
@@ -48,7 +48,7 @@ async function boardsNamed(tx: Tx, context: Context, name: string | undefined): 
   if (name === undefined) return visible;
   // An operator may name a board that has left the settings.
   if (visible === null && (await hasBulletins(tx, foldName(name)))) return [foldName(name)];
-  return [requireBoard(name, visible, context).name];
+  return [findBoard(name, visible, context).name];
 }
 
 export function scopeOf(context: Context, filters: ArgumentsOf<typeof FILTERS>): Promise<Scope> {

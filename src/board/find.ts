@@ -2,6 +2,7 @@ import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { searchBoard } from "../search/search.ts";
 import { stepsOn } from "../search/steps.ts";
+import { nameDamaged } from "../text/damage.ts";
 import { plural } from "../text/quote.ts";
 import { summaryOf } from "../views/summary.ts";
 import { readSummaries } from "./access.ts";
@@ -25,7 +26,13 @@ export async function findByWords(
 ): Promise<Listing & { partial: boolean }> {
   const [before = 0, skip = 0] = paging.cursor ? readCursor(paging.cursor, /^s(\d{1,9})-(\d{1,4})$/) : [];
   const from = paging.cursor ? { before, skip } : undefined;
-  const { hits, next, partial } = await searchBoard(context.board.store, query, scope, paging.limit, from);
+  const { hits, damaged, next, partial } = await searchBoard(
+    context.board.store,
+    query,
+    scope,
+    paging.limit,
+    from,
+  );
   const bulletins = hits.map(({ stored, match: { text, ...match } }): Hit => ({
     ...summaryOf(stored, scope.reader),
     snippet: text,
@@ -37,7 +44,7 @@ export async function findByWords(
     "Try fewer or other words.",
   );
   const message = partial ? "No bulletin holds every word; these hold most of them." : listing.message;
-  return { ...listing, message, query, partial };
+  return nameDamaged({ ...listing, message, query, partial }, damaged);
 }
 
 /** A search without words: newest first. */
@@ -49,6 +56,7 @@ export async function findByFilters(
   const step = stepsOn(context.board.store);
   const [before = Infinity] = cursor ? readCursor(cursor, /^f(\d{1,15})$/) : [];
   const seqs = await keysInScope(step, scope, { before }, limit + 1);
-  const bulletins = await step((tx) => readSummaries(tx, seqs.slice(0, limit), context));
-  return foundListing(bulletins, seqs.length > limit ? `f${seqs[limit - 1]}` : null, "Try fewer filters.");
+  const { summaries, damaged } = await step((tx) => readSummaries(tx, seqs.slice(0, limit), context));
+  const nextCursor = seqs.length > limit ? `f${seqs[limit - 1]}` : null;
+  return nameDamaged(foundListing(summaries, nextCursor, "Try fewer filters."), damaged);
 }

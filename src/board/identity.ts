@@ -8,7 +8,7 @@ export function callerFrom(as: string | undefined, env: Env): Caller {
   const named = env.BULLETIN_AGENT?.trim() || as;
   const causeId = env.BULLETIN_CAUSE || undefined;
   if (named !== undefined) {
-    if (isAgentId(named.trim())) return { actor: { kind: "agent", id: foldName(named) }, causeId };
+    if (isAgentId(foldName(named))) return { actor: { kind: "agent", id: foldName(named) }, causeId };
     throw new BulletinError(
       "invalid_argument",
       `${JSON.stringify(named)} is not an agent id. Give --as or BULLETIN_AGENT ${AGENT_ID_RULE}.`,

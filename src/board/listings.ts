@@ -1,3 +1,4 @@
+import { findDamaged } from "../store/damage.ts";
 import {
   listByStatus,
   listPostedBy,
@@ -6,10 +7,12 @@ import {
   listWithOpenConditions,
   mergeNewest,
 } from "../store/list-bulletins.ts";
+import { loadReadable } from "../store/load-bulletins.ts";
 import type { Status } from "../store/tables.ts";
 import { isUnread } from "../store/unread.ts";
 import { agendaText, openBulletinsText } from "../text/agenda.ts";
-import { plural } from "../text/quote.ts";
+import { describeDamaged, nameDamaged } from "../text/damage.ts";
+import { paragraphs, plural } from "../text/quote.ts";
 import { headlineOf, toolFor } from "../text/wording.ts";
 import type { Summary } from "../views/schemas.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "./access.ts";
@@ -28,6 +31,8 @@ export interface Listing {
   filter?: string;
   query?: string;
   content?: string;
+  /** The ids of those that were left out because they cannot be read. */
+  damaged?: string[];
 }
 
 const listingOf = (bulletins: Listing["bulletins"], nextCursor: string | null, noun: string): Listing => ({
@@ -37,10 +42,14 @@ const listingOf = (bulletins: Listing["bulletins"], nextCursor: string | null, n
   nextCursor,
 });
 
+const without = (seqs: number[], damaged: { seq: number }[]): number[] =>
+  seqs.filter((seq) => !damaged.some((each) => each.seq === seq));
+
 const listParts = (context: Context, parts: Part[], paging: Paging, noun: string): Promise<Listing> =>
   context.board.store.read(async (tx) => {
     const { seqs, nextCursor } = await findPage(tx, parts, paging);
-    return listingOf(await readSummaries(tx, seqs, context), nextCursor, noun);
+    const { summaries, damaged } = await readSummaries(tx, seqs, context);
+    return nameDamaged(listingOf(summaries, nextCursor, noun), damaged);
   });
 
 export async function showBulletin(
@@ -94,7 +103,13 @@ export async function listOpen(context: Context, paging: Paging): Promise<Listin
     return mergeNewest(lists, page.limit);
   };
   const listing = await listParts(context, [escalated, others], paging, "open bulletin");
-  return { ...listing, content: openBulletinsText(listing.bulletins) };
+  return {
+    ...listing,
+    content: paragraphs(
+      openBulletinsText(listing.bulletins),
+      listing.damaged !== undefined && describeDamaged(listing.damaged),
+    ),
+  };
 }
 
 export function listConditional(context: Context, paging: Paging): Promise<Listing> {
@@ -103,8 +118,9 @@ export function listConditional(context: Context, paging: Paging): Promise<Listi
   return context.board.store.read(async (tx) => {
     const { seqs, nextCursor } = await findPage(tx, [find], paging);
     const bulletins: FullBulletin[] = [];
-    for (const seq of seqs) bulletins.push(await readFull(tx, seq, context));
-    return listingOf(bulletins, nextCursor, "conditional bulletin");
+    const damaged = await findDamaged(tx, seqs);
+    for (const seq of without(seqs, damaged)) bulletins.push(await readFull(tx, seq, context));
+    return nameDamaged(listingOf(bulletins, nextCursor, "conditional bulletin"), damaged);
   });
 }
 
@@ -115,7 +131,20 @@ export async function listAgenda(
 ): Promise<{ listing: Listing; news: boolean }> {
   const { board, caller } = context;
   const { listing, found } = await board.store.read(async (tx) => {
-    const keys = await findAgenda(tx, caller.actor, paging);
+    const all = await findAgenda(tx, caller.actor, paging);
+    const { damaged } = await loadReadable(tx, [
+      ...all.owed,
+      ...all.toMove,
+      ...all.conditional,
+      ...all.notices,
+    ]);
+    const keys = {
+      ...all,
+      owed: without(all.owed, damaged),
+      toMove: without(all.toMove, damaged),
+      conditional: without(all.conditional, damaged),
+      notices: without(all.notices, damaged),
+    };
     const { nextCursor } = keys;
     const seqs = [...keys.owed, ...keys.toMove, ...keys.conditional];
     const content = agendaText(await readAgenda(tx, context, keys)) ?? "You owe nothing.";
@@ -123,8 +152,9 @@ export async function listAgenda(
       seqs.length === 0 ? "You owe nothing." : `${plural(seqs.length, "bulletin")} for you to act on.`;
     const message =
       keys.notices.length === 0 ? owed : `${owed} See content for ${plural(keys.notices.length, "notice")}.`;
-    const bulletins = await readSummaries(tx, seqs, context);
-    return { listing: { message, count: seqs.length, bulletins, nextCursor, content }, found: keys };
+    const bulletins = (await readSummaries(tx, seqs, context)).summaries;
+    const page = { message, count: seqs.length, bulletins, nextCursor, content };
+    return { listing: nameDamaged(page, damaged), found: keys };
   });
   await markNoticesSeen(board, caller.actor.id, found.notices);
   return { listing, news: [found.owed, found.toMove, found.notices].some((seqs) => seqs.length > 0) };

@@ -1,4 +1,5 @@
 import { Type } from "typebox";
+import { DamagedSchema } from "../reports/schemas.ts";
 import { DeliverySchema } from "./results.ts";
 import { Names, Nullable, SummarySchema, Time } from "../views/schemas.ts";
 
@@ -32,4 +33,8 @@ export const OverviewResult = Type.Object({
   boards: Names,
   agents: Names,
   groups: Names,
+  damaged: DamagedSchema,
+  closedBoards: Type.Optional(
+    Type.Array(Type.String(), { description: "Why each board that is closed to agents is so." }),
+  ),
 });

@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { RecordSchema } from "../reports/schemas.ts";
+import { DamagedSchema, RecordSchema } from "../reports/schemas.ts";
 import { DetailSchema, Names, Nullable, RoundSchema, SummarySchema, Time } from "../views/schemas.ts";
 
 // What each `ok` result adds to `status` and `message`.
@@ -49,6 +49,7 @@ export const ListResult = Type.Object({
   query: Type.Optional(Type.String()),
   partial: Type.Optional(Type.Boolean({ description: "No bulletin holds every word; these hold most." })),
   content: Type.Optional(Type.String()),
+  damaged: DamagedSchema,
 });
 
 export const WaitResult = Type.Object({ ...ListResult.properties, timedOut: Type.Boolean() });
@@ -140,5 +141,6 @@ export type Exported = Static<typeof ExportedSchema>;
 export const ExportResult = Type.Object({
   count: Type.Integer(),
   bulletins: Type.Array(ExportedSchema),
+  damaged: DamagedSchema,
   nextCursor: Nullable(Type.String()),
 });

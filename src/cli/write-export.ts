@@ -7,6 +7,7 @@ import type { Exported } from "../board/results.ts";
 import { BulletinError, messageOf } from "../core/errors.ts";
 import { CSV_HEADER, toCsvRow } from "../reports/csv.ts";
 import { toMarkdown } from "../reports/markdown.ts";
+import { describeDamaged } from "../text/damage.ts";
 import { plural } from "../text/quote.ts";
 import { usageError } from "./program.ts";
 import type { Session } from "./session.ts";
@@ -42,10 +43,14 @@ async function* bulletinsOf(session: Session, ids: string[], filters: object): A
   }
   let cursor: string | null = null;
   do {
-    const page: { bulletins: Exported[]; nextCursor: string | null } = await session.call("export", {
-      ...filters,
-      cursor,
-    });
+    const page: { bulletins: Exported[]; nextCursor: string | null; damaged?: string[] } = await session.call(
+      "export",
+      {
+        ...filters,
+        cursor,
+      },
+    );
+    if (page.damaged) session.note(`Warning: ${describeDamaged(page.damaged)}`);
     yield* page.bulletins;
     cursor = page.nextCursor;
   } while (cursor !== null);

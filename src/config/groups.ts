@@ -1,11 +1,19 @@
+import { normalize } from "../core/normalize.ts";
+
 export type Groups = ReadonlyMap<string, readonly string[]>;
 
 export const AGENT_ID_RULE = 'up to 64 letters, digits, "-", "_" or ".", starting with a letter or digit';
 
 export const isAgentId = (text: string): boolean => /^[a-z0-9][a-z0-9_.-]{0,63}$/i.test(text);
 
-/** The form in which names of agents, groups and boards are compared. */
-export const foldName = (name: string): string => name.trim().normalize("NFC").toLowerCase();
+/** The form in which names are compared: letter case, full width and invisible characters make no difference. */
+export const foldName = (name: string): string =>
+  normalize(name.replace(/\p{Default_Ignorable_Code_Point}/gu, ""), "NFKC")
+    .trim()
+    .toLowerCase();
+
+/** Between names, as an East Asian keyboard types it too. */
+export const COMMA = /[,，、]/;
 
 /**
  * Turns agents, groups and `*` into unique lower-case ids, in the order named. A group wins over an

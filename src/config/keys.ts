@@ -1,8 +1,11 @@
+import { BulletinError } from "../core/errors.ts";
 import { DEFAULT_POLICY, MINUTE_MS, DAY_MS } from "../core/policy.ts";
+import { isStrayAccessKey } from "./access-keys.ts";
 import { AGENT_ID_RULE, isAgentId } from "./groups.ts";
-import { NONE, key, fields, named } from "./objects.ts";
+import { NONE, key, fields, named, type ValuesOf } from "./objects.ts";
 import { outsideAgent } from "./outside-agents.ts";
-import { type Place, refuse } from "./place.ts";
+import { locate, type Place, refuse } from "./place.ts";
+import { isRecord } from "./read-file.ts";
 import { PLATFORMS, WAKE_MODES } from "./settings.ts";
 import * as read from "./values.ts";
 
@@ -14,7 +17,21 @@ export const DEFAULTS = {
   maxWakesPerDay: 500,
 } as const;
 
-const names = read.listOf(read.text);
+/** The names under an access key, or why they cannot be told. That closes one board, and stops no other. */
+export type Access = { names: string[] } | { problem: string };
+
+const access: read.Reader<Access> = (value, place) => {
+  try {
+    const names = value === null ? [] : read.listOf(read.text)(value, place);
+    if (names.length > 0 || (Array.isArray(value) && value.length === 0)) return { names };
+    return {
+      problem: locate(place, "this is blank. List the names, write [] for nobody, or remove the key."),
+    };
+  } catch (error) {
+    if (error instanceof BulletinError) return { problem: error.message };
+    throw error;
+  }
+};
 
 /** Keys that stand at the top level, and that a board may set for itself. */
 export const INHERITED_KEYS = {
@@ -64,15 +81,26 @@ export const INHERITED_KEYS = {
 };
 
 export const BOARD_KEYS = {
-  members: { ...key(names, "everyone", "The agents and groups that can see the board."), readsBlank: true },
-  required: key(names, NONE, "Agents and groups that are put on every roster."),
+  members: { ...key(access, "everyone", "The agents and groups that can see the board."), readsBlank: true },
+  required: { ...key(access, NONE, "Agents and groups that are put on every roster."), readsBlank: true },
 };
 
 function checkAgentId(id: string, place: Place): void {
   if (!isAgentId(id)) throw refuse(place, `this is not an agent id. Use ${AGENT_ID_RULE}.`);
 }
 
-const boardFields = fields({ ...BOARD_KEYS, ...INHERITED_KEYS });
+export const BOARD_ENTRY_KEYS = { ...BOARD_KEYS, ...INHERITED_KEYS };
+export type BoardEntry = ValuesOf<typeof BOARD_ENTRY_KEYS>;
+
+const boardFields = fields(BOARD_ENTRY_KEYS);
+
+function boardEntry(value: unknown, place: Place): { typed: string; own: BoardEntry } | null {
+  const typed = place.keys.at(-1) ?? "";
+  if (isStrayAccessKey(typed, value)) return null;
+  if (value === null || isRecord(value)) return { typed, own: boardFields(value ?? {}, place) };
+  const problem = locate(place, "this must be an object. Write it as { members: […] }.");
+  return { typed, own: { members: { problem } } };
+}
 
 /** Keys that stand only at the top level. */
 export const MAILROOM_KEYS = {
@@ -119,10 +147,6 @@ export const MAILROOM_KEYS = {
     NONE,
     "A PostgreSQL URL. Without it, the board is the SQLite file `bulletins/bulletins.db` in the mailroom.",
   ),
-  boards: key(
-    named((value, place) => boardFields(value ?? {}, place)),
-    NONE,
-    "Boards by name. `general` needs no entry.",
-  ),
+  boards: key(named(boardEntry), NONE, "Boards by name. `general` needs no entry."),
   agents: key(named(outsideAgent, checkAgentId), NONE, "Agents outside OpenClaw, by id."),
 };

@@ -1,7 +1,16 @@
 import { join } from "node:path";
+import { normalize } from "../core/normalize.ts";
 import { DEFAULT_POLICY } from "../core/policy.ts";
+import { type Doubt, findDoubts } from "./access-keys.ts";
 import { AGENT_ID_RULE, expandNames, findCycle, foldName, type Groups, isAgentId } from "./groups.ts";
-import { type BOARD_KEYS, DEFAULTS, INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
+import {
+  type Access,
+  BOARD_ENTRY_KEYS,
+  type BoardEntry,
+  DEFAULTS,
+  INHERITED_KEYS,
+  MAILROOM_KEYS,
+} from "./keys.ts";
 import { fields, foldKey, named, type ValuesOf } from "./objects.ts";
 import { inside, type Place, quote, type Reading, warn } from "./place.ts";
 import { isRecord, isRemark, readJson5 } from "./read-file.ts";
@@ -11,6 +20,7 @@ import {
   DEFAULT_BOARD,
   type Env,
   GROUPS_FILE,
+  listClosures,
   type Settings,
   SETTINGS_FILE,
 } from "./settings.ts";
@@ -18,7 +28,8 @@ import { listOf, text } from "./values.ts";
 
 type Inherited = ValuesOf<typeof INHERITED_KEYS>;
 
-const readTopLevel = fields({ ...MAILROOM_KEYS, ...INHERITED_KEYS });
+const TOP_LEVEL_KEYS = { ...MAILROOM_KEYS, ...INHERITED_KEYS };
+const readTopLevel = fields(TOP_LEVEL_KEYS);
 
 function contentOf(place: Place): unknown {
   const content = readJson5(place.file);
@@ -27,7 +38,7 @@ function contentOf(place: Place): unknown {
 
 function checkNames(names: readonly string[], groups: Groups, place: Place): void {
   for (const name of names) {
-    if (name === "*" || isAgentId(name) || groups.has(foldName(name))) continue;
+    if (foldName(name) === "*" || isAgentId(foldName(name)) || groups.has(foldName(name))) continue;
     const advice = `Put commas between names; an id has ${AGENT_ID_RULE}.`;
     warn(place, () => `${quote(name)} is neither an agent id nor a group. ${advice}`);
   }
@@ -52,18 +63,49 @@ function readGroups(file: Place): Map<string, string[]> {
   return groups;
 }
 
+/** Bulletins are stored under this name, so a board keeps the width that it was written in. */
+const nameBoard = (typed: string): string =>
+  foldName(typed) === DEFAULT_BOARD ? DEFAULT_BOARD : normalize(typed.trim(), "NFC").toLowerCase();
+
+const namesIn = (access: Access | undefined): string[] | null =>
+  access && "names" in access ? access.names : null;
+
+/** Every board by its folded name, each with the first doubt that there is about its access. */
+function gatherBoards(entries: ValuesOf<typeof MAILROOM_KEYS>["boards"], doubts: Doubt[]) {
+  const boards = new Map<string, { typed: string; own: BoardEntry; problem?: string | undefined }>();
+  boards.set(DEFAULT_BOARD, { typed: DEFAULT_BOARD, own: {} });
+  for (const [name, entry] of entries ?? []) {
+    if (!entry) continue;
+    const unread = [entry.own.members, entry.own.required].find((each) => each && "problem" in each);
+    boards.set(name, { ...entry, ...unread });
+  }
+  const strays = new Map<"members" | "required", string>();
+  for (const { about, problem } of doubts) {
+    if ("lacking" in about) strays.set(about.lacking, problem);
+    else {
+      const name = foldName(about.board);
+      boards.set(name, { typed: about.board, own: {}, problem, ...boards.get(name) });
+    }
+  }
+  for (const [key, problem] of strays)
+    for (const board of boards.values()) if (!board.own[key]) board.problem ??= problem;
+  return boards.values();
+}
+
 function mergeBoard(
   name: string,
-  own: Inherited & ValuesOf<typeof BOARD_KEYS>,
+  own: BoardEntry,
   top: Inherited,
+  problem: string | undefined,
 ): BoardSettings {
   const merged = { ...top, ...own };
   // Agents read chat too, so a private board's threads must not land in the shared channel by default.
-  const threads = own.members && name !== DEFAULT_BOARD ? own : merged;
+  const threads = problem || (own.members && name !== DEFAULT_BOARD) ? own : merged;
   return {
     name,
-    members: own.members ?? null,
-    required: own.required ?? [],
+    members: problem ? [] : namesIn(own.members),
+    required: problem ? [] : (namesIn(own.required) ?? []),
+    ...(problem && { closedBecause: `${problem} Until then the board ${quote(name)} is closed to agents.` }),
     bulletinBoardChannel: threads.bulletinBoardChannel ?? null,
     escalationChannel: merged.escalationChannel ?? null,
     wakeMode: merged.wakeMode ?? DEFAULTS.wakeMode,
@@ -100,12 +142,15 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
   const lookup = createLookup(env, referenceFiles(home, stateDir));
   const reading: Reading = { lookup, secrets: new Set(), warnings: new Set(), unsetWarnings: new Set() };
   const place: Place = { reading, file: join(home, SETTINGS_FILE), keys: [] };
-  const top = readTopLevel(contentOf(place), place);
+  const content = contentOf(place);
+  const top = readTopLevel(content, place);
+  const doubts = findDoubts(content, place, { top: TOP_LEVEL_KEYS, board: BOARD_ENTRY_KEYS });
   const groups = readGroups({ ...place, file: join(home, GROUPS_FILE) });
 
   const boards = new Map<string, BoardSettings>();
-  for (const [name, own] of new Map([[DEFAULT_BOARD, {}], ...(top.boards ?? [])])) {
-    const board = mergeBoard(name, own, top);
+  for (const { typed, own, problem } of gatherBoards(top.boards, doubts)) {
+    const name = nameBoard(typed);
+    const board = mergeBoard(name, own, top, problem);
     checkBoard(board, groups, inside(inside(place, "boards"), name));
     boards.set(name, board);
   }
@@ -131,7 +176,7 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
     agents: top.agents ?? new Map(),
     groups,
     secrets: [...reading.secrets],
-    warnings: [...reading.warnings],
+    warnings: [...listClosures({ boards }), ...reading.warnings],
     unsetWarnings: [...reading.unsetWarnings],
   };
 }

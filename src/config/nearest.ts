@@ -21,6 +21,10 @@ function distance(a: string, b: string): number {
   return above[b.length] ?? 0;
 }
 
+/** Whether `typed` is `word`, or within two keystrokes of it. */
+export const isSlipFor = (typed: string, word: string): boolean =>
+  Math.abs(typed.length - word.length) <= 2 && distance(typed, word) <= 2;
+
 /** Up to three candidates, nearest first. Those that resemble `name` crowd out those that do not. */
 export function nearest(name: string, candidates: Iterable<string>): string[] {
   const typed = name.slice(0, COMPARED_LENGTH).toLowerCase();

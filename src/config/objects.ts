@@ -9,7 +9,7 @@ export interface Key<T> {
   /** What holds when the key is left out, as the reference shows it. */
   default: string;
   description: string;
-  /** For a key whose default would be unsafe to assume from blank text. */
+  /** For a key whose default would be unsafe to assume from null or blank text. */
   readsBlank?: boolean;
 }
 
@@ -41,7 +41,7 @@ function entriesOf(value: unknown, place: Place, fold: (key: string) => string) 
   return entries;
 }
 
-export const foldKey = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
+export const foldKey = (key: string): string => foldName(key).replace(/[\s_-]/g, "");
 
 /** An object with the keys of `table`, in any letter case. Null or blank text leaves a key unset. */
 export function fields<Table extends KeyTable>(table: Table): Reader<ValuesOf<Table>> {
@@ -53,7 +53,7 @@ export function fields<Table extends KeyTable>(table: Table): Reader<ValuesOf<Ta
       if (!match) {
         const advice = () => `The nearest known key is "${nearest(typed, Object.keys(table))[0]}".`;
         warn(place, () => `unknown key ${quote(typed)} is ignored. ${advice()}`);
-      } else if (value !== null && (match.key.readsBlank || !isBlank(value))) {
+      } else if (match.key.readsBlank || (value !== null && !isBlank(value))) {
         values[match.name] = match.key.read(value, inside(place, typed));
       }
     }

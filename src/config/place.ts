@@ -30,17 +30,18 @@ function describe({ file, keys }: Place): string {
   return path ? `${file}, at ${path}` : file;
 }
 
+export const locate = (place: Place, problem: string): string => `${describe(place)}: ${problem}`;
+
 export const refuse = (place: Place, problem: string): BulletinError =>
   invalidSettings(describe(place), problem);
 
 /** Takes a function, so that a file full of mistakes costs no more than its first few. */
 export function warn(place: Place, problem: () => string): void {
   const { warnings } = place.reading;
-  if (warnings.size < MAX_WARNINGS) warnings.add(`${describe(place)}: ${problem()}`);
+  if (warnings.size < MAX_WARNINGS) warnings.add(locate(place, problem()));
   else warnings.add(`${place.file}: there are more warnings. Mend these to see the rest.`);
 }
 
 export function warnOfUnset(place: Place, problem: string): void {
-  for (const list of [place.reading.warnings, place.reading.unsetWarnings])
-    list.add(`${describe(place)}: ${problem}`);
+  for (const list of [place.reading.warnings, place.reading.unsetWarnings]) list.add(locate(place, problem));
 }

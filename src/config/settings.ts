@@ -20,6 +20,8 @@ export interface BoardSettings {
   members: string[] | null;
   /** As typed, so it may name groups. */
   required: string[];
+  /** Set while an access key is in doubt. The board then has no members. For operators only. */
+  closedBecause?: string;
   bulletinBoardChannel: string | null;
   escalationChannel: string | null;
   wakeMode: WakeMode;
@@ -52,3 +54,7 @@ export interface Settings {
   /** Those of the warnings that are about a credential whose `${NAME}` is not set. */
   unsetWarnings: string[];
 }
+
+/** Why each board that is closed to agents is so. */
+export const listClosures = ({ boards }: Pick<Settings, "boards">): string[] =>
+  [...boards.values()].flatMap(({ closedBecause }) => closedBecause ?? []);

@@ -118,8 +118,8 @@ describe("bulletin-config.json", () => {
   });
 
   it("warns of an unknown key, with the nearest known one", () => {
-    expect(settingsOf("{boards: {hr: {memebrs: []}}, botTokn: 1}").warnings).toEqual([
-      expect.stringMatching(/at boards\.hr: unknown key "memebrs".*"members"/),
+    expect(settingsOf("{boards: {hr: {seald: true}}, botTokn: 1}").warnings).toEqual([
+      expect.stringMatching(/at boards\.hr: unknown key "seald".*"sealed"/),
       expect.stringMatching(/unknown key "botTokn".*"botToken"/),
     ]);
   });

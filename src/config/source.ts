@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { stateDirOf } from "./home.ts";
 import { loadSettings } from "./load.ts";
 import { referenceFiles } from "./references.ts";
-import { type Env, GROUPS_FILE, type Settings, SETTINGS_FILE } from "./settings.ts";
+import { type Env, GROUPS_FILE, listClosures, type Settings, SETTINGS_FILE } from "./settings.ts";
 
 export interface SettingsSource {
   /** The settings as they now are on disk, or the last good ones while a file is broken. */
@@ -14,7 +14,7 @@ export interface SettingsSource {
 export interface SettingsOptions {
   env: Env;
   stateDir?: string;
-  /** Told once when a file breaks under a process that has good settings. */
+  /** Told once when a file breaks, or closes a board, under a process that has good settings. */
   onProblem?(message: string): void;
 }
 
@@ -45,7 +45,10 @@ export function openSettings(home: string, { env, stateDir, onProblem }: Setting
       const stamp = files.map(stampOf).join("|");
       if (good?.stamp === stamp) return good.settings;
       try {
+        const before = good && listClosures(good.settings);
         good = { settings: loadSettings(home, env, state), stamp };
+        for (const closure of listClosures(good.settings))
+          if (before && !before.includes(closure)) onProblem?.(closure);
         reported = null;
       } catch (error) {
         if (!good) throw error;

@@ -1,4 +1,5 @@
 import { DURATION_RULE, parseDuration } from "./duration.ts";
+import { COMMA } from "./groups.ts";
 import { nearest } from "./nearest.ts";
 import { type Place, quote, refuse, warnOfUnset } from "./place.ts";
 import { fillReferences } from "./references.ts";
@@ -70,7 +71,7 @@ export const listOf =
     return entries
       .flatMap((entry) => {
         if (typeof entry !== "string") throw expected('a list of names, such as ["a", "b"]', entry, place);
-        return item(entry, place).split(",");
+        return item(entry, place).split(COMMA);
       })
       .map((name) => name.trim())
       .filter((name) => name !== "");

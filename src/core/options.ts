@@ -1,9 +1,10 @@
 import { type Refused, refuse } from "./decision.ts";
+import { normalize } from "./normalize.ts";
 
 const MIN_OPTIONS = 2;
 const MAX_OPTIONS = 10;
 
-const fold = (option: string): string => option.normalize("NFC").trim().toLowerCase();
+const fold = (option: string): string => normalize(option, "NFC").trim().toLowerCase();
 
 export function requireValidOptions(options: string[]): Refused | null {
   if (options.length === 0) return null;

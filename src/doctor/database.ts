@@ -3,16 +3,17 @@ import { sql } from "kysely";
 import { findIdle } from "../adopt/idle.ts";
 import { loadReport } from "../adopt/report.ts";
 import { sqlitePath } from "../board/open-store.ts";
+import { findAllDamaged } from "../store/damage.ts";
 import type { Tx } from "../store/store.ts";
 import { plural } from "../text/quote.ts";
-import { error, type Finding, ok, warning } from "./finding.ts";
+import { error, type Finding, ok, some, warning } from "./finding.ts";
 
 async function checkSoundness({ db, engine }: Tx, path: string): Promise<Finding> {
   if (engine === "sqlite") {
     const { rows } = await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(db);
     const verdict = rows[0]?.quick_check;
     if (verdict !== "ok") {
-      const fix = "Stop what uses it, move it aside and restore a backup.";
+      const fix = "Stop what uses it, and restore a backup: bulletin restore FILE";
       return error("database", "database_corrupt", `${path} is damaged: ${verdict}`, fix);
     }
   }
@@ -53,7 +54,21 @@ async function checkAdoption(tx: Tx): Promise<Finding[]> {
   ];
 }
 
-export const checkDatabase = async (tx: Tx, home: string): Promise<Finding[]> => [
-  await checkSoundness(tx, sqlitePath(home)),
-  ...(await checkAdoption(tx)),
-];
+async function checkBulletins(tx: Tx): Promise<Finding[]> {
+  const damaged = await findAllDamaged(tx);
+  return [...new Set(damaged.map(({ table }) => table))].map((table) => {
+    const ids = damaged.filter((each) => each.table === table).map(({ id }) => id);
+    return error(
+      "database",
+      "bulletin_damaged",
+      `${plural(ids.length, "bulletin")} cannot be read from the table "${table}": ${some(ids)}.`,
+      "Repair those rows, or put a backup in the board's place: bulletin restore FILE",
+    );
+  });
+}
+
+export async function checkDatabase(tx: Tx, home: string): Promise<Finding[]> {
+  const soundness = await checkSoundness(tx, sqlitePath(home));
+  const bulletins = soundness.level === "error" ? [] : await checkBulletins(tx);
+  return [soundness, ...bulletins, ...(await checkAdoption(tx))];
+}

@@ -7,7 +7,7 @@ import { checkChat } from "../chat/check.ts";
 import { stateDirOf } from "../config/home.ts";
 import { type HostConfig, readHostConfig } from "../config/host-config.ts";
 import { redact } from "../config/redact.ts";
-import { type Env, GROUPS_FILE, type Settings, SETTINGS_FILE } from "../config/settings.ts";
+import { type Env, GROUPS_FILE, listClosures, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { listHostedAgents, listLiveWorkers } from "../store/workers.ts";
 import { checkAgents } from "./agents.ts";
 import { checkDatabase } from "./database.ts";
@@ -18,17 +18,16 @@ import { checkWorkers, hasGateway } from "./workers.ts";
 
 const AGAIN = "Put that right, then run bulletin doctor again.";
 
-function checkSettings({ warnings, unsetWarnings }: Settings, home: string): Finding[] {
-  const findings = warnings.map((message) =>
-    unsetWarnings.includes(message)
-      ? error(
-          "settings",
-          "unset_reference",
-          message,
-          "Put it in .env, which the gateway and the command line both read.",
-        )
-      : warning("settings", "settings_warning", message, "Edit the file. The change applies at once."),
-  );
+function checkSettings(settings: Settings, home: string): Finding[] {
+  const closures = new Set(listClosures(settings));
+  const edit = "Edit the file. The change applies at once.";
+  const findings = settings.warnings.map((message) => {
+    if (closures.has(message)) return error("settings", "doubtful_access", message, edit);
+    if (!settings.unsetWarnings.includes(message))
+      return warning("settings", "settings_warning", message, edit);
+    const fix = "Put it in .env, which the gateway and the command line both read.";
+    return error("settings", "unset_reference", message, fix);
+  });
   const files = [SETTINGS_FILE, GROUPS_FILE].filter((name) => existsSync(join(home, name)));
   const read =
     files.length > 0

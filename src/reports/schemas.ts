@@ -80,11 +80,18 @@ const AgentSchema = Type.Object({
   ...bill,
 });
 
+export const DamagedSchema = Type.Optional(
+  Type.Array(Type.String(), {
+    description: "The ids of bulletins that were left out because they cannot be read.",
+  }),
+);
+
 export const StatisticsSchema = Type.Object({
   total: Type.Object({ ...OutcomesSchema.properties, ...bill }),
   protocols: Type.Array(Type.Object({ protocol: Type.String(), ...OutcomesSchema.properties })),
   days: Type.Array(DaySchema),
   agents: Type.Array(AgentSchema),
+  damaged: DamagedSchema,
 });
 
 export type Stance = Static<typeof StanceSchema>;

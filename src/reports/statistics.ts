@@ -4,9 +4,9 @@ import type { ProtocolName } from "../core/protocols/index.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";
-import { decodeActor } from "../store/actors.ts";
-import type { Change } from "../store/history.ts";
-import { loadBulletins } from "../store/load-bulletins.ts";
+import { type Change, readChange } from "../store/history.ts";
+import { loadReadable } from "../store/load-bulletins.ts";
+import { isTime } from "../store/shapes.ts";
 import type { Store, Tx } from "../store/store.ts";
 import { agentStatisticsOf, countAgents, newAgentCounter } from "./agent-statistics.ts";
 import { type Bill, charge, Counters, durationsOf, rateOf } from "./counters.ts";
@@ -54,34 +54,46 @@ const outcomeStatisticsOf = ({ timesToCloseMs, ...counts }: OutcomeCounter): Out
   escalationRate: rateOf(counts.escalated, counts.posted),
 });
 
-/** Most of history is plain answers, which need not be parsed. */
+/** Most of history is plain answers, which need not be parsed. A bulletin with a damaged row gets no entry. */
 async function loadTurningPoints({ db }: Tx, seqs: number[]): Promise<Map<number, Change[]>> {
   const rows = await db
     .selectFrom("history")
     .selectAll()
     .where("bulletin_seq", "in", seqs)
-    .where((where) => where.or(TURNING_POINTS.map((type) => where("events", "like", `%"type":"${type}"%`))))
+    .where((where) =>
+      where.or([
+        where("events", "not like", '[{"type":"answered"%}]'),
+        ...TURNING_POINTS.map((type) => where("events", "like", `%"type":"${type}"%`)),
+      ]),
+    )
     .orderBy("id")
     .execute();
   const changes = new Map(seqs.map((seq): [number, Change[]] => [seq, []]));
-  for (const { id, bulletin_seq: seq, created_at: atMs, actor, events } of rows) {
-    const parsed = JSON.parse(events) as RecordedEvent[];
-    changes
-      .get(seq)
-      ?.push({ id, seq, atMs, actor: actor === null ? null : decodeActor(actor), events: parsed });
+  for (const row of rows) {
+    const change = readChange(row);
+    if (!change) changes.delete(row.bulletin_seq);
+    else if (change.events.some(({ type }) => TURNING_POINTS.includes(type)))
+      changes.get(change.seq)?.push(change);
   }
   return changes;
 }
 
 async function loadPage(tx: Tx, seqs: number[]) {
+  const { readable, damaged } = await loadReadable(tx, seqs);
+  const changes = await loadTurningPoints(tx, seqs);
+  const wakes = await tx.db
+    .selectFrom("wakes")
+    .select(["bulletin_seq", "agent_id", "started_at", "tokens"])
+    .where("bulletin_seq", "in", seqs)
+    .execute();
+  for (const wake of wakes) if (!isTime(wake.started_at)) changes.delete(wake.bulletin_seq);
+  for (const { seq } of damaged) changes.delete(seq);
+  const unsound = readable.filter(({ seq }) => !changes.has(seq)).map(({ bulletin }) => bulletin);
   return {
-    bulletins: await loadBulletins(tx, seqs),
-    changes: await loadTurningPoints(tx, seqs),
-    wakes: await tx.db
-      .selectFrom("wakes")
-      .select(["agent_id", "started_at", "tokens"])
-      .where("bulletin_seq", "in", seqs)
-      .execute(),
+    bulletins: readable.filter(({ seq }) => changes.has(seq)),
+    changes,
+    wakes: wakes.filter((wake) => changes.has(wake.bulletin_seq)),
+    damaged: [...damaged, ...unsound].map(({ id }) => id),
   };
 }
 
@@ -100,9 +112,11 @@ export async function statisticsOf(store: Store, scope: Scope): Promise<Statisti
     tokens: null,
   }));
   const agents = new Counters(newAgentCounter);
+  const damaged: string[] = [];
 
   for (let seqs = await keysAfter(0); seqs.length > 0; seqs = await keysAfter(Math.max(...seqs))) {
     const page = await step((tx) => loadPage(tx, seqs));
+    damaged.push(...page.damaged);
     for (const stored of page.bulletins) {
       const { bulletin } = stored;
       const changes = page.changes.get(stored.seq) ?? [];
@@ -124,5 +138,6 @@ export async function statisticsOf(store: Store, scope: Scope): Promise<Statisti
       .map(([protocol, counter]) => ({ protocol, ...outcomeStatisticsOf(counter) })),
     days: days.sorted().map(([day, counts]) => ({ day, ...counts })),
     agents: agents.sorted().map(([agentId, counter]) => agentStatisticsOf(agentId, counter)),
+    ...(damaged.length > 0 && { damaged }),
   };
 }

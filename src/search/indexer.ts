@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { sql } from "kysely";
 import type { BulletinEvent } from "../core/events.ts";
-import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
+import { loadBulletins, loadReadable, type Stored } from "../store/load-bulletins.ts";
 import type { Store, Tx } from "../store/store.ts";
 import { loadPassageTexts, notesOf } from "./passage-texts.ts";
 import { encodeTerms, type Passage } from "./passage.ts";
@@ -45,8 +45,9 @@ async function listPassages({ db }: Tx, stored: Stored[]): Promise<Sized[]> {
 const nameOf = ({ seq, kind, source }: Passage): string => `${seq} ${kind} ${source}`;
 
 /** Indexes one step's worth of what these bulletins lack, and returns those that lack more. Lock them first. */
-async function indexStep(tx: Tx, seqs: number[]): Promise<Set<number>> {
-  const stored = await loadBulletins(tx, seqs);
+async function indexStep(tx: Tx, stored: Stored[]): Promise<Set<number>> {
+  if (stored.length === 0) return new Set();
+  const seqs = stored.map(({ seq }) => seq);
   const indexed = await tx.db
     .selectFrom("search_passages")
     .select(["bulletin_seq as seq", "kind", "source"])
@@ -95,7 +96,7 @@ const INDEXED_AT_ONCE: BulletinEvent["type"][] = ["posted", "amended", "closed",
 /** Call it once a change is saved, with the bulletin still locked. An answer costs one small row at most. */
 export async function indexChange(tx: Tx, seq: number, events: Pick<BulletinEvent, "type">[]): Promise<void> {
   if (events.some(({ type }) => INDEXED_AT_ONCE.includes(type))) {
-    if ((await indexStep(tx, [seq])).has(seq)) await indexLater(tx, seq);
+    if ((await indexStep(tx, await loadBulletins(tx, [seq]))).has(seq)) await indexLater(tx, seq);
     else await tx.db.deleteFrom("search_backlog").where("bulletin_seq", "=", seq).execute();
   } else if (events.some(({ type }) => type === "answered")) await indexLater(tx, seq);
 }
@@ -118,8 +119,11 @@ export async function catchUpIndex(store: Store): Promise<void> {
     const batch = seqs;
     seqs = await store.write(async (tx) => {
       for (const seq of batch) await tx.lock(`bulletin:${seq}`);
-      const unfinished = await indexStep(tx, batch);
-      const done = batch.filter((seq) => !unfinished.has(seq));
+      // A damaged one stays in the backlog, to be indexed once it is repaired.
+      const stored = (await loadReadable(tx, batch)).readable;
+      const readable = stored.map(({ seq }) => seq);
+      const unfinished = await indexStep(tx, stored);
+      const done = readable.filter((seq) => !unfinished.has(seq));
       if (done.length > 0)
         await tx.db.deleteFrom("search_backlog").where("bulletin_seq", "in", done).execute();
       return backlogAfter(tx, unfinished.size > 0 ? Math.min(...unfinished) - 1 : Math.max(...batch));

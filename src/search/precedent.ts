@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { loadReadable } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { newestHolding } from "./look-up.ts";
 import { asWholeTopic, encodeTerms, inTopic, wordsOf } from "./passage.ts";
@@ -95,14 +96,15 @@ async function closestTo(step: Step, text: Text, scope: Scope): Promise<number[]
   const older = await step((tx) => loadQuestions(tx, olderSeqs));
 
   const similarity = similarityTo(question, rarity);
-  return [...recent, ...older]
+  const closest = [...recent, ...older]
     .map(([seq, other]) => ({ seq, score: similarity(other) }))
     .filter(({ score }) => score >= RELATED_FROM)
     .toSorted((a, b) => b.score - a.score || b.seq - a.seq)
     .slice(0, MAX_RELATED)
     .map(({ seq }) => seq);
+  return (await step((tx) => loadReadable(tx, closest))).readable.map(({ seq }) => seq);
 }
 
-/** The keys of up to three bulletins that ask much the same, closest first. Answers play no part. */
+/** The keys of up to three readable bulletins that ask much the same, closest first. Answers play no part. */
 export const findPrecedents = (step: Step, text: Text, scope: Scope): Promise<number[]> =>
   asOneRead(step, (each) => closestTo(each, text, scope));

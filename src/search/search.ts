@@ -1,4 +1,4 @@
-import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
+import { type Damaged, loadReadable, type Stored } from "../store/load-bulletins.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpIndex } from "./indexer.ts";
 import { NEWEST, newestHolding } from "./look-up.ts";
@@ -18,6 +18,8 @@ export interface Match extends Snippet {
 
 export interface Found {
   hits: { stored: Stored; match: Match }[];
+  /** Matches that cannot be read. */
+  damaged: Damaged[];
   next: Place | undefined;
   /** No bulletin holds every word, so these hold most of them. */
   partial: boolean;
@@ -107,21 +109,21 @@ async function nearMisses(search: Search): Promise<Ranked[]> {
 }
 
 /** One step a hit, since a snippet reads the whole of a text that may be long. */
-async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Found["hits"]> {
-  const loaded = await step((tx) =>
-    loadBulletins(
+async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Pick<Found, "hits" | "damaged">> {
+  const { readable, damaged } = await step((tx) =>
+    loadReadable(
       tx,
       page.map(({ seq }) => seq),
     ),
   );
   const hits: Found["hits"] = [];
-  for (const [at, { best }] of page.entries()) {
-    const stored = loaded[at];
+  for (const { seq, best } of page) {
+    const stored = readable.find((each) => each.seq === seq);
     if (!stored) continue;
     const [text = ""] = await step((tx) => loadPassageTexts(tx, [best], [stored]));
     hits.push({ stored, match: { in: best.kind, ...snippetOf(text, query) } });
   }
-  return hits;
+  return { hits, damaged };
 }
 
 async function find(search: Search, limit: number, from: Place | undefined): Promise<Found> {
@@ -129,7 +131,7 @@ async function find(search: Search, limit: number, from: Place | undefined): Pro
   const loosen = page.length === 0 && !from && search.query.clauses.length > 2;
   const ranked = loosen ? (await nearMisses(search)).slice(0, limit) : page;
   return {
-    hits: await hitsOf(search, ranked),
+    ...(await hitsOf(search, ranked)),
     next,
     partial: loosen && ranked.length > 0,
   };

@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { normalize } from "../core/normalize.ts";
 
 /**
  * A term holds only lower-case ASCII letters, digits and characters beyond ASCII, so it means
@@ -53,14 +54,14 @@ const WITHOUT_ACCENT: Record<string, string> = {
 const toFullWidth = (text: string): string =>
   text.replace(/[!-/:-@[-`{-~]/g, (symbol) => String.fromCharCode(symbol.charCodeAt(0) + 0xfee0));
 
-const fold = (text: string): string =>
-  text
-    .normalize("NFKD")
+function fold(text: string): string {
+  const plain = normalize(text, "NFKD")
     .replace(IGNORED, "")
     .toUpperCase()
     .toLowerCase()
-    .replace(/[æœøłđħßς]/g, (letter) => WITHOUT_ACCENT[letter] ?? letter)
-    .normalize("NFC");
+    .replace(/[æœøłđħßς]/g, (letter) => WITHOUT_ACCENT[letter] ?? letter);
+  return normalize(plain, "NFC");
+}
 
 function termOf(word: string): Term {
   // Most words are plain ASCII, and folding is several times the cost of everything else here.

@@ -2,6 +2,8 @@ import type { Selectable } from "kysely";
 import type { Actor } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
 import { decodeActor, encodeActor } from "./actors.ts";
+import { damageError } from "./load-bulletins.ts";
+import { isEvents, isTime, parseColumn } from "./shapes.ts";
 import type { Tx } from "./store.ts";
 import type { HistoryTable } from "./tables.ts";
 
@@ -14,13 +16,13 @@ export interface Change {
   events: RecordedEvent[];
 }
 
-const changeOf = (row: Selectable<HistoryTable>): Change => ({
-  id: row.id,
-  seq: row.bulletin_seq,
-  atMs: row.created_at,
-  actor: row.actor === null ? null : decodeActor(row.actor),
-  events: JSON.parse(row.events) as RecordedEvent[],
-});
+/** Null if the row is damaged. */
+export function readChange(row: Selectable<HistoryTable>): Change | null {
+  const events = parseColumn<RecordedEvent[]>(row.events, isEvents);
+  if (!events || !isTime(row.created_at) || typeof (row.actor ?? "") !== "string") return null;
+  const actor = row.actor === null ? null : decodeActor(row.actor);
+  return { id: row.id, seq: row.bulletin_seq, atMs: row.created_at, actor, events };
+}
 
 export async function appendChange(tx: Tx, { seq, atMs, actor, events }: Omit<Change, "id">): Promise<void> {
   // Held to the commit, so that ids become visible in order and a reader can follow them.
@@ -39,10 +41,18 @@ export async function loadChanges({ db }: Tx, seq: number): Promise<Change[]> {
     .where("bulletin_seq", "=", seq)
     .orderBy("id")
     .execute();
-  return rows.map(changeOf);
+  const changes = rows.flatMap((row) => readChange(row) ?? []);
+  if (changes.length === rows.length) return changes;
+  const { id } = await db
+    .selectFrom("bulletins")
+    .select("id")
+    .where("seq", "=", seq)
+    .executeTakeFirstOrThrow();
+  throw damageError({ id, table: "history" });
 }
 
-export async function loadChangesAfter({ db }: Tx, id: number, limit: number): Promise<Change[]> {
+/** A damaged change comes with no events, so that whoever follows the board gets past it. */
+export async function loadChangesAfter({ db, nowMs }: Tx, id: number, limit: number): Promise<Change[]> {
   const rows = await db
     .selectFrom("history")
     .selectAll()
@@ -50,7 +60,9 @@ export async function loadChangesAfter({ db }: Tx, id: number, limit: number): P
     .orderBy("id")
     .limit(limit)
     .execute();
-  return rows.map(changeOf);
+  return rows.map(
+    (row) => readChange(row) ?? { id: row.id, seq: row.bulletin_seq, atMs: nowMs, actor: null, events: [] },
+  );
 }
 
 /** The id of the latest change to one bulletin, or to any; 0 if there is none. */

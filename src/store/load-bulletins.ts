@@ -2,6 +2,7 @@ import type { Selectable } from "kysely";
 import { type Bulletin, type Position, POSITIONS, type Subscriber, type Vote } from "../core/bulletin.ts";
 import { BulletinError } from "../core/errors.ts";
 import type { AnswerText, QuestionText } from "../core/events.ts";
+import { isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
 import type { Tx } from "./store.ts";
 import type { AnswersTable } from "./tables.ts";
 
@@ -54,37 +55,47 @@ const voteOf = (row: Pick<Selectable<AnswersTable>, (typeof VOTE_COLUMNS)[number
   atMs: row.created_at,
 });
 
-function readState(id: string, text: string): Bulletin {
-  try {
-    const state = JSON.parse(text) as Bulletin;
-    if (state.id === id) return state;
-  } catch {
-    // The parser's own message would quote the state, which the caller may have no right to see.
-  }
-  throw new BulletinError(
-    "database_corrupt",
-    `The stored state of bulletin ${id} is damaged. Restore a backup, or repair its row in the table "bulletins".`,
-  );
+/** A bulletin that cannot be read, and the table that holds the fault. */
+export interface Damaged {
+  seq: number;
+  id: string;
+  table: "bulletins" | "subscribers" | "answers" | "revisions" | "history" | "wakes";
 }
 
-/** Without any body or answer text, in the order of `seqs`. */
-export async function loadBulletins({ db }: Tx, seqs: number[]): Promise<Stored[]> {
-  if (seqs.length === 0) return [];
+export const damageError = ({ id, table }: Omit<Damaged, "seq">): BulletinError =>
+  new BulletinError(
+    "database_corrupt",
+    `The stored state of bulletin ${id} is damaged. Restore a backup, or repair its row in the table "${table}".`,
+  );
+
+const isBit = (value: unknown): boolean => value === 0 || value === 1;
+
+/** Without any body or answer text, in the order of `seqs`. For a listing, which goes on past the damaged. */
+export async function loadReadable(
+  { db }: Tx,
+  seqs: number[],
+): Promise<{ readable: Stored[]; damaged: Damaged[] }> {
+  if (seqs.length === 0) return { readable: [], damaged: [] };
   const rows = await db
     .selectFrom("bulletins")
-    .select(["seq", "id", "salt", "conversation", "related", "state", "imported"])
+    .select(["seq", "id", "board", "salt", "conversation", "related", "state", "imported"])
     .where("seq", "in", seqs)
     .execute();
   const loaded = new Map<number, Stored>();
-  for (const { seq, id, salt, conversation, related, state, imported } of rows) {
-    loaded.set(seq, {
-      seq,
-      salt,
-      conversation,
-      bulletin: { ...readState(id, state), subscribers: [], votes: [] },
-      relatedIds: JSON.parse(related) as string[],
-      imported: imported === null ? null : (JSON.parse(imported) as Record<string, unknown>),
-    });
+  const damaged: Damaged[] = [];
+  for (const { seq, id, board, salt, conversation, ...json } of rows) {
+    const state = parseColumn<Bulletin>(json.state, isState);
+    const relatedIds = parseColumn<string[]>(json.related, isNames);
+    const imported = parseColumn<Stored["imported"]>(json.imported ?? "null", isImported);
+    if (state?.id === id && state.board === board && relatedIds && imported !== undefined) {
+      const bulletin = { ...state, subscribers: [], votes: [] };
+      loaded.set(seq, { seq, salt, conversation, bulletin, relatedIds, imported });
+    } else damaged.push({ seq, id, table: "bulletins" });
+  }
+  function setAside(seq: number, table: Damaged["table"]): void {
+    const stored = loaded.get(seq);
+    if (stored) damaged.push({ seq, id: stored.bulletin.id, table });
+    loaded.delete(seq);
   }
 
   const subscribers = await db
@@ -94,6 +105,7 @@ export async function loadBulletins({ db }: Tx, seqs: number[]): Promise<Stored[
     .execute();
   // Sorted here, since the engines collate text differently.
   for (const row of subscribers.toSorted((a, b) => (a.agent_id < b.agent_id ? -1 : 1))) {
+    if (!isRound(row.joined_in) || !isBit(row.active)) setAside(row.bulletin_seq, "subscribers");
     const subscriber: Subscriber = {
       agentId: row.agent_id,
       joinedIn: row.joined_in,
@@ -108,9 +120,25 @@ export async function loadBulletins({ db }: Tx, seqs: number[]): Promise<Stored[
     .where("bulletin_seq", "in", seqs)
     .orderBy("id")
     .execute();
-  for (const row of votes) loaded.get(row.bulletin_seq)?.bulletin.votes.push(voteOf(row));
+  for (const row of votes) {
+    const sound =
+      isRound(row.round) &&
+      Number.isInteger(row.revision) &&
+      isTime(row.created_at) &&
+      isBit(row.late) &&
+      isBit(row.sealed);
+    if (!sound) setAside(row.bulletin_seq, "answers");
+    loaded.get(row.bulletin_seq)?.bulletin.votes.push(voteOf(row));
+  }
 
-  return seqs.flatMap((seq) => loaded.get(seq) ?? []);
+  return { readable: seqs.flatMap((seq) => loaded.get(seq) ?? []), damaged };
+}
+
+/** The same, but it refuses if one is damaged: a rule must not act as if that one were not there. */
+export async function loadBulletins(tx: Tx, seqs: number[]): Promise<Stored[]> {
+  const { readable, damaged } = await loadReadable(tx, seqs);
+  if (damaged[0]) throw damageError(damaged[0]);
+  return readable;
 }
 
 export async function loadBulletin(tx: Tx, seq: number): Promise<Stored> {

@@ -1,12 +1,4 @@
-import {
-  copyFileSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { sqlitePath } from "../../src/board/open-store.ts";
@@ -97,8 +89,7 @@ describe("bulletin backup", () => {
     // Windows has no such permission bits.
     expect(process.platform === "win32" ? 0 : statSync(path).mode & 0o077).toBe(0);
 
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(sqlitePath(t.home) + suffix, { force: true });
-    copyFileSync(path, sqlitePath(t.home));
+    expect((await cli(t.home, ["restore", path])).code).toBe(0);
     const restored = testBoard({ engine: "sqlite", home: t.home });
     expect(await restored.show(id)).toEqual(before);
     expect((await restored.ok("operator", "list", { status: "all" })).count).toBe(1);

@@ -1,10 +1,12 @@
 import { keysInScope } from "../../search/keys.ts";
 import { stepsOn } from "../../search/steps.ts";
+import { findDamaged } from "../../store/damage.ts";
 import { type Boards, findByIds } from "../../store/find-bulletins.ts";
 import { loadChanges } from "../../store/history.ts";
-import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
+import { type Damaged, damageError, loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadWakes } from "../../store/wakes.ts";
+import { nameDamaged } from "../../text/damage.ts";
 import { plural } from "../../text/quote.ts";
 import { timeOf } from "../../views/summary.ts";
 import { wakeOf } from "../../views/wake.ts";
@@ -67,16 +69,25 @@ export const exportPage = defineOperation({
         : [await step((tx) => requireBulletin(tx, bulletinId, boards))];
 
     const bulletins: Exported[] = [];
+    const damaged: Damaged[] = [];
     let characters = 0;
     for (const seq of seqs.slice(0, PAGE_BULLETINS)) {
-      const bulletin = await step((tx) => readExported(tx, seq, boards, context));
+      const bulletin = await step(
+        async (tx) => (await findDamaged(tx, [seq]))[0] ?? readExported(tx, seq, boards, context),
+      );
+      if ("table" in bulletin) {
+        if (bulletinId !== undefined) throw damageError(bulletin);
+        damaged.push(bulletin);
+        continue;
+      }
       bulletins.push(bulletin);
       for (const { body } of [bulletin, ...bulletin.responses, ...bulletin.critiques])
         characters += body.length;
       if (characters >= PAGE_CHARACTERS) break;
     }
     const count = bulletins.length;
-    const nextCursor = count < seqs.length ? `e${seqs[count - 1]}` : null;
-    return { message: `${plural(count, "bulletin")}.`, count, bulletins, nextCursor };
+    const passed = count + damaged.length;
+    const nextCursor = passed < seqs.length ? `e${seqs[passed - 1]}` : null;
+    return nameDamaged({ message: `${plural(count, "bulletin")}.`, count, bulletins, nextCursor }, damaged);
   },
 });

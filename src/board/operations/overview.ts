@@ -1,12 +1,14 @@
 import { hasWaker } from "../../config/outside-agents.ts";
+import { listClosures } from "../../config/settings.ts";
 import { countOwed, findWaitingOnOperators, findWakeFailures } from "../../store/attention.ts";
 import { firstPage, listWaitingOn, mergeNewest } from "../../store/list-bulletins.ts";
-import { loadBulletins } from "../../store/load-bulletins.ts";
+import { loadReadable, type Stored } from "../../store/load-bulletins.ts";
 import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../../store/outbox/inspect.ts";
 import type { Tx } from "../../store/store.ts";
 import { countWakesInLastDay, PAUSED_MARK } from "../../store/wakes.ts";
 import { listHostedAgents, listLiveWorkers } from "../../store/workers.ts";
+import { nameDamaged } from "../../text/damage.ts";
 import { plural } from "../../text/quote.ts";
 import { standingWordsOf } from "../../text/wording.ts";
 import { readDetail } from "../../views/detail.ts";
@@ -26,9 +28,9 @@ const EXCERPT_CHARS = 280;
 const excerptOf = (text: string): string =>
   text.length > EXCERPT_CHARS ? `${text.slice(0, EXCERPT_CHARS).toWellFormed()}…` : text;
 
-async function readWaiting(tx: Tx, seqs: number[], { caller: { actor } }: Context) {
+async function readWaiting(tx: Tx, bulletins: Stored[], { caller: { actor } }: Context) {
   const waiting = [];
-  for (const stored of await loadBulletins(tx, seqs)) {
+  for (const stored of bulletins) {
     const { standing, silent } = await readDetail(tx, stored, actor);
     const excerpts = standing.slice(0, MOST_EXCERPTS).map((answer) => ({
       agentId: answer.agentId,
@@ -78,12 +80,18 @@ export const overview = defineOperation({
       const workers = (await listLiveWorkers(tx)).map(({ role }) => role);
       const unreachable = await findUnreachable(tx, known, workers, context);
       const deadCount = await countDeliveries(tx, "dead");
-      return {
-        message: `${plural(count, "bulletin")} to decide; ${plural(unreachable.length, "agent")} out of reach; ${plural(deadCount, "dead letter")}.`,
+      const toDecide = await loadReadable(tx, seqs);
+      const inProgress = await readSummaries(tx, active, context);
+      const closedBoards = listClosures(settings);
+      const result = {
+        message: [
+          `${plural(count, "bulletin")} to decide; ${plural(unreachable.length, "agent")} out of reach; ${plural(deadCount, "dead letter")}.`,
+          ...closedBoards,
+        ].join(" "),
         now: timeOf(tx.nowMs),
         waitingCount: count,
-        waiting: await readWaiting(tx, seqs, context),
-        active: await readSummaries(tx, active, context),
+        waiting: await readWaiting(tx, toDecide.readable, context),
+        active: inProgress.summaries,
         unreachable,
         deadCount,
         dead: (await listDeliveries(tx, "dead", MOST_DEAD)).map(deliveryOf),
@@ -94,6 +102,8 @@ export const overview = defineOperation({
         boards: [...settings.boards.keys()],
         agents: [...known.all].toSorted(),
         groups: [...settings.groups.keys()],
+        ...(closedBoards.length > 0 && { closedBoards }),
       };
+      return nameDamaged(result, [...toDecide.damaged, ...inProgress.damaged]);
     }),
 });

@@ -1,4 +1,5 @@
 import { statisticsOf } from "../../reports/statistics.ts";
+import { nameDamaged } from "../../text/damage.ts";
 import { plural } from "../../text/quote.ts";
 import { FILTERS, scopeOf } from "../filters.ts";
 import { defineOperation } from "../operation.ts";
@@ -9,8 +10,15 @@ export const stats = defineOperation({
   fields: FILTERS,
   resultSchema: async () => (await import("../../reports/schemas.ts")).StatisticsSchema,
   async run(context, filters) {
-    const statistics = await statisticsOf(context.board.store, await scopeOf(context, filters));
+    const { damaged = [], ...statistics } = await statisticsOf(
+      context.board.store,
+      await scopeOf(context, filters),
+    );
     const { posted, open, closed } = statistics.total;
-    return { message: `${plural(posted, "bulletin")}: ${open} open, ${closed} closed.`, ...statistics };
+    const message = `${plural(posted, "bulletin")}: ${open} open, ${closed} closed.`;
+    return nameDamaged(
+      { message, ...statistics },
+      damaged.map((id) => ({ id })),
+    );
   },
 });

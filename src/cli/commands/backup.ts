@@ -3,10 +3,25 @@ import { join, resolve } from "node:path";
 import { backupFolder, backupName, snapshotSqlite, snapshotStore } from "../../adopt/snapshot.ts";
 import { sqlitePath } from "../../board/open-store.ts";
 import { BulletinError } from "../../core/errors.ts";
+import { nameDamaged } from "../../text/damage.ts";
+import { paragraphs, plural } from "../../text/quote.ts";
 import type { AddCommands } from "../program.ts";
+import type { Session } from "../session.ts";
 
 const isFolder = (path: string): boolean =>
   /[\\/]$/.test(path) || (existsSync(path) && statSync(path).isDirectory());
+
+async function restore(session: Session, file: string): Promise<void> {
+  session.requireOperator("restore the board");
+  const { restoreBoard } = await import("../../board/restore.ts");
+  const { damaged, ...report } = await restoreBoard(session.board, resolve(file));
+  const message = paragraphs(
+    `Restored ${plural(report.count, "bulletin")} from ${report.from} to ${report.to}.`,
+    report.replaced && `What it replaced is kept as ${report.replaced}.`,
+    "Deliveries that were waiting at the backup will be sent again, and tokens that were revoked since are valid again.",
+  );
+  session.print(nameDamaged({ status: "ok", message, ...report }, damaged));
+}
 
 export const addBackup: AddCommands = (program, action) => {
   program
@@ -34,4 +49,13 @@ export const addBackup: AddCommands = (program, action) => {
         session.print({ status: "ok", message: `Backed up to ${path}`, path, bytes: statSync(path).size });
       }),
     );
+
+  program
+    .command("restore")
+    .summary("put a backup in the board's place")
+    .description(
+      "Verify a backup and make it the board. It refuses while a worker runs, and keeps what it replaces.",
+    )
+    .argument("<file>", 'a file that "bulletin backup" wrote')
+    .action(action(restore));
 };

@@ -1,5 +1,6 @@
 import type { Listing } from "../../board/listings.ts";
 import type { FullBulletin, Hit } from "../../board/results.ts";
+import { describeDamaged } from "../../text/damage.ts";
 import type { Summary } from "../../views/schemas.ts";
 import type { Paint } from "../terminal.ts";
 import { oneLine, quoted, relativeTime, styleOfState } from "./words.ts";
@@ -43,7 +44,7 @@ function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[]
 }
 
 export function renderListing(listing: Listing & { partial?: boolean }, paint: Paint): string {
-  const { bulletins, nextCursor, message, partial } = listing;
+  const { bulletins, nextCursor, message, partial, damaged } = listing;
   if (bulletins.length === 0) return message;
   const rows = bulletins.map((bulletin) => ({
     bulletin,
@@ -65,6 +66,7 @@ export function renderListing(listing: Listing & { partial?: boolean }, paint: P
   return [
     ...(partial ? [message] : []),
     ...lines,
+    ...(damaged && !partial ? [describeDamaged(damaged)] : []),
     ...(nextCursor ? [paint("dim", `For more, add --cursor ${nextCursor}`)] : []),
   ].join("\n");
 }

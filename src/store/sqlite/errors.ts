@@ -17,7 +17,7 @@ const UNWRITABLE: Advice = [
 const CORRUPT: Advice = [
   "database_corrupt",
   "is damaged, or is not a database",
-  "Stop what uses it, move it aside and restore a backup",
+  'Stop what uses it, and restore a backup with "bulletin restore FILE"',
 ];
 const FAILING: Advice = [
   "disk_error",

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { RESOLUTIONS } from "../../core/bulletin.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
+import { describeDamaged } from "../../text/damage.ts";
 import { useQuery } from "../live.ts";
 import { anyOf, Filter } from "../parts/form.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -122,12 +123,13 @@ export function BoardView({
         )}
       </div>
       <Loaded query={listing}>
-        {({ bulletins, nextCursor }) => (
+        {({ bulletins, nextCursor, damaged }) => (
           <>
+            {damaged && <p class="card padded">{describeDamaged(damaged)}</p>}
             {bulletins.length > 0 ? (
               <Rows rows={bulletins} />
             ) : (
-              <Nothing filtered={Object.values(filters).some(Boolean)} status={status} />
+              !damaged && <Nothing filtered={Object.values(filters).some(Boolean)} status={status} />
             )}
             <div class="buttons pager">
               {cursor && (

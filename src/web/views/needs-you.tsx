@@ -1,3 +1,4 @@
+import { describeDamaged } from "../../text/damage.ts";
 import { plural } from "../../text/quote.ts";
 import { meaningOf } from "../../text/wording.ts";
 import { type Ok, useConnection } from "../api.ts";
@@ -15,8 +16,12 @@ type Overview = Ok<"overview">;
 
 const UNREACHABLE_SHOWN = 5;
 
-export const countNeeds = ({ waitingCount, unreachable, deadCount }: Overview): number =>
-  waitingCount + unreachable.length + deadCount;
+/** What is wrong with the board itself. */
+const listFaults = ({ damaged, closedBoards = [] }: Overview): string[] =>
+  damaged ? [...closedBoards, describeDamaged(damaged)] : closedBoards;
+
+export const countNeeds = (overview: Overview): number =>
+  overview.waitingCount + overview.unreachable.length + overview.deadCount + listFaults(overview).length;
 
 function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
   const { api } = useConnection();
@@ -128,17 +133,21 @@ const Budget = ({ overview: { wakesToday, maxWakesPerDay, paused, workers } }: {
   </Section>
 );
 
-function leadOf({ waitingCount, unreachable, deadCount }: Overview): string {
+function leadOf(overview: Overview): string {
+  const { waitingCount, unreachable, deadCount } = overview;
+  const faults = listFaults(overview).length;
   const parts = [
     waitingCount > 0 && `${plural(waitingCount, "decision")} to make`,
     unreachable.length > 0 && `${plural(unreachable.length, "agent")} out of reach`,
     deadCount > 0 && plural(deadCount, "dead letter"),
+    faults > 0 && `${plural(faults, "fault")} to mend`,
   ].filter((part) => part !== false);
   return parts.length > 0 ? `${new Intl.ListFormat("en").format(parts)}.` : "All clear.";
 }
 
 export function NeedsYouView({ overview }: { overview: Overview }) {
   const { waiting, waitingCount, unreachable, dead, active } = overview;
+  const faults = listFaults(overview);
   return (
     <>
       <Heading title="Needs you" lead={leadOf(overview)} />
@@ -162,6 +171,17 @@ export function NeedsYouView({ overview }: { overview: Overview }) {
           )}
         </div>
         <div>
+          {faults.length > 0 && (
+            <Section title="Faults">
+              <ul class="stack">
+                {faults.map((fault) => (
+                  <li key={fault} class="card padded">
+                    {fault}
+                  </li>
+                ))}
+              </ul>
+            </Section>
+          )}
           {unreachable.length > 0 && <Unreachable agents={unreachable} />}
           {dead.length > 0 && <DeadLetters overview={overview} />}
           {active.length > 0 && (

@@ -1,0 +1,131 @@
+import { isRecord } from "../config/read-file.ts";
+import { POSITIONS, RESOLUTIONS } from "../core/bulletin.ts";
+import { PROTOCOLS } from "../core/protocols/index.ts";
+
+// What stored values must look like. Every command reads some, and loading typebox would take longer than it does.
+
+type Shape = (value: unknown) => boolean;
+
+const text: Shape = (value) => typeof value === "string";
+const flag: Shape = (value) => typeof value === "boolean";
+const count: Shape = Number.isInteger;
+const oneOf =
+  (words: readonly unknown[]): Shape =>
+  (value) =>
+    words.includes(value);
+const orNull =
+  (shape: Shape): Shape =>
+  (value) =>
+    value === null || shape(value);
+const list =
+  (shape: Shape, least = 0): Shape =>
+  (value) =>
+    Array.isArray(value) && value.length >= least && value.every(shape);
+
+function object(shapes: Record<string, Shape>): Shape {
+  const fields = Object.entries(shapes);
+  return (value) => isRecord(value) && fields.every(([key, shape]) => shape(value[key]));
+}
+
+/** Within what a `Date` can hold. */
+export const isTime: Shape = (value) => typeof value === "number" && Math.abs(value) <= 8.64e15;
+export const isRound = oneOf(["discussion", "critique"]);
+export const isNames = list(text);
+
+const actor = object({ kind: oneOf(["agent", "operator"]), id: text });
+const answerKey = { agentId: text, round: isRound, revision: count };
+const closure = {
+  resolution: oneOf(RESOLUTIONS),
+  choice: orNull(text),
+  by: orNull(actor),
+  note: orNull(text),
+  verdict: oneOf(["approve", "reject", null]),
+};
+const conditions = list(
+  object({
+    id: text,
+    source: object(answerKey),
+    fulfilled: orNull(object({ by: actor, note: text, atMs: isTime })),
+  }),
+);
+const policy = object({
+  dissentThreshold: count,
+  consensusPartialThreshold: Number.isFinite,
+  sealed: flag,
+  anonymous: flag,
+  roundTimeoutMs: isTime,
+  urgentRoundTimeoutMs: isTime,
+  escalationTimeoutMs: isTime,
+  maxWakes: count,
+});
+
+export const isState = object({
+  id: text,
+  board: text,
+  protocol: oneOf(PROTOCOLS),
+  poster: actor,
+  urgent: flag,
+  parentId: orNull(text),
+  parentHidden: flag,
+  depth: count,
+  closedNotify: orNull(text),
+  createdAtMs: isTime,
+  policy,
+  expiresAtMs: orNull(isTime),
+  topic: text,
+  revisions: list(object({ options: isNames, digest: text, by: actor }), 1),
+  required: isNames,
+  round: isRound,
+  discussedRevision: orNull(count),
+  roundOpen: flag,
+  dissentAlerted: flag,
+  waitingOn: oneOf(["subscribers", "poster", "operator", "nobody", null]),
+  deadlineMs: orNull(isTime),
+  escalation: orNull(object({ reason: text, atMs: isTime })),
+  closure: orNull(object({ ...closure, atMs: isTime })),
+  conditions,
+});
+
+const IMPORTED = new Map([
+  ["protocol", text],
+  ["resolution", text],
+  ["subscribers", isNames],
+]);
+
+/** These fields are laid over a summary, so no other may pass. */
+export const isImported = orNull(
+  (value) => isRecord(value) && Object.entries(value).every(([key, each]) => IMPORTED.get(key)?.(each)),
+);
+
+const deadline = { deadlineMs: isTime };
+const EVENTS = new Map<unknown, Shape>(
+  Object.entries({
+    answered: object({ vote: object({ ...answerKey, position: oneOf([...POSITIONS, null]) }) }),
+    critique_opened: object(deadline),
+    round_reopened: object({ round: isRound, ...deadline }),
+    clock_started: object(deadline),
+    dissent_alerted: object({ round: isRound, opposers: isNames }),
+    poster_asked: object(deadline),
+    escalated: object({ reason: text, ...deadline }),
+    subscribed: object({ agentIds: isNames }),
+    unsubscribed: object({ agentIds: isNames }),
+    amended: object({ revision: count, options: isNames, by: actor }),
+    closed: object({ closure: object(closure), conditions }),
+    condition_fulfilled: object({ conditionId: text, by: actor, note: text }),
+  }),
+);
+
+export const isEvents = list(
+  (event) => isRecord(event) && text(event.type) && (EVENTS.get(event.type)?.(event) ?? true),
+);
+
+/** The value of a JSON column, or undefined if it is not JSON of that shape. */
+export function parseColumn<Value>(json: string, shape: Shape): Value | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return shape(value) ? (value as Value) : undefined;
+  } catch {
+    // The parser's own message would quote the text, which the caller may have no right to see.
+    return undefined;
+  }
+}
