@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -11,6 +12,12 @@ export default defineConfig({
       "**/node_modules/**",
     ],
     globalSetup: ["test/support/build.ts", "test/support/left-out.ts"],
+    // Files share a process, so that modules are loaded and optimised once. A test must put back
+    // any global that it changes.
+    isolate: false,
+    unstubEnvs: true,
+    // The extra worker fills the time that others spend waiting for a disk or another process.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },

@@ -8,6 +8,8 @@ export default defineConfig({
     globalSetup: ["test/support/build.ts"],
     // A browser and a server already take two cores.
     fileParallelism: false,
+    // Playwright is then loaded once.
+    isolate: false,
     testTimeout: 180_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },

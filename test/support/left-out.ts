@@ -3,7 +3,7 @@ const LEFT_OUT = `Left out of "npm test", since they need more than Node or take
   npm run test:faults     200 kills on each store (a few were run here)
   npm run test:host       real OpenClaw gateways
   npm run test:browser    the dashboard in Chromium
-  npm run test:package    installing from the tarball and from git, on Node 20 and 24
+  npm run test:package    installing from the tarball and from git
   npm run test:emulators and test:conformance    others' chat emulators, and the MCP conformance suite
 .ci/run runs them all.`;
 
