@@ -1,0 +1,95 @@
+import { MINUTE } from "../support/board.ts";
+
+const amend = (world, bulletinId, more) =>
+  world.ok("lead", "update", { bulletinId, action: "amend", ...more });
+
+async function round(answer, id, positions, more = {}) {
+  for (const [agent, stance] of Object.entries(positions)) {
+    const [position, choice] = stance.split(":");
+    await answer(agent, id, position, { choice, ...more });
+  }
+}
+
+const ALL_ALIGN = { ada: "align", bo: "align", cy: "align" };
+
+/** Each takes the bulletin `id` to one state that is worth wording. `deliver` sends what is waiting. */
+export const STORIES = {
+  async "an objection, an amendment and a ruling with conditions"(world, id, deliver) {
+    await world.post({ id, protocol: "consensus" });
+    await deliver();
+    await round(world.respond, id, { ada: "oppose", bo: "partial", cy: "align" });
+    await deliver();
+    await round(world.critique, id, { ada: "oppose", bo: "partial", cy: "align" });
+    await deliver();
+    await amend(world, id, { body: "The plan, with a backup.", note: "For ada." });
+    await deliver();
+    await round(world.critique, id, { ada: "partial", bo: "partial", cy: "align" }, { revision: 2 });
+    const ruling = { verdict: "approve", reason: "Worth it.", withConditions: true, revision: 2 };
+    await world.ok("operator", "rule", { bulletinId: id, ...ruling });
+    await world.ok("lead", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
+  },
+  async "reservations wait on the poster"(world, id) {
+    await world.post({ id, protocol: "consensus", subscribers: ["ada", "bo", "cy", "di"] });
+    await round(world.respond, id, { ...ALL_ALIGN, di: "align" });
+    await round(world.critique, id, { ...ALL_ALIGN, di: "partial" });
+  },
+  async "a vote among options"(world, id) {
+    await world.post({ id, protocol: "majority", options: ["NATS", "Kafka"] });
+    await round(world.respond, id, { cy: "align:Kafka", ada: "align:NATS" });
+    await world.respond("bo", id, "align", { choice: "NATS", reservations: "Only with JetStream." });
+  },
+  async "a majority of those who voted"(world, id) {
+    await world.post({ id, protocol: "majority", subscribers: ["ada", "bo", "cy", "di", "ed"] });
+    await round(world.respond, id, { ada: "align", bo: "align", cy: "oppose" });
+    world.advance(30 * MINUTE);
+  },
+  async "a majority of one among abstentions"(world, id) {
+    await world.post({ id, protocol: "majority", subscribers: ["ada", "bo", "cy", "di", "ed"] });
+    await round(world.respond, id, {
+      bo: "abstain",
+      cy: "abstain",
+      di: "abstain",
+      ed: "abstain",
+      ada: "align",
+    });
+  },
+  async "the only objector is unsubscribed"(world, id) {
+    await world.post({ id, protocol: "consensus" });
+    await round(world.respond, id, ALL_ALIGN);
+    await round(world.critique, id, { ...ALL_ALIGN, cy: "oppose" });
+    await world.ok("operator", "unsubscribe", { bulletinId: id, subscribers: ["cy"] });
+  },
+  async "a pause leaves a voter unheard"(world, id) {
+    world.configure({
+      ...world.settings,
+      agents: { lead: { command: ["lead"] }, ada: {}, bo: {}, cy: { command: ["cy"] } },
+    });
+    await world.ok("operator", "pause");
+    await world.post({ id, protocol: "majority", urgent: true });
+    await round(world.respond, id, { ada: "align", bo: "oppose" });
+    world.advance(5 * MINUTE);
+  },
+  async advice(world, id) {
+    await world.post({ id, subscribers: ["ada", "bo"] });
+    await round(world.respond, id, { ada: "align", bo: "oppose" });
+    await round(world.critique, id, { ada: "partial", bo: "oppose" });
+  },
+  async "a late objection"(world, id) {
+    await world.post({ id, protocol: "majority" });
+    await round(world.respond, id, { ada: "align", bo: "align", cy: "oppose" });
+  },
+  async "a second try after a rejection"(world, id, deliver) {
+    await world.post({ id: "first", protocol: "majority", subscribers: ["ada", "bo"] });
+    await round(world.respond, "first", { ada: "oppose", bo: "align" });
+    await world.ok("operator", "rule", {
+      bulletinId: "first",
+      verdict: "reject",
+      reason: "Never on a Friday.",
+    });
+    await world.post({ id, body: "The plan, reworded.", protocol: "majority", subscribers: ["bo"] });
+    await deliver();
+  },
+  async "a notice"(world, id) {
+    await world.post({ id, protocol: "fyi", topic: "Freeze on Monday" });
+  },
+};

@@ -1,0 +1,57 @@
+import { expect, it, onTestFinished, vi } from "vitest";
+import { chatCouriers } from "../../src/chat/couriers.ts";
+import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { startHostChannel } from "../chat/stand-ins/host.ts";
+import { testBoard } from "../support/board.ts";
+import { cli } from "../support/cli.ts";
+import { STORIES } from "./stories.ts";
+
+const ID = "ship";
+
+/** Everything that the story makes the board say, on every surface but the dashboard. */
+async function transcribe(story) {
+  const chat = await startHostChannel("signal");
+  const { board: bulletinBoardChannel, alerts: escalationChannel } = chat.channels;
+  // Aliases are shuffled by a secret, so they would differ from run to run.
+  const settings = { ...chat.settings, bulletinBoardChannel, escalationChannel, anonymous: false };
+  const world = { ...testBoard({ settings }), settings };
+  const said = [];
+  const hear = (surface, text) => said.push(`===== ${surface}\n${text.trimEnd()}\n`);
+  const waker = {
+    name: "test",
+    concurrency: 1,
+    agents: () => ["lead", "bo"],
+    wake: async ({ prompt }) => (hear("bo's wake", prompt), { answersLater: true }),
+    tell: async ({ text }) => void hear("the poster is told", text),
+  };
+  const worker = world.worker([
+    ...couriersFor(world.board, waker),
+    ...chatCouriers(world.board, { host: chat.host }),
+  ]);
+  async function deliver() {
+    for (let seconds = 0; seconds < 12; seconds += 1) {
+      await worker.drain();
+      world.advance(1000);
+    }
+    for (const { path, body } of chat.requests.splice(0)) hear(`chat, ${path}`, body);
+  }
+  await story(world, ID, deliver);
+  await deliver();
+
+  vi.useFakeTimers({ toFake: ["Date"], now: world.clock.nowMs });
+  onTestFinished(() => vi.useRealTimers());
+  for (const argv of [
+    ["list", "--status", "all"],
+    ["show", ID],
+    ["export", ID],
+    ["list", "--as", "lead"],
+    ["list", "--as", "cy"],
+  ])
+    hear(`bulletin ${argv.join(" ")}`, (await cli(world.home, argv)).stdout);
+  return said.join("\n");
+}
+
+// A change of wording shows here. Read it, and accept it with "npm run docs" if it is the one that you meant.
+it.each(Object.entries(STORIES))("words %s", async (name, story) => {
+  await expect(await transcribe(story)).toMatchFileSnapshot(`snapshots/${name.replace(/\W+/g, "-")}.txt`);
+});
