@@ -12,7 +12,6 @@ import { stateOf } from "../text/wording.ts";
 import { readDetail } from "../views/detail.ts";
 import { summaryOf } from "../views/summary.ts";
 import { requireBulletin, visibleBoards } from "./access.ts";
-import { respectRulings } from "./asked-before.ts";
 import type { Context } from "./board.ts";
 import { commit } from "./commit.ts";
 import { lockAndSettle } from "./settle.ts";
@@ -60,7 +59,7 @@ export function act<Report>(
     const before = await lockAndSettle(tx, seq, context);
     const decision = decide(before.bulletin, await command(tx, before), tx.nowMs);
     if (!decision.ok) throw await explainRefusal(tx, before, decision.refusal);
-    const events = await respectRulings(tx, context.board, before, decision.events);
+    const { events } = decision;
     if (version !== undefined && events.length > 0 && version !== (await latestChangeId(tx, seq))) {
       throw new BulletinError(
         "changed",

@@ -7,7 +7,7 @@ import {
   listWaitingOn,
   listWithOpenConditions,
 } from "../store/list-bulletins.ts";
-import { loadBulletins } from "../store/load-bulletins.ts";
+import { loadReadable } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
 import { type Agenda, agendaText } from "../text/agenda.ts";
@@ -45,7 +45,7 @@ export async function findAgenda(tx: Tx, agent: Actor, paging: Paging): Promise<
 export async function readAgenda(tx: Tx, { caller }: Context, keys: AgendaKeys): Promise<Agenda> {
   async function read(seqs: number[]): Promise<Detail[]> {
     const details: Detail[] = [];
-    for (const stored of await loadBulletins(tx, seqs))
+    for (const stored of (await loadReadable(tx, seqs)).readable)
       details.push(await readDetail(tx, stored, caller.actor));
     return details;
   }

@@ -140,3 +140,10 @@ it("a repeated post names the arguments that it did not apply", async () => {
   );
   expect((await again({ id: "one", timeout: 60 })).message).not.toContain("not applied");
 });
+
+it("a post says so when no worker is running to wake its subscribers", async () => {
+  const world = testBoard({ settings: { agents: { lead: {}, bo: { command: ["agent"] } } } });
+  expect((await world.ok("lead", "post", TO_FRIEND)).message).toMatch(
+    /Nothing will wake bo until .*"bulletin serve"/,
+  );
+});

@@ -21,6 +21,7 @@ import type { Tx } from "../store/store.ts";
 import { markUnread } from "../store/unread.ts";
 import { markWakeable } from "../store/wakeable.ts";
 import { loadKnownAgents } from "./agents.ts";
+import { respectRulings } from "./asked-before.ts";
 import type { Board, Caller } from "./board.ts";
 import { channelsOf } from "./channels.ts";
 
@@ -144,8 +145,8 @@ export async function commit(
   decided: BulletinEvent[],
   cause: Cause,
 ): Promise<Stored> {
-  if (decided.length === 0) return before;
-  const events = await withSilences(tx, before, decided);
+  const events = await withSilences(tx, before, await respectRulings(tx, cause.board, before, decided));
+  if (events.length === 0) return before;
   const after = { ...before, bulletin: evolveAll(before.bulletin, events, tx.nowMs) };
   await updateBulletin(tx, before, after.bulletin, events);
   await announce(tx, before.bulletin, after, events, cause);

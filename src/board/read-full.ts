@@ -5,6 +5,7 @@ import type { Tx } from "../store/store.ts";
 import { loadWakes } from "../store/wakes.ts";
 import { outcomeOf } from "../text/outcome.ts";
 import { detailOf, loadTexts } from "../views/detail.ts";
+import { readSilences } from "../views/unheard.ts";
 import type { Context } from "./board.ts";
 import type { FullBulletin } from "./results.ts";
 
@@ -12,7 +13,7 @@ export async function fullOf(tx: Tx, stored: Stored, { caller }: Context): Promi
   const { answers, revisions } = await loadTexts(tx, stored.seq);
   const wakes = await loadWakes(tx, stored.seq);
   const texts = { answers: withWakeModels(answers, wakes), revisions };
-  const detail = detailOf(stored, texts, caller.actor);
+  const detail = detailOf(stored, texts, caller.actor, await readSilences(tx, stored));
   return {
     ...detail,
     outcome: outcomeOf(detail),

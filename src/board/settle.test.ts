@@ -16,7 +16,7 @@ it.each(['{"topic": secret', "{}", "null"])(
     expect((await world.show("sound")).escalation.reason).toBe("absent");
     await world.ok("operator", "rule", { bulletinId: "sound", verdict: "reject", reason: "No." });
     expect(world.problems).toEqual([expect.stringMatching(/bulletin broken is damaged.*Restore a backup/)]);
-    expect(await world.call("operator", "list")).toMatchObject({
+    expect(await world.call("operator", "list", { bulletinId: "broken" })).toMatchObject({
       code: "database_corrupt",
       message: world.problems[0],
     });

@@ -7,6 +7,7 @@ import type { Chore } from "../delivery/courier.ts";
 import { readMark, writeMark } from "../store/marks.ts";
 import { PENDING } from "../store/outbox/claim.ts";
 import { enqueue } from "../store/outbox/enqueue.ts";
+import { isState, parseColumn } from "../store/shapes.ts";
 import type { Tx } from "../store/store.ts";
 
 export interface Waiting {
@@ -23,11 +24,10 @@ export async function findWaiting({ db }: Tx, settings: Settings): Promise<Map<s
     .where("waiting_on", "=", "operator")
     .execute();
   const waiting = rows
-    .map(({ seq, board, state }) => ({
-      seq,
-      board,
-      sinceMs: (JSON.parse(state) as Bulletin).escalation?.atMs ?? 0,
-    }))
+    .flatMap(({ seq, board, state }) => {
+      const bulletin = parseColumn<Bulletin>(state, isState);
+      return bulletin ? [{ seq, board, sinceMs: bulletin.escalation?.atMs ?? 0 }] : [];
+    })
     .toSorted((a, b) => a.sinceMs - b.sinceMs || a.seq - b.seq);
   const byChannel = new Map<string, Waiting[]>();
   for (const each of waiting) {

@@ -20,15 +20,16 @@ export interface Batch {
   parts: Message[];
 }
 
-const isAssent = (event: RecordedEvent): boolean =>
-  event.type === "answered" && (event.vote.position === "align" || event.vote.position === "abstain");
+const canWait = (event: RecordedEvent): boolean =>
+  event.type === "deadline_moved" ||
+  (event.type === "answered" && (event.vote.position === "align" || event.vote.position === "abstain"));
 
 /** In a thread each change goes by itself. A flat channel takes all at once, and lets assent wait for other news. */
 function choose(unsent: Change[], ledger: Ledger, roundGoesOn: boolean): Change[] {
   const { sending, flat } = ledger;
   if (sending) return unsent.filter(({ id }) => id <= sending.upTo);
   if (!flat) return unsent.slice(0, 1);
-  return roundGoesOn && unsent.every(({ events }) => events.every(isAssent))
+  return roundGoesOn && unsent.every(({ events }) => events.every(canWait))
     ? []
     : unsent.slice(0, MOST_CHANGES);
 }

@@ -1,5 +1,6 @@
 import type { Policy } from "./policy.ts";
 import type { ProtocolName } from "./protocols/index.ts";
+import type { Silence } from "./silence.ts";
 
 export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;
 export const RESOLUTIONS = [
@@ -115,6 +116,10 @@ export interface Bulletin {
   escalation: { reason: EscalationReason; atMs: number } | null;
   closure: (Closure & { atMs: number }) | null;
   conditions: Condition[];
+  /** Why each was silent when the wait on the subscribers ended. */
+  unheard?: Silence[] | undefined;
+  /** The round's deadline before queued wakes moved it. */
+  firstDeadlineMs?: number | undefined;
 }
 
 export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.length;

@@ -1,5 +1,5 @@
 import type { Actor, Bulletin, Closure, Condition, EscalationReason, Round, Vote } from "./bulletin.ts";
-import type { Silence } from "./unheard.ts";
+import type { Silence } from "./silence.ts";
 
 export interface QuestionText {
   topic: string;

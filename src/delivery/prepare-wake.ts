@@ -1,8 +1,8 @@
 import { agentContext, canSee, readVisibleSummaries, visibleBoards } from "../board/access.ts";
 import type { Board } from "../board/board.ts";
 import { type Bulletin, keyOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { ownDeadlineMs } from "../core/queued-time.ts";
 import { pendingOf } from "../core/tally.ts";
-import { ownDeadlineMs } from "../core/unheard.ts";
 import { loadBulletin, type StoredRevision } from "../store/load-bulletins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";

@@ -4,7 +4,7 @@ import { keyOf } from "../core/bulletin.ts";
 import { messageOf } from "../core/errors.ts";
 import { HOUR_MS, type Policy } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import type { WakeFault } from "../core/unheard.ts";
+import type { WakeFault } from "../core/silence.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readMark } from "../store/marks.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";

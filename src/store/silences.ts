@@ -1,7 +1,8 @@
 import { sql } from "kysely";
 import { revisionOf } from "../core/bulletin.ts";
+import type { LiveWake } from "../core/queued-time.ts";
+import type { Silence, SilenceReason } from "../core/silence.ts";
 import { silentOf } from "../core/tally.ts";
-import type { LiveWake, Silence, SilenceReason } from "../core/unheard.ts";
 import type { Stored } from "./load-bulletins.ts";
 import { readMark } from "./marks.ts";
 import type { Payloads } from "./outbox/delivery.ts";

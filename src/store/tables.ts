@@ -1,6 +1,6 @@
 import type { Generated } from "kysely";
 import type { Round, WaitingOn } from "../core/bulletin.ts";
-import type { WakeFault } from "../core/unheard.ts";
+import type { WakeFault } from "../core/silence.ts";
 import type { SearchTables } from "./search-tables.ts";
 
 // Times are milliseconds since 1970, flags are 0 or 1, and JSON is text, so that both engines hold the same values.

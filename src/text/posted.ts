@@ -1,3 +1,4 @@
+import type { Silence, SilenceReason } from "../core/silence.ts";
 import type { Summary } from "../views/schemas.ts";
 import { stateOf } from "./wording.ts";
 
@@ -6,7 +7,19 @@ export const askedTooSentence = (agentIds: string[]): string =>
 
 export const REJECTED_BEFORE = "An operator has rejected this text, so only an operator can approve it.";
 
-export const NO_WORKER = 'No gateway or "bulletin serve" is running, so nobody is woken until one starts.';
+const HOLDS: Partial<Record<SilenceReason, string>> = {
+  no_worker: 'until a gateway, "bulletin serve" or "bulletin wait" runs that can wake them',
+  paused: 'while wakes are paused; an operator ends that with "bulletin resume"',
+  capped: "while the daily cap, maxWakesPerDay, is reached",
+};
+
+/** Says which subscribers will not be woken for now, and why. Empty if all will be. */
+export const describeHeld = (silences: Silence[]): string =>
+  Object.entries(HOLDS)
+    .map(([hold, why]) => ({ why, held: silences.filter(({ reason }) => reason === hold) }))
+    .filter(({ held }) => held.length > 0)
+    .map(({ held, why }) => `Nothing will wake ${held.map(({ agentId }) => agentId).join(", ")} ${why}.`)
+    .join(" ");
 
 /** How the poster will learn the outcome. */
 export type Hearing = "operator" | "told" | "must_look";

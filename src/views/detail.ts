@@ -1,6 +1,6 @@
 import { type Actor, type Bulletin, keyOf, revisionOf } from "../core/bulletin.ts";
+import type { Silence } from "../core/silence.ts";
 import { silentOf } from "../core/tally.ts";
-import type { Silence } from "../core/unheard.ts";
 import { type Seen, sightOf } from "../core/visibility.ts";
 import {
   loadAnswers,

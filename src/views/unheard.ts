@@ -1,6 +1,6 @@
 import type { Actor, Bulletin } from "../core/bulletin.ts";
+import type { Silence, SilenceReason } from "../core/silence.ts";
 import { silentOf } from "../core/tally.ts";
-import type { Silence, SilenceReason } from "../core/unheard.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import { loadSilences } from "../store/silences.ts";
 import type { Tx } from "../store/store.ts";

@@ -31,7 +31,7 @@ async function history() {
   t.advance(60 * MINUTE);
   await t.ok("operator", "rule", { bulletinId: ignored, verdict: "reject", reason: "No interest." });
 
-  const quick = await t.post({ protocol: "majority" });
+  const quick = await t.post({ protocol: "majority", body: "Another plan." });
   t.advance(MINUTE);
   for (const agent of ["ada", "bo"]) await t.respond(agent, quick, "align");
   return t;

@@ -10,6 +10,7 @@ import { insertBulletin } from "../../store/save-bulletin.ts";
 import type { Tx } from "../../store/store.ts";
 import {
   askedTooSentence,
+  describeHeld,
   describePosted,
   describeRepeat,
   type Hearing,
@@ -18,6 +19,7 @@ import {
 import { paragraphs, plural } from "../../text/quote.ts";
 import { summaryLine } from "../../text/wording.ts";
 import { summaryOf } from "../../views/summary.ts";
+import { readSilences } from "../../views/unheard.ts";
 import { readVisibleSummaries, visibleBoards } from "../access.ts";
 import { type KnownAgents, loadKnownAgents } from "../agents.ts";
 import { findAskedBefore, findOperatorRejection } from "../asked-before.ts";
@@ -133,8 +135,10 @@ export const post = defineOperation({
       const { id: bulletinId, subscribers } = summaryOf(stored, context.caller.actor);
       const unreachable = subscribers.filter((agentId) => !known.wakeable.has(agentId));
       const related = await readVisibleSummaries(tx, stored.relatedIds, context);
+      const silences = (await readSilences(tx, stored)) ?? [];
       const message = paragraphs(
         said,
+        describeHeld(silences),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,
         related.length > 0 &&

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { WakeFault } from "../../core/unheard.ts";
+import type { WakeFault } from "../../core/silence.ts";
 import type { Tx } from "../store.ts";
 import { PENDING } from "./claim.ts";
 import type { Delivery } from "./delivery.ts";

@@ -6,38 +6,6 @@ export const MAX_DELAY_MS = HOUR_MS;
 /** Every wake waits a moment for its worker, and that moves no deadline. */
 const LEAST_DELAY_MS = 1000;
 
-/** How a wake ended, if it brought no answer. */
-export type WakeFault = "error" | "unreadable" | "no_answer" | "answers_later" | "cut_short";
-
-export type SilenceReason =
-  | WakeFault
-  | "running"
-  | "repeating"
-  | "busy"
-  | "queued"
-  | "paused"
-  | "capped"
-  | "no_worker"
-  | "broken_waker"
-  | "undeliverable";
-
-/** Why a subscriber that the board was meant to wake has not answered. */
-export interface Silence {
-  agentId: string;
-  reason: SilenceReason;
-  /** Its last wake's failure. That can quote a sealed answer or a private path, so it is for operators. */
-  failure: string | null;
-}
-
-declare module "./bulletin.ts" {
-  interface Bulletin {
-    /** Why each was silent when the wait on the subscribers ended. */
-    unheard?: Silence[] | undefined;
-    /** The round's deadline before queued wakes moved it. */
-    firstDeadlineMs?: number | undefined;
-  }
-}
-
 /** A silent subscriber's wake that a live worker has in hand, or can take. */
 export interface LiveWake {
   /** How long its earlier attempts waited behind other wakes. */
