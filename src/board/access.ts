@@ -1,3 +1,4 @@
+import { inline } from "../account/phrases.ts";
 import { expandNames, foldName } from "../config/groups.ts";
 import { nearest } from "../config/nearest.ts";
 import type { BoardSettings } from "../config/settings.ts";
@@ -5,7 +6,6 @@ import { BulletinError } from "../core/errors.ts";
 import { type Boards, findByIdOrTail, findByIds } from "../store/find-bulletins.ts";
 import { type Damaged, loadReadable } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { inline } from "../text/quote.ts";
 import type { Summary } from "../views/schemas.ts";
 import { summaryOf } from "../views/summary.ts";
 import { loadKnownAgents } from "./agents.ts";

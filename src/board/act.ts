@@ -1,3 +1,5 @@
+import { inline, paragraphs } from "../account/phrases.ts";
+import { describeState, hasOutcome } from "../account/state.ts";
 import { optionsOf, revisionOf } from "../core/bulletin.ts";
 import { type Command, decide } from "../core/decide.ts";
 import type { ErrorCode } from "../core/error-codes.ts";
@@ -6,9 +8,8 @@ import type { BulletinEvent } from "../core/events.ts";
 import { latestChangeId } from "../store/history.ts";
 import { loadRevisions, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { hasOutcome, outcomeOf } from "../text/outcome.ts";
-import { fence, inline, paragraphs } from "../text/quote.ts";
-import { stateOf } from "../text/wording.ts";
+import { writeOutcome } from "../text/outcome.ts";
+import { fence } from "../text/quote.ts";
 import { readDetail } from "../views/detail.ts";
 import { summaryOf } from "../views/summary.ts";
 import { requireBulletin, visibleBoards } from "./access.ts";
@@ -79,10 +80,13 @@ export async function reportAct(
 ): Promise<{ message: string; bulletinId: string }> {
   const summary = summaryOf(stored, caller.actor);
   const said = events.length === 0 ? "Nothing changed: that was already done." : done;
-  const outcome = hasOutcome(summary) && outcomeOf(await readDetail(tx, stored, caller.actor), OUTCOME_ROOM);
+  const outcome =
+    hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, caller.actor), OUTCOME_ROOM);
   const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
   return {
-    message: outcome ? paragraphs(outcome, said) : `${said} ${summary.id} ${stateOf(summary)}${pending}.`,
+    message: outcome
+      ? paragraphs(outcome, said)
+      : `${said} ${summary.id} ${describeState(summary)}${pending}.`,
     bulletinId: summary.id,
   };
 }

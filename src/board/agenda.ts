@@ -74,7 +74,7 @@ export function readQuietNotices(
     const unread = await listUnread(tx, agentId, tx.nowMs - NOTICE_LIFE_MS, page);
     const notices = new Map<number, Detail>();
     for (const seq of unread.filter((each) => !skipped.has(each))) {
-      const [stored] = await loadBulletins(tx, [seq]);
+      const [stored] = (await loadReadable(tx, [seq])).readable;
       if (stored && !stored.bulletin.urgent)
         notices.set(seq, await readDetail(tx, stored, context.caller.actor));
       if (notices.size === BRIEFING_LIMIT) break;

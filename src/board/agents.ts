@@ -1,3 +1,4 @@
+import { inline } from "../account/phrases.ts";
 import { AGENT_ID_RULE, expandNames, foldName, isAgentId } from "../config/groups.ts";
 import { nearest } from "../config/nearest.ts";
 import { agentsWithWakers } from "../config/outside-agents.ts";
@@ -5,7 +6,6 @@ import type { BoardSettings, Settings } from "../config/settings.ts";
 import { BulletinError } from "../core/errors.ts";
 import type { Tx } from "../store/store.ts";
 import { listHostedAgents } from "../store/workers.ts";
-import { inline } from "../text/quote.ts";
 import type { Board } from "./board.ts";
 
 export interface KnownAgents {

@@ -1,3 +1,4 @@
+import { inline } from "../account/phrases.ts";
 import { parseDuration } from "../config/duration.ts";
 import { foldName } from "../config/groups.ts";
 import { RESOLUTIONS } from "../core/bulletin.ts";
@@ -8,7 +9,6 @@ import type { Scope } from "../search/scope.ts";
 import type { Boards } from "../store/find-bulletins.ts";
 import { hasBulletins } from "../store/list-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { inline } from "../text/quote.ts";
 import { findBoard, visibleBoards } from "./access.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import type { Context } from "./board.ts";

@@ -1,9 +1,9 @@
+import { plural } from "../account/phrases.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { searchBoard } from "../search/search.ts";
 import { stepsOn } from "../search/steps.ts";
 import { nameDamaged } from "../text/damage.ts";
-import { plural } from "../text/quote.ts";
 import { summaryOf } from "../views/summary.ts";
 import { readSummaries } from "./access.ts";
 import type { Context } from "./board.ts";

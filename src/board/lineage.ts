@@ -1,10 +1,10 @@
+import { inline } from "../account/phrases.ts";
 import type { Post } from "../core/acts/post.ts";
 import type { Bulletin } from "../core/bulletin.ts";
 import { BulletinError } from "../core/errors.ts";
 import { type Boards, findByIds } from "../store/find-bulletins.ts";
 import { loadBulletins } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { inline } from "../text/quote.ts";
 import { requireBulletin } from "./access.ts";
 import type { Caller } from "./board.ts";
 

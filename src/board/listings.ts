@@ -1,3 +1,6 @@
+import { formatHeadline } from "../account/account.ts";
+import { paragraphs, plural } from "../account/phrases.ts";
+import { answerTool } from "../account/state.ts";
 import { findDamaged } from "../store/damage.ts";
 import {
   listByStatus,
@@ -12,8 +15,6 @@ import type { Status } from "../store/tables.ts";
 import { isUnread } from "../store/unread.ts";
 import { agendaText, openBulletinsText } from "../text/agenda.ts";
 import { describeDamaged, nameDamaged } from "../text/damage.ts";
-import { paragraphs, plural } from "../text/quote.ts";
-import { headlineOf, toolFor } from "../text/wording.ts";
 import type { Summary } from "../views/schemas.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "./access.ts";
 import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
@@ -66,8 +67,10 @@ export async function showBulletin(
   });
   if (agentId !== null) await markNoticesSeen(board, agentId, unread);
   const owes = agentId !== null && full.pending.includes(agentId);
-  const next = owes ? ` You owe it an answer: call ${toolFor(full)}, naming revision ${full.revision}.` : "";
-  return { message: headlineOf(full) + next, count: 1, bulletins: [full], nextCursor: null };
+  const next = owes
+    ? ` You owe it an answer: call ${answerTool(full)}, naming revision ${full.revision}.`
+    : "";
+  return { message: formatHeadline(full) + next, count: 1, bulletins: [full], nextCursor: null };
 }
 
 export async function listByStatusFor(

@@ -3,7 +3,7 @@ import { latestChangeId } from "../store/history.ts";
 import { loadBulletin, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { loadWakes } from "../store/wakes.ts";
-import { outcomeOf } from "../text/outcome.ts";
+import { writeOutcome } from "../text/outcome.ts";
 import { detailOf, loadTexts } from "../views/detail.ts";
 import { readSilences } from "../views/unheard.ts";
 import type { Context } from "./board.ts";
@@ -16,7 +16,7 @@ export async function fullOf(tx: Tx, stored: Stored, { caller }: Context): Promi
   const detail = detailOf(stored, texts, caller.actor, await readSilences(tx, stored));
   return {
     ...detail,
-    outcome: outcomeOf(detail),
+    outcome: writeOutcome(detail),
     record: decisionRecordOf(stored, texts, wakes, caller.actor),
     version: await latestChangeId(tx, stored.seq),
   };

@@ -1,5 +1,6 @@
 import { type Static, Type } from "typebox";
-import { DamagedSchema, RecordSchema } from "../reports/schemas.ts";
+import { DamagedSchema } from "../reports/schemas.ts";
+import { RecordSchema } from "../views/record.ts";
 import { DetailSchema, Names, Nullable, RoundSchema, SummarySchema, Time } from "../views/schemas.ts";
 
 // What each `ok` result adds to `status` and `message`.

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { MINUTE, testBoard } from "../../test/support/board.ts";
 import { findDeliverable } from "../store/outbox/claim.ts";
-import { tellText } from "../text/outcome.ts";
+import { writeToPoster } from "../text/outcome.ts";
 import { wakePrompt } from "../text/wake-prompt.ts";
+import { MINUTE, testBoard } from "../../test/support/board.ts";
 
 describe("a bulletin's own timeout", () => {
   it.each([
@@ -19,7 +19,7 @@ describe("a bulletin's own timeout", () => {
     for (const name of ["ada", "bo", "cy"]) await world.respond(name, id, "align");
     for (const name of ["ada", "bo"]) await world.critique(name, id, "align");
     await world.critique("cy", id, "partial");
-    expect(tellText(await world.show(id, "lead"), null)).toContain(`yours to move, by ${due}`);
+    expect(writeToPoster(await world.show(id, "lead"), null)).toContain(`yours to move, by ${due}`);
     expect((await world.ok("lead", "list")).content).toContain(`until ${due}`);
   });
 

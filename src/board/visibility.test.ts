@@ -134,8 +134,8 @@ describe("a board with members", () => {
         fault: null,
       });
     }
-    expect(await promptOn("vault")).toContain('Board: "vault". Post any follow-up there too.');
-    expect(await promptOn("general")).not.toContain("Board:");
+    expect(await promptOn("vault")).toMatch(/board "vault".*\nPost any follow-up on that board/);
+    expect(await promptOn("general")).not.toContain("follow-up");
   });
 
   it.each([[{ boards: { vault: { members: ["lead", "bo"] } } }], [{}]])("is read live: %j", async (later) => {

@@ -1,5 +1,5 @@
+import { clip } from "../account/budget.ts";
 import { ChatError, type Failure } from "./failure.ts";
-import { clip } from "./message.ts";
 import { type Pace, Pacer } from "./pace.ts";
 
 /** A cause can be a proxy's whole error page. */

@@ -5,7 +5,7 @@ import { loadBulletin, loadRevisions } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { loadTexts } from "../views/detail.ts";
 import { flatten } from "./content/flat.ts";
-import { headingOf } from "./content/phrases.ts";
+import { formatHeading } from "./content/phrases.ts";
 import { eventMessage } from "./content/thread.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Message } from "./message.ts";
@@ -74,5 +74,5 @@ export async function nextParts(tx: Tx, seq: number, ledger: Ledger, format: For
     ({ id, events }) => id <= last.id && events.some(({ type }) => type === "amended"),
   );
   const topic = (await revision(amendments.length + 1))?.topic ?? bulletin.topic;
-  return { upTo: last.id, parts: flatten(headingOf({ id: bulletin.id, topic }), messages, format) };
+  return { upTo: last.id, parts: flatten(formatHeading({ id: bulletin.id, topic }), messages, format) };
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { clip, label, line, type Message, quote } from "./message.ts";
+import { clip } from "../account/budget.ts";
+import { label, line, type Message, quote } from "./message.ts";
 import { split } from "./split.ts";
 
 const textsOf = (message: Message) => message.blocks.map((block) => ("text" in block ? block.text : ""));

@@ -1,4 +1,5 @@
-import { type Block, characterBoundary, clip, type Message, oneLine } from "./message.ts";
+import { characterBoundary, clip } from "../account/budget.ts";
+import { type Block, type Message, oneLine } from "./message.ts";
 
 export interface Format {
   /** The longest text that `render` may return for one message, in UTF-16 code units. */

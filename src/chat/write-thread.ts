@@ -1,12 +1,13 @@
+import { clip } from "../account/budget.ts";
 import { digestOf } from "../core/decision.ts";
 import type { Errand } from "../delivery/courier.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Store } from "../store/store.ts";
 import { summaryOf } from "../views/summary.ts";
-import { cardOf } from "./content/card.ts";
+import { cardMessage } from "./content/card.ts";
 import { failedAs } from "./failure.ts";
 import { freshLedger, type Ledger, loadLedger, saveLedger } from "./ledger.ts";
-import { clip, oneLine } from "./message.ts";
+import { oneLine } from "./message.ts";
 import { nextParts } from "./next-parts.ts";
 import { CHAT_READER } from "./past.ts";
 import { sendOrExplain } from "./send-or-explain.ts";
@@ -51,7 +52,7 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   async function currentCard() {
     const stored = await store.read((tx) => loadBulletin(tx, seq));
-    const whole = cardOf(summaryOf(stored, CHAT_READER));
+    const whole = cardMessage(summaryOf(stored, CHAT_READER));
     const [card = whole] = split(whole, format);
     const { id, topic } = stored.bulletin;
     return {

@@ -1,7 +1,7 @@
+import { inline } from "../account/phrases.ts";
 import type { FullBulletin } from "../board/results.ts";
 import { BulletinError } from "../core/errors.ts";
 import { resolveChoice } from "../core/options.ts";
-import { inline } from "../text/quote.ts";
 
 type Question = Pick<FullBulletin, "topic" | "body" | "options">;
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { paragraphs } from "../account/phrases.ts";
+import { gist } from "../account/quotes.ts";
 import { duration, millisecondsOf } from "../board/fields.ts";
 import type { FullBulletin } from "../board/results.ts";
 import { agentsWithWakers } from "../config/outside-agents.ts";
 import type { ErrorCode } from "../core/error-codes.ts";
 import { BulletinError } from "../core/errors.ts";
-import { paragraphs } from "../text/quote.ts";
-import { standingWordsOf } from "../text/wording.ts";
 import { findMismatch, isAmendedAway, type Terms } from "./gate-terms.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";
@@ -125,7 +125,7 @@ function noteLateObjections({ note }: Session, { responses, critiques }: FullBul
     if (!answer.late || (answer.position !== "oppose" && answer.position !== "partial")) continue;
     const noun = answer.position === "oppose" ? "objection" : "reservation";
     const heading = `Warning: a late ${noun} from ${answer.agentId}, which was not counted:`;
-    note(`${heading}\n${quoted(standingWordsOf(answer), (_, text) => text)}`);
+    note(`${heading}\n${quoted(gist(answer), (_, text) => text)}`);
   }
 }
 

@@ -1,16 +1,18 @@
-import { agentContext, canSee, readVisibleSummaries, visibleBoards } from "../board/access.ts";
-import type { Board } from "../board/board.ts";
+import { answerTool } from "../account/state.ts";
+import { agentContext, canSee, visibleBoards } from "../board/access.ts";
+import type { Board, Context } from "../board/board.ts";
 import { type Bulletin, keyOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { ownDeadlineMs } from "../core/queued-time.ts";
 import { pendingOf } from "../core/tally.ts";
-import { loadBulletin, type StoredRevision } from "../store/load-bulletins.ts";
+import { findByIds } from "../store/find-bulletins.ts";
+import { loadBulletin, loadReadable, type Stored, type StoredRevision } from "../store/load-bulletins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import { loadWakes } from "../store/wakes.ts";
 import { changesBetween } from "../text/changes.ts";
 import { type WakeFacts, wakePrompt } from "../text/wake-prompt.ts";
-import { toolFor } from "../text/wording.ts";
-import { detailOf, loadTexts } from "../views/detail.ts";
+import { detailOf, loadTexts, readDetail } from "../views/detail.ts";
+import type { Detail } from "../views/schemas.ts";
 import { timeOf } from "../views/summary.ts";
 import { readSilences } from "../views/unheard.ts";
 import type { Wake } from "./waker.ts";
@@ -27,6 +29,17 @@ function amendmentOf(bulletin: Bulletin, revisions: StoredRevision[]): WakeFacts
   if (!before || !after) return null;
   const wording = (text: StoredRevision) => ({ ...text, options: optionsOf(bulletin, text.revision) });
   return { changes: changesBetween(wording(before), wording(after)), note: after.note };
+}
+
+async function readRelated(tx: Tx, { relatedIds }: Stored, context: Context): Promise<Detail[]> {
+  const found = await findByIds(tx, relatedIds, await visibleBoards(tx, context));
+  const seqs = found
+    .toSorted((a, b) => relatedIds.indexOf(a.id) - relatedIds.indexOf(b.id))
+    .map(({ seq }) => seq);
+  const related: Detail[] = [];
+  for (const stored of (await loadReadable(tx, seqs)).readable)
+    related.push(await readDetail(tx, stored, context.caller.actor));
+  return related;
 }
 
 /** What was wrong with the agent's last try at this answer, if it said something that could not be read. */
@@ -62,14 +75,14 @@ export async function prepareWake(
     ...detailOf(stored, texts, context.caller.actor, await readSilences(tx, stored)),
     ...(ownMs !== null && { deadline: timeOf(ownMs) }),
   };
-  const related = await readVisibleSummaries(tx, stored.relatedIds, context);
+  const related = await readRelated(tx, stored, context);
   const deadlineMs = ownMs === null ? null : Math.min(ownMs, bulletin.expiresAtMs ?? Infinity);
   const wake = {
     agentId,
     bulletinId: bulletin.id,
     round,
     revision,
-    tool: toolFor(detail),
+    tool: answerTool(detail),
     prompt: wakePrompt({
       detail,
       agentId,

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery, Payloads } from "../store/outbox/delivery.ts";
-import { tellText } from "../text/outcome.ts";
+import { writeToPoster } from "../text/outcome.ts";
 import { readDetail } from "../views/detail.ts";
 import type { Courier, Report } from "./courier.ts";
 import type { Waker } from "./waker.ts";
@@ -44,7 +44,7 @@ async function deliver(
   const { reason } = payload;
   const { conversation } = stored;
   try {
-    const text = tellText(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
+    const text = writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
     await waker.tell({ key, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin }, signal);
     return { type: "done" };
   } catch (error) {

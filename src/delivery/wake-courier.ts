@@ -1,3 +1,4 @@
+import { plural } from "../account/phrases.ts";
 import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
 import { keyOf } from "../core/bulletin.ts";
@@ -12,7 +13,6 @@ import { saveFault, saveProgress } from "../store/outbox/finish.ts";
 import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
 import { PAUSED_MARK, readSpentCap, recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
-import { plural } from "../text/quote.ts";
 import type { Courier, Report } from "./courier.ts";
 import { isStillWanted, type Owed, prepareWake } from "./prepare-wake.ts";
 import { hasWakeBudget } from "./wake-budget.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { sql } from "kysely";
+import { plural } from "../account/phrases.ts";
 import { findIdle } from "../adopt/idle.ts";
 import { loadReport } from "../adopt/report.ts";
 import { sqlitePath } from "../board/open-store.ts";
 import { findAllDamaged } from "../store/damage.ts";
 import type { Tx } from "../store/store.ts";
-import { plural } from "../text/quote.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 
 async function checkSoundness({ db, engine }: Tx, path: string): Promise<Finding> {

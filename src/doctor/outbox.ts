@@ -1,10 +1,10 @@
 import { sql } from "kysely";
+import { plural } from "../account/phrases.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { readMark } from "../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../store/outbox/inspect.ts";
 import type { Tx } from "../store/store.ts";
 import { countWakesInLastDay, PAUSED_MARK } from "../store/wakes.ts";
-import { plural } from "../text/quote.ts";
 import { error, type Finding, orOk, some, warning } from "./finding.ts";
 
 /** A worker that can take a delivery does so within a second; this leaves room for a backlog. */

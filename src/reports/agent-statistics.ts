@@ -4,9 +4,10 @@ import { countedVotes, moreThanHalf } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
 import type { Change } from "../store/history.ts";
 import type { Stored } from "../store/load-bulletins.ts";
+import type { Stance } from "../views/record.ts";
 import { type Counters, durationsOf, rateOf } from "./counters.ts";
 import { acrossRounds, namedIn, noPositions, roundsOf, sameStance } from "./rounds.ts";
-import type { AgentStatistics, Stance } from "./schemas.ts";
+import type { AgentStatistics } from "./schemas.ts";
 
 export type AgentCounter = Omit<AgentStatistics, "agentId" | "answerRate" | "delay" | "moveRate"> & {
   delaysMs: number[];

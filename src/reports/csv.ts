@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
-import { bylineOf, standingWordsOf } from "../text/wording.ts";
+import { byline, gist } from "../account/quotes.ts";
+import { describeModels, describeMoves, describeTally } from "../account/record.ts";
 import type { Recorded } from "./markdown.ts";
-import { modelsText, movesText, tallyText } from "./record-text.ts";
 
 type Cell = string | number | boolean | null;
 
@@ -21,17 +21,17 @@ const COLUMNS: Record<string, (bulletin: Recorded) => Cell> = {
   revision: ({ revision }) => revision,
   subscribers: ({ subscribers }) => subscribers.join(", "),
   silent: ({ silent }) => silent.join(", "),
-  firstTally: ({ record }) => record.firstTally && tallyText(record.firstTally),
-  finalTally: ({ record }) => record.finalTally && tallyText(record.finalTally),
-  changedPosition: ({ record }) => movesText(record),
+  firstTally: ({ record }) => record.firstTally && describeTally(record.firstTally),
+  finalTally: ({ record }) => record.finalTally && describeTally(record.finalTally),
+  changedPosition: ({ record }) => describeMoves(record),
   standing: ({ standing, revision }) =>
-    standing.map((answer) => `${bylineOf(answer, revision)}\n${standingWordsOf(answer)}`).join("\n\n"),
+    standing.map((answer) => `${byline(answer, revision)}\n${gist(answer)}`).join("\n\n"),
   conditions: ({ conditions }) =>
     conditions.map(({ id, status, text }) => `${id} (${status}): ${text}`).join("\n\n"),
   closingNote: ({ closedBy }) => closedBy && closedBy.note,
   wakes: ({ record }) => record.wakes,
   tokens: ({ record }) => record.tokens,
-  models: ({ record }) => modelsText(record),
+  models: ({ record }) => describeModels(record),
   body: ({ body }) => body,
 };
 

@@ -6,10 +6,10 @@ import { sightOf } from "../core/visibility.ts";
 import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
 import type { WakesTable } from "../store/tables.ts";
 import type { Texts } from "../views/detail.ts";
+import type { DecisionRecord, Move, RoundTally } from "../views/record.ts";
 import { timeOf } from "../views/summary.ts";
 import { type Bill, charge, Counters } from "./counters.ts";
 import { namedIn, noPositions, sameStance, stanceOf } from "./rounds.ts";
-import type { DecisionRecord, Move, RoundTally } from "./schemas.ts";
 
 type Wake = Omit<WakesTable, "id">;
 

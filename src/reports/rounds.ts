@@ -1,7 +1,7 @@
 import type { Bulletin, Position, Round, Vote } from "../core/bulletin.ts";
 import { countedVotes } from "../core/tally.ts";
 import type { Sight } from "../core/visibility.ts";
-import type { Move, Stance } from "./schemas.ts";
+import type { Move, Stance } from "../views/record.ts";
 
 export const sameStance = (a: Stance, b: Stance): boolean =>
   a.position === b.position && a.choice === b.choice;

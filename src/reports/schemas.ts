@@ -1,48 +1,9 @@
 import { type Static, Type } from "typebox";
-import { Names, Nullable, RoundSchema, Time } from "../views/schemas.ts";
+import { bill, Count, positions } from "../views/record.ts";
+import { Nullable } from "../views/schemas.ts";
 
-const Count = Type.Integer();
 const Counts = Type.Record(Type.String(), Count);
 const Rate = Nullable(Type.Number({ description: "From 0 to 1. Null when there is nothing to divide by." }));
-const bill = {
-  wakes: Count,
-  tokens: Nullable(Type.Integer({ description: "Null if no host revealed any." })),
-};
-const positions = { align: Count, partial: Count, oppose: Count, abstain: Count };
-
-const StanceSchema = Type.Object({ position: Nullable(Type.String()), choice: Nullable(Type.String()) });
-const MoveSchema = Type.Object({ agentId: Type.String(), from: StanceSchema, to: StanceSchema });
-
-const TallySchema = Type.Object({
-  round: RoundSchema,
-  revision: Count,
-  ...positions,
-  choices: Type.Array(Type.Object({ option: Type.String(), count: Count })),
-});
-
-export const RecordSchema = Type.Object({
-  revisions: Type.Array(
-    Type.Object({
-      revision: Count,
-      topic: Type.String(),
-      body: Type.String(),
-      options: Names,
-      note: Nullable(Type.String()),
-      by: Type.String(),
-      at: Time,
-    }),
-  ),
-  sealed: Type.Boolean({ description: "Whether the first answers were given without sight of the others." }),
-  firstTally: Nullable(TallySchema),
-  finalTally: Nullable(TallySchema),
-  changedPosition: Type.Array(MoveSchema),
-  durationMs: Nullable(Count),
-  ...bill,
-  models: Type.Array(Type.Object({ model: Type.String(), agents: Names })),
-  modelNote: Nullable(
-    Type.String({ description: "Set when every voter is known to have run on one model." }),
-  ),
-});
 
 const DurationsSchema = Type.Object({ medianMs: Nullable(Count), p90Ms: Nullable(Count) });
 
@@ -94,11 +55,6 @@ export const StatisticsSchema = Type.Object({
   damaged: DamagedSchema,
 });
 
-export type Stance = Static<typeof StanceSchema>;
-export type Move = Static<typeof MoveSchema>;
-export type RoundTally = Static<typeof TallySchema>;
-/** What a bulletin's detail does not already say of how it was decided. */
-export type DecisionRecord = Static<typeof RecordSchema>;
 export type Durations = Static<typeof DurationsSchema>;
 export type OutcomeStatistics = Static<typeof OutcomesSchema>;
 export type DayStatistics = Static<typeof DaySchema>;

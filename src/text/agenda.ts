@@ -1,6 +1,10 @@
+import { giveAccount } from "../account/account.ts";
+import { inline, paragraphs } from "../account/phrases.ts";
+import { quoteConditions } from "../account/quotes.ts";
+import { answerNoun, answerTool, summaryLine, waitEndsAt } from "../account/state.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
-import { inline, paragraphs, QUOTE_WARNING, quoteWithin } from "./quote.ts";
-import { answerNoun, dueOf, summaryLine, toolFor } from "./wording.ts";
+import { describePosterSteps } from "./outcome.ts";
+import { fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 const ROOM_EACH = 2000;
 
@@ -18,42 +22,38 @@ export interface Agenda {
   more: boolean;
 }
 
-function questionOf({ id, createdBy, topic, body, options }: Detail): string {
+function writeQuestion({ id, createdBy, topic, body, options }: Detail): string {
   const heading = `From ${inline(createdBy)}: ${inline(topic)}`;
   const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
-  return quoteWithin(id, ROOM_EACH, [[{ heading, text: body }]]).join("") + listed;
+  return fenceText(id, ROOM_EACH, heading, body) + listed;
 }
 
 function owedEntry(detail: Detail): string {
   const { id, revision, round, escalation } = detail;
-  const deadline = dueOf(detail);
+  const deadline = waitEndsAt(detail);
   const due = deadline === null || escalation ? "" : ` by ${deadline}`;
   const first = round === "critique" ? "Read the responses first: bulletin_list with its bulletinId. " : "";
   return (
-    `## ${id} needs your ${answerNoun(round)}${due}\n${questionOf(detail)}\n` +
-    `${first}Answer with ${toolFor(detail)}, naming revision ${revision}.`
+    `## ${id} needs your ${answerNoun(round)}${due}\n${writeQuestion(detail)}\n` +
+    `${first}Answer with ${answerTool(detail)}, naming revision ${revision}.`
   );
 }
 
 const toMoveEntry = (detail: Detail): string =>
-  `## ${detail.id} waits on you until ${dueOf(detail)}\n${inline(detail.topic)} drew reservations. Read them with bulletin_list, ` +
-  `then accept (revision ${detail.revision}), amend or withdraw with bulletin_update.`;
+  `## ${detail.id} waits on you until ${waitEndsAt(detail)}\n${inline(detail.topic)} drew reservations. ` +
+  `Read them with bulletin_list. ${describePosterSteps(giveAccount(detail))}`;
 
-function conditionalEntry({ id, topic, conditions }: Detail): string {
-  const open = conditions
-    .filter(({ status }) => status === "open")
-    .map((condition) => ({
-      heading: `${condition.id}, raised by ${condition.raisedBy}`,
-      text: condition.text,
-    }));
+function conditionalEntry(detail: Detail): string {
+  const { id, topic, conditions } = detail;
+  const quotes = quoteConditions(conditions.filter(({ status }) => status === "open"));
   return (
     `## ${id} has open conditions\n${inline(topic)} is not approved until each is met. ` +
-    `Record how with bulletin_update, "fulfill".\n${quoteWithin(id, ROOM_EACH, [open]).join("")}`
+    `${describePosterSteps(giveAccount(detail))}\n${fenceSections(id, ROOM_EACH, [{ title: "", quotes }])}`
   );
 }
 
 const noticeEntry = (detail: Detail): string =>
-  `## ${detail.id} is for your information\n${questionOf(detail)}`;
+  `## ${detail.id} is for your information\n${writeQuestion(detail)}`;
 
 /** `text`, and then the notices that go along with it. */
 export const appendNotices = (text: string, notices: Detail[]): string =>

@@ -1,4 +1,4 @@
-import { inline, plural } from "./quote.ts";
+import { inline, plural } from "../account/phrases.ts";
 
 const MOST_NAMED = 10;
 

@@ -1,9 +1,11 @@
+import { giveAccount } from "../account/account.ts";
+import { inline, paragraphs } from "../account/phrases.ts";
+import type { Quote, Section } from "../account/quotes.ts";
 import { digestOf } from "../core/decision.ts";
-import type { AnswerView, Detail } from "../views/schemas.ts";
-import { approvalLine } from "./outcome.ts";
-import { fence, inline, paragraphs, type Quotation, QUOTE_WARNING } from "./quote.ts";
+import type { DecisionRecord } from "../views/record.ts";
+import type { Detail } from "../views/schemas.ts";
+import { fence, QUOTE_WARNING } from "./quote.ts";
 import { countTokens, shorten, takeTokens, TOKEN_ROOM } from "./token-room.ts";
-import { bylineOf, meaningOf } from "./wording.ts";
 
 /** Every part opens with the state and the dissenters, and ends with the way to the next. */
 const STATE_ROOM = 1000;
@@ -13,76 +15,59 @@ const PART_ROOM = TOKEN_ROOM - STATE_ROOM - DISSENT_ROOM - 2000;
 const WORTH_A_POINTER = 200;
 const LEAST_PIECE = 1000;
 
-interface Revision {
-  revision: number;
-  topic: string;
-  body: string;
-  options: string[];
-  note: string | null;
-}
+type Quotation = Pick<Quote, "heading" | "text">;
 
-export type WholeBulletin = Detail & { outcome: string | null; record: { revisions: Revision[] } };
+export type WholeBulletin = Detail & { outcome: string | null; record: DecisionRecord };
 
-const isSame = (a: AnswerView, b: AnswerView): boolean =>
-  a.agentId === b.agentId && a.round === b.round && a.revision === b.revision;
-
-function quoteAnswer(answer: AnswerView, revision: number, prefix = ""): Quotation[] {
-  const heading = prefix + bylineOf(answer, revision);
-  const reservations = answer.reservations
-    ? [{ heading: `${heading}, reservations`, text: answer.reservations }]
-    : [];
-  return [...reservations, { heading, text: answer.body }];
-}
+/** Reservations come before their answer's reasons, which can run into the next part. */
+const unfold = (sections: Section[]): Quotation[] =>
+  sections.flatMap(({ title, quotes }) =>
+    quotes.flatMap(({ heading, text, reservations }) => [
+      { heading: `${title}, ${heading}, reservations`, text: reservations ?? "" },
+      { heading: `${title}, ${heading}`, text },
+    ]),
+  );
 
 const quoteQuestion = (
   label: string,
-  { topic, body, options }: Omit<Revision, "revision" | "note">,
+  { topic, body, options }: Pick<Detail, "topic" | "body" | "options">,
 ): Quotation[] => [
   { heading: `${label}, topic`, text: topic },
   { heading: `${label}, options`, text: options.map(inline).join("\n") },
   { heading: `${label}, body`, text: body },
 ];
 
-/** Everything that the bulletin holds, objections first. Its `outcome` only repeats the rest. */
+/** What the account and the question have said already. */
+const SAID = new Set([
+  "topic",
+  "body",
+  "options",
+  "responses",
+  "critiques",
+  "standing",
+  "conditions",
+  "closedBy",
+  "outcome",
+  "revisions",
+]);
+
+/** Everything that the bulletin holds, objections first. */
 function quoteAll(bulletin: WholeBulletin): Quotation[] {
-  const {
-    topic,
-    body,
-    options,
-    responses,
-    critiques,
-    standing,
-    conditions,
-    closedBy,
-    outcome: _,
-    record,
-    ...facts
-  } = bulletin;
-  const { revisions, ...tallies } = record;
-  const { revision } = facts;
-  const others = [...critiques, ...responses].filter((each) => !standing.some((one) => isSame(one, each)));
-  const quoteOthers = (opposing: boolean): Quotation[] =>
-    others
-      .filter(({ position }) => (position === "oppose") === opposing)
-      .flatMap((each) => quoteAnswer(each, revision));
-  const closing = closedBy?.verdict ? `ruled: ${closedBy.verdict}` : "withdrew it";
+  const { outcome, entries } = giveAccount(bulletin);
   return [
-    ...standing.flatMap((answer) => quoteAnswer(answer, revision, "Standing, ")),
-    ...(closedBy ? [{ heading: `${inline(closedBy.name)} ${closing}`, text: closedBy.note ?? "" }] : []),
-    ...conditions.flatMap(({ id, raisedBy, status, text, note }) => [
-      { heading: `Condition ${id}, raised by ${raisedBy}: ${status}`, text },
-      { heading: `How ${id} was fulfilled`, text: note ?? "" },
-    ]),
-    ...quoteQuestion("The question", { topic, body, options }),
-    ...quoteOthers(true),
-    ...quoteOthers(false),
-    ...revisions
+    ...unfold(outcome),
+    ...quoteQuestion("The question", bulletin),
+    ...unfold(entries.toReversed()),
+    ...bulletin.record.revisions
       .toReversed()
       .flatMap((each) => [
         { heading: `Why revision ${each.revision} was made`, text: each.note ?? "" },
-        ...(each.revision === revision ? [] : quoteQuestion(`Revision ${each.revision}`, each)),
+        ...(each.revision === bulletin.revision ? [] : quoteQuestion(`Revision ${each.revision}`, each)),
       ]),
-    { heading: "Its other fields, as JSON", text: JSON.stringify({ ...facts, record: tallies }) },
+    {
+      heading: "Its other fields, as JSON",
+      text: JSON.stringify(bulletin, (key, value: unknown) => (SAID.has(key) ? undefined : value)),
+    },
   ].filter(({ text }) => text !== "");
 }
 
@@ -146,7 +131,7 @@ export function writeBulletinPart(
   const dissent = standing.map(({ agentId, position }) => `${agentId} (${position})`).join(", ");
   const next = JSON.stringify({ bulletinId: id, cursor: cursorAfter(parts.slice(0, at + 1)) });
   return paragraphs(
-    shorten(`Revision ${revision}. ${approvalLine(bulletin)} ${meaningOf(bulletin)} ${message}`, STATE_ROOM),
+    shorten(`Revision ${revision}. ${giveAccount(bulletin).explanation} ${message}`, STATE_ROOM),
     dissent && shorten(`Standing objections and reservations: ${dissent}.`, DISSENT_ROOM),
     cursor !== undefined && !carriesOn && "That cursor no longer fits the bulletin, so this starts again.",
     `This is part ${at + 1} of ${parts.length}. ${QUOTE_WARNING}`,

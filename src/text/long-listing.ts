@@ -1,7 +1,8 @@
+import { inline, paragraphs } from "../account/phrases.ts";
+import { summaryLine } from "../account/state.ts";
 import type { ConditionView, Summary } from "../views/schemas.ts";
-import { fence, inline, paragraphs, QUOTE_WARNING } from "./quote.ts";
+import { fence, QUOTE_WARNING } from "./quote.ts";
 import { fits, shorten, takeTokens, TOKEN_ROOM } from "./token-room.ts";
-import { summaryLine } from "./wording.ts";
 
 type Entry = Summary & { snippet?: string; conditions?: ConditionView[] };
 
@@ -15,7 +16,7 @@ export interface LongListing {
 const LIST_ROOM = TOKEN_ROOM - 2000;
 /** How many tokens each quoted text may keep, tried in turn. At 0 there is one line for each bulletin. */
 const SHARES = [4000, 2000, 1000, 500, 250, 120, 60, 0];
-/** What `fence` writes, with the note that `quoteWithin` adds to a text that it cut. */
+/** What `fence` writes, with the note that `fenceSections` adds to a text that it cut. */
 const FENCED = /^(`{3,})quoted\n([^]*?)\n\1$(\n\(\d+ more characters: .*)?/gm;
 
 function writeEntry(entry: Entry, share: number): string {

@@ -1,6 +1,6 @@
+import { describeState } from "../account/state.ts";
 import type { Silence, SilenceReason } from "../core/silence.ts";
 import type { Summary } from "../views/schemas.ts";
-import { stateOf } from "./wording.ts";
 
 export const askedTooSentence = (agentIds: string[]): string =>
   `You put this text to ${agentIds.join(", ")} before and it was not approved, so they are asked too.`;
@@ -36,7 +36,7 @@ export function describePosted({ id, subscribers, waitingOn, urgent }: Summary, 
 
 /** `unapplied` names the arguments in which this post differs from the first. */
 export const describeRepeat = (summary: Summary, unapplied: string[], elsewhere: boolean): string =>
-  `This was already posted, and is still open: ${summary.id} ${stateOf(summary)}.` +
+  `This was already posted, and is still open: ${summary.id} ${describeState(summary)}.` +
   (unapplied.length > 0
     ? ` It stays as it was first posted, so these were not applied: ${unapplied.join(", ")}. To use them, withdraw it and post again.`
     : "") +

@@ -1,18 +1,22 @@
+import { inline, paragraphs } from "../account/phrases.ts";
+import { quoteAnswers, quoteClosing } from "../account/quotes.ts";
+import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "../account/state.ts";
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import type { AnswerView, Detail, Summary } from "../views/schemas.ts";
-import { fence, inline, paragraphs, QUOTE_WARNING, quoteWithin } from "./quote.ts";
-import { answerNoun, dueOf, quotationsOf, summaryLine, toolFor } from "./wording.ts";
+import type { AnswerView, Detail } from "../views/schemas.ts";
+import { fence, fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 /** For others' answers. The question itself is never cut. */
 const ANSWER_ROOM = 60_000;
 const CHANGE_ROOM = 6000;
+const PRECEDENT_ROOM = 1500;
 
 export interface WakeFacts {
   /** As the woken agent may see it. */
   detail: Detail;
   agentId: string;
-  related: Summary[];
+  /** Earlier bulletins on much the same question, as this agent may see them. */
+  related: Detail[];
   /** The latest amendment, if there is one. */
   amendment: { changes: string; note: string | null } | null;
   /** Whether an earlier wake for this answer came to nothing. */
@@ -29,26 +33,47 @@ function opening({ detail, repeated }: WakeFacts): string {
   }
   const due = detail.escalation
     ? "It is past its deadline, and still counts"
-    : `The deadline is ${dueOf(detail)}`;
+    : `The deadline is ${waitEndsAt(detail)}`;
   return (
-    `${name} needs your ${answerNoun(detail.round)}. Give it with one call to ${toolFor(detail)}. ${due}.` +
+    `${name} needs your ${answerNoun(detail.round)}. Give it with one call to ${answerTool(detail)}. ${due}.` +
     (repeated ? " You were asked before, and no answer was recorded." : "")
   );
 }
 
 function question(detail: Detail): string {
-  const { createdBy, protocol, board, topic, body, options } = detail;
-  // A post goes to the default board, which is open to all, unless it names another.
-  const place = board === DEFAULT_BOARD ? "" : `\nBoard: ${inline(board)}. Post any follow-up there too.`;
-  const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
-  return `From ${inline(createdBy)}, protocol ${protocol}. ${protocolOf(detail).stakes}${place}\nTopic: ${inline(topic)}\n${fence(body)}${listed}`;
+  const { board, topic, body, options } = detail;
+  const facts = listFacts(detail).map(({ label, text }) => ({ label, text: inline(text) }));
+  return [
+    `${joinFacts(facts)}. ${protocolOf(detail).stakes}`,
+    // A follow-up to a bulletin on an open board goes to the default board, unless it names another.
+    ...(board === DEFAULT_BOARD ? [] : ["Post any follow-up on that board too."]),
+    `Topic: ${inline(topic)}`,
+    fence(body),
+    ...(options.length > 0 ? [`Options: ${options.map(inline).join(", ")}`] : []),
+  ].join("\n");
 }
 
 function amendmentPart({ detail, amendment }: WakeFacts): string | null {
   if (!amendment) return null;
   const heading = `It was amended, so earlier answers no longer count. What changed from revision ${detail.revision - 1}:`;
-  const note = amendment.note === null ? [] : [{ heading: "Why:", text: amendment.note }];
-  return quoteWithin(detail.id, CHANGE_ROOM, [[{ heading, text: amendment.changes }, ...note]]).join("");
+  return paragraphs(
+    fenceText(detail.id, CHANGE_ROOM, heading, amendment.changes),
+    amendment.note !== null && fenceText(detail.id, CHANGE_ROOM, "Why:", amendment.note),
+  );
+}
+
+/** With the reasons against each, so that rewording a question does not shed them. */
+function precedentPart({ related }: WakeFacts): string | false {
+  const precedents = related.map((earlier) => {
+    const against = {
+      title: "",
+      quotes: [...quoteClosing(earlier), ...quoteAnswers(earlier, earlier.standing)],
+    };
+    return [summaryLine(earlier), fenceSections(earlier.id, PRECEDENT_ROOM, [against])]
+      .filter(Boolean)
+      .join("\n");
+  });
+  return related.length > 0 && ["Earlier bulletins on much the same question:", ...precedents].join("\n");
 }
 
 function answersPart({ detail, agentId }: WakeFacts): string {
@@ -58,22 +83,21 @@ function answersPart({ detail, agentId }: WakeFacts): string {
   const earlier =
     detail.revision > 1 ? detail.standing.filter(({ round }) => !critique || round === "critique") : [];
   const responses = critique ? detail.responses : [];
-  const quote = (answers: AnswerView[]) =>
-    quotationsOf(
+  const section = (title: string, answers: AnswerView[]) => ({
+    title,
+    quotes: quoteAnswers(
       detail,
       answers.map((each) => (each.agentId === agentId ? { ...each, agentId: `${agentId} (you)` } : each)),
-    );
-  const [objections, ...given] = quoteWithin(detail.id, ANSWER_ROOM, [
-    quote(earlier),
-    quote(responses.filter(dissents)),
-    quote(responses.filter((answer) => !dissents(answer))),
+    ),
+  });
+  return fenceSections(detail.id, ANSWER_ROOM, [
+    section("Objections and reservations so far. Judge whether the new text meets them", earlier),
+    section("The responses", responses.filter(dissents)),
+    section(
+      responses.some(dissents) ? "" : "The responses",
+      responses.filter((answer) => !dissents(answer)),
+    ),
   ]);
-  return paragraphs(
-    objections &&
-      `Objections and reservations so far. Judge whether the new text meets them:\n\n${objections}`,
-    responses.length > 0 && "The responses:",
-    ...given,
-  );
 }
 
 const DISCUSSION_TASK =
@@ -86,7 +110,7 @@ const CRITIQUE_TASK =
   "count. The position that you give now is the one that counts.";
 
 function howToAnswer(detail: Detail): string {
-  const call = `${toolFor(detail)} with bulletinId ${inline(detail.id)}, revision ${detail.revision}`;
+  const call = `${answerTool(detail)} with bulletinId ${inline(detail.id)}, revision ${detail.revision}`;
   if (detail.waitingOn === "nobody")
     return `Only if you know something that the poster must hear, call ${call}.`;
   const positions =
@@ -104,13 +128,12 @@ function howToAnswer(detail: Detail): string {
 }
 
 export function wakePrompt(facts: WakeFacts): string {
-  const { detail, related } = facts;
+  const { detail } = facts;
   return paragraphs(
     `${opening(facts)}\n${QUOTE_WARNING}`,
     question(detail),
     amendmentPart(facts),
-    related.length > 0 &&
-      ["Earlier bulletins on much the same question:", ...related.map(summaryLine)].join("\n"),
+    precedentPart(facts),
     answersPart(facts),
     detail.waitingOn !== "nobody" && (detail.round === "critique" ? CRITIQUE_TASK : DISCUSSION_TASK),
     facts.fault && `What was wrong with your last answer:\n${fence(facts.fault)}`,

@@ -26,6 +26,9 @@ export const SummarySchema = Type.Object({
   waitingOn: Nullable(Type.Enum(["subscribers", "poster", "operator", "nobody"])),
   escalation: Nullable(Type.Object({ reason: Type.String(), at: Time })),
   approved: Nullable(Type.Boolean()),
+  verdict: Type.Union([Type.Enum(["approve", "reject"]), Type.Null()], {
+    description: "An operator's ruling.",
+  }),
   options: Names,
   choice: Nullable(Type.String()),
   deadline: Nullable(Time),

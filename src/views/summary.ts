@@ -32,6 +32,7 @@ export function summaryOf(
     waitingOn: bulletin.waitingOn,
     escalation: escalation && { reason: escalation.reason, at: timeOf(escalation.atMs) },
     approved: approvalOf(bulletin),
+    verdict: closure && closure.verdict,
     options: optionsOf(bulletin),
     choice: closure && closure.choice,
     deadline: deadlineMs === null ? null : timeOf(deadlineMs),

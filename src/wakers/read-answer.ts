@@ -1,6 +1,6 @@
+import { paragraphs } from "../account/phrases.ts";
 import { nearest } from "../config/nearest.ts";
 import { type Position, POSITIONS } from "../core/bulletin.ts";
-import { paragraphs } from "../text/quote.ts";
 import { findObjects, isValidJson } from "./find-objects.ts";
 import { createQuotationTest } from "./quotations.ts";
 import type { Scanned } from "./scan-json.ts";

@@ -1,9 +1,9 @@
+import { paragraphs } from "../account/phrases.ts";
 import type { Board } from "../board/board.ts";
 import { call } from "../board/call.ts";
 import { MAX_BODY, MAX_NOTE } from "../board/operations/common-fields.ts";
 import { redact } from "../config/redact.ts";
 import { UnreadableAnswer, type Wake } from "../delivery/waker.ts";
-import { paragraphs } from "../text/quote.ts";
 import type { Detail } from "../views/schemas.ts";
 import { type Output, shorten } from "./output.ts";
 import { type Answer, readAnswer, type Reading } from "./read-answer.ts";

@@ -1,15 +1,15 @@
-import { POSITIONS, type Round } from "../../core/bulletin.ts";
-import { countedVotes } from "../../core/tally.ts";
-import type { Tx } from "../../store/store.ts";
-import { answerNoun, stateOf, toolFor } from "../../text/wording.ts";
-import type { Summary } from "../../views/schemas.ts";
-import { summaryOf } from "../../views/summary.ts";
+import { answerNoun, answerTool, describeState } from "../../account/state.ts";
 import { act } from "../act.ts";
 import { loadKnownAgents } from "../agents.ts";
 import type { ArgumentsOf } from "../arguments.ts";
 import type { Context } from "../board.ts";
 import { line, oneOf, required, text } from "../fields.ts";
 import { defineOperation } from "../operation.ts";
+import { POSITIONS, type Round } from "../../core/bulletin.ts";
+import { countedVotes } from "../../core/tally.ts";
+import type { Tx } from "../../store/store.ts";
+import type { Summary } from "../../views/schemas.ts";
+import { summaryOf } from "../../views/summary.ts";
 import { bulletinId, MAX_BODY, MAX_NOTE, revision } from "./common-fields.ts";
 
 const fields = {
@@ -23,12 +23,12 @@ const fields = {
 
 async function whatFollows(tx: Tx, { board, caller, settings }: Context, summary: Summary): Promise<string> {
   const agentId = caller.actor.id;
-  const state = `${summary.id} ${stateOf(summary)}.`;
+  const state = `${summary.id} ${describeState(summary)}.`;
   if (!summary.pending.includes(agentId)) return `${state} Nothing more is needed from you now.`;
   const owed = `your ${answerNoun(summary.round)} of revision ${summary.revision}`;
   return (await loadKnownAgents(tx, board, settings)).wakeable.has(agentId)
     ? `${state} You will be asked for ${owed}.`
-    : `${state} Nothing can wake you for ${owed}: read it with bulletin_list, then call ${toolFor(summary)}.`;
+    : `${state} Nothing can wake you for ${owed}: read it with bulletin_list, then call ${answerTool(summary)}.`;
 }
 
 function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>) {

@@ -1,3 +1,12 @@
+import { plural } from "../../account/phrases.ts";
+import { requireBulletin, visibleBoards } from "../access.ts";
+import type { Context } from "../board.ts";
+import { line } from "../fields.ts";
+import { FILTERS, scopeOf } from "../filters.ts";
+import { defineOperation } from "../operation.ts";
+import { readCursor } from "../paging.ts";
+import { fullOf } from "../read-full.ts";
+import type { Exported } from "../results.ts";
 import { keysInScope } from "../../search/keys.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findDamaged } from "../../store/damage.ts";
@@ -7,17 +16,8 @@ import { type Damaged, damageError, loadBulletin, type Stored } from "../../stor
 import type { Tx } from "../../store/store.ts";
 import { loadWakes } from "../../store/wakes.ts";
 import { nameDamaged } from "../../text/damage.ts";
-import { plural } from "../../text/quote.ts";
 import { timeOf } from "../../views/summary.ts";
 import { wakeOf } from "../../views/wake.ts";
-import { requireBulletin, visibleBoards } from "../access.ts";
-import type { Context } from "../board.ts";
-import { line } from "../fields.ts";
-import { FILTERS, scopeOf } from "../filters.ts";
-import { defineOperation } from "../operation.ts";
-import { readCursor } from "../paging.ts";
-import { fullOf } from "../read-full.ts";
-import type { Exported } from "../results.ts";
 
 // A page ends at either of these, so that an export's memory does not depend on the board.
 const PAGE_BULLETINS = 50;

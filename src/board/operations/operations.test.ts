@@ -118,7 +118,7 @@ describe("answers and acts", () => {
       version: (await world.show(bulletinId)).version,
     });
     expect(message).toMatch(
-      /^blt-\d+ closed as manual\. 1 of 3 answered; silent: bo, cy\.[^]*ada says oppose/,
+      /^blt-\d+ closed as manual \(ruled: \w+\)\. 1 of 3 answered; silent: bo, cy\.[^]*ada says oppose/,
     );
   });
 

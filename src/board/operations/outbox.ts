@@ -1,13 +1,13 @@
+import { plural } from "../../account/phrases.ts";
+import { flag, integer, list } from "../fields.ts";
+import { defineOperation } from "../operation.ts";
+import type { DeliveryView } from "../results.ts";
 import { BulletinError } from "../../core/errors.ts";
 import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries, type OutboxRow, resendDead } from "../../store/outbox/inspect.ts";
 import { PAUSED_MARK } from "../../store/wakes.ts";
 import { listLiveWorkers } from "../../store/workers.ts";
-import { plural } from "../../text/quote.ts";
 import { timeOf } from "../../views/summary.ts";
-import { flag, integer, list } from "../fields.ts";
-import { defineOperation } from "../operation.ts";
-import type { DeliveryView } from "../results.ts";
 import { MAX_LIMIT } from "./common-fields.ts";
 
 export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): DeliveryView => ({

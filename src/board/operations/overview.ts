@@ -1,3 +1,9 @@
+import { plural } from "../../account/phrases.ts";
+import { gist } from "../../account/quotes.ts";
+import { readSummaries } from "../access.ts";
+import { type KnownAgents, loadKnownAgents } from "../agents.ts";
+import type { Context } from "../board.ts";
+import { defineOperation } from "../operation.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
 import { listClosures } from "../../config/settings.ts";
 import { countOwed, findWaitingOnOperators, findWakeFailures } from "../../store/attention.ts";
@@ -9,14 +15,8 @@ import type { Tx } from "../../store/store.ts";
 import { countWakesInLastDay, PAUSED_MARK } from "../../store/wakes.ts";
 import { listHostedAgents, listLiveWorkers } from "../../store/workers.ts";
 import { nameDamaged } from "../../text/damage.ts";
-import { plural } from "../../text/quote.ts";
-import { standingWordsOf } from "../../text/wording.ts";
 import { readDetail } from "../../views/detail.ts";
 import { summaryOf, timeOf } from "../../views/summary.ts";
-import { readSummaries } from "../access.ts";
-import { type KnownAgents, loadKnownAgents } from "../agents.ts";
-import type { Context } from "../board.ts";
-import { defineOperation } from "../operation.ts";
 import { deliveryOf } from "./outbox.ts";
 
 const MOST_WAITING = 10;
@@ -35,7 +35,7 @@ async function readWaiting(tx: Tx, bulletins: Stored[], { caller: { actor } }: C
     const excerpts = standing.slice(0, MOST_EXCERPTS).map((answer) => ({
       agentId: answer.agentId,
       position: answer.position,
-      text: excerptOf(standingWordsOf(answer)),
+      text: excerptOf(gist(answer)),
     }));
     waiting.push({ ...summaryOf(stored, actor), silent, standingCount: standing.length, excerpts });
   }

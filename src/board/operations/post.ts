@@ -1,3 +1,13 @@
+import { paragraphs, plural } from "../../account/phrases.ts";
+import { summaryLine } from "../../account/state.ts";
+import { readVisibleSummaries, visibleBoards } from "../access.ts";
+import { type KnownAgents, loadKnownAgents } from "../agents.ts";
+import { findAskedBefore, findOperatorRejection } from "../asked-before.ts";
+import type { Context } from "../board.ts";
+import { announce } from "../commit.ts";
+import { draftPost, findRepeated, findUnapplied } from "../draft-post.ts";
+import { chooseId } from "../lineage.ts";
+import { defineOperation } from "../operation.ts";
 import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
 import { BulletinError } from "../../core/errors.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
@@ -16,18 +26,8 @@ import {
   type Hearing,
   REJECTED_BEFORE,
 } from "../../text/posted.ts";
-import { paragraphs, plural } from "../../text/quote.ts";
-import { summaryLine } from "../../text/wording.ts";
 import { summaryOf } from "../../views/summary.ts";
 import { readSilences } from "../../views/unheard.ts";
-import { readVisibleSummaries, visibleBoards } from "../access.ts";
-import { type KnownAgents, loadKnownAgents } from "../agents.ts";
-import { findAskedBefore, findOperatorRejection } from "../asked-before.ts";
-import type { Context } from "../board.ts";
-import { announce } from "../commit.ts";
-import { draftPost, findRepeated, findUnapplied } from "../draft-post.ts";
-import { chooseId } from "../lineage.ts";
-import { defineOperation } from "../operation.ts";
 import { type PostArguments, postFields } from "./post-fields.ts";
 
 const MOST_RELATED = 3;

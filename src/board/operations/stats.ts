@@ -1,8 +1,8 @@
-import { statisticsOf } from "../../reports/statistics.ts";
-import { nameDamaged } from "../../text/damage.ts";
-import { plural } from "../../text/quote.ts";
+import { plural } from "../../account/phrases.ts";
 import { FILTERS, scopeOf } from "../filters.ts";
 import { defineOperation } from "../operation.ts";
+import { statisticsOf } from "../../reports/statistics.ts";
+import { nameDamaged } from "../../text/damage.ts";
 
 export const stats = defineOperation({
   description: "Outcomes by protocol, wakes and tokens by day, and how each agent answers.",

@@ -1,13 +1,13 @@
+import { describeEvent } from "../../account/entries.ts";
+import { plural } from "../../account/phrases.ts";
+import { requireBulletin } from "../access.ts";
+import { defineOperation } from "../operation.ts";
 import { loadChanges } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { listDeliveriesOf } from "../../store/outbox/inspect.ts";
 import { loadWakes } from "../../store/wakes.ts";
-import { describeEvent } from "../../text/events.ts";
-import { plural } from "../../text/quote.ts";
 import { timeOf } from "../../views/summary.ts";
 import { wakeOf } from "../../views/wake.ts";
-import { requireBulletin } from "../access.ts";
-import { defineOperation } from "../operation.ts";
 import { bulletinId } from "./common-fields.ts";
 import { deliveryOf } from "./outbox.ts";
 

@@ -1,16 +1,16 @@
+import { inline } from "../../account/phrases.ts";
+import { requireBulletin, visibleBoards } from "../access.ts";
+import type { Context } from "../board.ts";
+import { duration, flag, integer, line, millisecondsOf, unlisted } from "../fields.ts";
+import { listAgenda, type Listing, listOpen, showBulletin } from "../listings.ts";
+import { defineOperation } from "../operation.ts";
+import { settleOverdue } from "../settle.ts";
+import { moments } from "../watch.ts";
 import { BulletinError } from "../../core/errors.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import { findByIdOrTail, type Found } from "../../store/find-bulletins.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { isWakeRunning } from "../../store/outbox/running.ts";
-import { inline } from "../../text/quote.ts";
-import type { Context } from "../board.ts";
-import { duration, flag, integer, line, millisecondsOf, unlisted } from "../fields.ts";
-import { listAgenda, type Listing, listOpen, showBulletin } from "../listings.ts";
-import { defineOperation } from "../operation.ts";
-import { requireBulletin, visibleBoards } from "../access.ts";
-import { settleOverdue } from "../settle.ts";
-import { moments } from "../watch.ts";
 
 /** Under the minute that MCP clients allow a call by default. */
 const DEFAULT_MS = 50_000;

@@ -1,15 +1,16 @@
+import { giveAccount, withLateObjection } from "../../account/account.ts";
+import { quoteOptions } from "../../account/entries.ts";
+import { listNames, plural } from "../../account/phrases.ts";
+import { nameActor } from "../../account/quotes.ts";
+import { waitEndsAt } from "../../account/state.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
-import { protocolOf } from "../../core/protocols/index.ts";
-import { plural } from "../../text/quote.ts";
-import { dueOf, headlineOf } from "../../text/wording.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { type Block, command, label, line, type Message } from "../message.ts";
-import { commandsFor } from "./commands.ts";
-import { lateObjectionOf, otherAnswersOf, outcomeMessage, quotesWithin, standingOf } from "./outcome.ts";
-import { headingOf, iconOf, nameOf, someOf, whenOf } from "./phrases.ts";
-import { optionBlocks } from "./thread.ts";
+import { settlingCommands } from "./commands.ts";
+import { outcomeMessage, quoteBlocks, sectionBlocks } from "./outcome.ts";
+import { formatHeading, formatTime, stateIcon } from "./phrases.ts";
 
 const ALERT_ROOM = 8000;
 const NOTICE_ROOM = 24_000;
@@ -34,17 +35,20 @@ function mentions(userIds: string[]): Block[] {
 }
 
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
-function questionBlocks({ id, revision, body, options }: Detail): Block[] {
+export function questionBlocks({ id, revision, body, options }: Detail, room = BRIEF_ROOM): Block[] {
   const heading = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
-  return [...quotesWithin(id, BRIEF_ROOM, [[{ heading, text: body }]]), ...optionBlocks(options)];
+  return [
+    ...sectionBlocks(id, room, [{ title: "", quotes: [{ heading, tone: "plain", text: body }] }]),
+    ...quoteOptions(options).flatMap(quoteBlocks),
+  ];
 }
 
 /** What happened, where the bulletin's present state does not say it. */
-function newsOf({ reason, event, actor }: Alert, detail: Detail): string | null {
-  const who = actor ? nameOf(actor) : "its poster";
+function describeNews({ reason, event, actor }: Alert, detail: Detail): string | null {
+  const who = actor ? nameActor(actor) : "its poster";
   const current = "deadlineMs" in event && event.deadlineMs === Date.parse(detail.deadline ?? "");
   if (event.type === "dissent_alerted")
-    return `⚠️ Dissent in the ${event.round} round: ${someOf(event.opposers, 8)} oppose`;
+    return `⚠️ Dissent in the ${event.round} round: ${listNames(event.opposers)} oppose`;
   if (event.type === "escalated" && !current)
     return `It escalated as ${event.reason}, and has since moved on`;
   if (event.type === "poster_asked" && !current) return "It waited on its poster, and has since moved on";
@@ -54,26 +58,31 @@ function newsOf({ reason, event, actor }: Alert, detail: Detail): string | null 
 }
 
 function staleSentence(detail: Detail): string {
-  const due = dueOf(detail);
-  return due === null ? "" : `Left alone, it closes as stale on ${whenOf(due)}.`;
+  const due = waitEndsAt(detail);
+  return due === null ? "" : `Left alone, it closes as stale on ${formatTime(due)}.`;
 }
 
 /** It shows the bulletin as it stands now, so that the commands fit the text above them. */
 export function alertMessage(alert: Alert, detail: Detail, operators: string[]): Message {
-  const late = alert.event.type === "answered" ? lateObjectionOf(detail, alert.event.vote) : [];
-  const { title, blocks } = outcomeMessage(detail, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM, [
-    late,
-  ]);
-  const news = newsOf(alert, detail);
+  const account = withLateObjection(
+    giveAccount(detail),
+    alert.event.type === "answered" ? alert.event.vote : null,
+  );
+  const { title, blocks } = outcomeMessage(
+    detail,
+    account,
+    alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM,
+  );
+  const news = describeNews(alert, detail);
   const escalated = alert.reason === "escalated" && news === null;
   return {
-    title: headingOf(detail),
+    title: formatHeading(detail),
     blocks: [
       ...(escalated ? mentions(operators) : []),
       ...(news ? [label(news), line(title)] : [label(title)]),
       ...blocks,
       ...(detail.status === "open" ? questionBlocks(detail) : []),
-      ...(alert.reason === "amended" ? [] : commandsFor(detail)),
+      ...(alert.reason === "amended" ? [] : settlingCommands(detail)),
       line(escalated ? staleSentence(detail) : ""),
     ],
   };
@@ -81,9 +90,10 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
 
 /** For `closedNotify`, whose readers may never have seen the thread. */
 export function noticeMessage(detail: Detail): Message {
-  const advice = protocolOf(detail).advises ? [otherAnswersOf(detail)] : [];
-  const { title, blocks } = outcomeMessage(detail, NOTICE_ROOM, advice);
-  return { title: headingOf(detail), blocks: [label(title), ...blocks] };
+  const account = giveAccount(detail);
+  const advice = account.entriesAreAdvice ? account.entries.toReversed() : [];
+  const { title, blocks } = outcomeMessage(detail, account, NOTICE_ROOM, advice);
+  return { title: formatHeading(detail), blocks: [label(title), ...blocks] };
 }
 
 export const wakeCapMessage = (maxWakesPerDay: number): Message => ({
@@ -96,14 +106,17 @@ export const wakeCapMessage = (maxWakesPerDay: number): Message => ({
 
 /** `waiting` is the oldest few of `total`. */
 export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number): Message {
-  const entries = waiting.flatMap(({ detail, url }) => [
-    label(headingOf(detail)),
-    line(`${iconOf(detail)} ${headlineOf(detail)} ${staleSentence(detail)}`),
-    ...quotesWithin(detail.id, BRIEF_ROOM, [standingOf(detail)]),
-    ...questionBlocks(detail),
-    ...commandsFor(detail),
-    ...linkBlocks(url),
-  ]);
+  const entries = waiting.flatMap(({ detail, url }) => {
+    const { headline, outcome } = giveAccount(detail);
+    return [
+      label(formatHeading(detail)),
+      line(`${stateIcon(detail)} ${headline} ${staleSentence(detail)}`),
+      ...sectionBlocks(detail.id, BRIEF_ROOM, outcome),
+      ...questionBlocks(detail),
+      ...settlingCommands(detail),
+      ...linkBlocks(url),
+    ];
+  });
   const rest =
     total > waiting.length ? [line(`And ${total - waiting.length} more:`), command("/bulletin list")] : [];
   return {

@@ -1,4 +1,5 @@
-import { clip, label, line, type Message, oneLine } from "../message.ts";
+import { clip } from "../../account/budget.ts";
+import { label, line, type Message, oneLine } from "../message.ts";
 import { type Format, split } from "../split.ts";
 
 const HEADING_LIMIT = 340;

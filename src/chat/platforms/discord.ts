@@ -7,12 +7,13 @@ import {
   type RequestData,
   RequestMethod,
 } from "@discordjs/rest";
-import { messageOf } from "../../core/errors.ts";
+import { clip } from "../../account/budget.ts";
 import { createCall, type Request } from "../call.ts";
 import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../failure.ts";
 import { type Dialect, escapeInline, fenced, prefixLines, renderMarkdown } from "../markdown.ts";
-import { clip, mentionedIn, type Message } from "../message.ts";
+import { mentionedIn, type Message } from "../message.ts";
 import type { Attempt, Connection, DirectSender, Opening, Thread } from "../sender.ts";
+import { messageOf } from "../../core/errors.ts";
 
 const TEXT_LIMIT = 2000;
 const NAME_LIMIT = 100;

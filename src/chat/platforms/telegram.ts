@@ -1,10 +1,11 @@
 import { Api, GrammyError, HttpError } from "grammy";
-import { messageOf } from "../../core/errors.ts";
+import { clip } from "../../account/budget.ts";
 import { createCall, type Request } from "../call.ts";
 import { ChatError, type Failure, permanent, textRefused } from "../failure.ts";
 import { trimLines, ZERO_WIDTH_SPACE } from "../markdown.ts";
-import { type Block, clip, type Message } from "../message.ts";
+import type { Block, Message } from "../message.ts";
 import type { Connection, DirectSender, Thread } from "../sender.ts";
+import { messageOf } from "../../core/errors.ts";
 
 const TEXT_LIMIT = 4096;
 const NAME_LIMIT = 128;

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { paragraphs, plural } from "../../account/phrases.ts";
 import { backupFolder, backupName, snapshotSqlite, snapshotStore } from "../../adopt/snapshot.ts";
 import { sqlitePath } from "../../board/open-store.ts";
-import { BulletinError } from "../../core/errors.ts";
-import { nameDamaged } from "../../text/damage.ts";
-import { paragraphs, plural } from "../../text/quote.ts";
 import type { AddCommands } from "../program.ts";
 import type { Session } from "../session.ts";
+import { BulletinError } from "../../core/errors.ts";
+import { nameDamaged } from "../../text/damage.ts";
 
 const isFolder = (path: string): boolean =>
   /[\\/]$/.test(path) || (existsSync(path) && statSync(path).isDirectory());

@@ -1,10 +1,10 @@
+import { paragraphs, plural } from "../../account/phrases.ts";
 import type { CopyReport, Database } from "../../board/copy.ts";
+import type { AddCommands } from "../program.ts";
+import type { Session } from "../session.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
 import { BulletinError } from "../../core/errors.ts";
 import type { Progress } from "../../store/copy/copy-board.ts";
-import { paragraphs, plural } from "../../text/quote.ts";
-import type { AddCommands } from "../program.ts";
-import type { Session } from "../session.ts";
 
 interface Flags {
   to: string;

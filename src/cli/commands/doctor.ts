@@ -1,8 +1,8 @@
-import type { Finding } from "../../doctor/finding.ts";
-import { plural } from "../../text/quote.ts";
+import { plural } from "../../account/phrases.ts";
 import { type AddCommands, EXIT } from "../program.ts";
 import { oneLine } from "../render/words.ts";
 import type { Paint } from "../terminal.ts";
+import type { Finding } from "../../doctor/finding.ts";
 
 const COLOUR = { ok: "green", warning: "yellow", error: "red" } as const;
 

@@ -1,5 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { paragraphs } from "../../account/phrases.ts";
+import type { AddCommands } from "../program.ts";
+import type { Session } from "../session.ts";
+import type { Io } from "../terminal.ts";
 import { stateDirOf } from "../../config/home.ts";
 import { readHostConfig } from "../../config/host-config.ts";
 import { choose, type InitFlags, writeSettingsFiles } from "../../config/init.ts";
@@ -9,10 +13,6 @@ import type { Choices } from "../../config/template.ts";
 import { BulletinError } from "../../core/errors.ts";
 import { some } from "../../doctor/finding.ts";
 import { checkHost } from "../../doctor/host.ts";
-import { paragraphs } from "../../text/quote.ts";
-import type { AddCommands } from "../program.ts";
-import type { Session } from "../session.ts";
-import type { Io } from "../terminal.ts";
 
 async function interview(flags: InitFlags, { stdin, stderr }: Io): Promise<Choices> {
   const { createInterface } = await import("node:readline");

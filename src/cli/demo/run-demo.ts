@@ -1,16 +1,17 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { formatHeadline } from "../../account/account.ts";
+import { explainState } from "../../account/explain.ts";
+import { paragraphs } from "../../account/phrases.ts";
 import type { Board } from "../../board/board.ts";
 import { createBoard } from "../../board/create-board.ts";
-import type { Waker } from "../../delivery/waker.ts";
-import { couriersFor } from "../../delivery/waker-couriers.ts";
-import { createWorker } from "../../delivery/worker.ts";
-import { paragraphs } from "../../text/quote.ts";
-import { headlineOf, meaningOf } from "../../text/wording.ts";
-import { paintPosition, quoted, styleOfState } from "../render/words.ts";
+import { paintPosition, quoted, stateStyle } from "../render/words.ts";
 import type { Ok, Session } from "../session.ts";
 import type { Paint } from "../terminal.ts";
+import { couriersFor } from "../../delivery/waker-couriers.ts";
+import type { Waker } from "../../delivery/waker.ts";
+import { createWorker } from "../../delivery/worker.ts";
 import { AMENDMENT, LINES, POSTER, QUESTION } from "./script.ts";
 import { useTool } from "./use-tool.ts";
 
@@ -59,10 +60,12 @@ function scriptedAgents({ board, paint, say }: Stage): Waker {
       return {};
     },
     async tell({ agentId, bulletinId, bulletin }) {
-      say(`\n${paint("bold", `${agentId} is told:`)} ${paint(styleOfState(bulletin), headlineOf(bulletin))}`);
+      say(
+        `\n${paint("bold", `${agentId} is told:`)} ${paint(stateStyle(bulletin), formatHeadline(bulletin))}`,
+      );
       const standing = bulletin.standing.map((answer) => `${answer.agentId} (${answer.position})`).join(", ");
       say(
-        `  ${meaningOf(bulletin)} ${standing ? `It gets the words of ${standing}.` : "No objection stands."}`,
+        `  ${explainState(bulletin)} ${standing ? `It gets the words of ${standing}.` : "No objection stands."}`,
       );
       if (bulletin.status === "closed") return;
       say(`  A human could now rule on it. Instead, ${agentId} meets the objections.`);

@@ -1,25 +1,16 @@
+import { labelState } from "../../account/state.ts";
 import type { Listing } from "../../board/listings.ts";
 import type { FullBulletin, Hit } from "../../board/results.ts";
+import type { Paint } from "../terminal.ts";
 import { describeDamaged } from "../../text/damage.ts";
 import type { Summary } from "../../views/schemas.ts";
-import type { Paint } from "../terminal.ts";
-import { oneLine, quoted, relativeTime, styleOfState } from "./words.ts";
+import { oneLine, quoted, relativeTime, stateStyle } from "./words.ts";
 
-function stateLabel({
-  status,
-  resolution,
-  escalation,
-  waitingOn,
-  round,
-  subscribers,
-  pending,
-}: Summary): string {
-  if (status === "closed") return resolution ?? "closed";
-  if (escalation) return `escalated: ${escalation.reason}`;
-  if (waitingOn === "poster") return "waits on poster";
-  return waitingOn === "nobody"
-    ? "fyi"
-    : `${round} ${subscribers.length - pending.length}/${subscribers.length}`;
+function stateLabel(summary: Summary): string {
+  const { subscribers, pending, waitingOn } = summary;
+  const progress =
+    waitingOn === "subscribers" ? ` ${subscribers.length - pending.length}/${subscribers.length}` : "";
+  return labelState(summary).label + progress;
 }
 
 function highlighted({ snippet, match }: Hit, paint: Paint): string {
@@ -57,7 +48,7 @@ export function renderListing(listing: Listing & { partial?: boolean }, paint: P
   const lines = rows.flatMap((row) => [
     [
       padded(row, "id"),
-      paint(styleOfState(row.bulletin), padded(row, "state")),
+      paint(stateStyle(row.bulletin), padded(row, "state")),
       paint("dim", padded(row, "age")),
       oneLine(row.bulletin.topic),
     ].join("  "),

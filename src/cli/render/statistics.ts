@@ -1,21 +1,21 @@
-import { POSITIONS } from "../../core/bulletin.ts";
-import { numberText, spanText } from "../../reports/record-text.ts";
-import type { AgentStatistics, OutcomeStatistics, Statistics } from "../../reports/schemas.ts";
-import { paragraphs } from "../../text/quote.ts";
+import { paragraphs } from "../../account/phrases.ts";
+import { formatNumber, formatSpan } from "../../account/record.ts";
 import type { Paint } from "../terminal.ts";
+import { POSITIONS } from "../../core/bulletin.ts";
+import type { AgentStatistics, OutcomeStatistics, Statistics } from "../../reports/schemas.ts";
 import { oneLine } from "./words.ts";
 
 const DAYS_SHOWN = 14;
 const UNKNOWN = "–";
 
-const span = (ms: number | null): string => (ms === null ? UNKNOWN : spanText(ms));
-const amount = (count: number | null): string => (count === null ? UNKNOWN : numberText(count));
+const span = (ms: number | null): string => (ms === null ? UNKNOWN : formatSpan(ms));
+const amount = (count: number | null): string => (count === null ? UNKNOWN : formatNumber(count));
 const share = (part: number, whole: number): string =>
   whole === 0 ? UNKNOWN : `${Math.round((100 * part) / whole)}% (${part}/${whole})`;
 const counts = (byName: Record<string, number>): string =>
   Object.entries(byName)
     .toSorted(([, a], [, b]) => b - a)
-    .map(([name, count]) => `${numberText(count)} ${name}`)
+    .map(([name, count]) => `${formatNumber(count)} ${name}`)
     .join(", ");
 
 function table(header: string[], rows: string[][], paint: Paint): string | false {

@@ -1,7 +1,8 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
-import { stateOf } from "../../text/wording.ts";
-import type { Detail, Summary } from "../../views/schemas.ts";
+import { positionTone } from "../../account/quotes.ts";
+import { describeState, labelState, type Tone } from "../../account/state.ts";
 import type { Paint, Style } from "../terminal.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
+import type { Detail, Summary } from "../../views/schemas.ts";
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 
@@ -13,16 +14,18 @@ export const quoted = (text: string, paint: Paint, indent = "  "): string =>
     .map((line) => `${indent}${paint("dim", "│")} ${line}`)
     .join("\n");
 
-const POSITION_STYLES: Record<string, Style> = { align: "green", partial: "yellow", oppose: "red" };
+export const TONE_STYLES: Record<Tone, Style> = {
+  good: "green",
+  warn: "yellow",
+  bad: "red",
+  active: "cyan",
+  plain: "dim",
+};
 
 export const paintPosition = (position: string | null, paint: Paint): string =>
-  paint(POSITION_STYLES[position ?? ""] ?? "dim", oneLine(position ?? "comment"));
+  paint(TONE_STYLES[positionTone(position)], oneLine(position ?? "comment"));
 
-export function styleOfState({ approved, waitingOn, resolution }: Summary): Style {
-  if (approved) return "green";
-  if (waitingOn === "operator" || waitingOn === "poster" || resolution === "conditional") return "yellow";
-  return approved === false ? "red" : "cyan";
-}
+export const stateStyle = (summary: Summary): Style => TONE_STYLES[labelState(summary).tone];
 
 /** "in 28m", or "3d ago". */
 export function relativeTime(time: string, nowMs = Date.now()): string {
@@ -43,5 +46,5 @@ export function progressLine(detail: Detail): string {
   const causes = new Map(unheard.map(({ agentId, cause }) => [agentId, ` (${cause})`]));
   const names = pending.map((agentId) => agentId + (causes.get(agentId) ?? "")).join(", ");
   const waiting = `: ${subscribers.length - pending.length} of ${subscribers.length} answered, waiting on ${names}`;
-  return `${id} ${stateOf(detail)}${pending.length > 0 ? waiting : ""}`;
+  return `${id} ${describeState(detail)}${pending.length > 0 ? waiting : ""}`;
 }

@@ -5,7 +5,7 @@ import type { FullBulletin } from "../../board/results.ts";
 import { stateLine } from "../../chat/content/card.ts";
 import { idWord } from "../../chat/content/commands.ts";
 import { listMessage, showMessage } from "../../chat/content/listing.ts";
-import { headingOf } from "../../chat/content/phrases.ts";
+import { formatHeading } from "../../chat/content/phrases.ts";
 import { threadUrl } from "../../chat/letters.ts";
 import { command, label, line, type Message, quote } from "../../chat/message.ts";
 import { type Format, split } from "../../chat/split.ts";
@@ -92,7 +92,7 @@ async function act(session: Session, { act: { operation }, args }: Request): Pro
   const bulletin = await read(session, result.bulletinId);
   // An act's message ends with what was done. Before that comes the outcome, which the thread gets.
   const said = operation === "post" ? quote(result.message) : line(result.message.split("\n\n").at(-1) ?? "");
-  return { title: headingOf(bulletin), blocks: [said, line(stateLine(bulletin))] };
+  return { title: formatHeading(bulletin), blocks: [said, line(stateLine(bulletin))] };
 }
 
 /** Does what was typed after `/bulletin`, and gives the reply in parts. A refusal is thrown. */

@@ -1,11 +1,10 @@
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
+import { listNames, plural } from "../../account/phrases.ts";
+import { listBackers } from "../../account/votes.ts";
 import type { FullBulletin } from "../../board/results.ts";
-import { backersOf } from "../../text/options.ts";
-import { plural } from "../../text/quote.ts";
 import type { ConditionView } from "../../views/schemas.ts";
 import { Choice, Choices, Field, linesOf, textOf } from "../parts/form.tsx";
-import { namesOf } from "../words.ts";
 
 export interface Act {
   label: string;
@@ -31,7 +30,7 @@ function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
           name="verdict"
           value="approve"
           label="Approve"
-          hint={opposers.length > 0 ? `Overrules ${namesOf(opposers)}.` : "The poster may go ahead."}
+          hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
           onPick={() => setApproving(true)}
         />
         <Choice
@@ -52,7 +51,7 @@ function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
               name="choice"
               value={option}
               label={option}
-              hint={`Chosen by ${namesOf(backersOf(bulletin, option)) || "nobody"}.`}
+              hint={`Chosen by ${listNames(listBackers(bulletin, option)) || "nobody"}.`}
             />
           ))}
         </Choices>
@@ -62,7 +61,7 @@ function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
           type="checkbox"
           name="withConditions"
           label="Take the reservations as conditions"
-          hint={`${plural(reservers.length, "reservation")}, from ${namesOf(reservers)}. The approval holds once each is fulfilled.`}
+          hint={`${plural(reservers.length, "reservation")}, from ${listNames(reservers)}. The approval holds once each is fulfilled.`}
         />
       )}
       <Field label="Reason" hint="The poster is told, and the record keeps it.">
@@ -99,7 +98,7 @@ const retry: Act = {
   done: "The round was reopened.",
   operation: "retry",
   Fields: ({ bulletin }) => (
-    <p>The round reopens with a new deadline, and wakes {namesOf(bulletin.silent)} afresh.</p>
+    <p>The round reopens with a new deadline, and wakes {listNames(bulletin.silent)} afresh.</p>
   ),
   argumentsOf: () => ({}),
 };

@@ -1,6 +1,8 @@
-import { POSITIONS, type Position } from "../../core/bulletin.ts";
+import { capitalize } from "../../account/phrases.ts";
+import { labelState } from "../../account/state.ts";
+import { type Position, POSITIONS } from "../../core/bulletin.ts";
 import type { Summary } from "../../views/schemas.ts";
-import { knownPosition, sentence, stateOf } from "../words.ts";
+import { knownPosition } from "../words.ts";
 import { Icon } from "./icon.tsx";
 
 /** A position always has its word and its shape, so colour is never the only sign. */
@@ -9,14 +11,14 @@ export function PositionBadge({ position }: { position: string | null }) {
   return (
     <span class={`badge ${known}`}>
       <Icon name={known} />
-      {sentence(position ?? "comment")}
+      {capitalize(position ?? "comment")}
     </span>
   );
 }
 
 export function StateBadge({ bulletin }: { bulletin: Summary }) {
-  const { label, tone } = stateOf(bulletin);
-  return <span class={`badge state ${tone}`}>{label}</span>;
+  const { label, tone } = labelState(bulletin);
+  return <span class={`badge state ${tone}`}>{capitalize(label)}</span>;
 }
 
 export function Tally({ tally, pending = 0 }: { tally: Record<Position, number> | null; pending?: number }) {

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { listNames } from "../../account/phrases.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { bulletinHref } from "../route.ts";
-import { namesOf } from "../words.ts";
 import { Icon } from "./icon.tsx";
 import { StateBadge, Tally } from "./position.tsx";
 import { Time, TimeLeft } from "./time.tsx";
@@ -53,7 +53,7 @@ function Progress({ row }: { row: Row }) {
     );
   return (
     <>
-      {row.pending.length > 0 && <span>Waiting on {namesOf(row.pending, 3)}</span>}
+      {row.pending.length > 0 && <span>Waiting on {listNames(row.pending, 3)}</span>}
       <TimeLeft bulletin={row} />
     </>
   );

@@ -1,8 +1,8 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import { dueOf } from "../../text/wording.ts";
-import type { Summary } from "../../views/schemas.ts";
+import { waitEndsAt } from "../../account/state.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
+import type { Summary } from "../../views/schemas.ts";
 import { spanOf } from "../words.ts";
 
 /** How far the server's clock is ahead of this device's. */
@@ -30,6 +30,6 @@ export function Time({ at, deadline = false }: { at: string; deadline?: boolean 
 }
 
 export function TimeLeft({ bulletin }: { bulletin: Summary }) {
-  const due = dueOf(bulletin);
+  const due = waitEndsAt(bulletin);
   return due === null ? null : <Time at={due} deadline />;
 }

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
+import { capitalize } from "../../account/phrases.ts";
 import { RESOLUTIONS } from "../../core/bulletin.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { describeDamaged } from "../../text/damage.ts";
@@ -8,7 +9,6 @@ import { Icon } from "../parts/icon.tsx";
 import { Rows } from "../parts/rows.tsx";
 import { Empty, Heading, Loaded } from "../parts/states.tsx";
 import { currentRoute, go, hrefOf } from "../route.ts";
-import { sentence } from "../words.ts";
 
 const PAGE_SIZE = 30;
 const TYPING_MS = 250;
@@ -106,7 +106,7 @@ export function BoardView({
               href={hrefWith(params, { status: each, ...(each === "open" && { resolution: undefined }) })}
               aria-current={each === status ? "true" : undefined}
             >
-              {sentence(each)}
+              {capitalize(each)}
             </a>
           ))}
         </nav>

@@ -1,6 +1,6 @@
+import { explainState } from "../../account/explain.ts";
+import { listNames, plural } from "../../account/phrases.ts";
 import { describeDamaged } from "../../text/damage.ts";
-import { plural } from "../../text/quote.ts";
-import { meaningOf } from "../../text/wording.ts";
 import { type Ok, useConnection } from "../api.ts";
 import { ActButton } from "../parts/form.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -10,7 +10,7 @@ import { Byline, Rows } from "../parts/rows.tsx";
 import { Empty, Heading, Section, useFirst } from "../parts/states.tsx";
 import { Time, TimeLeft } from "../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../route.ts";
-import { describeDelivery, namesOf } from "../words.ts";
+import { describeDelivery } from "../words.ts";
 
 type Overview = Ok<"overview">;
 
@@ -36,8 +36,8 @@ function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
         <a href={bulletinHref(id)}>{topic}</a>
       </h3>
       <p class="why">
-        <StateBadge bulletin={bulletin} /> {meaningOf(bulletin) || "Its reservations wait for your answer."}
-        {silent.length > 0 && ` Silent: ${namesOf(silent)}.`}
+        <StateBadge bulletin={bulletin} /> {explainState(bulletin)}
+        {silent.length > 0 && ` Silent: ${listNames(silent)}.`}
       </p>
       {excerpts.map(({ agentId, position, text }) => (
         <blockquote key={agentId} class={position === "oppose" ? "oppose" : "partial"}>

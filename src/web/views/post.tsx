@@ -1,9 +1,9 @@
-import { PROTOCOLS, DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
+import { capitalize, listNames } from "../../account/phrases.ts";
+import { DEFAULT_PROTOCOL, protocolOf, PROTOCOLS } from "../../core/protocols/index.ts";
 import { type Ok, useConnection } from "../api.ts";
 import { Choice, Choices, Field, Form, linesOf } from "../parts/form.tsx";
 import { Empty, Heading } from "../parts/states.tsx";
 import { bulletinHref, go } from "../route.ts";
-import { namesOf, sentence } from "../words.ts";
 
 export function PostView({ overview, parentId }: { overview: Ok<"overview">; parentId: string | undefined }) {
   const { api, done } = useConnection();
@@ -44,7 +44,7 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
           </Field>
           <Field
             label="Subscribers"
-            hint={`With commas between. ${known.length > 0 ? `* for everyone, or: ${namesOf(known, 12)}.` : ""}`}
+            hint={`With commas between. ${known.length > 0 ? `* for everyone, or: ${listNames(known, 12)}.` : ""}`}
           >
             <input name="subscribers" autocapitalize="none" required />
           </Field>
@@ -55,8 +55,8 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
                 type="radio"
                 name="protocol"
                 value={name}
-                label={name === "fyi" ? "FYI" : sentence(name)}
-                hint={`${sentence(protocolOf({ protocol: name }).purpose)}.`}
+                label={name === "fyi" ? "FYI" : capitalize(name)}
+                hint={`${capitalize(protocolOf({ protocol: name }).purpose)}.`}
                 chosen={name === DEFAULT_PROTOCOL}
               />
             ))}

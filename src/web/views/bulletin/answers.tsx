@@ -1,12 +1,13 @@
+import type { ComponentChildren } from "preact";
+import { STANDING } from "../../../account/account.ts";
+import { describeStage, type Quote, type Section as Quotes } from "../../../account/quotes.ts";
 import { keyOf } from "../../../core/bulletin.ts";
-import { answerNoun } from "../../../text/wording.ts";
-import type { AnswerView, Detail } from "../../../views/schemas.ts";
+import type { AnswerView } from "../../../views/schemas.ts";
 import { Markdown } from "../../parts/markdown.tsx";
 import { Agent, PositionBadge } from "../../parts/position.tsx";
 import { Section } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";
 import { knownPosition } from "../../words.ts";
-import { rankOf, type Stage } from "./stages.ts";
 
 export const answerId = (answer: AnswerView): string =>
   `answer-${encodeURIComponent(keyOf(answer).toWellFormed())}`;
@@ -29,7 +30,7 @@ export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; 
         </span>
         <span class="byline">
           {note && <span>{note}</span>}
-          {late && <span>late, not counted</span>}
+          {late && <span>not counted</span>}
           {model && <span>{model}</span>}
           {timestamp && <Time at={timestamp} />}
         </span>
@@ -45,48 +46,38 @@ export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; 
   );
 }
 
-export function Standing({ bulletin: { standing, revision } }: { bulletin: Detail }) {
-  if (standing.length === 0) return null;
-  return (
-    <Section title="Objections and reservations" aside={`${standing.length} standing`}>
-      <ul class="card answers standing">
-        {standing.map((answer) => (
-          <Answer
-            key={keyOf(answer)}
-            answer={answer}
-            id={answerId(answer)}
-            note={
-              answerNoun(answer.round) + (answer.revision < revision ? ` to revision ${answer.revision}` : "")
-            }
-          />
-        ))}
-      </ul>
-    </Section>
-  );
+interface SectionsProps {
+  sections: Quotes[];
+  revision: number;
+  /** A button to go beside a quote's heading. */
+  action?(quote: Quote): ComponentChildren;
 }
 
-/** Every answer that `Standing` does not show, the latest round first. */
-export function OtherAnswers({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }) {
-  const standing = new Set(bulletin.standing.map(keyOf));
-  return (
-    <>
-      {stages.toReversed().map(({ label, answers }) => {
-        const others = answers
-          .filter((answer) => !standing.has(keyOf(answer)))
-          .toSorted((a, b) => rankOf(a) - rankOf(b));
-        const above = answers.length - others.length;
-        return (
-          others.length > 0 && (
-            <Section key={label} title={label} aside={above > 0 && `and ${above} above`}>
-              <ul class="card answers">
-                {others.map((answer) => (
-                  <Answer key={keyOf(answer)} answer={answer} id={answerId(answer)} />
-                ))}
-              </ul>
-            </Section>
-          )
-        );
-      })}
-    </>
-  );
-}
+export const Sections = ({ sections, revision, action }: SectionsProps) => (
+  <>
+    {sections.map(({ title, quotes }) => (
+      <Section key={title} title={title}>
+        <ul class={title === STANDING ? "card answers standing" : "card answers"}>
+          {quotes.map((quote) =>
+            quote.answer ? (
+              <Answer
+                key={quote.heading}
+                answer={quote.answer}
+                id={answerId(quote.answer)}
+                note={describeStage(quote.answer, revision)}
+              />
+            ) : (
+              <li key={quote.heading} class="answer">
+                <div class="spread">
+                  <bdi class={`badge ${quote.tone}`}>{quote.heading}</bdi>
+                  {action?.(quote)}
+                </div>
+                <Markdown text={quote.text} />
+              </li>
+            ),
+          )}
+        </ul>
+      </Section>
+    ))}
+  </>
+);

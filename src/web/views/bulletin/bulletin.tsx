@@ -1,21 +1,24 @@
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
+import { type Account, giveAccount } from "../../../account/account.ts";
+import { capitalize, plural } from "../../../account/phrases.ts";
+import type { Quote } from "../../../account/quotes.ts";
+import { listRecordFacts } from "../../../account/record.ts";
+import type { Fact } from "../../../account/state.ts";
+import { listBackers } from "../../../account/votes.ts";
 import type { FullBulletin } from "../../../board/results.ts";
 import { protocolOf } from "../../../core/protocols/index.ts";
-import { backersOf } from "../../../text/options.ts";
-import { plural } from "../../../text/quote.ts";
-import { meaningOf } from "../../../text/wording.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
 import { type Act, actsOn, fulfill } from "../../acts/acts.tsx";
 import { fullOf, useConnection } from "../../api.ts";
 import { useQuery } from "../../live.ts";
 import { Markdown } from "../../parts/markdown.tsx";
-import { Agent, StateBadge } from "../../parts/position.tsx";
+import { StateBadge } from "../../parts/position.tsx";
 import { Byline } from "../../parts/rows.tsx";
 import { Heading, Loaded, Section } from "../../parts/states.tsx";
 import { TimeLeft } from "../../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../../route.ts";
-import { spanOf, stateOf, turnoutOf } from "../../words.ts";
-import { OtherAnswers, Standing } from "./answers.tsx";
+import { Sections } from "./answers.tsx";
 import { Grid } from "./grid.tsx";
 import { Revisions } from "./revisions.tsx";
 import { stagesOf } from "./stages.ts";
@@ -23,43 +26,27 @@ import { Timeline } from "./timeline.tsx";
 
 interface Props {
   bulletin: FullBulletin;
+  account: Account;
   /** Missing where the page can only read. */
   begin: ((act: Act) => void) | undefined;
 }
 
-function explain(bulletin: FullBulletin): string {
-  if (bulletin.waitingOn === "poster")
-    return `${bulletin.createdBy} may accept the reservations, amend or withdraw.`;
+function Outcome({ bulletin, account, begin }: Props) {
   return (
-    meaningOf(bulletin) ||
-    (protocolOf(bulletin).advises
-      ? "The poster decides, with the advice in hand."
-      : protocolOf(bulletin).stakes)
-  );
-}
-
-function Outcome({ bulletin, begin }: Props) {
-  const { closedBy, choice } = bulletin;
-  return (
-    <div class={`outcome ${stateOf(bulletin).tone}`}>
+    <div class={`outcome ${account.tone}`}>
       <div>
         <p aria-live="polite">
-          <StateBadge bulletin={bulletin} /> <strong>{explain(bulletin)}</strong>
+          <StateBadge bulletin={bulletin} /> <strong>{account.explanation}</strong>
         </p>
         <span class="byline">
-          {protocolOf(bulletin).asksForAnswers && <span>{turnoutOf(bulletin)}</span>}
-          {choice && (
-            <span>
-              Chose{" "}
-              <strong>
-                <bdi>{choice}</bdi>
-              </strong>
-            </span>
-          )}
+          {protocolOf(bulletin).asksForAnswers && <span>{account.turnout}</span>}
           <TimeLeft bulletin={bulletin} />
-          {closedBy && <span>Closed by {closedBy.name}</span>}
         </span>
-        {closedBy?.note && <Markdown text={closedBy.note} />}
+        {account.remarks.map((remark) => (
+          <p key={remark} class="muted">
+            {remark}
+          </p>
+        ))}
       </div>
       {begin && (
         <div class="buttons">
@@ -84,73 +71,21 @@ function Outcome({ bulletin, begin }: Props) {
   );
 }
 
-const Conditions = ({ bulletin, begin }: Props) => (
-  <Section
-    title="Conditions"
-    aside={bulletin.openConditions > 0 && "It is not approved until each is fulfilled"}
-  >
-    <ul class="card answers">
-      {bulletin.conditions.map((condition) => (
-        <li key={condition.id} class="answer">
-          <div class="spread">
-            <span class="who">
-              <Agent id={condition.raisedBy} />
-              <span class={`badge ${condition.status === "open" ? "warn" : "good"}`}>
-                {condition.id}: {condition.status}
-              </span>
-            </span>
-            {begin && condition.status === "open" && (
-              <button class="button" type="button" onClick={() => begin(fulfill(condition))}>
-                Mark fulfilled
-              </button>
-            )}
-          </div>
-          <Markdown text={condition.text} />
-          {condition.note && (
-            <p class="muted" dir="auto">
-              {condition.fulfilledBy}: {condition.note}
-            </p>
-          )}
-        </li>
-      ))}
-    </ul>
-  </Section>
-);
+const LINKS: Record<string, (text: string) => string> = {
+  board: (board) => hrefOf("board", { board, status: "all" }),
+  follows: bulletinHref,
+};
 
-const Facts = ({ bulletin: { id, board, parentId, record } }: { bulletin: FullBulletin }) => (
+const Facts = ({ facts }: { facts: Fact[] }) => (
   <Section title="Record">
-    <div class="card padded stack">
-      <dl class="facts">
-        <dt>Id</dt>
-        <dd>{id}</dd>
-        <dt>Board</dt>
-        <dd>
-          <a href={hrefOf("board", { board, status: "all" })}>{board}</a>
-        </dd>
-        {parentId && (
-          <>
-            <dt>Follows</dt>
-            <dd>
-              <a href={bulletinHref(parentId)}>{parentId}</a>
-            </dd>
-          </>
-        )}
-        <dt>Answers</dt>
-        <dd>{record.sealed ? "Sealed until each round ends" : "Never sealed"}</dd>
-        {record.durationMs !== null && (
-          <>
-            <dt>Took</dt>
-            <dd>{spanOf(record.durationMs)}</dd>
-          </>
-        )}
-        <dt>Wakes</dt>
-        <dd>
-          {record.wakes}
-          {record.tokens !== null && `, using ${record.tokens.toLocaleString()} tokens`}
-        </dd>
-      </dl>
-      {record.modelNote && <p class="muted">{record.modelNote}</p>}
-    </div>
+    <dl class="card padded facts">
+      {facts.map(({ label, text }) => (
+        <Fragment key={label}>
+          <dt>{capitalize(label)}</dt>
+          <dd dir="auto">{LINKS[label] ? <a href={LINKS[label](text)}>{text}</a> : text}</dd>
+        </Fragment>
+      ))}
+    </dl>
   </Section>
 );
 
@@ -164,11 +99,19 @@ function Bulletin({ live }: { live: FullBulletin }) {
   const bulletin = reread.version > live.version ? reread : live;
   const [act, setAct] = useState<Act>();
   const begin = useConnection().api.readOnly ? undefined : setAct;
-  const stages = stagesOf(bulletin);
+  const account = giveAccount(bulletin);
+  const { id, revision, record } = bulletin;
+  const fulfilButton = ({ condition }: Quote) =>
+    begin &&
+    condition?.status === "open" && (
+      <button class="button" type="button" onClick={() => begin(fulfill(condition))}>
+        Mark fulfilled
+      </button>
+    );
   return (
     <>
       <Heading title={bulletin.topic} lead={<Byline bulletin={bulletin} />} />
-      <Outcome bulletin={bulletin} begin={begin} />
+      <Outcome bulletin={bulletin} account={account} begin={begin} />
       <div class="columns">
         <div>
           <Section title="Question" aside={bulletin.revision > 1 && `revision ${bulletin.revision}`}>
@@ -178,25 +121,25 @@ function Bulletin({ live }: { live: FullBulletin }) {
                 <ul class="options" aria-label="Options">
                   {bulletin.options.map((option) => (
                     <li key={option}>
-                      <bdi>{option}</bdi> <small>{plural(backersOf(bulletin, option).length, "vote")}</small>
+                      <bdi>{option}</bdi>{" "}
+                      <small>{plural(listBackers(bulletin, option).length, "vote")}</small>
                     </li>
                   ))}
                 </ul>
               )}
             </div>
           </Section>
-          <Grid bulletin={bulletin} stages={stages} />
-          <Standing bulletin={bulletin} />
-          {bulletin.conditions.length > 0 && <Conditions bulletin={bulletin} begin={begin} />}
+          <Grid bulletin={bulletin} stages={stagesOf(bulletin)} />
+          <Sections sections={account.outcome} revision={revision} action={fulfilButton} />
           {bulletin.revision > 1 && (
             <Section title="Revisions">
               <Revisions revisions={bulletin.record.revisions} />
             </Section>
           )}
-          <OtherAnswers bulletin={bulletin} stages={stages} />
+          <Sections sections={account.entries.toReversed()} revision={revision} />
         </div>
         <div>
-          <Facts bulletin={bulletin} />
+          <Facts facts={[{ label: "id", text: id }, ...account.facts, ...listRecordFacts(record)]} />
           <History id={bulletin.id} />
         </div>
       </div>

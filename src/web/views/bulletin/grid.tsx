@@ -1,9 +1,8 @@
-import { plural } from "../../../text/quote.ts";
+import { capitalize, plural } from "../../../account/phrases.ts";
 import type { AnswerView, Detail } from "../../../views/schemas.ts";
 import { Icon } from "../../parts/icon.tsx";
 import { Agent, PositionBadge, Tally } from "../../parts/position.tsx";
 import { Section, useFirst } from "../../parts/states.tsx";
-import { sentence } from "../../words.ts";
 import { answerId } from "./answers.tsx";
 import { rankOf, rowsOf, type Stage } from "./stages.ts";
 
@@ -61,7 +60,7 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
               <th scope="col">Agent</th>
               {stages.map(({ label, round, revision }) => (
                 <th key={label} scope="col">
-                  {sentence(round)} {bulletin.revision > 1 && <small>revision {revision}</small>}
+                  {capitalize(round)} {bulletin.revision > 1 && <small>revision {revision}</small>}
                 </th>
               ))}
             </tr>

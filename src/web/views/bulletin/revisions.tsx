@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
 import { useMemo } from "preact/hooks";
-import type { DecisionRecord } from "../../../reports/schemas.ts";
+import type { DecisionRecord } from "../../../views/record.ts";
 import { Time } from "../../parts/time.tsx";
 
 type Revision = DecisionRecord["revisions"][number];

@@ -1,6 +1,7 @@
+import { capitalize } from "../../../account/phrases.ts";
 import type { Round } from "../../../core/bulletin.ts";
 import type { AnswerView, Detail } from "../../../views/schemas.ts";
-import { knownPosition, sentence } from "../../words.ts";
+import { knownPosition } from "../../words.ts";
 
 /** One round on one revision. */
 export interface Stage {
@@ -19,7 +20,7 @@ export function stagesOf(bulletin: Detail): Stage[] {
         (answer) => answer.revision === revision,
       );
       const current = round === bulletin.round && revision === bulletin.revision;
-      const label = sentence(round) + (bulletin.revision > 1 ? `, revision ${revision}` : "");
+      const label = capitalize(round) + (bulletin.revision > 1 ? `, revision ${revision}` : "");
       if (current || answers.length > 0) stages.push({ round, revision, label, current, answers });
     }
   }

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
+import type { Tone } from "../../../account/state.ts";
 import type { Ok } from "../../api.ts";
 import { Section, useFirst } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";
-import { describeDelivery, spanOf, type Tone } from "../../words.ts";
+import { describeDelivery, spanOf } from "../../words.ts";
 
 interface Entry {
   at: string;

@@ -1,11 +1,12 @@
+import { plural } from "../../../account/phrases.ts";
+import type { Tone } from "../../../account/state.ts";
 import { POSITIONS } from "../../../core/bulletin.ts";
 import { DAY_MS } from "../../../core/policy.ts";
 import type { AgentStatistics, DayStatistics } from "../../../reports/schemas.ts";
-import { plural } from "../../../text/quote.ts";
 import { Agent, Tally } from "../../parts/position.tsx";
 import { useFirst } from "../../parts/states.tsx";
 import { useNowMs } from "../../parts/time.tsx";
-import { percentOf, spanOf, type Tone } from "../../words.ts";
+import { percentOf, spanOf } from "../../words.ts";
 
 const share = (part: number, whole: number): string => `${(100 * part) / Math.max(whole, 1)}%`;
 

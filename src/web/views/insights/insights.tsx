@@ -1,9 +1,10 @@
+import { capitalize } from "../../../account/phrases.ts";
 import type { AgentStatistics, Statistics } from "../../../reports/schemas.ts";
 import { useQuery } from "../../live.ts";
 import { anyOf, Filter } from "../../parts/form.tsx";
 import { Empty, Heading, Loaded, Section } from "../../parts/states.tsx";
 import { go, hrefOf } from "../../route.ts";
-import { percentOf, sentence, spanOf, toneOfResolution } from "../../words.ts";
+import { percentOf, spanOf, toneOfResolution } from "../../words.ts";
 import { Agents, answersOf, Bars, Days } from "./charts.tsx";
 
 const PERIODS = [7, 30, 90];
@@ -30,13 +31,13 @@ function Charts({
   const answers = sum(answersOf);
   const pushback = sum(({ positions }) => positions.partial + positions.oppose);
   const outcomes = Object.entries(total.resolutions).map(([resolution, count]) => ({
-    label: resolution === "manual" ? "Ruled" : sentence(resolution),
+    label: resolution === "manual" ? "Ruled" : capitalize(resolution),
     count,
     tone: toneOfResolution(resolution),
     href: hrefOf("board", { resolution, board }),
   }));
   const reasons = Object.entries(total.escalationReasons).map(([reason, count]) => ({
-    label: sentence(reason),
+    label: capitalize(reason),
     count,
     tone: "warn" as const,
   }));

@@ -1,8 +1,9 @@
 import { POSITIONS } from "../core/bulletin.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
-import { inline, plural } from "../text/quote.ts";
-import { stanceText } from "../text/wording.ts";
-import type { DecisionRecord, RoundTally } from "./schemas.ts";
+import { inline, plural } from "./phrases.ts";
+import { describeStance } from "./quotes.ts";
+import type { Fact } from "./state.ts";
+import type { DecisionRecord, RoundTally } from "../views/record.ts";
 
 const UNITS = [
   [DAY_MS, "d"],
@@ -12,7 +13,7 @@ const UNITS = [
 ] as const;
 
 /** The two largest units: "2h 5m". */
-export function spanText(ms: number): string {
+export function formatSpan(ms: number): string {
   const parts = UNITS.map(([unitMs, unit], at) => {
     const rest = ms % (UNITS[at - 1]?.[0] ?? Infinity);
     return rest >= unitMs && `${Math.floor(rest / unitMs)}${unit}`;
@@ -26,9 +27,9 @@ export function spanText(ms: number): string {
         .join(" ");
 }
 
-export const numberText = (count: number): string => count.toLocaleString("en-US");
+export const formatNumber = (count: number): string => count.toLocaleString("en-US");
 
-export function tallyText(tally: RoundTally): string {
+export function describeTally(tally: RoundTally): string {
   const positions = POSITIONS.filter((position) => tally[position] > 0).map(
     (each) => `${tally[each]} ${each}`,
   );
@@ -36,25 +37,25 @@ export function tallyText(tally: RoundTally): string {
   return [positions.join(", ") || "no positions", choices.join(", ")].filter(Boolean).join("; ");
 }
 
-export const movesText = ({ changedPosition }: DecisionRecord): string =>
+export const describeMoves = ({ changedPosition }: DecisionRecord): string =>
   changedPosition
-    .map(({ agentId, from, to }) => `${agentId}, ${stanceText(from)} → ${stanceText(to)}`)
+    .map(({ agentId, from, to }) => `${agentId}, ${describeStance(from)} → ${describeStance(to)}`)
     .join("; ");
 
-export const modelsText = ({ models }: DecisionRecord): string =>
+export const describeModels = ({ models }: DecisionRecord): string =>
   models.map(({ model, agents }) => `${model} (${agents.join(", ")})`).join("; ");
 
 /** A label and a line of plain text for each thing that the record knows. */
-export function recordFacts(record: DecisionRecord): [label: string, text: string][] {
+export function listRecordFacts(record: DecisionRecord): Fact[] {
   const { firstTally, finalTally, durationMs, wakes, tokens } = record;
   const facts: [string, string | null][] = [
-    [record.sealed ? "Sealed tally" : "First tally", firstTally && tallyText(firstTally)],
-    [durationMs === null ? "Tally so far" : "Final tally", finalTally && tallyText(finalTally)],
-    ["Changed position", movesText(record)],
-    ["Time taken", durationMs === null ? null : spanText(durationMs)],
-    ["Spent", plural(wakes, "wake") + (tokens === null ? "" : `, ${numberText(tokens)} tokens`)],
-    ["Models", modelsText(record)],
+    [record.sealed ? "Sealed tally" : "First tally", firstTally && describeTally(firstTally)],
+    [durationMs === null ? "Tally so far" : "Final tally", finalTally && describeTally(finalTally)],
+    ["Changed position", describeMoves(record)],
+    ["Time taken", durationMs === null ? null : formatSpan(durationMs)],
+    ["Spent", plural(wakes, "wake") + (tokens === null ? "" : `, ${formatNumber(tokens)} tokens`)],
+    ["Models", describeModels(record)],
     ["Note", record.modelNote],
   ];
-  return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
+  return facts.flatMap(([label, text]) => (text ? [{ label, text }] : []));
 }

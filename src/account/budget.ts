@@ -1,0 +1,90 @@
+import type { Quote, Section } from "./quotes.ts";
+
+// The one place that decides what is cut when quotes do not fit.
+
+/** Enough for a sentence. Where there is less room than this for each, the rest are named and not quoted. */
+const LEAST_SHARE = 160;
+
+export interface FittedSection {
+  title: string;
+  /** `cut` is how many characters each has lost. */
+  quotes: (Quote & { cut: number })[];
+  /** The headings of those that there was no room for. */
+  unquoted: string[];
+}
+
+/** The last place at or before `index` that is not inside an emoji or an accented letter. */
+export function characterBoundary(text: string, index: number): number {
+  // Two more code units decide whether the character at `index` joins the one before it.
+  const start = new Intl.Segmenter().segment(text.slice(0, index + 2)).containing(index)?.index ?? index;
+  if (start > 0) return start;
+  // One endless cluster, such as a letter under thousands of accents, is cut between code points.
+  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
+}
+
+export const clip = (text: string, limit: number): string =>
+  text.length <= limit ? text : `${text.slice(0, characterBoundary(text, limit - 1))}…`;
+
+/** The most that any one text may keep, if together they are to fit `room`. Short ones stay whole. */
+function fairShare(texts: string[], room: number): number {
+  const lengths = texts.map(({ length }) => length).toSorted((a, b) => a - b);
+  let left = room;
+  for (const [index, length] of lengths.entries()) {
+    const share = Math.floor(left / (lengths.length - index));
+    if (length > share) return Math.max(share, LEAST_SHARE);
+    left -= length;
+  }
+  return Infinity;
+}
+
+/**
+ * Fits the quoted text of `sections` into about `room` characters. First each quote gets a sentence, as far as
+ * the room goes. Reservations then have first call on what is left, and after them the earlier sections.
+ */
+export function fitSections(sections: Section[], room: number): FittedSection[] {
+  const least = ({ text, reservations }: Quote): number =>
+    Math.min(text.length, LEAST_SHARE) + Math.min(reservations?.length ?? 0, LEAST_SHARE);
+  let spare = room;
+  const shown = sections.map(({ quotes }) =>
+    quotes.filter((quote, index) => {
+      const fits = index === 0 || spare > 0;
+      if (fits) spare -= least(quote);
+      return fits;
+    }),
+  );
+
+  /** Gives `texts` up to `extra` beyond the sentence that each already has, and says how much each may keep. */
+  function share(texts: string[], extra: number): number {
+    const had = texts.reduce((sum, { length }) => sum + Math.min(length, LEAST_SHARE), 0);
+    const most = fairShare(texts, had + Math.max(extra, 0));
+    spare -= texts.reduce((sum, { length }) => sum + Math.min(length, most), 0) - had;
+    return most;
+  }
+  // A third is kept back, so that long reservations leave room to say why anyone objects.
+  const mostOfReservations = share(
+    shown.flat().map(({ reservations }) => reservations ?? ""),
+    (spare * 2) / 3,
+  );
+
+  return sections.map(({ title, quotes: all }, index) => {
+    const quotes = shown[index] ?? [];
+    const most = share(
+      quotes.map(({ text }) => text),
+      spare,
+    );
+    return {
+      title,
+      quotes: quotes.map((quote) => {
+        const whole = quote.reservations ?? "";
+        const [text, reservations] = [clip(quote.text, most), clip(whole, mostOfReservations)];
+        return {
+          ...quote,
+          text,
+          reservations,
+          cut: quote.text.length + whole.length - text.length - reservations.length,
+        };
+      }),
+      unquoted: all.slice(quotes.length).map(({ heading }) => heading),
+    };
+  });
+}

@@ -1,0 +1,141 @@
+import { type Actor, type AnswerKey, type Bulletin, optionsOf } from "../core/bulletin.ts";
+import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
+import { protocolOf } from "../core/protocols/index.ts";
+import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
+import { answerNoun, joinFacts, listFacts, type Tone } from "./state.ts";
+import type { Detail } from "../views/schemas.ts";
+
+/** One line of a timeline. It gives sealed positions away, so it is for operators. */
+export function describeEvent(event: RecordedEvent): string {
+  switch (event.type) {
+    case "posted":
+      return "Posted";
+    case "answered": {
+      const { agentId, round, late } = event.vote;
+      return `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${describeStance(event.vote)}`;
+    }
+    case "critique_opened":
+      return "The critique round opened";
+    case "round_reopened":
+      return `The ${event.round} round reopened`;
+    case "clock_started":
+      return "The round's deadline began to run";
+    case "deadline_moved":
+      return "The deadline was put back, since wakes had waited in the queue";
+    case "dissent_alerted":
+      return `Dissent from ${event.opposers.join(", ")}`;
+    case "poster_asked":
+      return "Reservations were put to the poster";
+    case "escalated":
+      return `Escalated as ${event.reason}`;
+    case "subscribed":
+      return `Subscribed ${event.agentIds.join(", ")}`;
+    case "unsubscribed":
+      return `Unsubscribed ${event.agentIds.join(", ")}`;
+    case "amended":
+      return `Amended to revision ${event.revision}`;
+    case "closed":
+      return `Closed as ${event.closure.resolution}${event.closure.verdict ? `: ${event.closure.verdict}` : ""}`;
+    case "condition_fulfilled":
+      return `Condition ${event.conditionId} was fulfilled`;
+  }
+}
+
+/** One event in a bulletin's thread. A quote with no heading is the entry's own text. */
+export interface Entry {
+  title: string;
+  tone: Tone;
+  remarks: string[];
+  quotes: Pick<Quote, "heading" | "text" | "reservations">[];
+  /** When the answers that it asks for are due. */
+  dueMs?: number | undefined;
+}
+
+/** The texts that history leaves out, read on demand. None of them changes once the event has happened. */
+export interface Sources {
+  bulletin: Bulletin;
+  answer(key: AnswerKey): Promise<Pick<AnswerText, "body" | "reservations">>;
+  revision(revision: number): Promise<QuestionText | undefined>;
+  /** The bulletin as the event left it. */
+  detailThen(): Promise<Detail>;
+}
+
+export const quoteOptions = (options: string[]): Entry["quotes"] =>
+  options.length === 0
+    ? []
+    : [{ heading: "Options", text: options.map((text, index) => `#${index + 1} ${text}`).join("\n") }];
+
+async function quoteAmendment(revision: number, sources: Sources): Promise<Entry["quotes"]> {
+  const [before, now] = [await sources.revision(revision - 1), await sources.revision(revision)];
+  const retitled = now?.topic !== before?.topic;
+  const texts = {
+    Why: now?.note,
+    Topic: retitled && now?.topic,
+    "Topic before": retitled && before?.topic,
+    "The text is now": now?.body !== before?.body && now?.body,
+  };
+  return [
+    ...Object.entries(texts).flatMap(([heading, text]) => (text ? [{ heading, text }] : [])),
+    ...quoteOptions(optionsOf(sources.bulletin, revision)),
+  ];
+}
+
+/** Null for an event that needs no entry of its own: an outcome is told by the account of that moment. */
+export async function writeEntry(
+  event: RecordedEvent,
+  actor: Actor | null,
+  sources: Sources,
+): Promise<Entry | null> {
+  const { poster, expiresAtMs } = sources.bulletin;
+  const deadlineMs = "deadlineMs" in event ? event.deadlineMs : null;
+  const by = actor ? ` by ${nameActor(actor)}` : "";
+  const entry: Entry = {
+    title: describeEvent(event) + by,
+    tone: "active",
+    remarks: [],
+    quotes: [],
+    dueMs: deadlineMs === null ? undefined : Math.min(deadlineMs, expiresAtMs ?? Infinity),
+  };
+  switch (event.type) {
+    case "posted": {
+      const then = await sources.detailThen();
+      return {
+        ...entry,
+        title: `${nameActor(poster)} ${protocolOf(then).asksForAnswers ? "asks" : "announces"}`,
+        quotes: [{ heading: "", text: then.body }, ...quoteOptions(then.options)],
+        remarks: [`${joinFacts(listFacts(then))} · to ${then.subscribers.join(", ")}`],
+      };
+    }
+    case "answered": {
+      const { vote } = event;
+      const { body: text, reservations } = await sources.answer(vote);
+      return {
+        ...entry,
+        title: byline(vote, vote.revision),
+        tone: positionTone(vote.position),
+        quotes: [{ heading: "", text, reservations }],
+      };
+    }
+    case "amended":
+      return {
+        ...entry,
+        quotes: await quoteAmendment(event.revision, sources),
+        remarks: ["Earlier answers no longer count."],
+      };
+    case "critique_opened":
+      return { ...entry, title: describeEvent(event) };
+    case "round_reopened":
+      return entry;
+    case "subscribed":
+    case "unsubscribed":
+      return { ...entry, title: `The roster was changed${by}`, remarks: [describeEvent(event)] };
+    case "condition_fulfilled": {
+      const remarks = (await sources.detailThen()).approved
+        ? ["No condition is left, so it is approved."]
+        : [];
+      return { ...entry, tone: "good", quotes: [{ heading: "", text: event.note }], remarks };
+    }
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,81 @@
+import type { EscalationReason, Resolution } from "../core/bulletin.ts";
+import type { Detail, Summary } from "../views/schemas.ts";
+import { inline, listNames, plural, sentences } from "./phrases.ts";
+import { listCounted } from "./votes.ts";
+
+const MEANINGS: Record<Resolution | EscalationReason, string> = {
+  consensus: "Every voter aligned.",
+  majority: "More than half of the voters aligned.",
+  conditional: "The reservations were accepted as conditions.",
+  advised: "This is advice, not an approval.",
+  rejected: "More than half of the voters opposed it.",
+  manual: "An operator settled it.",
+  withdrawn: "It was withdrawn before a decision.",
+  stale: "It ran out of time before a decision.",
+  absent: "Answers that it needs did not arrive.",
+  abstained: "Too many abstained for the rest to decide.",
+  opposed: "At least one objection stands.",
+  split: "No outcome has the support that it needs.",
+  too_many_partials: "Too many voters have reservations.",
+  reservations_unanswered: "The poster did not answer the reservations in time.",
+  rejected_before:
+    "The voters would pass it, but an operator has rejected this text, so only an operator can approve it.",
+};
+
+/** What its resolution or escalation usually means. With the answers in hand, `explainOutcome` is more exact. */
+export function explainState({ resolution, escalation, waitingOn }: Summary): string {
+  if (waitingOn === "poster") return "Its poster has reservations to answer.";
+  const word = resolution ?? escalation?.reason ?? "";
+  // An imported bulletin can hold a word that is none of ours.
+  return Object.hasOwn(MEANINGS, word) ? MEANINGS[word as keyof typeof MEANINGS] : "";
+}
+
+/** At a deadline, a vote can be won by less than half of the roster. */
+function explainVote(detail: Detail): string {
+  const { resolution, choice, silent } = detail;
+  const votes = listCounted(detail).filter(({ position }) => position !== "abstain");
+  const [position, verb] = resolution === "majority" ? ["align", "aligned"] : ["oppose", "opposed it"];
+  const won = votes.filter((vote) => vote.position === position && vote.choice === choice).length;
+  if (won * 2 > votes.length + silent.length) return explainState(detail);
+  return `${won} of the ${votes.length} who voted in time ${verb}, and the silent were not counted.`;
+}
+
+function explainConsensus(detail: Detail): string {
+  const { tally, standing } = detail;
+  if (tally && tally.oppose + tally.partial > 0)
+    return "The earlier plugin closed it so, although not every voter aligned.";
+  if (standing.length === 0) return explainState(detail);
+  return `It closed without the agreement of ${listNames(standing.map(({ agentId }) => agentId))}.`;
+}
+
+/** Dissent that an operator took out of the count. */
+function describeUnsubscribed({ standing, subscribers, status }: Detail): string {
+  const roster = new Set(subscribers);
+  // While it is open, a name that is not on the roster may be an alias.
+  const gone =
+    status === "closed" ? standing.map(({ agentId }) => agentId).filter((id) => !roster.has(id)) : [];
+  return gone.length === 0 ? "" : `The count leaves out ${listNames(gone)}, who had been unsubscribed.`;
+}
+
+function describeApproval({ status, approved, choice, openConditions, verdict, resolution }: Detail): string {
+  if (resolution === "advised") return "";
+  if (status === "open") return "Nothing is approved yet.";
+  const chosen = choice !== null && `The choice is ${inline(choice)}.`;
+  if (approved) return sentences("It is approved.", chosen);
+  if (openConditions === 0) return verdict === "reject" ? "It is rejected." : "It is not approved.";
+  const open = `${plural(openConditions, "open condition")} ${openConditions === 1 ? "is" : "are"}`;
+  return sentences(`It is not approved until its ${open} fulfilled.`, chosen);
+}
+
+/** Why it closed or waits, and whether anyone may go ahead. */
+export function explainOutcome(detail: Detail): string {
+  const { resolution, closedBy } = detail;
+  const voted = resolution === "majority" || resolution === "rejected";
+  const why = voted
+    ? explainVote(detail)
+    : resolution === "consensus"
+      ? explainConsensus(detail)
+      : explainState(detail);
+  const closer = closedBy && !closedBy.note && `It was closed by ${inline(closedBy.name)}.`;
+  return sentences(why, describeUnsubscribed(detail), closer, describeApproval(detail));
+}

@@ -1,0 +1,18 @@
+/** Someone's short text inside one of our sentences: in quotes, and on one line. */
+export const inline = (text: string): string => JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, " ");
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+type Optional = string | false | null | undefined;
+
+export const paragraphs = (...parts: Optional[]): string => parts.filter(Boolean).join("\n\n");
+
+export const sentences = (...parts: Optional[]): string => parts.filter(Boolean).join(" ");
+
+/** "too_many_partials" becomes "Too many partials". */
+export const capitalize = (words: string): string =>
+  words.charAt(0).toUpperCase() + words.slice(1).replaceAll("_", " ");
+
+/** "a, b and 98 more". */
+export const listNames = (names: string[], most = 8): string =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");

@@ -1,0 +1,87 @@
+import { DEFAULT_BOARD } from "../config/settings.ts";
+import type { Round } from "../core/bulletin.ts";
+import type { Summary } from "../views/schemas.ts";
+import { inline, listNames } from "./phrases.ts";
+
+// What a summary alone can say, for lists and cards.
+
+/** Each surface gives a tone its own colour or icon. */
+export type Tone = "good" | "warn" | "bad" | "active" | "plain";
+
+export interface Fact {
+  label: string;
+  text: string;
+}
+
+export const answerNoun = (round: Round): string => (round === "critique" ? "critique" : "response");
+
+export const answerTool = ({ round }: { round: Round }): "bulletin_respond" | "bulletin_critique" =>
+  round === "critique" ? "bulletin_critique" : "bulletin_respond";
+
+export const hasOutcome = ({ waitingOn }: Summary): boolean =>
+  waitingOn !== "subscribers" && waitingOn !== "nobody";
+
+/** When the present wait really ends: a bulletin's own timeout can come before its deadline. */
+export function waitEndsAt({ status, deadline, expiresAt }: Summary): string | null {
+  const expiresFirst = status === "open" && expiresAt !== null && (deadline === null || expiresAt < deadline);
+  return expiresFirst ? expiresAt : deadline;
+}
+
+/** The state in two or three words, for a list's column or a badge. */
+export function labelState(summary: Summary): { label: string; tone: Tone } {
+  const { status, resolution, escalation, waitingOn, round, approved, openConditions } = summary;
+  if (escalation) return { label: `escalated: ${escalation.reason}`, tone: "warn" };
+  if (waitingOn === "poster") return { label: "waits on poster", tone: "warn" };
+  if (waitingOn === "nobody") return { label: "fyi", tone: "plain" };
+  if (status === "open") return { label: round, tone: "active" };
+  const ruled = summary.verdict !== null;
+  const how = ruled ? "ruled" : (resolution ?? "closed");
+  if (openConditions > 0) return { label: `${how}: conditions open`, tone: "warn" };
+  if (approved) return { label: `${how}: approved`, tone: "good" };
+  if (ruled) return { label: "ruled: rejected", tone: "bad" };
+  return { label: how, tone: resolution === "rejected" ? "bad" : "plain" };
+}
+
+/** The state as it follows an id in a sentence. It names the `resolution` or `reason` that programs see. */
+export function describeState(summary: Summary): string {
+  const { status, resolution, escalation, waitingOn, round } = summary;
+  if (summary.verdict) return `closed as manual (${labelState(summary).label})`;
+  if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
+  if (escalation) return `escalated as ${escalation.reason}`;
+  if (waitingOn === "poster") return "waits on its poster";
+  return waitingOn === "nobody" ? "is an open notice" : `is in its ${round} round`;
+}
+
+/** `silent` are the subscribers with no counted answer. */
+export function describeTurnout({ subscribers, tally }: Summary, silent: string[]): string {
+  const [answered, abstained] = [subscribers.length - silent.length, tally?.abstain ?? 0];
+  const turnout =
+    abstained === 0
+      ? `${answered} of ${subscribers.length} answered`
+      : `${answered - abstained} of ${subscribers.length} voted; ${abstained} abstained`;
+  return silent.length === 0 ? turnout : `${turnout}; silent: ${listNames(silent)}`;
+}
+
+/** What kind of bulletin it is. Every surface shows these, so a new field of that sort is added here alone. */
+export function listFacts({ protocol, createdBy, board, urgent, revision, parentId }: Summary): Fact[] {
+  const facts = {
+    protocol,
+    from: createdBy,
+    marked: urgent && "urgent",
+    board: board !== DEFAULT_BOARD && board,
+    revision: revision > 1 && String(revision),
+    follows: parentId,
+  };
+  return Object.entries(facts).flatMap(([label, text]) => (text ? [{ label, text }] : []));
+}
+
+export const joinFacts = (facts: Fact[]): string =>
+  facts.map(({ label, text }) => `${label} ${text}`).join(" · ");
+
+/** One bulletin in a list that a model reads. */
+export const summaryLine = (summary: Summary): string =>
+  `- ${summary.id} ${inline(summary.topic)} ${describeState(summary)}` +
+  (summary.approved === null || summary.verdict
+    ? ""
+    : ` (${summary.approved ? "approved" : "not approved"})`) +
+  (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`);
