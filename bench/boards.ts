@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
 import type { Board } from "../src/board/board.ts";
-import { createBoard } from "../src/board/create-board.ts";
+import { createBoard } from "../src/board/open/create-board.ts";
 import { MINUTE_MS } from "../src/core/policy.ts";
 import { catchUpIndex } from "../src/search/indexer.ts";
 import { tailKeyOf } from "../src/store/find-bulletins.ts";

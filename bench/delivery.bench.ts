@@ -8,7 +8,7 @@ import type { Board } from "../src/board/board.ts";
 import { runWorker } from "../src/delivery/run-worker.ts";
 import { couriersFor } from "../src/delivery/waker-couriers.ts";
 import type { Wake } from "../src/delivery/waker.ts";
-import { runDeliveries } from "../src/wakers/deliveries.ts";
+import { runDeliveries } from "../src/service/run-deliveries.ts";
 import { responding } from "./board.bench.ts";
 import { emptyBoard, openBoard, SETTINGS } from "./boards.ts";
 import { type Figure, longestStall, quantile, ratio } from "./measure.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { FullBulletin } from "../src/board/results.ts";
+import type { FullBulletin } from "../src/board/operations/results.ts";
 import { createToken } from "../src/store/tokens.ts";
 import { emptyBoard, openBoard } from "./boards.ts";
 import { type Figure, quantile, rounded, timed } from "./measure.ts";

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createBoard } from "../src/board/create-board.ts";
+import { createBoard } from "../src/board/open/create-board.ts";
 import { createToken } from "../src/store/tokens.ts";
 import { startPostgres } from "../test/postgres/server.ts";
 import { type Figure, quantile, timed } from "./measure.ts";

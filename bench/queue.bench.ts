@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Board } from "../src/board/board.ts";
-import { runDeliveries } from "../src/wakers/deliveries.ts";
+import { runDeliveries } from "../src/service/run-deliveries.ts";
 import { openBoard } from "./boards.ts";
 import { type Figure, rounded, timed } from "./measure.ts";
 import { act, AGENTS } from "./patterns.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord } from "../config/read-file.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../common/errors.ts";
 import { type AdoptionNote, type EarlierBulletin, noteOn } from "./earlier.ts";
 
 const COLUMN_OF_FIELD = {

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import type { Tx } from "../store/store.ts";
 import type { Row } from "./earlier.ts";
 import type { EarlierTables } from "./gather.ts";

@@ -11,7 +11,7 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { BulletinError, messageOf } from "../core/errors.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
 import { applyMigrations } from "../store/migrate.ts";
 import { openDatabase } from "../store/sqlite/driver.ts";
 import { openSqlite } from "../store/sqlite/open.ts";

@@ -1,9 +1,9 @@
 import { redact } from "../config/redact.ts";
-import { BulletinError, messageOf } from "../core/errors.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
 import type { Board, Caller } from "./board.ts";
 import type { Failure, Operation, Result } from "./operation.ts";
 import { operations } from "./operations/index.ts";
-import { settleOverdue } from "./settle.ts";
+import { settleOverdue } from "./change/settle.ts";
 
 export type OperationName = keyof typeof operations;
 export type ResultFor<Name extends OperationName> = Result<

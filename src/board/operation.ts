@@ -1,6 +1,6 @@
 import type { TObject } from "typebox";
-import type { ErrorCode } from "../core/error-codes.ts";
-import { type ArgumentsOf, type Fields, readArguments } from "./arguments.ts";
+import type { ErrorCode } from "../common/error-codes.ts";
+import { type ArgumentsOf, type Fields, readArguments } from "./arguments/arguments.ts";
 import type { Context } from "./board.ts";
 
 export interface Failure {

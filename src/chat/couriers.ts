@@ -3,13 +3,13 @@ import type { Settings } from "../config/settings.ts";
 import type { Courier, Errand, Report } from "../delivery/courier.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
-import { type Target, targetOf } from "./channels.ts";
-import { type ConnectOptions, createConnector, goesDirect } from "./connect.ts";
-import { ChatError, explain } from "./failure.ts";
-import { letterFor } from "./letters.ts";
-import { sendLetter } from "./send-letter.ts";
-import type { Sender } from "./sender.ts";
-import { writeThread } from "./write-thread.ts";
+import { type Target, targetOf } from "./connect/channels.ts";
+import { type ConnectOptions, createConnector, goesDirect } from "./connect/connect.ts";
+import { ChatError, explain } from "./connect/failure.ts";
+import { letterFor } from "./alerts/write-alert.ts";
+import { sendLetter } from "./alerts/send-alert.ts";
+import type { Sender } from "./connect/sender.ts";
+import { writeThread } from "./threads/write-thread.ts";
 
 const CONCURRENCY = 32;
 /** A channel that hangs can tie up this many of a courier's hands, and no more. */

@@ -1,5 +1,5 @@
 import type { Command, Option } from "commander";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 
 // A shell variable that is unset leaves a flag with a blank value or, unquoted, with the next flag for one.
 

@@ -1,6 +1,6 @@
 import { inline } from "../account/phrases.ts";
-import type { FullBulletin } from "../board/results.ts";
-import { BulletinError } from "../core/errors.ts";
+import type { FullBulletin } from "../board/operations/results.ts";
+import { BulletinError } from "../common/errors.ts";
 import { resolveChoice } from "../core/options.ts";
 
 type Question = Pick<FullBulletin, "topic" | "body" | "options">;

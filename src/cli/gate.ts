@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { paragraphs } from "../account/phrases.ts";
 import { gist } from "../account/quotes.ts";
-import { duration, millisecondsOf } from "../board/fields.ts";
-import type { FullBulletin } from "../board/results.ts";
+import { duration, millisecondsOf } from "../board/arguments/fields.ts";
+import type { FullBulletin } from "../board/operations/results.ts";
 import { agentsWithWakers } from "../config/outside-agents.ts";
-import type { ErrorCode } from "../core/error-codes.ts";
-import { BulletinError } from "../core/errors.ts";
+import type { ErrorCode } from "../common/error-codes.ts";
+import { BulletinError } from "../common/errors.ts";
 import { findMismatch, isAmendedAway, type Terms } from "./gate-terms.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../common/version.ts";
 import { addActs } from "./commands/acts.ts";
 import { addAdopted } from "./commands/adopted.ts";
 import { addAnswers } from "./commands/answer.ts";

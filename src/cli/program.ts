@@ -1,6 +1,6 @@
 import { type Command, CommanderError, Option } from "commander";
 import { failureOf } from "../board/call.ts";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import { refuseMissingValues } from "./flag-values.ts";
 import { type GlobalFlags, openSession, printJson, type Session } from "./session.ts";
 import { clean, type Io } from "./terminal.ts";

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
-import { tooLarge } from "../board/fields.ts";
+import { tooLarge } from "../board/arguments/fields.ts";
 import { MAX_BODY } from "../board/operations/common-fields.ts";
-import { BulletinError, messageOf } from "../core/errors.ts";
-import { readUpTo } from "../core/read-up-to.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
+import { readUpTo } from "../common/read-up-to.ts";
 import { usageError } from "./program.ts";
 import type { Io } from "./terminal.ts";
 

@@ -1,11 +1,11 @@
 import type { Board, Caller } from "../board/board.ts";
 import { call, failureOf, type OperationName, type ResultFor } from "../board/call.ts";
-import { localBoard } from "../board/local-board.ts";
+import { localBoard } from "../board/open/local-board.ts";
 import type { Failure } from "../board/operation.ts";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import type { RemoteCall } from "../http/client.ts";
 import { lazyStore } from "../store/lazy-store.ts";
-import { callerFrom } from "../board/identity.ts";
+import { callerFrom } from "../board/access/identity.ts";
 import { clean, cleanAll, type Io, type Paint, paintFor } from "./terminal.ts";
 
 export interface GlobalFlags {

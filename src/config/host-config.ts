@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import { foldName } from "./groups.ts";
 import { hostConfigPath } from "./home.ts";
 import { invalidSettings, isRecord, readHostJson5 } from "./read-file.ts";

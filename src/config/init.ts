@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { BulletinError, messageOf } from "../core/errors.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
 import { foldName } from "./groups.ts";
 import { GROUPS_FILE, type Platform, PLATFORMS, SETTINGS_FILE } from "./settings.ts";
 import { type Choices, groupsTemplate, settingsTemplate } from "./template.ts";

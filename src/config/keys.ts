@@ -1,4 +1,4 @@
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import { DEFAULT_POLICY, MINUTE_MS, DAY_MS } from "../core/policy.ts";
 import { isStrayAccessKey } from "./access-keys.ts";
 import { AGENT_ID_RULE, isAgentId } from "./groups.ts";

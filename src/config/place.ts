@@ -1,4 +1,4 @@
-import type { BulletinError } from "../core/errors.ts";
+import type { BulletinError } from "../common/errors.ts";
 import { invalidSettings } from "./read-file.ts";
 import type { Lookup } from "./references.ts";
 

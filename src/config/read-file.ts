@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import JSON5 from "json5";
-import { BulletinError, messageOf } from "../core/errors.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../common/errors.ts";
 import { stateDirOf } from "./home.ts";
 import { loadSettings } from "./load.ts";
 import { referenceFiles } from "./references.ts";

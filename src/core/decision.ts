@@ -1,15 +1,42 @@
 import { createHash } from "node:crypto";
 import { type Actor, type Bulletin, revisionOf, sameActor } from "./bulletin.ts";
-import type { ErrorCode } from "./error-codes.ts";
-import type { Refusal } from "./errors.ts";
 import type { BulletinEvent } from "./events.ts";
+
+type RefusalCode =
+  | "already_answered"
+  | "choice_required"
+  | "closed"
+  | "empty_roster"
+  | "forbidden"
+  | "invalid_argument"
+  | "invalid_options"
+  | "limit_exceeded"
+  | "not_subscribed"
+  | "not_waiting_on_poster"
+  | "nothing_to_retry"
+  | "position_required"
+  | "reservations_required"
+  | "revision_outdated"
+  | "revision_required"
+  | "too_deep"
+  | "too_many_amendments"
+  | "unknown_choice"
+  | "unknown_condition"
+  | "unknown_revision"
+  | "wrong_round";
+
+/** Why the rules forbid an act. Programs branch on `code`; `message` gives the cause and the remedy. */
+export interface Refusal {
+  code: RefusalCode;
+  message: string;
+}
 
 export type Refused = { ok: false; refusal: Refusal };
 /** No events means that the act had already been done. */
 export type Decision = { ok: true; events: BulletinEvent[] } | Refused;
 
 export const allow = (...events: BulletinEvent[]): Decision => ({ ok: true, events });
-export const refuse = (code: ErrorCode, message: string): Refused => ({
+export const refuse = (code: RefusalCode, message: string): Refused => ({
   ok: false,
   refusal: { code, message },
 });

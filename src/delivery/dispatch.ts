@@ -1,6 +1,6 @@
 import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../common/errors.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
 import { type Ending, finishDelivery, saveProgress } from "../store/outbox/finish.ts";

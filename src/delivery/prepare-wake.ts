@@ -1,5 +1,5 @@
 import { answerTool } from "../account/state.ts";
-import { agentContext, canSee, visibleBoards } from "../board/access.ts";
+import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
 import { type Bulletin, keyOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { ownDeadlineMs } from "../core/queued-time.ts";

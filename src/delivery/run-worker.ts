@@ -1,6 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import { redact } from "../config/redact.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../common/errors.ts";
 import { createWorker, type WorkerOptions } from "./worker.ts";
 
 /** Commits start a pass at once. This is for what falls due without one. */

@@ -1,7 +1,7 @@
-import { agentContext, canSee, visibleBoards } from "../board/access.ts";
+import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
 import type { Bulletin } from "../core/bulletin.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../common/errors.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery, Payloads } from "../store/outbox/delivery.ts";

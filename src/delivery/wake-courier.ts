@@ -2,7 +2,7 @@ import { plural } from "../account/phrases.ts";
 import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
 import { keyOf } from "../core/bulletin.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../common/errors.ts";
 import { HOUR_MS, type Policy } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import type { WakeFault } from "../core/silence.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
-import { readBriefing } from "../board/agenda.ts";
+import { readBriefing } from "../board/read/agenda.ts";
 import { couriersFor } from "./waker-couriers.ts";
 
 /** Agents that do what `behave` says when woken: by default, nothing. */

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { aborted } from "node:util";
 import type { Board } from "../board/board.ts";
-import { settleFailedRounds, settleOverdue } from "../board/settle.ts";
-import { messageOf } from "../core/errors.ts";
+import { settleFailedRounds, settleOverdue } from "../board/change/settle.ts";
+import { messageOf } from "../common/errors.ts";
 import { leaseDeliveries, renewLeases } from "../store/outbox/claim.ts";
 import { HEARTBEAT_MS, type Reach, recordWorker, removeWorker } from "../store/workers.ts";
 import type { Chore, Courier } from "./courier.ts";

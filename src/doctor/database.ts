@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { plural } from "../account/phrases.ts";
 import { findIdle } from "../adopt/idle.ts";
 import { loadReport } from "../adopt/report.ts";
-import { sqlitePath } from "../board/open-store.ts";
+import { sqlitePath } from "../board/open/open-store.ts";
 import { findAllDamaged } from "../store/damage.ts";
 import type { Tx } from "../store/store.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";

@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import type { Board } from "../board/board.ts";
 import type { OperationName } from "../board/call.ts";
 import { operations } from "../board/operations/index.ts";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import { revokeToken } from "../store/tokens.ts";
 import type { Holds } from "./holds.ts";
 import { streamEvents } from "./events.ts";

@@ -1,5 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { readUpTo } from "../core/read-up-to.ts";
+import { readUpTo } from "../common/read-up-to.ts";
 import { failure, reply } from "./reply.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
 import type { Caller } from "../board/board.ts";
 import type { Result } from "../board/operation.ts";
 import { isRecord } from "../config/read-file.ts";
-import { BulletinError, messageOf } from "../core/errors.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
 import { failure } from "./reply.ts";
 
 export interface Remote {

@@ -1,4 +1,4 @@
-import { canSee, visibleBoards } from "../board/access.ts";
+import { canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Context } from "../board/board.ts";
 import type { Actor } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";

@@ -1,4 +1,4 @@
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 
 /** Each one costs a look at the board on every change, which the rate limit alone would not bound. */
 const MAX_HELD = 100;

@@ -1,7 +1,7 @@
-import { schemaOf } from "../board/arguments.ts";
+import { schemaOf } from "../board/arguments/arguments.ts";
 import type { Operation } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../common/version.ts";
 import { CAUSE_HEADER } from "./grant.ts";
 
 const TEXT = { type: "string" };

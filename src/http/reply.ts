@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Failure, Result } from "../board/operation.ts";
-import type { ErrorCode } from "../core/error-codes.ts";
+import type { ErrorCode } from "../common/error-codes.ts";
 
 /** Any other code is a rule's refusal, which is a 409. */
 const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = {

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Board } from "../board/board.ts";
-import { BulletinError, messageOf } from "../core/errors.ts";
+import { BulletinError, messageOf } from "../common/errors.ts";
 import { latestChangeId } from "../store/history.ts";
 import { createApp } from "./app.ts";
 import { createSignIn } from "./dashboard-sign-in.ts";

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import type { Caller } from "../board/board.ts";
 import { call, type OperationName, type ResultFor } from "../board/call.ts";
-import { localBoard } from "../board/local-board.ts";
+import { localBoard } from "../board/open/local-board.ts";
 import type { Failure } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
-import type { FullBulletin } from "../board/results.ts";
-import { callerFrom } from "../board/identity.ts";
+import type { FullBulletin } from "../board/operations/results.ts";
+import { callerFrom } from "../board/access/identity.ts";
 import type * as Api from "./api.ts";
 
 /** Asked for by id, the one bulletin comes in full. */
@@ -22,7 +22,7 @@ export const openBoard: typeof Api.openBoard = (options = {}) => {
   setMaxListeners(0, closing.signal);
   const inHand = new Set<Promise<unknown>>();
   const worker = options.deliver
-    ? import("../wakers/deliveries.ts").then(({ runDeliveries }) =>
+    ? import("../service/run-deliveries.ts").then(({ runDeliveries }) =>
         runDeliveries(board, env, "library", onProblem),
       )
     : undefined;

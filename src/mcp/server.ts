@@ -1,9 +1,9 @@
 import { ProtocolError, ProtocolErrorCode, Server, type Tool } from "@modelcontextprotocol/server";
-import { schemaOf } from "../board/arguments.ts";
-import { writeForModel } from "../board/model-text.ts";
+import { schemaOf } from "../board/arguments/arguments.ts";
+import { writeForModel } from "../board/read/model-text.ts";
 import type { Operation, Result } from "../board/operation.ts";
 import { operations, TOOLS } from "../board/operations/index.ts";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../common/version.ts";
 import { outputSchemaOf } from "./output-schema.ts";
 
 /** Nothing wakes an MCP client, so it also gets a way to wait. */

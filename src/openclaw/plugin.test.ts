@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { createBoard } from "../board/create-board.ts";
+import { createBoard } from "../board/open/create-board.ts";
 import { listLiveWorkers } from "../store/workers.ts";
 import plugin from "./plugin.ts";
 

@@ -1,15 +1,15 @@
 import { call } from "../board/call.ts";
 import { TOOLS } from "../board/operations/index.ts";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import { registerBulletinCommand } from "./chat/register.ts";
-import { registerDashboard } from "./dashboard.ts";
-import { focus, guardFocusedWake } from "./focus.ts";
-import { createHostBoard } from "./host-board.ts";
-import { PLUGIN_ID, type PluginApi } from "./host.ts";
+import { registerDashboard } from "./dashboard/tab.ts";
+import { focus, guardFocusedWake } from "./wakes/focus.ts";
+import { createHostBoard } from "./host/host-board.ts";
+import { PLUGIN_ID, type PluginApi } from "./host/host.ts";
 import type { Service } from "./service.ts";
 import { type CallTool, createTool } from "./tools.ts";
-import { wakeMethod, wakeRoute } from "./wake-route.ts";
-import { wakeSessionOf } from "./wake-session.ts";
+import { wakeMethod, wakeRoute } from "./wakes/wake-route.ts";
+import { wakeSessionOf } from "./wakes/wake-session.ts";
 
 const SHARED = Symbol.for("bulletin-tools.service");
 

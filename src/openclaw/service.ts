@@ -3,23 +3,23 @@ import { hostname } from "node:os";
 import type { Board } from "../board/board.ts";
 import { call, failureOf } from "../board/call.ts";
 import { chatCouriers } from "../chat/couriers.ts";
-import { digestChore } from "../chat/digest.ts";
+import { digestChore } from "../chat/alerts/digest.ts";
 import { pruneChore, registerAgentsChore } from "../delivery/chores.ts";
 import { runWorker } from "../delivery/run-worker.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
 import { outsideWakers } from "../wakers/outside.ts";
-import { watchActivity } from "./activity.ts";
+import { watchActivity } from "./wakes/activity.ts";
 import { hostChannels } from "./chat/channels.ts";
-import { hookWarningChore } from "./hook-warning.ts";
-import { createHostBoard } from "./host-board.ts";
-import { missingHookSetting } from "./host-config.ts";
-import type { PluginApi } from "./host.ts";
-import { openLoopback } from "./loopback.ts";
-import { type Briefer, createBriefer, leaveBriefingsChore } from "./next-turn.ts";
+import { hookWarningChore } from "./host/hook-warning.ts";
+import { createHostBoard } from "./host/host-board.ts";
+import { missingHookSetting } from "./host/host-config.ts";
+import type { PluginApi } from "./host/host.ts";
+import { openLoopback } from "./host/loopback.ts";
+import { type Briefer, createBriefer, leaveBriefingsChore } from "./wakes/next-turn.ts";
 import type { CallTool } from "./tools.ts";
-import type { WakeParams, WakeReply } from "./wake-route.ts";
-import { wakeTurn, type WakeWays } from "./wake-turn.ts";
-import { createHostWaker } from "./waker.ts";
+import type { WakeParams, WakeReply } from "./wakes/wake-route.ts";
+import { wakeTurn, type WakeWays } from "./wakes/wake-turn.ts";
+import { createHostWaker } from "./wakes/waker.ts";
 
 /** The one board and the one worker of a gateway. */
 export interface Service {

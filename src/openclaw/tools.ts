@@ -1,12 +1,12 @@
-import { readArguments, schemaOf } from "../board/arguments.ts";
+import { readArguments, schemaOf } from "../board/arguments/arguments.ts";
 import type { Caller } from "../board/board.ts";
 import { failureOf } from "../board/call.ts";
-import { writeForModel } from "../board/model-text.ts";
+import { writeForModel } from "../board/read/model-text.ts";
 import type { Result } from "../board/operation.ts";
 import { operations, type TOOLS } from "../board/operations/index.ts";
-import { answerToolOf } from "./focus.ts";
-import type { HostTool, ToolContext } from "./host.ts";
-import { wakeSessionOf } from "./wake-session.ts";
+import { answerToolOf } from "./wakes/focus.ts";
+import type { HostTool, ToolContext } from "./host/host.ts";
+import { wakeSessionOf } from "./wakes/wake-session.ts";
 
 type ToolName = (typeof TOOLS)[number];
 export type CallTool = (name: ToolName, args: unknown, caller: Caller) => Promise<Result>;

@@ -1,4 +1,4 @@
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import type { Store } from "./store.ts";
 
 /**

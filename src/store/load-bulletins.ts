@@ -1,6 +1,6 @@
 import type { Selectable } from "kysely";
 import { type Bulletin, type Position, POSITIONS, type Subscriber, type Vote } from "../core/bulletin.ts";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import type { AnswerText, QuestionText } from "../core/events.ts";
 import { isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
 import type { Tx } from "./store.ts";

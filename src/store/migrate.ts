@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { BulletinError } from "../core/errors.ts";
+import { BulletinError } from "../common/errors.ts";
 import { createBoard } from "./migrations/001-board.ts";
 import { addHearing } from "./migrations/002-hearing.ts";
 import type { Tx } from "./store.ts";

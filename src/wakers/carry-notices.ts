@@ -1,4 +1,4 @@
-import { markNoticesSeen, readQuietNotices } from "../board/agenda.ts";
+import { markNoticesSeen, readQuietNotices } from "../board/read/agenda.ts";
 import type { Board } from "../board/board.ts";
 import type { Detail } from "../views/schemas.ts";
 

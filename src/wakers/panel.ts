@@ -1,4 +1,4 @@
-import { requireBulletin } from "../board/access.ts";
+import { requireBulletin } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
 import type { Env } from "../config/settings.ts";
 import type { Courier } from "../delivery/courier.ts";

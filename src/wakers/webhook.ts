@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Board } from "../board/board.ts";
-import { messageOf } from "../core/errors.ts";
-import { VERSION } from "../core/version.ts";
+import { messageOf } from "../common/errors.ts";
+import { VERSION } from "../common/version.ts";
 import type { Waker } from "../delivery/waker.ts";
 import { appendNotices } from "../text/agenda.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";

@@ -2,7 +2,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { OperationName, ResultFor } from "../board/call.ts";
 import type { Failure } from "../board/operation.ts";
-import type { FullBulletin } from "../board/results.ts";
+import type { FullBulletin } from "../board/operations/results.ts";
 
 export type Ok<Name extends OperationName> = Exclude<ResultFor<Name>, Failure>;
 

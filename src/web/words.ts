@@ -1,5 +1,5 @@
 import type { Tone } from "../account/state.ts";
-import type { DeliveryView } from "../board/results.ts";
+import type { DeliveryView } from "../board/operations/results.ts";
 import { POSITIONS } from "../core/bulletin.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { checkChat } from "../../src/chat/check.ts";
-import { connectDirect } from "../../src/chat/connect.ts";
-import { traitsOf } from "../../src/chat/platform-traits.ts";
+import { checkChat } from "../../src/chat/connect/check.ts";
+import { connectDirect } from "../../src/chat/connect/connect.ts";
+import { traitsOf } from "../../src/chat/connect/platform-traits.ts";
 import { PLATFORMS } from "../../src/config/settings.ts";
 import { chatRig } from "./rig.ts";
 import { settingsFrom } from "./settings.ts";

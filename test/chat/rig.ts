@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
 import { chatCouriers } from "../../src/chat/couriers.ts";
-import { digestChore } from "../../src/chat/digest.ts";
+import { digestChore } from "../../src/chat/alerts/digest.ts";
 import { NOON_MS, testBoard } from "../support/board.ts";
 
 const CHAT_KINDS = ["thread", "alert", "notify"];

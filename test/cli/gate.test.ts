@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { localBoard } from "../../src/board/local-board.ts";
+import { localBoard } from "../../src/board/open/local-board.ts";
 import { startServer } from "../../src/http/server.ts";
 import { openBoard } from "../../src/library/index.ts";
-import { runDeliveries } from "../../src/wakers/deliveries.ts";
+import { runDeliveries } from "../../src/service/run-deliveries.ts";
 import { isRunning, mailroom, PATIENT, printing } from "../access/support.ts";
 import { cli, spawnCli } from "../support/cli.ts";
 

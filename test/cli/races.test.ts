@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { call } from "../../src/board/call.ts";
-import { createBoard } from "../../src/board/create-board.ts";
+import { createBoard } from "../../src/board/open/create-board.ts";
 import { callerOf, tempDir } from "../support/board.ts";
 import { cli, spawnCli } from "../support/cli.ts";
 

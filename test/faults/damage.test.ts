@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { runWorker } from "../../src/delivery/run-worker.ts";
 import { FORMAT_VERSION } from "../../src/store/migrate.ts";
 import { tempDir, testBoard } from "../support/board.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { createBoard } from "../../src/board/create-board.ts";
+import { createBoard } from "../../src/board/open/create-board.ts";
 import { runWorker } from "../../src/delivery/run-worker.ts";
 import { agentsOn, pick } from "./agents.ts";
 

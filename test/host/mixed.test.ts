@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import { expect, it, onTestFinished } from "vitest";
-import { createBoard } from "../../src/board/create-board.ts";
+import { createBoard } from "../../src/board/open/create-board.ts";
 import { startServer } from "../../src/http/server.ts";
 import { bearer, httpTransport, mcpClient, printing, receiver, SECRET } from "../access/support.ts";
 import { startGateway } from "./harness/gateway.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { openDatabase } from "../../src/store/sqlite/driver.ts";
 import { mountSmallDisk, NEEDS_MOUNT } from "../faults/small-disk.ts";
 import { PASSWORD, startPostgres } from "../postgres/server.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
-import { copyDatabase } from "../../src/board/copy.ts";
+import { copyDatabase } from "../../src/board/open/copy.ts";
 import { copyBoard } from "../../src/store/copy/copy-board.ts";
 import { TABLES } from "../../src/store/copy/rows.ts";
 import { writeMark } from "../../src/store/marks.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { settleOverdue } from "../../src/board/settle.ts";
+import { settleOverdue } from "../../src/board/change/settle.ts";
 import { appendChange, loadChangesAfter } from "../../src/store/history.ts";
 import { findDeliverable, leaseDeliveries } from "../../src/store/outbox/claim.ts";
 import { enqueue } from "../../src/store/outbox/enqueue.ts";

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { operations, TOOLS } from "../../src/board/operations/index.ts";
-import { FullBulletinSchema } from "../../src/board/results.ts";
-import { ERROR_CODES } from "../../src/core/error-codes.ts";
+import { FullBulletinSchema } from "../../src/board/operations/results.ts";
+import { ERROR_CODES } from "../../src/common/error-codes.ts";
 import { AnswerSchema, ConditionSchema, SummarySchema } from "../../src/views/schemas.ts";
 import { commandsOfProgram } from "./definitions.ts";
 

@@ -6,7 +6,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { operations, TOOLS } from "../../src/board/operations/index.ts";
 import { BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "../../src/config/keys.ts";
 import { AGENT_KEYS } from "../../src/config/outside-agents.ts";
-import { ERROR_CODES } from "../../src/core/error-codes.ts";
+import { ERROR_CODES } from "../../src/common/error-codes.ts";
 import { builtFile } from "../support/cli.ts";
 import { commandsOfProgram, pathsOf } from "./definitions.ts";
 

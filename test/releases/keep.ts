@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { chatCouriers } from "../../src/chat/couriers.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
 import { FORMAT_VERSION } from "../../src/store/migrate.ts";

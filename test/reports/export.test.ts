@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { PassThrough, Writable } from "node:stream";
 import { Value } from "typebox/value";
 import { describe, expect, it } from "vitest";
-import { ExportedSchema } from "../../src/board/results.ts";
+import { ExportedSchema } from "../../src/board/operations/results.ts";
 import { main } from "../../src/cli/main.ts";
 import { searchBoard } from "../search/support.ts";
 import { tempDir, testBoard } from "../support/board.ts";

@@ -1,4 +1,4 @@
-import { requireBulletin } from "../../src/board/access.ts";
+import { requireBulletin } from "../../src/board/access/visibility.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
 import { catchUpIndex, indexLater } from "../../src/search/indexer.ts";
 import { loadBulletin } from "../../src/store/load-bulletins.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { channelsOf } from "../../src/board/channels.ts";
+import { channelsOf } from "../../src/board/access/channels.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
 

@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { createAndAdopt } from "../../src/adopt/adopt.ts";
 import { loadReport } from "../../src/adopt/report.ts";
 import { parseTime } from "../../src/adopt/time.ts";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { openSqlite } from "../../src/store/sqlite/open.ts";
 import { DAY, MINUTE, NOON_MS, tempDir, testBoard } from "../support/board.ts";
 import { cli, spawnCli } from "../support/cli.ts";

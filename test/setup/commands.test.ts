@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { loadSettings } from "../../src/config/load.ts";
 import { MINUTE, tempDir, testBoard } from "../support/board.ts";
 import { cli, spawnCli } from "../support/cli.ts";

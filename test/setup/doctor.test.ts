@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
 import { startDiscord } from "../chat/stand-ins/discord.ts";
 import { MINUTE, tempDir, testBoard } from "../support/board.ts";

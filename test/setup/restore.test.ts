@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
-import { sqlitePath } from "../../src/board/open-store.ts";
+import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { openSqlite } from "../../src/store/sqlite/open.ts";
 import { recordWorker, removeWorker } from "../../src/store/workers.ts";
 import { tempDir, testBoard } from "../support/board.ts";

@@ -1,5 +1,5 @@
 import type { Board } from "../../src/board/board.ts";
-import { BulletinError } from "../../src/core/errors.ts";
+import { BulletinError } from "../../src/common/errors.ts";
 import type { Work } from "../../src/store/store.ts";
 import { followDeadlines } from "./checks/follow.ts";
 import { peek } from "./due.ts";

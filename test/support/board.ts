@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, inject, onTestFinished } from "vitest";
 import { call } from "../../src/board/call.ts";
-import { createBoard } from "../../src/board/create-board.ts";
+import { createBoard } from "../../src/board/open/create-board.ts";
 import { createWorker } from "../../src/delivery/worker.ts";
 
 export const NOON_MS = Date.parse("2030-01-07T12:00:00Z");

@@ -1,9 +1,9 @@
 import { answerNoun, answerTool, describeState } from "../../account/state.ts";
-import { act } from "../act.ts";
-import { loadKnownAgents } from "../agents.ts";
-import type { ArgumentsOf } from "../arguments.ts";
+import { act } from "../change/act.ts";
+import { loadKnownAgents } from "../access/agents.ts";
+import type { ArgumentsOf } from "../arguments/arguments.ts";
 import type { Context } from "../board.ts";
-import { line, oneOf, required, text } from "../fields.ts";
+import { line, oneOf, required, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
 import { POSITIONS, type Round } from "../../core/bulletin.ts";
 import { countedVotes } from "../../core/tally.ts";
@@ -70,7 +70,7 @@ export const respond = defineOperation({
   description: "Give your answer in a bulletin's discussion round. You get one.",
   access: "act",
   fields,
-  resultSchema: async () => (await import("../results.ts")).RespondResult,
+  resultSchema: async () => (await import("./results.ts")).RespondResult,
   async run(context, args) {
     const { summary, result } = await answer(context, "discussion", args);
     return { ...result, responseCount: summary.responseCount };
@@ -82,7 +82,7 @@ export const critique = defineOperation({
     "Give your final position in a bulletin's critique round, having read the responses. You get one.",
   access: "act",
   fields,
-  resultSchema: async () => (await import("../results.ts")).CritiqueResult,
+  resultSchema: async () => (await import("./results.ts")).CritiqueResult,
   async run(context, args) {
     const { summary, result } = await answer(context, "critique", args);
     return { ...result, critiqueCount: summary.critiqueCount };

@@ -1,5 +1,5 @@
 import { MAX_ROSTER } from "../../core/acts/roster.ts";
-import { integer, line, list, required, unlisted } from "../fields.ts";
+import { integer, line, list, required, unlisted } from "../arguments/fields.ts";
 
 export const MAX_TOPIC = 300;
 export const MAX_BODY = 100_000;

@@ -1,12 +1,12 @@
 import { plural } from "../../account/phrases.ts";
-import { requireBulletin, visibleBoards } from "../access.ts";
+import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
-import { line } from "../fields.ts";
-import { FILTERS, scopeOf } from "../filters.ts";
+import { line } from "../arguments/fields.ts";
+import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { defineOperation } from "../operation.ts";
-import { readCursor } from "../paging.ts";
-import { fullOf } from "../read-full.ts";
-import type { Exported } from "../results.ts";
+import { readCursor } from "../read/paging.ts";
+import { fullOf } from "../read/read-full.ts";
+import type { Exported } from "./results.ts";
 import { keysInScope } from "../../search/keys.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findDamaged } from "../../store/damage.ts";
@@ -58,7 +58,7 @@ export const exportPage = defineOperation({
     ...FILTERS,
     cursor: line("nextCursor from the page before."),
   },
-  resultSchema: async () => (await import("../results.ts")).ExportResult,
+  resultSchema: async () => (await import("./results.ts")).ExportResult,
   async run(context, { bulletinId, cursor, ...filters }) {
     const step = stepsOn(context.board.store);
     const boards = await step((tx) => visibleBoards(tx, context));

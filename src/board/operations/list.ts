@@ -1,7 +1,7 @@
-import { BulletinError } from "../../core/errors.ts";
-import { flag, integer, line, oneOf, text, unlisted } from "../fields.ts";
-import { FILTERS, scopeOf } from "../filters.ts";
-import { findByFilters, findByWords } from "../find.ts";
+import { BulletinError } from "../../common/errors.ts";
+import { flag, integer, line, oneOf, text, unlisted } from "../arguments/fields.ts";
+import { FILTERS, scopeOf } from "../arguments/filters.ts";
+import { findByFilters, findByWords } from "../read/find.ts";
 import {
   type Listing,
   listAgenda,
@@ -9,7 +9,7 @@ import {
   listConditional,
   listOpen,
   showBulletin,
-} from "../listings.ts";
+} from "../read/listings.ts";
 import { defineOperation } from "../operation.ts";
 import { MAX_LIMIT, MAX_SEARCH } from "./common-fields.ts";
 
@@ -36,7 +36,7 @@ export const list = defineOperation({
     cursor: line("nextCursor from the page before."),
     conditions: unlisted(flag("List those with open conditions, in full.")),
   },
-  resultSchema: async () => (await import("../results.ts")).ListResult,
+  resultSchema: async () => (await import("./results.ts")).ListResult,
   async run(context, args): Promise<Listing> {
     const { bulletinId, status, search, limit = 10, cursor, conditions } = args;
     if (bulletinId !== undefined) return showBulletin(context, bulletinId);

@@ -1,7 +1,7 @@
 import { Value } from "typebox/value";
 import { describe, expect, it } from "vitest";
 import { DAY, MINUTE, NOON_MS, testBoard } from "../../../test/support/board.ts";
-import { readBriefing } from "../agenda.ts";
+import { readBriefing } from "../read/agenda.ts";
 import { operations } from "./index.ts";
 
 const POST = { topic: "Ship it?", body: "The plan.", subscribers: ["ada", "bo"] };

@@ -1,11 +1,11 @@
 import { expandNames } from "../../config/groups.ts";
 import { rosterOf } from "../../core/bulletin.ts";
-import { act, reportAct } from "../act.ts";
-import { flag, line, oneOf, required, text } from "../fields.ts";
+import { act, reportAct } from "../change/act.ts";
+import { flag, line, oneOf, required, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
 import { bulletinId, MAX_NOTE, revision, subscribers, version } from "./common-fields.ts";
 
-const resultSchema = async () => (await import("../results.ts")).ActResult;
+const resultSchema = async () => (await import("./results.ts")).ActResult;
 
 export const rule = defineOperation({
   description: "Settle an open bulletin by your own decision.",

@@ -1,8 +1,8 @@
 import { plural } from "../../account/phrases.ts";
-import { flag, integer, list } from "../fields.ts";
+import { flag, integer, list } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
-import type { DeliveryView } from "../results.ts";
-import { BulletinError } from "../../core/errors.ts";
+import type { DeliveryView } from "./results.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries, type OutboxRow, resendDead } from "../../store/outbox/inspect.ts";
 import { PAUSED_MARK } from "../../store/wakes.ts";
@@ -21,7 +21,7 @@ export const outbox = defineOperation({
   access: "operator",
   readOnly: true,
   fields: { limit: integer("How many of each to list, oldest first. Default: 50.", MAX_LIMIT) },
-  resultSchema: async () => (await import("../results.ts")).OutboxResult,
+  resultSchema: async () => (await import("./results.ts")).OutboxResult,
   run: ({ board }, { limit = 50 }) =>
     board.store.read(async (tx) => {
       const deadCount = await countDeliveries(tx, "dead");
@@ -45,7 +45,7 @@ export const resend = defineOperation({
     ids: list("The dead letters' numbers.", MAX_LIMIT, true),
     all: flag("Resend every dead letter."),
   },
-  resultSchema: async () => (await import("../results.ts")).ResendResult,
+  resultSchema: async () => (await import("./results.ts")).ResendResult,
   async run({ board }, { ids = [], all = false }) {
     if (!all && ids.length === 0) {
       throw new BulletinError(

@@ -1,7 +1,7 @@
 import { plural } from "../../account/phrases.ts";
 import { gist } from "../../account/quotes.ts";
-import { readSummaries } from "../access.ts";
-import { type KnownAgents, loadKnownAgents } from "../agents.ts";
+import { readSummaries } from "../access/visibility.ts";
+import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
 import type { Context } from "../board.ts";
 import { defineOperation } from "../operation.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
@@ -65,7 +65,7 @@ export const overview = defineOperation({
   access: "operator",
   readOnly: true,
   fields: {},
-  resultSchema: async () => (await import("../overview-result.ts")).OverviewResult,
+  resultSchema: async () => (await import("./overview-result.ts")).OverviewResult,
   run: (context) =>
     context.board.store.read(async (tx) => {
       const { board, settings } = context;

@@ -7,7 +7,7 @@ const switchTo = (paused: boolean, description: string, message: string) =>
     description,
     access: "operator",
     fields: {},
-    resultSchema: async () => (await import("../results.ts")).PauseResult,
+    resultSchema: async () => (await import("./results.ts")).PauseResult,
     async run({ board, caller }) {
       await board.store.write((tx) => writeMark(tx, PAUSED_MARK, paused ? caller.actor.id : null));
       return { message, paused };

@@ -1,6 +1,6 @@
 import { PROTOCOLS, DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
-import type { ArgumentsOf } from "../arguments.ts";
-import { duration, flag, line, oneOf, required, text, unlisted } from "../fields.ts";
+import type { ArgumentsOf } from "../arguments/arguments.ts";
+import { duration, flag, line, oneOf, required, text, unlisted } from "../arguments/fields.ts";
 import { MAX_BODY, MAX_TOPIC, options, subscribers } from "./common-fields.ts";
 
 const describeProtocol = (protocol: string): string =>

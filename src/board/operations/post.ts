@@ -1,15 +1,15 @@
 import { paragraphs, plural } from "../../account/phrases.ts";
 import { summaryLine } from "../../account/state.ts";
-import { readVisibleSummaries, visibleBoards } from "../access.ts";
-import { type KnownAgents, loadKnownAgents } from "../agents.ts";
-import { findAskedBefore, findOperatorRejection } from "../asked-before.ts";
+import { readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
+import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
+import { findAskedBefore, findOperatorRejection } from "../change/asked-before.ts";
 import type { Context } from "../board.ts";
-import { announce } from "../commit.ts";
-import { draftPost, findRepeated, findUnapplied } from "../draft-post.ts";
-import { chooseId } from "../lineage.ts";
+import { announce } from "../change/commit.ts";
+import { draftPost, findRepeated, findUnapplied } from "../change/draft-post.ts";
+import { chooseId } from "../change/lineage.ts";
 import { defineOperation } from "../operation.ts";
 import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { textKey } from "../../core/text-key.ts";
 import { findPrecedents } from "../../search/precedent.ts";
@@ -124,7 +124,7 @@ export const post = defineOperation({
     "Use it for a decision that touches their work, not for what you can settle alone.",
   access: "post",
   fields: postFields,
-  resultSchema: async () => (await import("../results.ts")).PostResult,
+  resultSchema: async () => (await import("./results.ts")).PostResult,
   async run(context, args) {
     const similarIds = await findRelatedIds(context, args);
     return context.board.store.write(async (tx) => {

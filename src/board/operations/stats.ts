@@ -1,5 +1,5 @@
 import { plural } from "../../account/phrases.ts";
-import { FILTERS, scopeOf } from "../filters.ts";
+import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { defineOperation } from "../operation.ts";
 import { statisticsOf } from "../../reports/statistics.ts";
 import { nameDamaged } from "../../text/damage.ts";

@@ -1,6 +1,6 @@
 import { describeEvent } from "../../account/entries.ts";
 import { plural } from "../../account/phrases.ts";
-import { requireBulletin } from "../access.ts";
+import { requireBulletin } from "../access/visibility.ts";
 import { defineOperation } from "../operation.ts";
 import { loadChanges } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
@@ -16,7 +16,7 @@ export const timeline = defineOperation({
   access: "operator",
   readOnly: true,
   fields: { bulletinId },
-  resultSchema: async () => (await import("../results.ts")).TimelineResult,
+  resultSchema: async () => (await import("./results.ts")).TimelineResult,
   run: ({ board }, args) =>
     board.store.read(async (tx) => {
       const seq = await requireBulletin(tx, args.bulletinId, null);

@@ -1,16 +1,16 @@
 import { optionsOf } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { textKey } from "../../core/text-key.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { askedTooSentence } from "../../text/posted.ts";
-import { act, type Acted, reportAct } from "../act.ts";
-import { loadKnownAgents, resolveSubscribers } from "../agents.ts";
-import { type ArgumentsOf, missingArgument } from "../arguments.ts";
-import { findAskedBefore } from "../asked-before.ts";
+import { act, type Acted, reportAct } from "../change/act.ts";
+import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";
+import { type ArgumentsOf, missingArgument } from "../arguments/arguments.ts";
+import { findAskedBefore } from "../change/asked-before.ts";
 import type { Context } from "../board.ts";
-import { line, oneOf, required, text } from "../fields.ts";
+import { line, oneOf, required, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
 import {
   bulletinId,
@@ -120,7 +120,7 @@ export const update = defineOperation({
     "Act on a bulletin: add subscribers, amend it, accept its reservations, withdraw it, or fulfill a condition.",
   access: "act",
   fields,
-  resultSchema: async () => (await import("../results.ts")).ActResult,
+  resultSchema: async () => (await import("./results.ts")).ActResult,
   run: (context, args) =>
     act(context, {
       ...args,

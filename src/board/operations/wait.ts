@@ -1,12 +1,12 @@
 import { inline } from "../../account/phrases.ts";
-import { requireBulletin, visibleBoards } from "../access.ts";
+import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
-import { duration, flag, integer, line, millisecondsOf, unlisted } from "../fields.ts";
-import { listAgenda, type Listing, listOpen, showBulletin } from "../listings.ts";
+import { duration, flag, integer, line, millisecondsOf, unlisted } from "../arguments/fields.ts";
+import { listAgenda, type Listing, listOpen, showBulletin } from "../read/listings.ts";
 import { defineOperation } from "../operation.ts";
-import { settleOverdue } from "../settle.ts";
-import { moments } from "../watch.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { settleOverdue } from "../change/settle.ts";
+import { moments } from "../read/watch.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import { findByIdOrTail, type Found } from "../../store/find-bulletins.ts";
 import { latestChangeId } from "../../store/history.ts";
@@ -76,7 +76,7 @@ export const wait = defineOperation({
     afterVersion: integer("Also return once the bulletin's version is past this.", undefined, 0),
     untilWakesEnd: unlisted(flag("Wait instead until none of the bulletin's wakes is running.")),
   },
-  resultSchema: async () => (await import("../results.ts")).WaitResult,
+  resultSchema: async () => (await import("./results.ts")).WaitResult,
   async run(called, { bulletinId, timeout, untilWakesEnd, ...goal }) {
     const { board, caller } = called;
     const forMs = millisecondsOf(timeout) ?? DEFAULT_MS;

@@ -7,7 +7,7 @@ import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import type { Detail } from "../../views/schemas.ts";
-import { type Block, command, label, line, type Message } from "../message.ts";
+import { type Block, command, label, line, type Message } from "../format/message.ts";
 import { settlingCommands } from "./commands.ts";
 import { outcomeMessage, quoteBlocks, sectionBlocks } from "./outcome.ts";
 import { formatHeading, formatTime, stateIcon } from "./phrases.ts";

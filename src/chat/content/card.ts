@@ -1,7 +1,7 @@
 import { capitalize, listNames } from "../../account/phrases.ts";
 import { joinFacts, labelState, listFacts, waitEndsAt } from "../../account/state.ts";
 import type { Summary } from "../../views/schemas.ts";
-import { line, type Message } from "../message.ts";
+import { line, type Message } from "../format/message.ts";
 import { formatHeading, formatTime, stateIcon, tallyLine } from "./phrases.ts";
 
 export function stateLine(summary: Summary): string {

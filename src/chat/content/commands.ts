@@ -1,6 +1,6 @@
 import { formatCommand, listNextSteps } from "../../account/next-steps.ts";
 import type { Detail } from "../../views/schemas.ts";
-import { type Block, command, label } from "../message.ts";
+import { type Block, command, label } from "../format/message.ts";
 
 /** An operator will paste this, so an option that could end its quotes or add a flag is named by number. */
 const optionWord = (option: string, options: string[]): string =>

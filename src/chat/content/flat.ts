@@ -1,6 +1,6 @@
 import { clip } from "../../account/budget.ts";
-import { label, line, type Message, oneLine } from "../message.ts";
-import { type Format, split } from "../split.ts";
+import { label, line, type Message, oneLine } from "../format/message.ts";
+import { type Format, split } from "../format/split.ts";
 
 const HEADING_LIMIT = 340;
 

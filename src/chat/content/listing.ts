@@ -2,7 +2,7 @@ import { giveAccount } from "../../account/account.ts";
 import { plural } from "../../account/phrases.ts";
 import { hasOutcome, joinFacts } from "../../account/state.ts";
 import type { Detail, Summary } from "../../views/schemas.ts";
-import { command, label, line, type Message } from "../message.ts";
+import { command, label, line, type Message } from "../format/message.ts";
 import { linkBlocks, questionBlocks } from "./alerts.ts";
 import { stateLine } from "./card.ts";
 import { settlingCommands } from "./commands.ts";

@@ -2,7 +2,7 @@ import { giveAccount } from "../../account/account.ts";
 import { type Sources, writeEntry } from "../../account/entries.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { RecordedEvent } from "../../core/events.ts";
-import { line, type Message } from "../message.ts";
+import { line, type Message } from "../format/message.ts";
 import { settlingCommands } from "./commands.ts";
 import { outcomeMessage, quoteBlocks } from "./outcome.ts";
 import { formatTime, ICONS } from "./phrases.ts";

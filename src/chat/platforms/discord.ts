@@ -8,12 +8,12 @@ import {
   RequestMethod,
 } from "@discordjs/rest";
 import { clip } from "../../account/budget.ts";
-import { createCall, type Request } from "../call.ts";
-import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../failure.ts";
-import { type Dialect, escapeInline, fenced, prefixLines, renderMarkdown } from "../markdown.ts";
-import { mentionedIn, type Message } from "../message.ts";
-import type { Attempt, Connection, DirectSender, Opening, Thread } from "../sender.ts";
-import { messageOf } from "../../core/errors.ts";
+import { createCall, type Request } from "../connect/timed-call.ts";
+import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
+import { type Dialect, escapeInline, fenced, prefixLines, renderMarkdown } from "../format/markdown.ts";
+import { mentionedIn, type Message } from "../format/message.ts";
+import type { Attempt, Connection, DirectSender, Opening, Thread } from "../connect/sender.ts";
+import { messageOf } from "../../common/errors.ts";
 
 const TEXT_LIMIT = 2000;
 const NAME_LIMIT = 100;

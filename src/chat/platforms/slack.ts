@@ -6,12 +6,19 @@ import {
   type WebAPICallError,
   WebClient,
 } from "@slack/web-api";
-import { messageOf } from "../../core/errors.ts";
-import { createCall, type Request } from "../call.ts";
-import { byHttpStatus, ChatError, failedAs, type Failure, permanent, textRefused } from "../failure.ts";
-import { prefixLines, trimLines } from "../markdown.ts";
-import { type Block, type Message } from "../message.ts";
-import type { Connection, DirectSender, Thread } from "../sender.ts";
+import { messageOf } from "../../common/errors.ts";
+import { createCall, type Request } from "../connect/timed-call.ts";
+import {
+  byHttpStatus,
+  ChatError,
+  failedAs,
+  type Failure,
+  permanent,
+  textRefused,
+} from "../connect/failure.ts";
+import { prefixLines, trimLines } from "../format/markdown.ts";
+import { type Block, type Message } from "../format/message.ts";
+import type { Connection, DirectSender, Thread } from "../connect/sender.ts";
 
 const TEXT_LIMIT = 3000;
 const EDIT_PACE = { key: "chat.update", count: 50, perMs: 60_000 };

@@ -1,11 +1,11 @@
 import { Api, GrammyError, HttpError } from "grammy";
 import { clip } from "../../account/budget.ts";
-import { createCall, type Request } from "../call.ts";
-import { ChatError, type Failure, permanent, textRefused } from "../failure.ts";
-import { trimLines, ZERO_WIDTH_SPACE } from "../markdown.ts";
-import type { Block, Message } from "../message.ts";
-import type { Connection, DirectSender, Thread } from "../sender.ts";
-import { messageOf } from "../../core/errors.ts";
+import { createCall, type Request } from "../connect/timed-call.ts";
+import { ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
+import { trimLines, ZERO_WIDTH_SPACE } from "../format/markdown.ts";
+import type { Block, Message } from "../format/message.ts";
+import type { Connection, DirectSender, Thread } from "../connect/sender.ts";
+import { messageOf } from "../../common/errors.ts";
 
 const TEXT_LIMIT = 4096;
 const NAME_LIMIT = 128;

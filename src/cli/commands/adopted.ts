@@ -1,7 +1,7 @@
 import { paragraphs, plural } from "../../account/phrases.ts";
 import { closeIdle, findIdle } from "../../adopt/idle.ts";
 import { loadReport } from "../../adopt/report.ts";
-import { duration, millisecondsOf } from "../../board/fields.ts";
+import { duration, millisecondsOf } from "../../board/arguments/fields.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";

@@ -2,10 +2,10 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { paragraphs, plural } from "../../account/phrases.ts";
 import { backupFolder, backupName, snapshotSqlite, snapshotStore } from "../../adopt/snapshot.ts";
-import { sqlitePath } from "../../board/open-store.ts";
+import { sqlitePath } from "../../board/open/open-store.ts";
 import type { AddCommands } from "../program.ts";
 import type { Session } from "../session.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { nameDamaged } from "../../text/damage.ts";
 
 const isFolder = (path: string): boolean =>
@@ -13,7 +13,7 @@ const isFolder = (path: string): boolean =>
 
 async function restore(session: Session, file: string): Promise<void> {
   session.requireOperator("restore the board");
-  const { restoreBoard } = await import("../../board/restore.ts");
+  const { restoreBoard } = await import("../../board/open/restore.ts");
   const { damaged, ...report } = await restoreBoard(session.board, resolve(file));
   const message = paragraphs(
     `Restored ${plural(report.count, "bulletin")} from ${report.from} to ${report.to}.`,

@@ -1,9 +1,9 @@
 import { paragraphs, plural } from "../../account/phrases.ts";
-import type { CopyReport, Database } from "../../board/copy.ts";
+import type { CopyReport, Database } from "../../board/open/copy.ts";
 import type { AddCommands } from "../program.ts";
 import type { Session } from "../session.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import type { Progress } from "../../store/copy/copy-board.ts";
 
 interface Flags {
@@ -59,7 +59,7 @@ function describe({ from, to, rows, backup, alteredTexts }: CopyReport, next: st
 async function copy(session: Session, flags: Flags): Promise<void> {
   session.requireOperator("copy the board");
   const { board } = session;
-  const { copyDatabase, nameOf } = await import("../../board/copy.ts");
+  const { copyDatabase, nameOf } = await import("../../board/open/copy.ts");
   const { database } = board.settings();
   const to = readDatabase("--to", flags.to, database);
   const inUse = nameOf(board, to) === nameOf(board, database);

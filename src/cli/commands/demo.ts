@@ -1,4 +1,4 @@
-import { integer } from "../../board/fields.ts";
+import { integer } from "../../board/arguments/fields.ts";
 import { interruptibly } from "../interrupt.ts";
 import { type AddCommands, usageError } from "../program.ts";
 

@@ -10,7 +10,7 @@ import { choose, type InitFlags, writeSettingsFiles } from "../../config/init.ts
 import { createLookup, referenceFiles } from "../../config/references.ts";
 import { PLATFORMS, SETTINGS_FILE } from "../../config/settings.ts";
 import type { Choices } from "../../config/template.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { some } from "../../doctor/finding.ts";
 import { checkHost } from "../../doctor/host.ts";
 

@@ -1,5 +1,5 @@
 import { paragraphs } from "../../account/phrases.ts";
-import type { DeliveryView } from "../../board/results.ts";
+import type { DeliveryView } from "../../board/operations/results.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine, quoted, relativeTime } from "../render/words.ts";
 import type { Ok } from "../session.ts";

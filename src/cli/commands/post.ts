@@ -1,4 +1,4 @@
-import { readArguments } from "../../board/arguments.ts";
+import { readArguments } from "../../board/arguments/arguments.ts";
 import { post } from "../../board/operations/post.ts";
 import { PROTOCOLS, DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
 import { CHOICE_FLAG, findGated, gate, GATE_HELP, readPatience } from "../gate.ts";

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { integer } from "../../board/fields.ts";
+import { integer } from "../../board/arguments/fields.ts";
 import { interruptibly } from "../interrupt.ts";
 import type { AddCommands } from "../program.ts";
 import { collect } from "../read-text.ts";
@@ -20,7 +20,7 @@ async function serve(session: Session, flags: Flags, interrupt: AbortSignal): Pr
   const [{ startServer }, { jsonLog }, { runDeliveries }] = await Promise.all([
     import("../../http/server.ts"),
     import("../../http/log.ts"),
-    import("../../wakers/deliveries.ts"),
+    import("../../service/run-deliveries.ts"),
   ]);
   const log = jsonLog(note);
   const warn = (message: string): void => log("warn", message);

@@ -1,4 +1,4 @@
-import { integer } from "../../board/fields.ts";
+import { integer } from "../../board/arguments/fields.ts";
 import { CHOICE_FLAG, findGated, gate, GATE_HELP, readPatience } from "../gate.ts";
 import { requireChoice, requireRevision } from "../gate-terms.ts";
 import type { AddCommands } from "../program.ts";

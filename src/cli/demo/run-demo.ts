@@ -5,7 +5,7 @@ import { formatHeadline } from "../../account/account.ts";
 import { explainState } from "../../account/explain.ts";
 import { paragraphs } from "../../account/phrases.ts";
 import type { Board } from "../../board/board.ts";
-import { createBoard } from "../../board/create-board.ts";
+import { createBoard } from "../../board/open/create-board.ts";
 import { paintPosition, quoted, stateStyle } from "../render/words.ts";
 import type { Ok, Session } from "../session.ts";
 import type { Paint } from "../terminal.ts";

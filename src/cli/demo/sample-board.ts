@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Board } from "../../board/board.ts";
-import { createBoard } from "../../board/create-board.ts";
+import { createBoard } from "../../board/open/create-board.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import type { Waker } from "../../delivery/waker.ts";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../common/errors.ts";
 import { runWorker } from "../../delivery/run-worker.ts";
 import { couriersFor } from "../../delivery/waker-couriers.ts";
 import { startServer } from "../../http/server.ts";

@@ -1,6 +1,6 @@
 import type { Board } from "../../board/board.ts";
 import { call, type OperationName } from "../../board/call.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import type { Ok } from "../session.ts";
 
 /** Acts as the agent `id`, or as a human if that is "operator". */

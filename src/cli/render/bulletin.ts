@@ -4,7 +4,7 @@ import { paragraphs, sentences } from "../../account/phrases.ts";
 import { type Quote, wholeText } from "../../account/quotes.ts";
 import { listRecordFacts } from "../../account/record.ts";
 import { hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
-import type { FullBulletin } from "../../board/results.ts";
+import type { FullBulletin } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
 import { oneLine, quoted, relativeTime, TONE_STYLES } from "./words.ts";
 

@@ -1,6 +1,6 @@
 import { labelState } from "../../account/state.ts";
-import type { Listing } from "../../board/listings.ts";
-import type { FullBulletin, Hit } from "../../board/results.ts";
+import type { Listing } from "../../board/read/listings.ts";
+import type { FullBulletin, Hit } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
 import { describeDamaged } from "../../text/damage.ts";
 import type { Summary } from "../../views/schemas.ts";

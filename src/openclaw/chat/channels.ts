@@ -1,6 +1,6 @@
-import { ChatError, permanent } from "../../chat/failure.ts";
-import type { HostChannels } from "../../chat/through-host.ts";
-import type { HostConfig } from "../host.ts";
+import { ChatError, permanent } from "../../chat/connect/failure.ts";
+import type { HostChannels } from "../../chat/connect/through-host.ts";
+import type { HostConfig } from "../host/host.ts";
 
 interface Address {
   cfg: HostConfig;

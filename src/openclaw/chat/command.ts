@@ -1,11 +1,11 @@
 import type { Board } from "../../board/board.ts";
 import { failureOf } from "../../board/call.ts";
-import { findByThread } from "../../chat/ledger.ts";
-import { renderMarkdown, ZERO_WIDTH_SPACE } from "../../chat/markdown.ts";
-import { type Message, quote } from "../../chat/message.ts";
-import { PLAIN_TRAITS } from "../../chat/platform-traits.ts";
-import { type Format, split } from "../../chat/split.ts";
-import { hostDialect } from "../../chat/through-host.ts";
+import { findByThread } from "../../chat/threads/progress.ts";
+import { renderMarkdown, ZERO_WIDTH_SPACE } from "../../chat/format/markdown.ts";
+import { type Message, quote } from "../../chat/format/message.ts";
+import { PLAIN_TRAITS } from "../../chat/connect/platform-traits.ts";
+import { type Format, split } from "../../chat/format/split.ts";
+import { hostDialect } from "../../chat/connect/through-host.ts";
 import { type Settings, SETTINGS_FILE } from "../../config/settings.ts";
 import { runCommand } from "./run-command.ts";
 

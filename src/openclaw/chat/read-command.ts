@@ -1,5 +1,5 @@
 import { nearest } from "../../config/nearest.ts";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { type Act, ACTS, ARGUMENT_NAMES } from "./acts.ts";
 import { firstWord, readWords, unquote } from "./words.ts";
 

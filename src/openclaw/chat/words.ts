@@ -1,4 +1,4 @@
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 
 /** `text` runs to the next flag, so that a phone needs no quotes. `texts` may be given more than once. */
 export type FlagKind = "switch" | "word" | "text" | "texts";

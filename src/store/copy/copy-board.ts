@@ -1,4 +1,4 @@
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { storable } from "../postgres/session.ts";
 import type { Store, Tx } from "../store.ts";
 import { continueKeys, countRows, digestOf, pagesOf, type Row, type Table, TABLES } from "./rows.ts";

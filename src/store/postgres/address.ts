@@ -1,5 +1,5 @@
 import pg from "pg";
-import { BulletinError, messageOf } from "../../core/errors.ts";
+import { BulletinError, messageOf } from "../../common/errors.ts";
 
 export interface Address {
   config: pg.ClientConfig;

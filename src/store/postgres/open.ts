@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import pg from "pg";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 import type { Clock, Store, Tx, Work } from "../store.ts";
 import { type Address, readAddress } from "./address.ts";
 import { commitUnknown, explain, isConflict, isDisconnection } from "./errors.ts";

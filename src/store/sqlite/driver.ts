@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { BulletinError } from "../../core/errors.ts";
+import { BulletinError } from "../../common/errors.ts";
 
 /** The part of `node:sqlite` that is used here. `@photostructure/sqlite` has the same shape. */
 export interface Statement {

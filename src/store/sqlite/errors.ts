@@ -1,5 +1,5 @@
-import type { ErrorCode } from "../../core/error-codes.ts";
-import { BulletinError, messageOf } from "../../core/errors.ts";
+import type { ErrorCode } from "../../common/error-codes.ts";
+import { BulletinError, messageOf } from "../../common/errors.ts";
 
 type Advice = [code: ErrorCode, cause: string, remedy: string];
 

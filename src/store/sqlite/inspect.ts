@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../common/errors.ts";
 import { type Database, openDatabase } from "./driver.ts";
 import { isBusy } from "./errors.ts";
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { FullBulletin } from "../../board/results.ts";
+import type { FullBulletin } from "../../board/operations/results.ts";
 import { keyOf } from "../../core/bulletin.ts";
 import { fullOf, type Ok, useConnection } from "../api.ts";
 import { Form } from "../parts/form.tsx";

@@ -2,7 +2,7 @@ import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import { listNames, plural } from "../../account/phrases.ts";
 import { listBackers } from "../../account/votes.ts";
-import type { FullBulletin } from "../../board/results.ts";
+import type { FullBulletin } from "../../board/operations/results.ts";
 import type { ConditionView } from "../../views/schemas.ts";
 import { Choice, Choices, Field, linesOf, textOf } from "../parts/form.tsx";
 

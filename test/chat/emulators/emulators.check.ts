@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { startDiscordServer, startSlackServer, startTelegramServer } from "@openclaw/crabline";
 import { createEmulator } from "emulate";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { connectDirect } from "../../../src/chat/connect.ts";
-import { line, quote } from "../../../src/chat/message.ts";
-import { split } from "../../../src/chat/split.ts";
+import { connectDirect } from "../../../src/chat/connect/connect.ts";
+import { line, quote } from "../../../src/chat/format/message.ts";
+import { split } from "../../../src/chat/format/split.ts";
 import { HOSTILE, LONG } from "../samples.ts";
 import { settingsFrom } from "../settings.ts";
 

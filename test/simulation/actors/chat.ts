@@ -1,6 +1,6 @@
-import { ChatError } from "../../../src/chat/failure.ts";
-import type { Message } from "../../../src/chat/message.ts";
-import type { Sender, Thread, Threads } from "../../../src/chat/sender.ts";
+import { ChatError } from "../../../src/chat/connect/failure.ts";
+import type { Message } from "../../../src/chat/format/message.ts";
+import type { Sender, Thread, Threads } from "../../../src/chat/connect/sender.ts";
 import { crash, injected, type Process, stallOf } from "../process.ts";
 import { SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";

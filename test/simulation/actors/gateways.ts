@@ -1,5 +1,5 @@
 import { chatCouriers } from "../../../src/chat/couriers.ts";
-import { digestChore } from "../../../src/chat/digest.ts";
+import { digestChore } from "../../../src/chat/alerts/digest.ts";
 import { pruneChore } from "../../../src/delivery/chores.ts";
 import type { Courier } from "../../../src/delivery/courier.ts";
 import { couriersFor } from "../../../src/delivery/waker-couriers.ts";

@@ -1,4 +1,4 @@
-import { readFull } from "../../../src/board/read-full.ts";
+import { readFull } from "../../../src/board/read/read-full.ts";
 import { statesSince, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed, checkView } from "../checks/views.ts";
 import type { Act } from "../model/acts.ts";

@@ -1,4 +1,4 @@
-import { readFull } from "../../../src/board/read-full.ts";
+import { readFull } from "../../../src/board/read/read-full.ts";
 import { callerOf } from "../actors/calls.ts";
 import { boardFor } from "../process.ts";
 import type { World } from "../world.ts";

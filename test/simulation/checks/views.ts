@@ -1,4 +1,4 @@
-import type { FullBulletin } from "../../../src/board/results.ts";
+import type { FullBulletin } from "../../../src/board/operations/results.ts";
 import type { AnswerView, Detail } from "../../../src/views/schemas.ts";
 import * as rules from "../model/state.ts";
 import type { Answer, Model } from "../model/state.ts";

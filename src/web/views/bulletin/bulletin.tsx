@@ -6,7 +6,7 @@ import type { Quote } from "../../../account/quotes.ts";
 import { listRecordFacts } from "../../../account/record.ts";
 import type { Fact } from "../../../account/state.ts";
 import { listBackers } from "../../../account/votes.ts";
-import type { FullBulletin } from "../../../board/results.ts";
+import type { FullBulletin } from "../../../board/operations/results.ts";
 import { protocolOf } from "../../../core/protocols/index.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
 import { type Act, actsOn, fulfill } from "../../acts/acts.tsx";

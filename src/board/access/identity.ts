@@ -1,0 +1,19 @@
+import type { Caller } from "../board.ts";
+import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
+import type { Env } from "../../config/settings.ts";
+import { BulletinError } from "../../common/errors.ts";
+
+/** These are guard rails, so that no agent becomes an operator by forgetting a flag. They are not a lock. */
+export function callerFrom(as: string | undefined, env: Env): Caller {
+  const named = env.BULLETIN_AGENT?.trim() || as;
+  const causeId = env.BULLETIN_CAUSE || undefined;
+  if (named !== undefined) {
+    if (isAgentId(foldName(named))) return { actor: { kind: "agent", id: foldName(named) }, causeId };
+    throw new BulletinError(
+      "invalid_argument",
+      `${JSON.stringify(named)} is not an agent id. Give --as or BULLETIN_AGENT ${AGENT_ID_RULE}.`,
+    );
+  }
+  if (env.OPENCLAW_SHELL === "exec") return { actor: { kind: "agent", id: "shell" }, postAndReadOnly: true };
+  return { actor: { kind: "operator", id: env.USER || env.USERNAME || "cli" } };
+}

@@ -1,0 +1,93 @@
+import { inline, paragraphs } from "../../account/phrases.ts";
+import { describeState, hasOutcome } from "../../account/state.ts";
+import { requireBulletin, visibleBoards } from "../access/visibility.ts";
+import type { Context } from "../board.ts";
+import type { ErrorCode } from "../../common/error-codes.ts";
+import { BulletinError } from "../../common/errors.ts";
+import { optionsOf, revisionOf } from "../../core/bulletin.ts";
+import { type Command, decide } from "../../core/decide.ts";
+import type { Refusal } from "../../core/decision.ts";
+import type { BulletinEvent } from "../../core/events.ts";
+import { latestChangeId } from "../../store/history.ts";
+import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { writeOutcome } from "../../text/outcome.ts";
+import { fence } from "../../text/quote.ts";
+import { readDetail } from "../../views/detail.ts";
+import { summaryOf } from "../../views/summary.ts";
+import { commit } from "./commit.ts";
+import { lockAndSettle } from "./settle.ts";
+
+const OUTCOME_ROOM = 8000;
+const NEEDS_CURRENT_TEXT = new Set<ErrorCode>(["revision_required", "revision_outdated", "unknown_revision"]);
+
+export interface Acted {
+  stored: Stored;
+  /** Empty if the act had already been done. */
+  events: BulletinEvent[];
+}
+
+export interface Act<Report> {
+  bulletinId: string;
+  /** The bulletin's version as the caller last saw it. If given, any change since then refuses the act. */
+  version?: number | undefined;
+  command(tx: Tx, stored: Stored): Command | Promise<Command>;
+  report(tx: Tx, acted: Acted): Report | Promise<Report>;
+}
+
+async function explainRefusal(
+  tx: Tx,
+  { seq, bulletin }: Stored,
+  { code, message }: Refusal,
+): Promise<BulletinError> {
+  if (!NEEDS_CURRENT_TEXT.has(code)) return new BulletinError(code, message);
+  const options = optionsOf(bulletin);
+  const body = (await loadRevisions(tx, seq)).at(-1)?.body ?? "";
+  const current = paragraphs(
+    message,
+    `Revision ${revisionOf(bulletin)}: ${inline(bulletin.topic)}\n${fence(body)}`,
+    options.length > 0 && `Options: ${options.map(inline).join(", ")}`,
+  );
+  return new BulletinError(code, current);
+}
+
+/** One command on one bulletin, in one transaction. */
+export function act<Report>(
+  context: Context,
+  { bulletinId, version, command, report }: Act<Report>,
+): Promise<Report> {
+  return context.board.store.write(async (tx) => {
+    const seq = await requireBulletin(tx, bulletinId, await visibleBoards(tx, context));
+    const before = await lockAndSettle(tx, seq, context);
+    const decision = decide(before.bulletin, await command(tx, before), tx.nowMs);
+    if (!decision.ok) throw await explainRefusal(tx, before, decision.refusal);
+    const { events } = decision;
+    if (version !== undefined && events.length > 0 && version !== (await latestChangeId(tx, seq))) {
+      throw new BulletinError(
+        "changed",
+        `Bulletin ${before.bulletin.id} has changed since you read it, so nothing was done. Read it again, then decide.`,
+      );
+    }
+    return report(tx, { stored: await commit(tx, before, events, context), events });
+  });
+}
+
+/** Says what was done, and where that leaves the bulletin. An outcome leads, since it is the news. */
+export async function reportAct(
+  tx: Tx,
+  { caller }: Context,
+  { stored, events }: Acted,
+  done: string,
+): Promise<{ message: string; bulletinId: string }> {
+  const summary = summaryOf(stored, caller.actor);
+  const said = events.length === 0 ? "Nothing changed: that was already done." : done;
+  const outcome =
+    hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, caller.actor), OUTCOME_ROOM);
+  const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
+  return {
+    message: outcome
+      ? paragraphs(outcome, said)
+      : `${said} ${summary.id} ${describeState(summary)}${pending}.`,
+    bulletinId: summary.id,
+  };
+}

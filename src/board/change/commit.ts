@@ -1,0 +1,154 @@
+import type { Settings } from "../../config/settings.ts";
+import { type Bulletin, revisionOf, sameActor } from "../../core/bulletin.ts";
+import { type Effect, effectsOf } from "../../core/effects.ts";
+import { type BulletinEvent, recordOf } from "../../core/events.ts";
+import { evolveAll } from "../../core/evolve.ts";
+import { silentOf } from "../../core/tally.ts";
+import { indexChange } from "../../search/indexer.ts";
+import { appendChange } from "../../store/history.ts";
+import type { Stored } from "../../store/load-bulletins.ts";
+import {
+  type Addressed,
+  cancelPendingWakes,
+  cancelWakes,
+  enqueue,
+  enqueueWakes,
+  forgetQueuedTime,
+} from "../../store/outbox/enqueue.ts";
+import { updateBulletin } from "../../store/save-bulletin.ts";
+import { loadSilences } from "../../store/silences.ts";
+import type { Tx } from "../../store/store.ts";
+import { markUnread } from "../../store/unread.ts";
+import { markWakeable } from "../../store/wakeable.ts";
+import { loadKnownAgents } from "../access/agents.ts";
+import { respectRulings } from "./asked-before.ts";
+import type { Board, Caller } from "../board.ts";
+import { channelsOf } from "../access/channels.ts";
+
+export interface Cause {
+  board: Board;
+  settings: Settings;
+  /** Null when time alone causes the change. */
+  caller: Caller | null;
+}
+
+/** Records which of these subscribers have been given a way to be woken, and whose is broken. */
+export async function recordWakers(
+  tx: Tx,
+  seq: number,
+  agentIds: string[],
+  { board, settings }: Cause,
+): Promise<void> {
+  const { wakeable, meantToWake } = await loadKnownAgents(tx, board, settings);
+  const meant = agentIds.filter((agentId) => meantToWake.has(agentId));
+  await markWakeable(
+    tx,
+    seq,
+    meant.filter((agentId) => wakeable.has(agentId)),
+  );
+  await markWakeable(
+    tx,
+    seq,
+    meant.filter((agentId) => !wakeable.has(agentId)),
+    true,
+  );
+}
+
+async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, cause: Cause): Promise<void> {
+  if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
+  if (effect.type === "drop_pending_wakes") await cancelPendingWakes(tx, seq);
+  if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
+  if (effect.type !== "wake") return;
+  await recordWakers(tx, seq, effect.agentIds, cause);
+  const roundMs = Math.min(bulletin.policy.roundTimeoutMs, (bulletin.expiresAtMs ?? Infinity) - tx.nowMs);
+  await enqueueWakes(tx, {
+    bulletinSeq: seq,
+    stage: { round: bulletin.round, revision: revisionOf(bulletin) },
+    agentIds: effect.agentIds,
+    patientUntilMs: bulletin.urgent ? 0 : tx.nowMs + Math.floor(roundMs / 3),
+    afresh: effect.afresh,
+  });
+}
+
+function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, cause: Cause): Addressed[] {
+  const { caller, settings } = cause;
+  if (effect.type === "tell_poster") {
+    // A poster that closed it from the same conversation has the outcome in its tool result.
+    if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
+      return [];
+    // One that the settings say cannot be woken reads its outcome for itself.
+    const poster = settings.agents.get(bulletin.poster.id);
+    if (conversation === null && poster?.kind === "passive" && !poster.broken) return [];
+    const payload = { reason: effect.reason, event: recordOf(effect.event) };
+    return [{ kind: "tell", payload, lane: `tell/${seq}`, bulletinSeq: seq, recipient: bulletin.poster.id }];
+  }
+  if (effect.type !== "alert_operators") return [];
+  const { escalationChannel } = channelsOf(settings, bulletin.board);
+  if (!escalationChannel || (effect.reason === "closed" && !settings.announceClosures)) return [];
+  const payload = { reason: effect.reason, event: recordOf(effect.event), actor: caller && caller.actor };
+  return [{ kind: "alert", payload, lane: `alert/${escalationChannel}`, bulletinSeq: seq }];
+}
+
+function chatFor(
+  { seq, bulletin }: Stored,
+  events: BulletinEvent[],
+  { caller, settings }: Cause,
+): Addressed[] {
+  const parcels: Addressed[] = [];
+  if (channelsOf(settings, bulletin.board).bulletinBoardChannel) {
+    const payload = { events: events.map(recordOf), actor: caller && caller.actor };
+    parcels.push({ kind: "thread", payload, lane: `thread/${seq}`, bulletinSeq: seq });
+  }
+  const target = bulletin.closedNotify;
+  if (target && events.some(({ type }) => type === "closed")) {
+    parcels.push({ kind: "notify", payload: { target }, lane: `notify/${target}`, bulletinSeq: seq });
+  }
+  return parcels;
+}
+
+/** Writes the history and the outbox rows of a change whose state is already saved. */
+export async function announce(
+  tx: Tx,
+  before: Bulletin | null,
+  after: Stored,
+  events: BulletinEvent[],
+  cause: Cause,
+): Promise<void> {
+  const actor = cause.caller && cause.caller.actor;
+  const effects = effectsOf(before, after.bulletin, events, actor);
+  for (const effect of effects) await arrangeWakes(tx, after, effect, cause);
+  if (events.some(({ type }) => type === "round_reopened")) await forgetQueuedTime(tx, after.seq);
+  await enqueue(tx, [
+    ...chatFor(after, events, cause),
+    ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
+  ]);
+  await indexChange(tx, after.seq, events);
+  await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
+}
+
+const endsWait = (event: BulletinEvent) => event.type === "escalated" || event.type === "closed";
+
+/** The event that ends a wait on subscribers keeps why each was silent, since their wakes are then dropped. */
+async function withSilences(tx: Tx, before: Stored, events: BulletinEvent[]): Promise<BulletinEvent[]> {
+  const ending = events.find(endsWait);
+  if (!ending) return events;
+  const bulletin = evolveAll(before.bulletin, events.slice(0, events.indexOf(ending)), tx.nowMs);
+  if (bulletin.waitingOn !== "subscribers" || silentOf(bulletin).length === 0) return events;
+  const { unheard } = await loadSilences(tx, { ...before, bulletin });
+  return events.map((event) => (event === ending && unheard.length > 0 ? { ...ending, unheard } : event));
+}
+
+/** Applies events to a locked bulletin. Its state, history and outbox rows commit together or not at all. */
+export async function commit(
+  tx: Tx,
+  before: Stored,
+  decided: BulletinEvent[],
+  cause: Cause,
+): Promise<Stored> {
+  const events = await withSilences(tx, before, await respectRulings(tx, cause.board, before, decided));
+  if (events.length === 0) return before;
+  const after = { ...before, bulletin: evolveAll(before.bulletin, events, tx.nowMs) };
+  await updateBulletin(tx, before, after.bulletin, events);
+  await announce(tx, before.bulletin, after, events, cause);
+  return after;
+}

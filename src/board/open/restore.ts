@@ -1,0 +1,165 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import {
+  backupFolder,
+  backupName,
+  copyDatabaseFiles,
+  flushFolder,
+  removeSideFiles,
+  snapshotSqlite,
+  snapshotStore,
+} from "../../adopt/snapshot.ts";
+import { BulletinError, messageOf } from "../../common/errors.ts";
+import { copyBoard } from "../../store/copy/copy-board.ts";
+import { countRows, TABLES } from "../../store/copy/rows.ts";
+import { findAllDamaged } from "../../store/damage.ts";
+import type { Damaged } from "../../store/load-bulletins.ts";
+import { applyMigrations, readFormatVersion } from "../../store/migrate.ts";
+import { explain } from "../../store/sqlite/errors.ts";
+import { findFault, isHeldOpen } from "../../store/sqlite/inspect.ts";
+import { openSqlite } from "../../store/sqlite/open.ts";
+import type { Store } from "../../store/store.ts";
+import type { Board } from "../board.ts";
+import { nameOf, requireIdle } from "./copy.ts";
+import { openStore, sqlitePath } from "./open-store.ts";
+
+export interface RestoreReport {
+  from: string;
+  to: string;
+  count: number;
+  /** Where the board that was replaced is kept; null if there was none. */
+  replaced: string | null;
+  damaged: Damaged[];
+}
+
+const unusable = (file: string, cause: string, code: "unreadable_file" | "database_corrupt"): BulletinError =>
+  new BulletinError(
+    code,
+    `${file} ${cause}, so nothing was changed. Give a file that "bulletin backup" wrote.`,
+  );
+
+/** Works on a copy, so that the backup itself is never written to, not even by a migration. */
+async function openVerified(file: string, copy: string): Promise<Store> {
+  try {
+    if (!statSync(file).isFile()) throw new Error("it is not a file");
+    copyDatabaseFiles(file, copy);
+  } catch (error) {
+    throw unusable(file, `cannot be read (${messageOf(error)})`, "unreadable_file");
+  }
+  const fault = findFault(copy);
+  if (fault) throw unusable(file, `is damaged, or is no copy of a board (${fault})`, "database_corrupt");
+  const store = await openSqlite(copy);
+  try {
+    await store.write(async (tx) => {
+      await applyMigrations(tx);
+      // Those that ran when it was taken would count as running now.
+      await tx.db.deleteFrom("workers").execute();
+    });
+    return store;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/** One transaction, so a process that has the board open sees the old one or the new one. */
+async function replaceRows(board: Board, backup: Store, kept: string): Promise<void> {
+  const settings = board.settings();
+  const name = nameOf(board, settings.database);
+  const target = await openStore(board.home, settings);
+  // The target's own connection is inside the transaction while the snapshot is taken.
+  let reader: Store | undefined;
+  try {
+    if (settings.database !== null) reader = await openStore(board.home, settings);
+    await copyBoard(backup, target, {
+      onProgress: () => undefined,
+      async beforeEmptying(tx) {
+        await requireIdle(tx, name);
+        // Left by this transaction, if a conflict has made it run again.
+        rmSync(kept, { force: true });
+        await (reader ? snapshotStore(reader, kept) : snapshotSqlite(name, kept));
+      },
+    });
+  } finally {
+    await reader?.close();
+    await target.close();
+  }
+}
+
+/** For a file that cannot be written through. Gives whether there was anything to keep. */
+async function replaceFile(path: string, backup: string, present: string, kept: string): Promise<boolean> {
+  const whole = `${backup}.whole`;
+  await snapshotSqlite(backup, whole);
+  // Its table of workers cannot be trusted, and a process that has it open would go on with the old file.
+  if (existsSync(path) && isHeldOpen(path)) {
+    throw new BulletinError(
+      "board_in_use",
+      `${path} is open in another process, so nothing was changed. Stop every gateway, "bulletin serve" ` +
+        `and "bulletin mcp" on it, then try again.`,
+    );
+  }
+  const keeps = copyDatabaseFiles(present, kept);
+  // SQLite would apply an old -wal file to the new database, and corrupt it.
+  removeSideFiles(path);
+  renameSync(whole, path);
+  flushFolder(dirname(path));
+  return keeps;
+}
+
+/** Sound pages can still lack a table, or be in a newer release's format. */
+async function hasOurTables(path: string): Promise<boolean> {
+  const store = await openSqlite(path);
+  try {
+    await store.read(async (tx) => {
+      await readFormatVersion(tx);
+      for (const table of [...TABLES, "workers" as const])
+        await tx.db.selectFrom(table).selectAll().limit(0).execute();
+    });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    await store.close();
+  }
+}
+
+/** Gives whether there was anything to keep. */
+async function replaceSqlite(board: Board, backup: Store, copy: string, kept: string): Promise<boolean> {
+  const path = sqlitePath(board.home);
+  // Examined in a copy, since even opening a damaged database can change it.
+  const present = `${copy}.present`;
+  copyDatabaseFiles(path, present);
+  if (findFault(present) !== null || !(await hasOurTables(present)))
+    return replaceFile(path, copy, present, kept);
+  await replaceRows(board, backup, kept);
+  return true;
+}
+
+/** Makes the board what `file` holds, in the database that the settings name. */
+export async function restoreBoard(board: Board, file: string): Promise<RestoreReport> {
+  const { database } = board.settings();
+  const to = nameOf(board, database);
+  const kept = join(backupFolder(board.home), backupName("before-restore", Date.now()));
+  let folder: string | undefined;
+  let backup: Store | undefined;
+  try {
+    // Beside the database, so that a rename can put the copy in its place.
+    const beside = dirname(sqlitePath(board.home));
+    mkdirSync(beside, { recursive: true, mode: 0o700 });
+    folder = mkdtempSync(join(beside, "restoring-"));
+    const copy = join(folder, "backup.db");
+    backup = await openVerified(file, copy);
+    const held = await backup.read(async (tx) => ({
+      count: await countRows(tx, "bulletins"),
+      damaged: await findAllDamaged(tx),
+    }));
+    if (database !== null) await replaceRows(board, backup, kept);
+    const keeps = database !== null || (await replaceSqlite(board, backup, copy, kept));
+    return { from: file, to, replaced: keeps ? kept : null, ...held };
+  } catch (error) {
+    throw explain(error, to);
+  } finally {
+    await backup?.close();
+    if (folder) rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,147 @@
+import { type Static, Type } from "typebox";
+import { DamagedSchema } from "../../reports/schemas.ts";
+import { RecordSchema } from "../../views/record.ts";
+import { DetailSchema, Names, Nullable, RoundSchema, SummarySchema, Time } from "../../views/schemas.ts";
+
+// What each `ok` result adds to `status` and `message`.
+
+export const FullBulletinSchema = Type.Object({
+  ...DetailSchema.properties,
+  outcome: Nullable(Type.String()),
+  record: RecordSchema,
+  version: Type.Integer({ description: "Rises with every change to the bulletin." }),
+});
+export type FullBulletin = Static<typeof FullBulletinSchema>;
+
+const HitSchema = Type.Object({
+  ...SummarySchema.properties,
+  snippet: Type.String(),
+  match: Type.Object({
+    in: Type.Enum(["topic", "body", "answer", "note"]),
+    highlights: Type.Array(Type.Array(Type.Integer()), {
+      description: "The start and end of each match in the snippet, in UTF-16 code units.",
+    }),
+  }),
+});
+export type Hit = Static<typeof HitSchema>;
+
+export const PostResult = Type.Object({
+  bulletinId: Type.String(),
+  subscribers: Names,
+  duplicate: Type.Boolean(),
+  unreachable: Type.Array(Type.String(), { description: "Subscribers that nothing can wake." }),
+  related: Type.Array(SummarySchema),
+});
+
+const answered = {
+  bulletinId: Type.String(),
+  position: Nullable(Type.String()),
+  subscriberCount: Type.Integer(),
+  counted: Type.Boolean(),
+};
+export const RespondResult = Type.Object({ ...answered, responseCount: Type.Integer() });
+export const CritiqueResult = Type.Object({ ...answered, critiqueCount: Type.Integer() });
+
+export const ListResult = Type.Object({
+  count: Type.Integer(),
+  bulletins: Type.Array(Type.Union([FullBulletinSchema, HitSchema, SummarySchema])),
+  nextCursor: Nullable(Type.String()),
+  filter: Type.Optional(Type.String()),
+  query: Type.Optional(Type.String()),
+  partial: Type.Optional(Type.Boolean({ description: "No bulletin holds every word; these hold most." })),
+  content: Type.Optional(Type.String()),
+  damaged: DamagedSchema,
+});
+
+export const WaitResult = Type.Object({ ...ListResult.properties, timedOut: Type.Boolean() });
+
+export const ActResult = Type.Object({ bulletinId: Type.String() });
+
+export const PauseResult = Type.Object({ paused: Type.Boolean() });
+
+export const DeliverySchema = Type.Object({
+  id: Type.Integer(),
+  kind: Type.Enum(["wake", "tell", "thread", "alert", "notify"]),
+  state: Type.Enum(["pending", "done", "cancelled", "dead"]),
+  recipient: Nullable(Type.String()),
+  bulletinId: Nullable(Type.String()),
+  attempts: Type.Integer(),
+  createdAt: Time,
+  dueAt: Time,
+  error: Nullable(Type.String()),
+});
+export type DeliveryView = Static<typeof DeliverySchema>;
+
+export const OutboxResult = Type.Object({
+  paused: Type.Boolean(),
+  workers: Type.Array(Type.String(), { description: "The role of each process that is delivering now." }),
+  deadCount: Type.Integer(),
+  pendingCount: Type.Integer(),
+  dead: Type.Array(DeliverySchema),
+  pending: Type.Array(DeliverySchema),
+});
+
+export const ResendResult = Type.Object({ resent: Type.Array(Type.Integer()) });
+
+export const TimelineResult = Type.Object({
+  bulletinId: Type.String(),
+  changes: Type.Array(
+    Type.Object({
+      version: Type.Integer(),
+      at: Time,
+      by: Nullable(Type.String()),
+      events: Type.Array(Type.Object({ type: Type.String(), text: Type.String() })),
+    }),
+  ),
+  wakes: Type.Array(
+    Type.Object({
+      agentId: Type.String(),
+      round: RoundSchema,
+      revision: Type.Integer(),
+      startedAt: Time,
+      endedAt: Nullable(Time),
+      failure: Nullable(Type.String()),
+      model: Nullable(Type.String()),
+      tokens: Nullable(Type.Integer()),
+      output: Nullable(
+        Type.String({ description: "What the agent said, if no answer could be read from it." }),
+      ),
+    }),
+  ),
+  deliveries: Type.Array(DeliverySchema),
+});
+
+export const ExportedSchema = Type.Object({
+  ...FullBulletinSchema.properties,
+  policy: Type.Record(Type.String(), Type.Union([Type.Number(), Type.Boolean()])),
+  required: Names,
+  unsubscribed: Names,
+  related: Names,
+  audit: Nullable(
+    Type.Object(
+      {
+        posterKind: Type.Enum(["agent", "operator"]),
+        conversation: Nullable(Type.String()),
+        closedNotify: Nullable(Type.String()),
+        history: Type.Array(
+          Type.Object({
+            version: Type.Integer(),
+            at: Time,
+            actor: Nullable(Type.Object({ kind: Type.Enum(["agent", "operator"]), id: Type.String() })),
+            events: Type.Array(Type.Object({ type: Type.String() })),
+          }),
+        ),
+        wakes: TimelineResult.properties.wakes,
+      },
+      { description: "For operators only." },
+    ),
+  ),
+});
+export type Exported = Static<typeof ExportedSchema>;
+
+export const ExportResult = Type.Object({
+  count: Type.Integer(),
+  bulletins: Type.Array(ExportedSchema),
+  damaged: DamagedSchema,
+  nextCursor: Nullable(Type.String()),
+});

@@ -1,0 +1,26 @@
+import { decisionRecordOf, withWakeModels } from "../../reports/record.ts";
+import { latestChangeId } from "../../store/history.ts";
+import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { loadWakes } from "../../store/wakes.ts";
+import { writeOutcome } from "../../text/outcome.ts";
+import { detailOf, loadTexts } from "../../views/detail.ts";
+import { readSilences } from "../../views/unheard.ts";
+import type { Context } from "../board.ts";
+import type { FullBulletin } from "../operations/results.ts";
+
+export async function fullOf(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
+  const { answers, revisions } = await loadTexts(tx, stored.seq);
+  const wakes = await loadWakes(tx, stored.seq);
+  const texts = { answers: withWakeModels(answers, wakes), revisions };
+  const detail = detailOf(stored, texts, caller.actor, await readSilences(tx, stored));
+  return {
+    ...detail,
+    outcome: writeOutcome(detail),
+    record: decisionRecordOf(stored, texts, wakes, caller.actor),
+    version: await latestChangeId(tx, stored.seq),
+  };
+}
+
+export const readFull = async (tx: Tx, seq: number, context: Context): Promise<FullBulletin> =>
+  fullOf(tx, await loadBulletin(tx, seq), context);

@@ -1,0 +1,80 @@
+import type { Board } from "../../board/board.ts";
+import { channelsOf } from "../../board/access/channels.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Bulletin } from "../../core/bulletin.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
+import type { Chore } from "../../delivery/courier.ts";
+import { readMark, writeMark } from "../../store/marks.ts";
+import { PENDING } from "../../store/outbox/claim.ts";
+import { enqueue } from "../../store/outbox/enqueue.ts";
+import { isState, parseColumn } from "../../store/shapes.ts";
+import type { Tx } from "../../store/store.ts";
+
+export interface Waiting {
+  seq: number;
+  board: string;
+  sinceMs: number;
+}
+
+/** The escalated bulletins by escalation channel, those that have waited longest first. */
+export async function findWaiting({ db }: Tx, settings: Settings): Promise<Map<string, Waiting[]>> {
+  const rows = await db
+    .selectFrom("bulletins")
+    .select(["seq", "board", "state"])
+    .where("waiting_on", "=", "operator")
+    .execute();
+  const waiting = rows
+    .flatMap(({ seq, board, state }) => {
+      const bulletin = parseColumn<Bulletin>(state, isState);
+      return bulletin ? [{ seq, board, sinceMs: bulletin.escalation?.atMs ?? 0 }] : [];
+    })
+    .toSorted((a, b) => a.sinceMs - b.sinceMs || a.seq - b.seq);
+  const byChannel = new Map<string, Waiting[]>();
+  for (const each of waiting) {
+    const channel = channelsOf(settings, each.board).escalationChannel;
+    if (channel === null) continue;
+    if (!byChannel.has(channel)) byChannel.set(channel, []);
+    byChannel.get(channel)?.push(each);
+  }
+  return byChannel;
+}
+
+const markOf = (channel: string): string => `digest/${channel}`;
+
+/** A channel's digest is due a day after its last one, once something there has waited a day. */
+async function findDue(tx: Tx, settings: Settings): Promise<string[]> {
+  const due: string[] = [];
+  for (const [channel, [oldest]] of await findWaiting(tx, settings)) {
+    const lastMs = Number(await readMark(tx, markOf(channel)));
+    if (oldest && Math.max(lastMs, oldest.sinceMs) + DAY_MS <= tx.nowMs) due.push(channel);
+  }
+  return due;
+}
+
+export const digestChore = (board: Board): Chore => ({
+  everyMs: 5 * MINUTE_MS,
+  async run() {
+    const settings = board.settings();
+    if ((await board.store.read((tx) => findDue(tx, settings))).length === 0) return;
+    await board.store.write(async (tx) => {
+      await tx.lock("digest");
+      for (const channel of await findDue(tx, settings)) {
+        await writeMark(tx, markOf(channel), String(tx.nowMs));
+        const lane = `alert/${channel}`;
+        // After days of outage, one digest says all that several would.
+        const queued = await tx.db
+          .selectFrom("outbox")
+          .select("id")
+          .where("state", "=", PENDING)
+          .where("lane", "=", lane)
+          .where("key", "like", "digest/%")
+          .executeTakeFirst();
+        if (queued) continue;
+        const key = `${markOf(channel)}/${tx.nowMs}`;
+        await enqueue(tx, [
+          { kind: "alert", payload: { reason: "digest", channel }, key, lane, bulletinSeq: null },
+        ]);
+      }
+    });
+  },
+});

@@ -1,0 +1,90 @@
+import type { Errand } from "../../delivery/courier.ts";
+import { PENDING } from "../../store/outbox/claim.ts";
+import type { Delivery } from "../../store/outbox/delivery.ts";
+import type { Store, Tx } from "../../store/store.ts";
+import { linkBlocks } from "../content/alerts.ts";
+import { ChatError, failedAs } from "../connect/failure.ts";
+import { loadLedger } from "../threads/progress.ts";
+import { type Letter, threadUrl } from "./write-alert.ts";
+import type { Message } from "../format/message.ts";
+import { sendOrExplain } from "../connect/send-or-explain.ts";
+import type { Sender } from "../connect/sender.ts";
+import { split } from "../format/split.ts";
+
+/** How long a letter waits for the thread that it links to. Longer, and a broken board would hold up alerts. */
+const LINK_PATIENCE_MS = 3000;
+const LINK_POLL_MS = 250;
+
+interface Progress {
+  linkAskedAtMs?: number;
+  /** Kept once a message of several parts is under way, since the bulletin may change between them. */
+  message?: Message;
+  sent?: number;
+}
+
+/** Whether the thread is yet to be opened. If so, it is tried now, however long its backoff has grown. */
+async function hastenThread(tx: Tx, seq: number): Promise<boolean> {
+  if ((await loadLedger(tx, seq))?.thread) return false;
+  const { numUpdatedRows } = await tx.db
+    .updateTable("outbox")
+    .set({ due_at: tx.nowMs })
+    .where("lane", "=", `thread/${seq}`)
+    .where("state", "=", PENDING)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}
+
+export interface LetterJob {
+  store: Store;
+  sender: Sender;
+  delivery: Delivery;
+  errand: Errand;
+  onSent(): void;
+}
+
+/** Gives the thread's address, or asks for a short wait while the thread is being opened. */
+async function awaitLink(
+  { store, errand }: LetterJob,
+  seq: number,
+  progress: Progress,
+): Promise<string | null> {
+  const { ledger, nowMs } = await store.read(async (tx) => ({
+    ledger: await loadLedger(tx, seq),
+    nowMs: tx.nowMs,
+  }));
+  if (ledger?.thread) return ledger.thread.url;
+  if (progress.linkAskedAtMs === undefined) {
+    if (!(await store.write((tx) => hastenThread(tx, seq)))) return store.read((tx) => threadUrl(tx, seq));
+    await errand.saveProgress({ ...progress, linkAskedAtMs: nowMs });
+  } else if (nowMs >= progress.linkAskedAtMs + LINK_PATIENCE_MS) return null;
+  throw new ChatError({ kind: "wait", afterMs: LINK_POLL_MS });
+}
+
+export async function sendLetter(job: LetterJob, { target, message: current }: Letter): Promise<void> {
+  const { sender, delivery, errand } = job;
+  let progress = (delivery.progress ?? {}) as Progress;
+  const keep = (change: Progress): Promise<void> =>
+    errand.saveProgress((progress = { ...progress, ...change }));
+
+  const seq = delivery.bulletinSeq;
+  const url = seq !== null && sender.threads ? await awaitLink(job, seq, progress) : null;
+  const message = progress.message ?? current;
+  // Last, so that a link that turns up between two attempts moves no earlier part.
+  const parts = split({ ...message, blocks: [...message.blocks, ...linkBlocks(url)] }, sender.format);
+  if (parts.length > 1 && !progress.message) await keep({ message });
+  try {
+    for (const [index, part] of parts.entries()) {
+      if (index < (progress.sent ?? 0)) continue;
+      const attempt = { key: `${delivery.key}/${index}`, signal: errand.signal };
+      await sendOrExplain(part, (message) => sender.send(target.channel, message, attempt));
+      job.onSent();
+      if (index + 1 < parts.length) await keep({ sent: index + 1 });
+    }
+  } catch (error) {
+    // A resent dead letter may go to another channel, which must get all of it.
+    if (failedAs(error, "permanent")) await errand.saveProgress(null);
+    // Chat itself may be down. When it is back, the thread gets another chance to open first.
+    else if (failedAs(error, "retry")) await keep({ linkAskedAtMs: undefined });
+    throw error;
+  }
+}

@@ -1,0 +1,18 @@
+import { type Channels, channelsOf } from "../../board/access/channels.ts";
+import type { Settings } from "../../config/settings.ts";
+import { channelId } from "./connect.ts";
+
+export interface Target {
+  channel: string;
+  /** Where it was set, for messages that say what to fix. */
+  setting: string;
+}
+
+export function targetOf(settings: Settings, board: string, key: keyof Channels): Target | null {
+  const named = channelsOf(settings, board)[key];
+  if (named === null) return null;
+  return {
+    channel: channelId(settings, named),
+    setting: named === settings[key] ? key : `boards.${board}.${key}`,
+  };
+}

@@ -1,0 +1,81 @@
+import { redact } from "../../config/redact.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { CallOptions } from "./timed-call.ts";
+import { ChatError, permanent } from "./failure.ts";
+import { traitsOf } from "./platform-traits.ts";
+import type { Connect, DirectSender, Sender } from "./sender.ts";
+import { connectThroughHost, type HostChannels } from "./through-host.ts";
+
+const CALL_TIMEOUT_MS = 10_000;
+/** A library would re-spell any other character in a URL, and redaction would then miss the token. */
+const TOKEN = /^(Bot )?[\w:.=+/~-]+$/;
+
+export interface ConnectOptions {
+  now?: () => number;
+  /** How long one call to the platform may take. */
+  timeoutMs?: number;
+  /** Present only inside the gateway. */
+  host?: HostChannels;
+}
+
+export const goesDirect = ({ platform, botToken }: Settings): boolean =>
+  botToken !== null && !traitsOf(platform).hostOnly;
+
+/** `channel:123` means `123`, except to those of the host's channels that tell channels from users by it. */
+export function channelId(settings: Settings, target: string): string {
+  const keepsPrefix = !goesDirect(settings) && traitsOf(settings.platform).prefixesChannels;
+  return keepsPrefix ? target.trim() : target.trim().replace(/^channel:\s*/i, "");
+}
+
+const callOptions = (settings: Settings, options: ConnectOptions): CallOptions => ({
+  now: options.now ?? (() => Date.now()),
+  timeoutMs: options.timeoutMs ?? CALL_TIMEOUT_MS,
+  redact: (text) => redact(text, [...settings.secrets, settings.botToken ?? ""]),
+});
+
+export async function connectDirect(
+  settings: Settings,
+  options: ConnectOptions,
+): Promise<DirectSender | null> {
+  if (settings.botToken === null || !goesDirect(settings)) return null;
+  if (!TOKEN.test(settings.botToken)) {
+    const remedy = "paste it again, with no quotes, spaces or line breaks";
+    throw new ChatError(permanent("The token holds a character that no token has", "botToken", remedy));
+  }
+  // The bundler makes a chunk of each file that this can name, so a platform's library loads on first use.
+  const platform: { connect: Connect } = await import(`./platforms/${settings.platform}.ts`);
+  return platform.connect({
+    ...callOptions(settings, options),
+    token: settings.botToken,
+    serverId: settings.serverId,
+    apiBaseUrl: settings.apiBaseUrl?.replace(/\/+$/, "") ?? null,
+  });
+}
+
+async function connect(settings: Settings, options: ConnectOptions): Promise<Sender | null> {
+  const direct = await connectDirect(settings, options);
+  if (direct || !options.host) return direct;
+  const channel = await options.host(settings.platform, settings.accountId);
+  return connectThroughHost(channel, traitsOf(settings.platform), callOptions(settings, options));
+}
+
+/** Keeps one sender, and with it the pace, until the settings behind it change. Null: no way out from here. */
+export function createConnector(options: ConnectOptions): (settings: Settings) => Promise<Sender | null> {
+  let held: { key: string; sender: Promise<Sender | null> } | null = null;
+  return (settings) => {
+    const key = JSON.stringify([
+      settings.platform,
+      settings.botToken,
+      settings.apiBaseUrl,
+      settings.accountId,
+    ]);
+    if (held?.key !== key) {
+      const sender = connect(settings, options).catch((error: unknown) => {
+        held = null;
+        throw error;
+      });
+      held = { key, sender };
+    }
+    return held.sender;
+  };
+}

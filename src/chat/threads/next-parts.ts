@@ -1,0 +1,78 @@
+import type { AnswerKey } from "../../core/bulletin.ts";
+import type { RecordedEvent } from "../../core/events.ts";
+import { type Change, loadChanges } from "../../store/history.ts";
+import { loadBulletin, loadRevisions } from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { loadTexts } from "../../views/detail.ts";
+import { flatten } from "../content/flat.ts";
+import { formatHeading } from "../content/phrases.ts";
+import { eventMessage } from "../content/thread.ts";
+import type { Ledger } from "./progress.ts";
+import type { Message } from "../format/message.ts";
+import { detailAfter } from "./past.ts";
+import { type Format, split } from "../format/split.ts";
+
+/** Bounds the text that is in memory at once, when a flat channel catches up. */
+const MOST_CHANGES = 100;
+
+export interface Batch {
+  upTo: number;
+  parts: Message[];
+}
+
+const canWait = (event: RecordedEvent): boolean =>
+  event.type === "deadline_moved" ||
+  (event.type === "answered" && (event.vote.position === "align" || event.vote.position === "abstain"));
+
+/** In a thread each change goes by itself. A flat channel takes all at once, and lets assent wait for other news. */
+function choose(unsent: Change[], ledger: Ledger, roundGoesOn: boolean): Change[] {
+  const { sending, flat } = ledger;
+  if (sending) return unsent.filter(({ id }) => id <= sending.upTo);
+  if (!flat) return unsent.slice(0, 1);
+  return roundGoesOn && unsent.every(({ events }) => events.every(canWait))
+    ? []
+    : unsent.slice(0, MOST_CHANGES);
+}
+
+const loadAnswer = ({ db }: Tx, seq: number, { agentId, round, revision }: AnswerKey) =>
+  db
+    .selectFrom("answers")
+    .select(["body", "reservations"])
+    .where("bulletin_seq", "=", seq)
+    .where("agent_id", "=", agentId)
+    .where("round", "=", round)
+    .where("revision", "=", revision)
+    .executeTakeFirstOrThrow();
+
+/** What the thread is to say next. For one `ledger.sending` it always gives the same parts. */
+export async function nextParts(tx: Tx, seq: number, ledger: Ledger, format: Format): Promise<Batch | null> {
+  const stored = await loadBulletin(tx, seq);
+  const { bulletin } = stored;
+  const history = await loadChanges(tx, seq);
+  const unsent = history.filter(({ id }) => id > ledger.through);
+  const chosen = choose(unsent, ledger, bulletin.waitingOn === "subscribers");
+  const last = chosen.at(-1);
+  if (!last) return null;
+
+  const events = history.flatMap((change) => change.events);
+  const revision = async (number: number) => (await loadRevisions(tx, seq))[number - 1];
+  const messages: Message[] = [];
+  for (const { actor, events: happened } of chosen) {
+    for (const event of happened) {
+      const message = await eventMessage(event, actor, {
+        bulletin,
+        revision,
+        answer: (key) => loadAnswer(tx, seq, key),
+        detailThen: async () => detailAfter(stored, await loadTexts(tx, seq), events, events.indexOf(event)),
+      });
+      if (message) messages.push(message);
+    }
+  }
+  if (!ledger.flat) return { upTo: last.id, parts: messages.flatMap((message) => split(message, format)) };
+
+  const amendments = history.filter(
+    ({ id, events }) => id <= last.id && events.some(({ type }) => type === "amended"),
+  );
+  const topic = (await revision(amendments.length + 1))?.topic ?? bulletin.topic;
+  return { upTo: last.id, parts: flatten(formatHeading({ id: bulletin.id, topic }), messages, format) };
+}

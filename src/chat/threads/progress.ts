@@ -1,0 +1,101 @@
+import type { Tx } from "../../store/store.ts";
+import type { Thread } from "../connect/sender.ts";
+
+/** How far a bulletin's thread has got. It is saved after every call, so a crash repeats one message at most. */
+export interface Ledger {
+  platform: string;
+  /** As the settings named it. Null for an imported thread, whose channel is not known. */
+  channel: string | null;
+  /** Whether it is written as flat messages, with no thread. */
+  flat: boolean;
+  /** Counts fresh starts, so that a new thread's messages are not taken for repeats. */
+  start: number;
+  step: string | null;
+  thread: Thread | null;
+  /** A digest of the card as it is shown. Null where it cannot be edited. */
+  card: string | null;
+  /** The last change that has been sent whole.  */
+  through: number;
+  /** The changes now being sent, and how many of their parts have gone. */
+  sending: { upTo: number; parts: number } | null;
+}
+
+export const freshLedger = (
+  place: Pick<Ledger, "platform" | "channel" | "flat">,
+  earlier: Ledger | null,
+): Ledger => ({
+  platform: place.platform,
+  channel: place.channel,
+  flat: place.flat,
+  start: (earlier?.start ?? 0) + 1,
+  step: null,
+  thread: null,
+  card: null,
+  through: 0,
+  sending: null,
+});
+
+/** An import queues nothing, so what is older than the thread's first outbox row is in the thread already. */
+async function lastImportedChange({ db }: Tx, seq: number): Promise<number> {
+  const firstQueued = db
+    .selectFrom("outbox")
+    .select(({ fn }) => fn.min("outbox.created_at").as("at"))
+    .where("outbox.bulletin_seq", "=", seq)
+    .where("kind", "=", "thread");
+  const row = await db
+    .selectFrom("history")
+    .select("id")
+    .where("bulletin_seq", "=", seq)
+    .where("created_at", "<", firstQueued)
+    .orderBy("id", "desc")
+    .executeTakeFirst();
+  return row?.id ?? 0;
+}
+
+export async function loadLedger(tx: Tx, seq: number): Promise<Ledger | null> {
+  const row = await tx.db
+    .selectFrom("threads")
+    .selectAll()
+    .where("bulletin_seq", "=", seq)
+    .executeTakeFirst();
+  if (!row) return null;
+  const { platform, channel, thread_id: id } = row;
+  const saved = JSON.parse(row.state) as Partial<Ledger> | null;
+  const ledger = { ...freshLedger({ platform, channel, flat: false }, null), ...saved };
+  if (ledger.thread || id === "") return ledger;
+  // An import records only the thread's id.
+  return {
+    ...ledger,
+    thread: { channel: "", id, cardId: id, url: null },
+    through: await lastImportedChange(tx, seq),
+  };
+}
+
+export async function saveLedger({ db }: Tx, seq: number, ledger: Ledger): Promise<void> {
+  const { platform, channel, ...state } = ledger;
+  const row = { platform, channel, thread_id: ledger.thread?.id ?? "", state: JSON.stringify(state) };
+  await db
+    .insertInto("threads")
+    .values({ bulletin_seq: seq, ...row })
+    .onConflict((conflict) => conflict.column("bulletin_seq").doUpdateSet(row))
+    .execute();
+}
+
+/** The bulletins whose thread has this id. Only Discord's ids are unique across channels. */
+export async function findByThread(
+  tx: Tx,
+  platform: string,
+  threadId: string,
+): Promise<{ id: string; channel: string }[]> {
+  const rows = await tx.db
+    .selectFrom("threads")
+    .innerJoin("bulletins", "seq", "bulletin_seq")
+    .select(["bulletins.id", "threads.state"])
+    .where("thread_id", "=", threadId)
+    .where("platform", "=", platform)
+    .execute();
+  return rows.map(({ id, state }) => ({
+    id,
+    channel: (JSON.parse(state) as Partial<Ledger> | null)?.thread?.channel ?? "",
+  }));
+}

@@ -1,0 +1,125 @@
+import { clip } from "../../account/budget.ts";
+import { digestOf } from "../../core/decision.ts";
+import type { Errand } from "../../delivery/courier.ts";
+import { loadBulletin } from "../../store/load-bulletins.ts";
+import type { Store } from "../../store/store.ts";
+import { summaryOf } from "../../views/summary.ts";
+import { cardMessage } from "../content/card.ts";
+import { failedAs } from "../connect/failure.ts";
+import { freshLedger, type Ledger, loadLedger, saveLedger } from "./progress.ts";
+import { oneLine } from "../format/message.ts";
+import { nextParts } from "./next-parts.ts";
+import { CHAT_READER } from "./past.ts";
+import { sendOrExplain } from "../connect/send-or-explain.ts";
+import type { Sender, Threads } from "../connect/sender.ts";
+import { split } from "../format/split.ts";
+
+/** With an id, it stays within the shortest of the platforms' limits on a thread's name. */
+const TOPIC_IN_NAME = 70;
+
+export interface ThreadJob {
+  store: Store;
+  seq: number;
+  platform: string;
+  channel: string;
+  sender: Sender;
+  errand: Errand;
+  /** Whether an earlier attempt failed, perhaps after the platform had acted. */
+  repeated: boolean;
+  onSent(): void;
+}
+
+/**
+ * Brings a bulletin's thread up to date with its history. A thread that is gone, or whose channel
+ * has changed in the settings, is started again from the question.
+ */
+export async function writeThread(job: ThreadJob): Promise<void> {
+  const { store, seq, platform, channel, sender, errand, repeated } = job;
+  const { threads, format } = sender;
+  const { signal } = errand;
+  const place = { platform, channel, flat: threads === null };
+  const saved = await store.read((tx) => loadLedger(tx, seq));
+  const stays =
+    saved?.platform === platform && saved.flat === place.flat && (saved.channel ?? channel) === channel;
+  let ledger = stays ? saved : freshLedger(place, saved);
+
+  async function save(change: Partial<Ledger>): Promise<void> {
+    // This throws if the lease was lost, which keeps a stalled worker from setting the ledger back.
+    await errand.saveProgress(null);
+    ledger = { ...ledger, ...change };
+    await store.write((tx) => saveLedger(tx, seq, ledger));
+  }
+
+  async function currentCard() {
+    const stored = await store.read((tx) => loadBulletin(tx, seq));
+    const whole = cardMessage(summaryOf(stored, CHAT_READER));
+    const [card = whole] = split(whole, format);
+    const { id, topic } = stored.bulletin;
+    return {
+      card,
+      digest: digestOf(format.render(card)),
+      name: `${clip(oneLine(topic), TOPIC_IN_NAME)} · ${id}`,
+    };
+  }
+
+  async function open(threads: Threads, key: string): Promise<void> {
+    const { card, digest, name } = await currentCard();
+    const { step } = ledger;
+    const thread = await threads.open({
+      channel,
+      name,
+      card,
+      key,
+      signal,
+      step,
+      saveStep: (step) => save({ step }),
+    });
+    // If an earlier attempt posted the card, it may show an earlier state.
+    await save({ thread, card: step === null && !repeated ? digest : "" });
+  }
+
+  async function sendUnsent(keyOf: (part: string) => string): Promise<void> {
+    for (;;) {
+      const batch = await store.read((tx) => nextParts(tx, seq, ledger, format));
+      if (!batch) return;
+      const { upTo, parts } = batch;
+      // A flat batch grows with each new change, unless its end is fixed before its first part goes.
+      if (ledger.flat && !ledger.sending && parts.length > 1) await save({ sending: { upTo, parts: 0 } });
+      for (const [index, part] of parts.entries()) {
+        if (index < (ledger.sending?.parts ?? 0)) continue;
+        const attempt = { key: keyOf(`${upTo}/${index}`), signal };
+        const { thread } = ledger;
+        await sendOrExplain(part, (message) =>
+          threads && thread
+            ? threads.reply(thread, message, attempt)
+            : sender.send(channel, message, attempt),
+        );
+        job.onSent();
+        if (index + 1 < parts.length) await save({ sending: { upTo, parts: index + 1 } });
+      }
+      await save({ through: upTo, sending: null });
+    }
+  }
+
+  async function refreshCard(threads: Threads): Promise<void> {
+    const { card, digest } = await currentCard();
+    if (!ledger.thread || ledger.card === null || ledger.card === digest) return;
+    await threads.editCard(ledger.thread, card, signal).catch((error: unknown) => {
+      // The card only repeats what the thread says, so one that is deleted or fixed is no failure.
+      if (!failedAs(error, "gone", "permanent")) throw error;
+    });
+    await save({ card: digest });
+  }
+
+  // The salt is unique to the bulletin, even among mailrooms that share a bot.
+  const { salt } = await store.read((tx) => loadBulletin(tx, seq));
+  const keyOf = (part: string): string => digestOf(salt, String(ledger.start), part);
+  try {
+    if (threads && !ledger.thread) await open(threads, keyOf("card"));
+    await sendUnsent(keyOf);
+    if (threads) await refreshCard(threads);
+  } catch (error) {
+    if (failedAs(error, "gone")) await save(freshLedger(place, ledger));
+    throw error;
+  }
+}

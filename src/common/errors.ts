@@ -1,0 +1,14 @@
+import type { ErrorCode } from "./error-codes.ts";
+
+/** A refusal or failure that every surface reports as an `error` result. */
+export class BulletinError extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.name = "BulletinError";
+    this.code = code;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,158 @@
+// The part of OpenClaw's plugin API that we use, as release 2026.9.6 declares it. The host is an
+// optional peer, so its own declarations are not there when this package is compiled.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ChannelRuntime } from "../chat/channels.ts";
+import type { CommandApi } from "../chat/register.ts";
+
+export const PLUGIN_ID = "bulletin-tools";
+
+export interface HostConfig {
+  agents?: { entries?: Record<string, unknown>; list?: { id: string }[] };
+  gateway?: {
+    auth?: unknown;
+    tls?: { enabled?: boolean };
+    http?: { endpoints?: { chatCompletions?: { enabled?: boolean } } };
+  };
+  plugins?: {
+    entries?: Record<
+      string,
+      { hooks?: { allowConversationAccess?: boolean; allowPromptInjection?: boolean } }
+    >;
+  };
+  session?: { mainKey?: string };
+}
+
+export type HostLogger = Record<"info" | "warn" | "error", (message: string) => void>;
+
+export interface RunRequest {
+  sessionKey: string;
+  message: string;
+  idempotencyKey: string;
+  lane?: string;
+  deliver?: boolean;
+}
+
+export interface RunState {
+  status: "ok" | "error" | "timeout" | "pending";
+  error?: string;
+  endedAt?: number;
+  pendingError?: boolean;
+}
+
+export interface SessionMessage {
+  role: string;
+  idempotencyKey?: string;
+  stopReason?: string;
+}
+
+export interface Subagent {
+  run(request: RunRequest): Promise<{ runId: string; sessionKey?: string }>;
+  waitForRun(request: { runId: string; timeoutMs: number }): Promise<RunState>;
+  getSessionMessages(request: { sessionKey: string; limit: number }): Promise<{ messages: SessionMessage[] }>;
+  deleteSession(request: { sessionKey: string }): Promise<void>;
+}
+
+export interface SessionRef {
+  agentId: string;
+  sessionKey: string;
+}
+
+export interface SessionEntry {
+  delivery?: { kind: "none" | "internal" | "external" };
+  modelProvider?: string;
+  model?: string;
+  inputTokens?: number;
+  outputTokens?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+export interface AgentEvent extends Partial<SessionRef> {
+  runId: string;
+  stream: string;
+  data: { phase?: unknown };
+}
+
+export interface HostRuntime extends ChannelRuntime {
+  version: string;
+  state: { resolveStateDir(): string };
+  config: { current(): HostConfig };
+  subagent?: Subagent;
+  events: { onAgentEvent(listener: (event: AgentEvent) => void): () => void };
+  agent: { session: { getSessionEntry(session: SessionRef): SessionEntry | undefined } };
+  system: {
+    enqueueSystemEvent(text: string, options: SessionRef & { contextKey: string }): boolean;
+    requestHeartbeat(
+      request: SessionRef & { source: "background-task"; intent: "immediate"; reason: string },
+    ): void;
+  };
+}
+
+export interface ToolContext extends Partial<SessionRef> {
+  activeModel?: { modelRef?: string };
+}
+
+export interface HostTool {
+  name: string;
+  label: string;
+  description: string;
+  parameters: object;
+  catalogMode?: "direct-only";
+  prepareArguments(args: unknown): unknown;
+  execute(
+    callId: string,
+    args: unknown,
+  ): Promise<{ content: { type: "text"; text: string }[]; details: object; terminate?: boolean }>;
+}
+
+export interface TurnContext extends Partial<SessionRef> {
+  runId?: string;
+  workspaceDir?: string;
+}
+
+export interface PromptChanges {
+  systemPrompt?: string;
+  prependContext?: string;
+  toolsAllow?: string[];
+}
+
+export interface Hooks {
+  before_prompt_build(event: unknown, context: TurnContext): Promise<PromptChanges | undefined>;
+  before_tool_call(
+    event: { toolName: string },
+    context: TurnContext,
+  ): { block: true; blockReason: string } | undefined;
+}
+
+export interface HttpRoute {
+  path: string;
+  auth: "gateway" | "plugin";
+  match?: "exact" | "prefix";
+  handler(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+}
+
+export interface GatewayCall {
+  params: unknown;
+  respond(ok: boolean, payload?: object, error?: { code: string; message: string }): void;
+}
+
+export interface PluginApi extends CommandApi {
+  logger: HostLogger;
+  runtime: HostRuntime;
+  session: {
+    workflow: {
+      enqueueNextTurnInjection(
+        injection: SessionRef & { text: string; idempotencyKey: string; ttlMs?: number },
+      ): Promise<{ enqueued: boolean; id: string }>;
+    };
+  };
+  registerTool(create: (context: ToolContext) => HostTool | null, options: { name: string }): void;
+  registerService(service: { id: string; start(): Promise<void>; stop(): Promise<void> }): void;
+  registerHttpRoute(route: HttpRoute): void;
+  registerGatewayMethod(
+    name: string,
+    handler: (call: GatewayCall) => Promise<void>,
+    options: { scope: string },
+  ): void;
+  on<Name extends keyof Hooks>(name: Name, handler: Hooks[Name]): void;
+}

@@ -1,0 +1,27 @@
+import type { AgentEvent, HostRuntime } from "../host/host.ts";
+import { wakeSessionOf } from "./wake-session.ts";
+
+export const hasEnded = ({ stream, data }: AgentEvent): boolean =>
+  stream === "lifecycle" && (data.phase === "end" || data.phase === "error");
+
+export const hasStarted = ({ stream, data }: AgentEvent): boolean =>
+  stream === "lifecycle" && data.phase === "start";
+
+export interface Activity {
+  /** The agents in the middle of a turn. */
+  busy(): string[];
+  stop(): void;
+}
+
+export function watchActivity(runtime: HostRuntime, onTurnEnd: (event: AgentEvent) => void): Activity {
+  const agentOfRun = new Map<string, string>();
+  const stop = runtime.events.onAgentEvent((event) => {
+    const { runId, agentId, sessionKey } = event;
+    // Wakes have sessions of their own and interrupt nothing, so one does not hold another back.
+    if (hasStarted(event) && agentId && !wakeSessionOf(sessionKey)) agentOfRun.set(runId, agentId);
+    if (!hasEnded(event)) return;
+    agentOfRun.delete(runId);
+    onTurnEnd(event);
+  });
+  return { busy: () => [...new Set(agentOfRun.values())], stop };
+}

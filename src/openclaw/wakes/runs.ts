@@ -1,0 +1,32 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { BulletinError } from "../../common/errors.ts";
+import type { HostRuntime, RunRequest, RunState, Subagent } from "../host/host.ts";
+
+/** A wait cannot be cancelled, so it is made in slices with a look at the signal between them. */
+const WAIT_SLICE_MS = 1000;
+
+export function subagentOf({ subagent }: HostRuntime): Subagent {
+  if (typeof subagent?.run === "function") return subagent;
+  throw new BulletinError("wake_failed", "This OpenClaw gives plugins no subagent.run().");
+}
+
+/** The host's `subagent` lane runs eight turns at once; one that we made up would run one. */
+export const startWake = async (runtime: HostRuntime, request: RunRequest) =>
+  subagentOf(runtime).run({ ...request, lane: "subagent" });
+
+// `timeout` is the end of our wait, unless the run's own time limit ended the run.
+const stillRunning = ({ status, endedAt, pendingError }: RunState): boolean =>
+  status === "pending" || (status === "timeout" && (endedAt === undefined || pendingError === true));
+
+/** Resolves when the run has ended well, which does not mean that the agent answered. */
+export async function runEnded(runtime: HostRuntime, runId: string, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    const state = await subagentOf(runtime).waitForRun({ runId, timeoutMs: WAIT_SLICE_MS });
+    if (state.status === "ok") return;
+    if (!stillRunning(state)) {
+      throw new BulletinError("wake_failed", state.error ?? `the host reported "${state.status}".`);
+    }
+    // A queued run can be reported at once, without the wait.
+    await delay(50, undefined, { signal });
+  }
+}

@@ -1,0 +1,95 @@
+import { BulletinError, messageOf } from "../../common/errors.ts";
+import { MINUTE_MS } from "../../core/policy.ts";
+import type { Notice, Waker } from "../../delivery/waker.ts";
+import { hasEnded, hasStarted } from "./activity.ts";
+import { mainSessionOf } from "../host/host-config.ts";
+import type { HostRuntime, SessionRef } from "../host/host.ts";
+import { runEnded, subagentOf } from "./runs.ts";
+import { digestOf } from "./wake-session.ts";
+
+const RECENT_MESSAGES = 100;
+const HEARTBEAT_PATIENCE_MS = 10 * MINUTE_MS;
+
+/** A conversation on another transport means nothing to the host, so the main one stands in. */
+function sessionOf(runtime: HostRuntime, { agentId, conversation }: Notice): SessionRef {
+  const own = conversation?.startsWith(`agent:${agentId}:`) ? conversation : null;
+  return { agentId, sessionKey: own ?? mainSessionOf(runtime.config.current(), agentId) };
+}
+
+/** A crash can come between the poster's turn and our record of it. The transcript knows. */
+async function wasTold(
+  runtime: HostRuntime,
+  { sessionKey }: SessionRef,
+  runPrefix: string,
+): Promise<boolean> {
+  const { messages } = await subagentOf(runtime).getSessionMessages({ sessionKey, limit: RECENT_MESSAGES });
+  const at = messages.findIndex(
+    ({ role, idempotencyKey }) => role === "user" && idempotencyKey?.startsWith(runPrefix),
+  );
+  return (
+    at >= 0 &&
+    messages.slice(at).some(({ role, stopReason }) => role === "assistant" && stopReason === "stop")
+  );
+}
+
+/** The host keeps system events in memory alone, so only the end of a turn shows that one arrived. */
+async function tellByHeartbeat(
+  runtime: HostRuntime,
+  session: SessionRef,
+  notice: Notice,
+  stopping: AbortSignal,
+) {
+  const signal = AbortSignal.any([stopping, AbortSignal.timeout(HEARTBEAT_PATIENCE_MS)]);
+  signal.throwIfAborted();
+  let unwatch: (() => void) | undefined;
+  await new Promise<void>((resolve, reject) => {
+    let runId: string | undefined;
+    unwatch = runtime.events.onAgentEvent((event) => {
+      if (hasStarted(event) && event.sessionKey === session.sessionKey) runId = event.runId;
+      if (!hasEnded(event) || event.runId !== runId) return;
+      if (event.data.phase === "end") resolve();
+      else reject(new Error("its turn failed."));
+    });
+    signal.addEventListener("abort", () => reject(new Error("no turn followed.")), { once: true });
+    runtime.system.enqueueSystemEvent(notice.text, { ...session, contextKey: `bulletin:${notice.key}` });
+    runtime.system.requestHeartbeat({
+      ...session,
+      source: "background-task",
+      intent: "immediate",
+      reason: "background-task",
+    });
+  }).finally(() => unwatch?.());
+}
+
+/** Gives the poster a turn in the conversation that it posted from. The host queues it behind one under way. */
+export function createTeller(runtime: HostRuntime): Waker["tell"] {
+  // The host answers a repeated run id with the first run's result, so a failed one needs a new id.
+  const failedRuns = new Map<string, number>();
+
+  return async (notice, signal) => {
+    const session = sessionOf(runtime, notice);
+    const runPrefix = `bulletin-outcome-${digestOf(`${notice.bulletinId}/${notice.key}`)}`;
+    const failures = failedRuns.get(runPrefix) ?? 0;
+    let runId: string;
+    try {
+      if (await wasTold(runtime, session, runPrefix)) return void failedRuns.delete(runPrefix);
+      ({ runId } = await subagentOf(runtime).run({
+        sessionKey: session.sessionKey,
+        message: notice.text,
+        idempotencyKey: `${runPrefix}-${failures}`,
+        // The reply goes on to the conversation's chat. Asked to deliver where there is none, the host throws.
+        deliver: runtime.agent.session.getSessionEntry(session)?.delivery?.kind === "external",
+      }));
+    } catch (refused) {
+      return tellByHeartbeat(runtime, session, notice, signal).catch((error: unknown) => {
+        throw new BulletinError(
+          "tell_failed",
+          `subagent.run(): ${messageOf(refused)} | heartbeat: ${messageOf(error)}`,
+        );
+      });
+    }
+    failedRuns.set(runPrefix, failures + 1);
+    await runEnded(runtime, runId, signal);
+    failedRuns.delete(runPrefix);
+  };
+}

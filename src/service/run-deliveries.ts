@@ -1,0 +1,23 @@
+import type { Board } from "../board/board.ts";
+import { chatCouriers } from "../chat/couriers.ts";
+import { digestChore } from "../chat/alerts/digest.ts";
+import type { Env } from "../config/settings.ts";
+import { pruneChore } from "../delivery/chores.ts";
+import { type RunningWorker, runWorker } from "../delivery/run-worker.ts";
+import { couriersFor } from "../delivery/waker-couriers.ts";
+import { outsideWakers } from "../wakers/outside.ts";
+
+/** Runs deadlines, and all the deliveries that need no gateway. */
+export const runDeliveries = (
+  board: Board,
+  env: Env,
+  role: string,
+  warn: (message: string) => void,
+): RunningWorker =>
+  runWorker({
+    board,
+    role,
+    couriers: [...couriersFor(board, ...outsideWakers(board, env)), ...chatCouriers(board)],
+    chores: [pruneChore(board), digestChore(board)],
+    warn,
+  });
