@@ -24,14 +24,15 @@ function planting({ name, file, find, put }) {
   };
 }
 
-/** A seed counts only if it holds without the bug. */
-async function hunt(plugin, sound) {
+/** The seed that caught it last goes first. A seed counts only if it holds without the bug. */
+async function hunt({ seed: known, only }, plugin, sound) {
+  const seeds = new Set([known ?? 1, ...Array.from({ length: SEEDS }, (_, index) => index + 1)]);
   const bugged = await (await loadSimulation([plugin])).openSimulator();
   try {
-    for (let seed = 1; seed <= SEEDS; seed += 1) {
-      const { violation } = await bugged.simulate(seed);
+    for (const seed of seeds) {
+      const { violation } = await bugged.simulate(seed, only);
       if (violation && !(await sound.simulate(seed)).violation)
-        return `seed ${seed}, "${violation.invariant}"`;
+        return `seed ${seed}, "${violation.invariant}"${seed === known ? "" : "; give it this seed in bugs.mjs"}`;
     }
     return null;
   } finally {
@@ -39,14 +40,17 @@ async function hunt(plugin, sound) {
   }
 }
 
-const plugins = BUGS.map(planting);
+const [words = ""] = process.argv.slice(2);
+const bugs = BUGS.filter(({ name }) => name.includes(words));
+if (bugs.length === 0) throw new Error(`No bug in test/simulation/bugs.mjs has "${words}" in its name.`);
+const plugins = bugs.map(planting);
 const sound = await (await loadSimulation()).openSimulator();
 let caught = 0;
-for (const plugin of plugins) {
-  const found = await hunt(plugin, sound);
+for (const [index, plugin] of plugins.entries()) {
+  const found = await hunt(bugs[index], plugin, sound);
   if (found) caught += 1;
   console.log(found ? `caught  ${plugin.name} (${found})` : `MISSED  ${plugin.name} (${SEEDS} seeds)`);
 }
 sound.close();
-console.log(`Caught ${caught} of ${BUGS.length} planted bugs.`);
-process.exitCode = caught === BUGS.length ? 0 : 1;
+console.log(`Caught ${caught} of ${bugs.length} planted bugs.`);
+process.exitCode = caught === bugs.length ? 0 : 1;

@@ -12,6 +12,7 @@ const PEEK = CompiledQuery.raw(`
   select 'history' as kind, max(id) as atMs from history
   union all select 'deadline', next_due_at from bulletins where next_due_at is not null
   union all select kind, max(due_at, lease_until) from outbox where state = 'pending'
+  union all select 'deadline', finished_at from outbox where state = 'dead' and kind = 'wake'
   union all select 'patience', patient_until from outbox where state = 'pending'`);
 
 /** Brings `world.due` up to date, and gives the id of the latest change. */

@@ -3,7 +3,7 @@ import { BulletinError } from "../../src/common/errors.ts";
 import type { Work } from "../../src/store/store.ts";
 import { followDeadlines } from "./checks/follow.ts";
 import { peek } from "./due.ts";
-import { AGENTS, OUTSIDER, SECOND } from "./scenario.ts";
+import { agentsReached, OUTSIDER, SECOND } from "./scenario.ts";
 import type { World } from "./world.ts";
 
 export const INJECTED = "injected_fault";
@@ -30,7 +30,16 @@ export function stallOf(world: World, process: Process): number {
   return stallMs;
 }
 
-async function transact<T>(world: World, process: Process, mode: "read" | "write", work: Work<T>) {
+/** Runs within the step of each write that commits. */
+type OnWrite = () => Promise<void>;
+
+async function transact<T>(
+  world: World,
+  process: Process,
+  mode: "read" | "write",
+  work: Work<T>,
+  onWrite?: OnWrite,
+) {
   if (process.dead) throw injected();
   const crashes = world.strikes("crash");
   const commits = crashes ? world.random.chance(0.5) : !world.strikes("storeError");
@@ -43,6 +52,7 @@ async function transact<T>(world: World, process: Process, mode: "read" | "write
     if (mode === "write") {
       world.dirty = true;
       if ((await peek(world)) > world.lastChangeId) await followDeadlines(world);
+      await onWrite?.();
     }
     return result;
   } finally {
@@ -52,21 +62,21 @@ async function transact<T>(world: World, process: Process, mode: "read" | "write
 }
 
 /** The real store as one process sees it: each transaction waits for its turn, and may go wrong. */
-export function boardFor(world: World, process: Process): Board {
+export function boardFor(world: World, process: Process, onWrite?: OnWrite): Board {
   const inTurn =
     (mode: "read" | "write") =>
     <T>(work: Work<T>) =>
       new Promise<T>((resolve, reject) => {
         if (process.dead) return reject(injected());
         world.after(stallOf(world, process), () =>
-          transact(world, process, mode, work).then(resolve, reject),
+          transact(world, process, mode, work, onWrite).then(resolve, reject),
         );
       });
   const { watch, close } = world.store;
   return {
     home: world.home,
     settings: () => world.settings,
-    hostAgents: () => [...AGENTS, OUTSIDER],
+    hostAgents: () => [...agentsReached(world.reaches, "hosted"), OUTSIDER],
     store: { read: inTurn("read"), write: inTurn("write"), watch, close },
     close,
   };

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 export type Random = ReturnType<typeof createRandom>;
 
 /** Draws from SHA-512 of the seed and a counter, which is the same on every machine. */
-export function createRandom(seed: number) {
+export function createRandom(seed: number | string) {
   let block = Buffer.alloc(0);
   let draws = 0;
   function next(): number {
@@ -27,5 +27,8 @@ export function createRandom(seed: number) {
     token: () => `zq${Array.from({ length: 10 }, () => pick([..."bcfhjkmpvwx"])).join("")}`,
   };
 }
+
+/** The token that a body stands for, whatever was written around it. */
+export const tokenIn = (body: string): string => tokensIn(body)[0] ?? body;
 
 export const tokensIn = (text: string): string[] => text.match(/zq[a-z]{10}/g) ?? [];

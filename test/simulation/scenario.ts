@@ -1,5 +1,6 @@
 import type { Policy } from "./model/state.ts";
 import type { Random } from "./random.ts";
+import { THEME_ODDS, THEMES } from "./themes.ts";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -11,11 +12,24 @@ export const AGENTS = ["ada", "bo", "cy", "di", "ed", "fay"];
 export const OUTSIDER = "zed";
 export const BOARD = "team";
 
+/** How an agent is reached. A `broken` one has a waker that cannot be used, and a `passive` one has none. */
+export type Reach = "hosted" | "command" | "broken" | "passive";
+export type Reaches = Record<string, Reach>;
+
+const ENTRIES = {
+  command: { command: ["agent"] },
+  broken: { webhook: "https://agent.invalid/", secret: "${UNSET_SECRET}" },
+  passive: {},
+};
+
+export const agentsReached = (reaches: Reaches, ...ways: Reach[]) =>
+  AGENTS.filter((agent) => ways.includes(reaches[agent]!));
+
 export type Scenario = ReturnType<typeof drawScenario>;
 export type Rules = ReturnType<typeof drawRules>;
 
 /** The part of the settings that a bulletin keeps. It is drawn again when the settings are edited. */
-export function drawRules(random: Random, briefEscalations: boolean) {
+export function drawRules(random: Random) {
   return {
     sealed: random.chance(0.8),
     anonymous: random.chance(0.7),
@@ -23,7 +37,7 @@ export function drawRules(random: Random, briefEscalations: boolean) {
     dissentThreshold: random.pick([1, 2, 2]),
     roundMs: random.pick([MINUTE, MINUTE, 30 * MINUTE]),
     urgentRoundMs: 20 * SECOND,
-    escalationMs: briefEscalations ? 2 * MINUTE : random.pick([2 * MINUTE, 2 * HOUR, 7 * DAY]),
+    escalationMs: random.pick([2 * MINUTE, 2 * HOUR, 7 * DAY]),
     required: random.chance(0.25) ? [random.pick(AGENTS)] : [],
     maxWakes: random.pick([1, 2, 3]),
   } satisfies Policy & Record<string, unknown>;
@@ -40,18 +54,24 @@ export function drawScenario(random: Random) {
     clockJump: rate(0.002, 0.01),
     delivery: rate(0.1, 0.4),
   };
-  const capped = !calm && random.chance(0.08);
-  const rules = drawRules(random, capped);
-  // Waiting wakes look for room twice a minute, which would make a long round costly to run.
-  if (capped) rules.roundMs = MINUTE;
+  const capped = !calm && random.chance(0.12);
+  const theme = random.pick(THEME_ODDS);
+  const mix = random.pick(THEMES[theme].mixes);
   return {
+    theme,
     calm,
     faults,
     capped,
-    rules,
+    rules: drawRules(random),
     maxWakesPerDay: capped ? 1 + random.below(5) : 500,
-    bulletins: random.chance(0.12) ? 2 : 1,
+    reaches: Object.fromEntries(AGENTS.map((agent) => [agent, random.pick(mix)])) as Reaches,
+    losesWaker: !calm && random.chance(0.3),
+    looseness: random.pick([0.2, 0.8]),
+    baited: random.chance(0.6),
+    asksAgain: theme === "askingAgain",
+    bulletins: theme === "burst" ? 3 : random.chance(0.12) ? 2 : 1,
     gateways: random.pick([1, 2]),
+    slots: random.pick(theme === "burst" ? [1, 2] : [2, 32, 32]),
     hasThreads: random.chance(0.4),
     flatChat: random.chance(0.3),
     chatLimit: random.pick([2000, 2000, 600]),
@@ -60,11 +80,14 @@ export function drawScenario(random: Random) {
   };
 }
 
-export function settingsFileOf(scenario: Scenario, rules: Rules) {
+export function settingsFileOf(scenario: Scenario, rules: Rules, reaches: Reaches) {
   const seconds = (ms: number) => `${ms / SECOND}s`;
   return JSON.stringify({
     escalationChannel: "200",
     maxWakesPerDay: scenario.maxWakesPerDay,
+    agents: Object.fromEntries(
+      Object.entries(reaches).flatMap(([agent, way]) => (way === "hosted" ? [] : [[agent, ENTRIES[way]]])),
+    ),
     boards: {
       [BOARD]: {
         members: AGENTS,

@@ -9,25 +9,34 @@ import { openDatabase } from "../../src/store/sqlite/driver.ts";
 import { openSqlite } from "../../src/store/sqlite/open.ts";
 import { createChat } from "./actors/chat.ts";
 import { startGateways } from "./actors/gateways.ts";
-import { meddle, pauseAWhile, pry } from "./actors/meddler.ts";
-import { schedulePost } from "./actors/poster.ts";
+import { actAsExpected, lookUnwoken, meddle, pauseAWhile, pry } from "./actors/meddler.ts";
+import { askAgain, schedulePost } from "./actors/poster.ts";
 import { checkEnding } from "./checks/ending.ts";
 import { inspect } from "./checks/inspect.ts";
 import type { Tracked } from "./checks/tracked.ts";
 import { msUntilNextDue } from "./due.ts";
-import { OPERATOR } from "./model/state.ts";
-import { AGENTS, DAY, drawRules, HOUR, SECOND, settingsFileOf } from "./scenario.ts";
-import { World } from "./world.ts";
+import { approved, OPERATOR } from "./model/state.ts";
+import { AGENTS, agentsReached, DAY, drawRules, HOUR, SECOND, settingsFileOf } from "./scenario.ts";
+import { type Invariant, World } from "./world.ts";
 
 const MAX_STEPS = 20_000;
-/** An `fyi` has no deadline, so under the daily cap its wakes wait for days, looking for room twice a minute. */
-const MAX_CAPPED_STEPS = 500_000;
 
 const JUMPS_MS = [-HOUR, -40 * SECOND, -SECOND, SECOND, 40 * SECOND, HOUR, 8 * DAY];
 
 function configure(world: World): void {
-  writeFileSync(join(world.home, SETTINGS_FILE), settingsFileOf(world.scenario, world.rules));
+  writeFileSync(join(world.home, SETTINGS_FILE), settingsFileOf(world.scenario, world.rules, world.reaches));
   world.settings = loadSettings(world.home, {}, world.home);
+}
+
+/** Someone breaks or deletes the settings that wake one agent. */
+function loseWaker(world: World): void {
+  const agent = world.random.pick(agentsReached(world.reaches, "command"));
+  if (!agent) return;
+  const way = world.random.pick(["broken", "passive"] as const);
+  world.log(`${agent} becomes ${way}`);
+  world.count(`fault: waker ${way === "broken" ? "broken" : "removed"}`);
+  world.reaches = { ...world.reaches, [agent]: way };
+  configure(world);
 }
 
 async function run(world: World): Promise<void> {
@@ -35,8 +44,8 @@ async function run(world: World): Promise<void> {
   const chat = createChat(world);
   const gateways = startGateways(world, chat);
   const inspected = new Map<Tracked, number>();
-  const maxSteps = scenario.capped ? MAX_CAPPED_STEPS : MAX_STEPS;
   let meddling = scenario.meddling;
+  let askings = scenario.asksAgain ? 2 : 0;
 
   async function reactToChanges(): Promise<void> {
     for (const tracked of world.bulletins) {
@@ -46,7 +55,14 @@ async function run(world: World): Promise<void> {
       if (random.chance(0.15)) world.start(0, () => pry(world, tracked));
       // A commit nudges the workers of its own process, without waiting for the second.
       if (random.chance(0.1)) gateways.tick();
+      lookUnwoken(world, tracked);
+      actAsExpected(world, tracked);
       const { waitingOn, conditions } = tracked.model;
+      const thwarted = approved(tracked.model) === false || (waitingOn === "operator" && random.chance(0.2));
+      if (thwarted && askings > 0) {
+        askings -= 1;
+        askAgain(world, tracked);
+      }
       const invites = waitingOn === "poster" || waitingOn === "operator" || conditions.length > 0;
       if (waitingOn === "poster" || conditions.length > 0) meddling += 1;
       while (meddling > 0 && random.chance(invites ? 0.6 : 0.2)) {
@@ -58,16 +74,18 @@ async function run(world: World): Promise<void> {
 
   for (let count = 0; count < scenario.bulletins; count += 1) schedulePost(world);
   if (!scenario.calm && random.chance(0.08)) world.start(random.below(8) * SECOND, () => pauseAWhile(world));
-  if (!scenario.capped && random.chance(0.15)) {
+  if (scenario.losesWaker) world.after(random.below(8) * SECOND, () => loseWaker(world));
+  if (random.chance(0.15)) {
     world.after(random.below(8) * SECOND, () => {
       world.log("the settings are edited");
-      world.rules = drawRules(random, false);
+      world.rules = drawRules(random);
       configure(world);
     });
   }
 
   for (; !world.violation; world.step += 1) {
-    world.check(world.step < maxSteps, "ends", () => `the run was still busy after ${maxSteps} steps`);
+    if (world.step >= MAX_STEPS)
+      return world.check(false, "ends", () => `still busy after ${MAX_STEPS} steps`);
     const task = world.takeReadyTask();
     if (task) {
       if (world.strikes("clockJump")) {
@@ -113,8 +131,8 @@ export async function openSimulator() {
   database.close();
 
   return {
-    async simulate(seed: number) {
-      const world = new World(seed);
+    async simulate(seed: number, only?: Invariant) {
+      const world = new World(seed, only);
       world.home = mkdtempSync(join(folder, "run-"));
       const path = join(world.home, "bulletins.db");
       configure(world);

@@ -17,8 +17,20 @@ it(
       expect(violation && describeFailure(seed, violation)).toBeNull();
       for (const what of Object.keys(counts)) met.add(what);
     }
-    const faults = ["crash", "storeError", "stall", "clockJump", "delivery", "repeatedCall"];
-    expect([...met]).toEqual(expect.arrayContaining(faults.map((fault) => `fault: ${fault}`)));
+    const faults = [
+      "crash",
+      "storeError",
+      "stall",
+      "clockJump",
+      "delivery",
+      "repeatedCall",
+      "waker broken",
+      "waker removed",
+    ];
+    const others = ["run: exit 1", "run: hang", "decisions judged, with someone silent", "asked again"];
+    expect([...met]).toEqual(
+      expect.arrayContaining([...faults.map((fault) => `fault: ${fault}`), ...others]),
+    );
   },
 );
 

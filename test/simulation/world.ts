@@ -1,15 +1,19 @@
 import type { Settings } from "../../src/config/settings.ts";
 import type { Store } from "../../src/store/store.ts";
+import type { Opinion } from "./actors/opinions.ts";
 import type { Tracked } from "./checks/tracked.ts";
 import type { Due } from "./due.ts";
+import type { Scene } from "./model/state.ts";
 import { createRandom } from "./random.ts";
-import { drawScenario, type Scenario } from "./scenario.ts";
+import { agentsReached, drawScenario, type Scenario } from "./scenario.ts";
 
 const START_MS = Date.parse("2030-01-07T12:00:00Z");
 /** Faults stop after this many, so that a run can be required to end well. */
 const FAULT_BUDGET = 12;
 
 export type Invariant =
+  | "promise"
+  | "answers read"
   | "model"
   | "answers kept"
   | "ends"
@@ -33,9 +37,11 @@ interface Task {
 
 /** All the state of one run. Nothing happens in it except as a task, and the seed picks which is next. */
 export class World {
+  readonly seed: number;
   readonly random;
   readonly scenario: Scenario;
   rules;
+  reaches;
   home = "";
   store!: Store;
   settings!: Settings;
@@ -53,15 +59,37 @@ export class World {
   due: Due[] = [];
 
   readonly bulletins: Tracked[] = [];
+  readonly opinions = new Map<string, Opinion>();
   readonly trace: string[] = [];
   readonly counts: Record<string, number> = {};
   violation: Violation | null = null;
   #faultsLeft = FAULT_BUDGET;
 
-  constructor(seed: number) {
+  /** If set, no other invariant is checked. */
+  readonly #only: Invariant | undefined;
+
+  constructor(seed: number, only?: Invariant) {
+    this.seed = seed;
+    this.#only = only;
     this.random = createRandom(seed);
     this.scenario = drawScenario(this.random);
     this.rules = this.scenario.rules;
+    this.reaches = this.scenario.reaches;
+  }
+
+  /** Draws that depend on `key` alone, and so stay the same when the product takes other steps. */
+  luckFor(...key: unknown[]) {
+    return createRandom(JSON.stringify([this.seed, ...key]));
+  }
+
+  /** For the model. A call works with the `reaches` that held when it began. */
+  scene(reaches = this.reaches): Scene {
+    const wakeable = agentsReached(reaches, "hosted", "command", "broken");
+    return { now: this.nowMs, all: this.bulletins.map(({ model }) => model), wakeable };
+  }
+
+  canWake(agent: string): boolean {
+    return agentsReached(this.reaches, "hosted", "command").includes(agent);
   }
 
   get nowMs(): number {
@@ -109,6 +137,6 @@ export class World {
 
   /** Records and does not throw, since the product catches what its wakers and senders throw. */
   check(holds: boolean, invariant: Invariant, detail: () => string): void {
-    if (!holds) this.violation ??= { invariant, detail: detail() };
+    if (!holds && invariant === (this.#only ?? invariant)) this.violation ??= { invariant, detail: detail() };
   }
 }

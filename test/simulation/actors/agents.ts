@@ -1,14 +1,17 @@
 import type { Notice, Wake, Waker } from "../../../src/delivery/waker.ts";
-import { stageOf, type Tracked } from "../checks/tracked.ts";
+import { stageOf, type Tracked, type Woken } from "../checks/tracked.ts";
 import { checkNothingSealed, checkView, hasOutcome, omissions } from "../checks/views.ts";
-import type { Act } from "../model/acts.ts";
-import { owing, type Round } from "../model/state.ts";
+import type { Answering } from "../model/acts.ts";
+import { owing, revisionOf, type Round } from "../model/state.ts";
 import { crash, injected, type Process } from "../process.ts";
 import { AGENTS, DAY, SECOND } from "../scenario.ts";
+import { THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
 import { commandLine, conversationOf, insist, makeAct } from "./calls.ts";
+import { meansToSay } from "./opinions.ts";
+import { runProgram } from "./programs.ts";
 
-type Habit = "prompt" | "slow" | "late" | "silent" | "failing";
+export type Habit = "prompt" | "slow" | "late" | "silent" | "failing";
 
 /** What was true when a worker took a delivery in hand. */
 export interface Taken {
@@ -18,40 +21,55 @@ export interface Taken {
 
 export function drawHabits(world: World): Map<string, Habit[]> {
   const reliable: Habit[] = ["prompt", "prompt", "prompt", "prompt", "slow"];
-  const others: Habit[][] = [["silent"], ["late"], ["prompt", "slow", "late", "silent", "failing"]];
-  const unreliable = world.random.pick([0, 0, 0.2, 0.4]);
+  const others: Habit[][] = [
+    ["silent"],
+    ["late"],
+    ["failing"],
+    ["prompt", "slow", "late", "silent", "failing"],
+  ];
+  const unreliable = world.random.pick(THEMES[world.scenario.theme].unreliable);
   return new Map(
     AGENTS.map((id) => [id, world.random.chance(unreliable) ? world.random.pick(others) : reliable]),
   );
 }
 
-export function drawAnswer(world: World, tracked: Tracked, by: string, round: Round, revision: number): Act {
+export function drawAnswer(
+  world: World,
+  tracked: Tracked,
+  by: string,
+  round: Round,
+  revision: number,
+): Answering & { by: string } {
   const { random } = world;
-  const options = tracked.model.texts[revision - 1]?.options ?? [];
+  // A revision that does not exist must still not exist by the time that the answer is sent.
+  const exists = revision <= revisionOf(tracked.model);
+  const opinion = meansToSay(world, tracked, by, { round, revision: exists ? revision : 1 });
   const comment = random.chance(tracked.model.protocol === "fyi" ? 0.4 : 0.01);
-  const position = comment ? null : random.pick(tracked.mood);
-  const chooses = options.length > 0 && (position === "align" || position === "partial");
+  const position = comment ? null : opinion.position;
+  const chooses = position === "align" || position === "partial";
   return {
     act: "answer",
     by,
     round,
     position,
-    choice: chooses && random.chance(0.97) ? options[random.chance(0.8) ? 0 : 1]! : null,
+    choice: chooses && random.chance(0.97) ? opinion.choice : null,
     body: random.token(),
     reservations: position === "partial" && random.chance(0.97) ? random.token() : null,
-    revision: random.chance(revision === 1 ? 0.5 : 0.05) ? null : revision,
+    revision: exists ? (random.chance(revision === 1 ? 0.5 : 0.05) ? null : revision) : 99,
   };
 }
 
-function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): void {
+function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Woken {
   const { agentId: agent, round, revision, prompt } = wake;
   const stage = stageOf(round, revision);
   const retries = taken.retries[tracked.seq - 1] ?? 0;
   world.log(`${agent} is woken for ${tracked.id} ${stage}`);
   world.count("wakes");
   checkNothingSealed(world, agent, wake, taken.step);
-  const shown = checkView(world, tracked, agent, wake.bulletin, taken.step);
-  if (!shown) return;
+  const woken = { agent, stage, retries, atMs: world.nowMs };
+  tracked.wakes.push(woken);
+  const shown = checkView(world, tracked, agent, wake.bulletin, taken.step, true);
+  if (!shown) return woken;
 
   const wanted = shown.protocol === "fyi" ? wake.bulletin.urgent : owing(shown).includes(agent);
   world.check(wanted, "wakes", () => `${agent} was woken for ${stage}, and owed nothing`);
@@ -59,11 +77,11 @@ function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): vo
   const missing = [shown.texts.at(-1)!, ...responses].find(({ body }) => !prompt.includes(body));
   world.check(!missing, "wakes", () => `${agent}'s prompt lacks ${missing?.body}`);
 
-  tracked.wakes.push({ agent, stage, retries, atMs: world.nowMs });
   const same = tracked.wakes.filter((w) => w.agent === agent && w.stage === stage && w.retries === retries);
   world.check(same.length <= tracked.maxWakes, "wakes", () => `${agent} had ${same.length} for ${stage}`);
   const today = world.bulletins.flatMap((each) => each.wakes).filter((w) => w.atMs > world.nowMs - DAY);
   world.check(today.length <= world.scenario.maxWakesPerDay, "wakes", () => `${today.length} in a day`);
+  return woken;
 }
 
 function checkNotice(world: World, tracked: Tracked, notice: Notice, taken: Taken): void {
@@ -91,10 +109,18 @@ export function createWaker(
   const inTurn: string[] = [];
   const find = (id: string) => world.bulletins.find((each) => each.id === id)!;
 
-  async function takeTurn(tracked: Tracked, { agentId, round, revision }: Wake) {
-    const habit = random.pick(habits.get(agentId)!);
+  async function takeTurn(tracked: Tracked, wake: Wake) {
+    const { agentId, round, revision } = wake;
+    const luck = world.luckFor(
+      tracked.seq,
+      agentId,
+      tracked.wakes.filter(({ agent }) => agent === agentId).length,
+    );
+    const habit = luck.pick(habits.get(agentId)!);
     world.count(`turn: ${habit}`);
     const answer = drawAnswer(world, tracked, agentId, round, revision);
+    if (world.reaches[agentId] === "command")
+      return runProgram(world, process, tracked, { wake, answer, habit, luck });
     if (habit === "failing") throw injected();
     if (habit === "late") {
       const delayMs = random.pick([0.3, 1, 1.1, 2.5]) * tracked.model.policy.roundMs;
@@ -114,15 +140,22 @@ export function createWaker(
 
   return {
     name: "simulated",
-    concurrency: 32,
-    agents: () => agents,
+    concurrency: world.scenario.slots,
+    agents: () => agents.filter((agent) => world.canWake(agent)),
     busy: () => inTurn,
     async wake(wake, signal) {
       if (process.dead) throw injected();
       const tracked = find(wake.bulletinId);
-      checkWake(world, tracked, wake, takenFor(signal));
+      const woken = checkWake(world, tracked, wake, takenFor(signal));
       inTurn.push(wake.agentId);
-      return takeTurn(tracked, wake).finally(() => inTurn.splice(inTurn.indexOf(wake.agentId), 1));
+      try {
+        return await takeTurn(tracked, wake);
+      } catch (error) {
+        woken.failedMs = world.elapsedMs;
+        throw error;
+      } finally {
+        inTurn.splice(inTurn.indexOf(wake.agentId), 1);
+      }
     },
     async tell(notice, signal) {
       if (process.dead || world.strikes("delivery")) throw injected();

@@ -5,10 +5,11 @@ import { checkNothingSealed, omissions } from "../checks/views.ts";
 import { type Act, perform, type Verdict } from "../model/acts.ts";
 import { isUnspecified } from "../model/gaps.ts";
 import { applyOverdue } from "../model/rounds.ts";
-import { counted, isOpen, type Model, OPERATOR, revisionOf } from "../model/state.ts";
+import { counted, isOpen, isOverdue, type Model, OPERATOR, revisionOf } from "../model/state.ts";
 import { boardFor, INJECTED, type Process } from "../process.ts";
 import { OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
+import { withBait } from "./printouts.ts";
 
 export const conversationOf = (agent: string) => `${agent}'s chat`;
 
@@ -30,16 +31,16 @@ export async function attempt(
   name: OperationName,
   args: object,
 ) {
-  const since = world.step;
+  const { step: since, reaches } = world;
   const result = await call(boardFor(world, process), name, args, callerOf(who));
   if (result.code === INJECTED) return null;
   world.count("calls");
   world.log(`${who} ${name} ${JSON.stringify(args)}: ${result.code ?? "ok"}`);
   world.check(result.code !== "internal_error", "no surprise", () => result.message);
-  return { result, since };
+  return { result, since, reaches };
 }
 
-function requestFor(act: Act, conditionId: string): [OperationName, object] {
+function requestFor(world: World, act: Act, conditionId: string): [OperationName, object] {
   const { by: _by, act: action, ...rest } = act;
   switch (act.act) {
     case "answer": {
@@ -55,6 +56,8 @@ function requestFor(act: Act, conditionId: string): [OperationName, object] {
       return ["unsubscribe", { subscribers: act.agents }];
     case "subscribe":
       return ["update", { action, subscribers: act.agents }];
+    case "amend":
+      return ["update", { action, ...rest, body: withBait(world, act.body) }];
     case "fulfill":
       return ["update", { action, conditionId, note: "Done." }];
     default:
@@ -62,11 +65,27 @@ function requestFor(act: Act, conditionId: string): [OperationName, object] {
   }
 }
 
-function follow(world: World, tracked: Tracked, act: Act, ok: boolean): Verdict {
+export function follow(
+  world: World,
+  tracked: Tracked,
+  act: Act,
+  ok: boolean,
+  scene = world.scene(),
+): Verdict {
+  // A refusal undoes whatever fell due in its transaction, which may have been only a move of the deadline.
+  if (
+    !ok &&
+    isOverdue(tracked.model, scene.now) &&
+    perform(structuredClone(tracked.model), act, scene) === "refused"
+  )
+    return "refused";
   const before = structuredClone(tracked.model);
-  applyOverdue(before, world.nowMs);
+  applyOverdue(before, scene);
   const model = structuredClone(before);
-  const verdict = act.by === OUTSIDER ? "refused" : perform(model, act, world.nowMs);
+  const verdict =
+    act.by === OUTSIDER
+      ? "refused"
+      : perform(model, act, { ...scene, all: scene.all.map((m) => (m === tracked.model ? before : m)) });
   if (ok === (verdict === "refused")) {
     const past = tracked.states.map((state) => state.model);
     const detail = () => `${JSON.stringify(act)} was ${ok ? "allowed" : "refused"}; the model: ${verdict}`;
@@ -78,7 +97,7 @@ function follow(world: World, tracked: Tracked, act: Act, ok: boolean): Verdict 
   if (verdict !== "done") return verdict;
   record(world, tracked, model);
   if (act.act === "retry") tracked.retries += 1;
-  if (act.act === "amend" && act.body !== before.texts.at(-1)!.body) tracked.story.push(act.body);
+  if (act.act === "amend") tracked.story.push(act.body);
   if (act.act === "answer") tracked.story.push(act.body, ...(act.reservations ? [act.reservations] : []));
   tracked.story = [...new Set(tracked.story)];
   return verdict;
@@ -99,11 +118,11 @@ export async function makeAct(
   act: Act,
   conditionId = "c1",
 ) {
-  const [name, args] = requestFor(act, conditionId);
+  const [name, args] = requestFor(world, act, conditionId);
   const made = await attempt(world, process, act.by, name, { bulletinId: tracked.id, ...args });
   if (!made) return false;
-  const { result, since } = made;
-  const verdict = follow(world, tracked, act, result.status === "ok");
+  const { result, since, reaches } = made;
+  const verdict = follow(world, tracked, act, result.status === "ok", world.scene(reaches));
   checkNothingSealed(world, act.by, result, since);
   if (process.dead) return false;
   if (verdict === "refused") return true;

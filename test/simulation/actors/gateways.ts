@@ -28,7 +28,8 @@ export function startGateways(world: World, chat: Chat) {
     ...courier,
     async scope(tx) {
       const scope = await courier.scope(tx);
-      return scope && isDue(world, scope.kinds) ? scope : null;
+      // A worker publishes whom it can wake, whether or not a wake is due.
+      return scope && (scope.kinds.includes("wake") || isDue(world, scope.kinds)) ? scope : null;
     },
     async deliver(delivery, errand) {
       const { signal } = new AbortController();

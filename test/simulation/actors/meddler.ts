@@ -2,7 +2,17 @@ import { readFull } from "../../../src/board/read/read-full.ts";
 import { statesSince, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed, checkView } from "../checks/views.ts";
 import type { Act } from "../model/acts.ts";
-import { isOpen, maySee, type Model, OPERATOR, optionsOf, revisionOf, silent } from "../model/state.ts";
+import {
+  isOpen,
+  isOverdue,
+  maySee,
+  type Model,
+  OPERATOR,
+  optionsOf,
+  owing,
+  revisionOf,
+  silent,
+} from "../model/state.ts";
 import { boardFor } from "../process.ts";
 import { AGENTS, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
@@ -42,7 +52,9 @@ function drawAct(world: World, tracked: Tracked): Act {
       return { act, by: usually(OPERATOR), agents: [random.pick([...silent(m), ...m.roster])] };
     case "amend": {
       const options = random.chance(0.15) ? random.some(["red", "blue", "green"], 2) : null;
-      return { act, by: usually(m.poster, m.poster, OPERATOR), body: random.token(), options };
+      const earlier = random.pick(random.pick(world.bulletins).model.texts).body;
+      const body = world.scenario.asksAgain && random.chance(0.6) ? earlier : random.token();
+      return { act, by: usually(m.poster, m.poster, OPERATOR), body, options };
     }
     case "accept":
       return { act, by: usually(m.poster, m.poster, OPERATOR), revision };
@@ -107,8 +119,7 @@ export async function pry(world: World, tracked: Tracked): Promise<void> {
   const made = await attempt(world, commandLine(reader), reader, "list", args);
   if (!made) return;
   const { result, since } = made;
-  const { deadline, expiresAt } = tracked.model;
-  const overdue = isOpen(tracked.model) && Math.min(deadline ?? Infinity, expiresAt ?? Infinity) <= startedMs;
+  const overdue = isOverdue(tracked.model, startedMs);
   world.check(!overdue || skewMs !== world.skewMs, "model", () => `a read left ${tracked.id} overdue`);
 
   const found = result.bulletins ?? [];
@@ -124,6 +135,29 @@ export async function pry(world: World, tracked: Tracked): Promise<void> {
       m.answers.some((a) => a.body === sought && maySee(a, reader)),
     );
     world.check(free, "sealed", () => `${reader} found ${tracked.id} by the sealed word ${sought}`);
+  }
+}
+
+function expectedAct(m: Model, asksAgain: boolean): Act | null {
+  const revision = revisionOf(m);
+  if (m.waitingOn === "poster") return { act: "accept", by: m.poster, revision };
+  if (m.reason !== "opposed" || !asksAgain) return null;
+  return { act: "rule", by: OPERATOR, verdict: "reject", withConditions: false, choice: null, revision };
+}
+
+/** Posters mostly accept, and operators reject what will be asked again. Meddling alone seldom gets there. */
+export function actAsExpected(world: World, tracked: Tracked): void {
+  const act = expectedAct(tracked.model, world.scenario.asksAgain);
+  if (!act || !world.random.chance(0.7)) return;
+  insist(world, world.random.pick([0, 5]) * SECOND, () => makeAct(world, commandLine(act.by), tracked, act));
+}
+
+/** An agent that nothing can wake sometimes looks for itself. */
+export function lookUnwoken(world: World, tracked: Tracked): void {
+  const m = tracked.model;
+  for (const agent of owing(m).filter((each) => !world.canWake(each) && world.random.chance(0.15))) {
+    const answer = drawAnswer(world, tracked, agent, m.round, revisionOf(m));
+    insist(world, 0, () => makeAct(world, commandLine(agent), tracked, answer));
   }
 }
 

@@ -1,23 +1,15 @@
 import { record, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed } from "../checks/views.ts";
 import { type Post, post as modelPost } from "../model/acts.ts";
-import { isOpen, OPERATOR, type Position } from "../model/state.ts";
+import { isOpen, OPERATOR } from "../model/state.ts";
 import { AGENTS, BOARD, SECOND } from "../scenario.ts";
+import { THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
 import { attempt, commandLine, insist } from "./calls.ts";
+import { withBait } from "./printouts.ts";
 
-/** Even odds would almost never reach a consensus, or reservations that a poster could accept. */
-const MOODS: Position[][] = [
-  ["align"],
-  ["align", "align", "align", "align", "oppose"],
-  ["align", "align", "partial"],
-  ["align", "align", "align", "partial"],
-  ["align", "align", "partial", "abstain"],
-  ["align", "align", "oppose"],
-  ["oppose", "oppose", "align"],
-  ["abstain", "abstain", "align"],
-  ["align", "partial", "oppose", "abstain"],
-];
+const postKey = ({ by, protocol, body, options }: Post, roster: string[]) =>
+  JSON.stringify([by, protocol, body, options, [...new Set(roster)].toSorted()]);
 
 async function postOnce(world: World, post: Post, urgent: boolean): Promise<boolean> {
   const process = commandLine(post.by);
@@ -25,25 +17,29 @@ async function postOnce(world: World, post: Post, urgent: boolean): Promise<bool
   const { rules } = world;
   const { by, timeoutMs, ...args } = post;
   const timeout = timeoutMs && `${timeoutMs / SECOND}s`;
-  const request = { ...args, topic: "Shall we go ahead?", board: BOARD, urgent, timeout };
+  const request = {
+    ...args,
+    body: withBait(world, post.body),
+    topic: "Shall we go ahead?",
+    board: BOARD,
+    urgent,
+    timeout,
+  };
   const made = await attempt(world, process, by, "post", request);
   if (!made) return false;
-  const { result, since } = made;
-  const model = modelPost(
-    post,
-    { ...rules, roundMs: urgent ? rules.urgentRoundMs : rules.roundMs },
-    world.nowMs,
-  );
+  const { result, since, reaches } = made;
+  const policy = { ...rules, roundMs: urgent ? rules.urgentRoundMs : rules.roundMs };
+  const model = modelPost(post, policy, world.scene(reaches));
   const agrees = (model === "refused") === (result.status === "error");
   world.check(agrees, "model", () => `a post gave "${result.message}"`);
   if (model === "refused" || !agrees) return true;
 
-  const rosterKey = (roster: string[]) => roster.toSorted().join();
-  const first = world.bulletins.find(
-    (each) =>
-      each.post === post &&
-      isOpen(each.model) &&
-      rosterKey(each.states[0]!.model.roster) === rosterKey(model.roster),
+  const named = [...post.subscribers, ...rules.required].filter((id) => id !== by);
+  const [first] = [named, model.roster].flatMap((roster) =>
+    world.bulletins.filter(
+      (each) =>
+        isOpen(each.model) && postKey(each.post, each.states[0]!.model.roster) === postKey(post, roster),
+    ),
   );
   const repeats = first ? result.duplicate && result.bulletinId === first.id : !result.duplicate;
   world.check(repeats, "model", () => `a post gave "${result.message}", with ${first?.id} open`);
@@ -54,11 +50,12 @@ async function postOnce(world: World, post: Post, urgent: boolean): Promise<bool
       seq: world.bulletins.length + 1,
       post,
       maxWakes: rules.maxWakes,
-      mood: world.random.pick(MOODS),
+      mood: world.luckFor(post.body).pick(THEMES[world.scenario.theme].moods),
       model,
       states: [],
       story: [post.body],
       acknowledged: [],
+      judged: false,
       retries: 0,
       wakes: [],
       told: [],
@@ -71,12 +68,24 @@ async function postOnce(world: World, post: Post, urgent: boolean): Promise<bool
   return !process.dead;
 }
 
+/** A poster that did not get its way puts the same text to one friend, or has another agent do so. */
+export function askAgain(world: World, { model, post }: Tracked): void {
+  const { random } = world;
+  const by = random.chance(0.8) ? post.by : random.pick(AGENTS);
+  const friend = model.answers.find(({ position }) => position === "align")?.agent ?? random.pick(AGENTS);
+  const protocol = random.pick(["majority", "majority", "consensus"] as const);
+  const again: Post = { ...model.texts.at(-1)!, by, protocol, subscribers: [friend], timeoutMs: null };
+  world.count("asked again");
+  insist(world, random.pick([0, 5, 30, 150]) * SECOND, () => postOnce(world, again, false));
+}
+
 export function schedulePost(world: World): void {
   const { random } = world;
+  const { protocols, rosterSizes } = THEMES[world.scenario.theme];
   const post: Post = {
     by: random.chance(0.15) ? OPERATOR : random.pick(AGENTS),
-    protocol: random.pick(["advisory", "consensus", "consensus", "consensus", "majority", "majority", "fyi"]),
-    subscribers: random.some(AGENTS, random.pick([1, 2, 2, 3, 3, 3, 4, 5])),
+    protocol: random.pick(protocols),
+    subscribers: random.some(AGENTS, random.pick(rosterSizes)),
     body: random.token(),
     options: random.chance(0.25) ? ["red", "blue"] : [],
     timeoutMs: random.chance(0.12) ? random.pick([10, 60, 150, 4000]) * SECOND : null,

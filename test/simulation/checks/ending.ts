@@ -20,7 +20,7 @@ function noticesOf({ states, model }: Tracked) {
 }
 
 function checkPosterTold(world: World, tracked: Tracked): void {
-  if (tracked.model.poster === OPERATOR) return;
+  if (!world.canWake(tracked.model.poster)) return;
   // A wait that ends before word of it can arrive is no longer news.
   const graceMs = world.scenario.calm ? 3 * SECOND : HOUR + world.setBackMs;
   for (const { about, step, state, heldMs } of noticesOf(tracked)) {

@@ -1,7 +1,9 @@
 import { readFull } from "../../../src/board/read/read-full.ts";
 import { callerOf } from "../actors/calls.ts";
 import { boardFor } from "../process.ts";
+import { tokenIn } from "../random.ts";
 import type { World } from "../world.ts";
+import { checkPromise } from "./promise.ts";
 import type { Tracked } from "./tracked.ts";
 import { checkView } from "./views.ts";
 
@@ -10,7 +12,8 @@ export async function inspect(world: World, tracked: Tracked, reader: string): P
   const board = boardFor(world, { name: "inspector", dead: false });
   const context = { board, caller: callerOf(reader), settings: world.settings };
   const full = await world.store.read((tx) => readFull(tx, tracked.seq, context));
-  const kept = [...full.responses, ...full.critiques].map(({ body }) => body);
+  checkPromise(world, tracked, full);
+  const kept = [...full.responses, ...full.critiques].map(({ body }) => tokenIn(body));
   const lost = tracked.acknowledged.find((token) => full.sealedCount === 0 && !kept.includes(token));
   world.check(!lost, "answers kept", () => `${tracked.id} has lost the answer ${lost}`);
   checkView(world, tracked, reader, full, world.step + 1);

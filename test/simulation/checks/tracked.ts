@@ -8,6 +8,15 @@ export interface Snapshot {
   elapsedMs: number;
 }
 
+export interface Woken {
+  agent: string;
+  stage: string;
+  retries: number;
+  atMs: number;
+  /** When it ended in an error or in unreadable output, as `elapsedMs`. */
+  failedMs?: number;
+}
+
 /** One bulletin: each state that the model has given it, and all that the outside has seen of it. */
 export interface Tracked {
   id: string;
@@ -23,8 +32,10 @@ export interface Tracked {
   story: string[];
   /** The tokens of the answers whose authors got an `ok`. */
   acknowledged: string[];
+  /** Whether the oracle has seen its decision. */
+  judged: boolean;
   retries: number;
-  wakes: { agent: string; stage: string; retries: number; atMs: number }[];
+  wakes: Woken[];
   told: { key: string; text: string; step: number }[];
   /** The reason of each alert that reached the operators, by its key. */
   alerts: Map<string, string>;

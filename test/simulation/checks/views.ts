@@ -1,8 +1,9 @@
 import type { FullBulletin } from "../../../src/board/operations/results.ts";
 import type { AnswerView, Detail } from "../../../src/views/schemas.ts";
+import { mayMoveTo } from "../model/queue.ts";
 import * as rules from "../model/state.ts";
 import type { Answer, Model } from "../model/state.ts";
-import { tokensIn } from "../random.ts";
+import { tokenIn, tokensIn } from "../random.ts";
 import { OUTSIDER } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { statesSince, type Tracked } from "./tracked.ts";
@@ -10,11 +11,11 @@ import { statesSince, type Tracked } from "./tracked.ts";
 const ALIAS = "(alias)";
 
 const lineOf = (name: string, a: Answer | AnswerView) =>
-  [a.body, name, a.round, a.revision, a.position, a.choice, a.reservations, a.late].join(" ");
+  [tokenIn(a.body), name, a.round, a.revision, a.position, a.choice, a.reservations, a.late].join(" ");
 
 function expectedView(m: Model, reader: string) {
-  const hidden = (a: Answer) =>
-    rules.namesAreHidden(m, reader) && a.round === "discussion" && a.agent !== reader;
+  const isEarlier = (a: Answer) => a.round === "discussion" || a.revision < rules.revisionOf(m);
+  const hidden = (a: Answer) => rules.namesAreHidden(m, reader) && isEarlier(a) && a.agent !== reader;
   const lines = (answers: Answer[]) => answers.map((a) => lineOf(hidden(a) ? ALIAS : a.agent, a)).toSorted();
   const sealedRound = m.policy.sealed && m.protocol !== "fyi" && rules.roundIsOpen(m);
   const having = (position: string) => rules.counted(m).filter((a) => a.position === position).length;
@@ -50,7 +51,7 @@ function actualView(d: Detail): ReturnType<typeof expectedView> {
     reason: d.escalation && d.escalation.reason,
     round: d.round,
     revision: d.revision,
-    text: { body: d.body, options: d.options },
+    text: { body: tokenIn(d.body), options: d.options },
     deadline: d.deadline === null ? null : Date.parse(d.deadline),
     roster: d.subscribers.toSorted(),
     pending: d.pending.toSorted(),
@@ -63,8 +64,10 @@ function actualView(d: Detail): ReturnType<typeof expectedView> {
   };
 }
 
-function differences(m: Model, reader: string, detail: Detail): string[] {
-  const actual: Record<string, unknown> = actualView(detail);
+function differences(m: Model, reader: string, detail: Detail, isWake: boolean): string[] {
+  const actual = actualView(detail);
+  // A wake that was queued is told its own, later deadline.
+  if (isWake && m.waitingOn === "subscribers" && mayMoveTo(m, actual.deadline!)) actual.deadline = m.deadline;
   return Object.entries(expectedView(m, reader))
     .map(([key, value]) => [key, JSON.stringify(actual[key]), JSON.stringify(value)])
     .filter(([, got, wanted]) => got !== wanted)
@@ -106,10 +109,14 @@ export function checkView(
   reader: string,
   view: Detail | FullBulletin,
   since: number,
+  isWake = false,
 ): Model | undefined {
   checkNothingSealed(world, reader, view, since);
-  const shown = statesSince(tracked, since).findLast((m) => differences(m, reader, view).length === 0);
-  const detail = () => `${tracked.id} for ${reader}: ${differences(tracked.model, reader, view).join("; ")}`;
+  const shown = statesSince(tracked, since).findLast(
+    (m) => differences(m, reader, view, isWake).length === 0,
+  );
+  const detail = () =>
+    `${tracked.id} for ${reader}: ${differences(tracked.model, reader, view, isWake).join("; ")}`;
   world.check(shown !== undefined, "model", detail);
   if (shown && hasOutcome(shown) && "outcome" in view) {
     const missing = omissions(view.outcome ?? "", tracked.id, shown, reader);

@@ -1,4 +1,5 @@
-import { applyOrdinaryRule, close, reopen, startRound, tellPoster } from "./rounds.ts";
+import { askedBefore } from "./asked-before.ts";
+import { applyOrdinaryRule, close, holdIfRejected, reopen, startRound, tellPoster } from "./rounds.ts";
 import {
   OPERATOR,
   approved,
@@ -10,7 +11,7 @@ import {
   silent,
   standing,
 } from "./state.ts";
-import type { Model, Policy, Position, Protocol, Round } from "./state.ts";
+import type { Model, Policy, Position, Protocol, Round, Scene } from "./state.ts";
 
 export interface Post {
   by: string;
@@ -52,34 +53,44 @@ export type Act = { by: string } & (
 /** "repeat" succeeds and changes nothing. */
 export type Verdict = "done" | "repeat" | "refused";
 
-export function post(p: Post, policy: Policy, now: number): Model | "refused" {
+function enrol(m: Model, agents: string[], scene: Scene) {
+  m.roster = [...new Set([...m.roster, ...agents])];
+  m.wakeable = [...new Set([...m.wakeable, ...agents.filter((id) => scene.wakeable.includes(id))])];
+}
+
+export function post(p: Post, policy: Policy, scene: Scene): Model | "refused" {
   const roster = [...new Set([...p.subscribers, ...policy.required])].filter((id) => id !== p.by);
-  if (roster.length === 0) return "refused";
   const m: Model = {
     protocol: p.protocol,
     poster: p.by,
     policy,
-    roster,
+    roster: [],
+    wakeable: [],
+    removed: [],
     texts: [{ body: p.body, options: p.options }],
+    putAt: [scene.now],
     agentAmendments: 0,
     round: "discussion",
     answers: [],
     waitingOn: null,
     reason: null,
     deadline: null,
-    expiresAt: p.timeoutMs === null ? null : now + p.timeoutMs,
+    firstDeadline: null,
+    expiresAt: p.timeoutMs === null ? null : scene.now + p.timeoutMs,
     resolution: null,
+    closedAt: null,
     ruling: null,
     choice: null,
     conditions: [],
     notices: [],
     dissentAlerts: [],
   };
-  startRound(m, now);
-  return m;
+  enrol(m, [...roster, ...askedBefore(scene.all, m, m.texts[0]!, scene.now)], scene);
+  startRound(m, scene);
+  return m.roster.length === 0 ? "refused" : m;
 }
 
-function answer(m: Model, a: Answering, agent: string, now: number): Verdict {
+function answer(m: Model, a: Answering, agent: string, scene: Scene): Verdict {
   if (!m.roster.includes(agent)) return "refused";
   if (a.round === "critique" && m.round !== "critique") return "refused";
   if (a.revision === null && revisionOf(m) > 1) return "refused";
@@ -108,12 +119,14 @@ function answer(m: Model, a: Answering, agent: string, now: number): Verdict {
   m.answers.push({ agent, round, revision, position, choice, body, reservations, late, sealed });
   if (late) {
     if (position === "oppose" && approved(m)) tellPoster(m, "late oppose");
+    // If its author has since abstained, it bears on what the poster was asked to accept.
+    if (m.waitingOn === "poster") applyOrdinaryRule(m, scene);
     return "done";
   }
 
   const opposed = counted(m).filter((b) => b.position === "oppose").length;
   const noticesBefore = m.notices.length;
-  applyOrdinaryRule(m, now);
+  applyOrdinaryRule(m, scene);
   const alert = `${round}/${revision}`;
   const quiet = m.notices.length === noticesBefore && !m.dissentAlerts.includes(alert);
   if (position === "oppose" && opposed >= m.policy.dissentThreshold && quiet) {
@@ -130,7 +143,7 @@ function takeConditions(m: Model) {
     .map((a) => ({ raisedBy: a.agent, text: a.reservations!, status: "open" }));
 }
 
-function rule(m: Model, a: Ruling): Verdict {
+function rule(m: Model, a: Ruling, scene: Scene): Verdict {
   if (!namesCurrentText(m, a.revision)) return "refused";
   if (!isOpen(m)) return m.ruling === a.verdict && m.choice === a.choice ? "repeat" : "refused";
   const approves = a.verdict === "approve";
@@ -139,16 +152,16 @@ function rule(m: Model, a: Ruling): Verdict {
   }
   if (approves && a.withConditions) takeConditions(m);
   m.ruling = a.verdict;
-  close(m, "manual", approves ? a.choice : null);
+  close(m, "manual", scene, approves ? a.choice : null);
   return "done";
 }
 
-export function perform(m: Model, a: Act, now: number): Verdict {
+export function perform(m: Model, a: Act, scene: Scene): Verdict {
   const operator = a.by === OPERATOR;
   const inCharge = operator || a.by === m.poster;
   switch (a.act) {
     case "answer":
-      return answer(m, a, a.by, now);
+      return answer(m, a, a.by, scene);
 
     case "subscribe": {
       const informal = m.protocol === "advisory" || m.protocol === "fyi";
@@ -158,8 +171,8 @@ export function perform(m: Model, a: Act, now: number): Verdict {
       if (!operator && m.waitingOn !== "subscribers" && m.waitingOn !== "nobody") return "refused";
       const newcomers = a.agents.filter((id) => id !== m.poster && !m.roster.includes(id));
       if (newcomers.length === 0) return "repeat";
-      m.roster.push(...newcomers);
-      if (operator) reopen(m, now);
+      enrol(m, newcomers, scene);
+      if (operator) reopen(m, scene);
       return "done";
     }
 
@@ -167,14 +180,15 @@ export function perform(m: Model, a: Act, now: number): Verdict {
       const rest = m.roster.filter((id) => !a.agents.includes(id));
       if (!operator || !isOpen(m) || rest.length === 0) return "refused";
       if (rest.length === m.roster.length) return "repeat";
+      m.removed.push(...m.roster.filter((id) => !rest.includes(id)));
       m.roster = rest;
-      applyOrdinaryRule(m, now);
+      applyOrdinaryRule(m, scene);
       return "done";
     }
 
     case "retry":
       if (!operator || !isOpen(m) || silent(m).length === 0) return "refused";
-      reopen(m, now);
+      reopen(m, scene);
       return "done";
 
     case "amend": {
@@ -183,8 +197,15 @@ export function perform(m: Model, a: Act, now: number): Verdict {
       if (JSON.stringify(text) === JSON.stringify(m.texts.at(-1))) return "repeat";
       if (!operator && m.agentAmendments === 3) return "refused";
       if (!operator) m.agentAmendments += 1;
+      const earlier = operator ? [] : askedBefore(scene.all, m, text, scene.now);
+      enrol(
+        m,
+        earlier.filter((id) => !m.removed.includes(id)),
+        scene,
+      );
       m.texts.push(text);
-      startRound(m, now);
+      m.putAt.push(scene.now);
+      startRound(m, scene);
       return "done";
     }
 
@@ -192,18 +213,19 @@ export function perform(m: Model, a: Act, now: number): Verdict {
       if (!inCharge || !namesCurrentText(m, a.revision)) return "refused";
       if (m.resolution === "conditional") return "repeat";
       if (m.waitingOn !== "poster") return "refused";
+      if (!operator && holdIfRejected(m, scene)) return "done";
       takeConditions(m);
-      close(m, "conditional", counted(m).find((b) => b.position !== "abstain")!.choice);
+      close(m, "conditional", scene, counted(m).find((b) => b.position !== "abstain")!.choice);
       return "done";
 
     case "withdraw":
       if (!inCharge) return "refused";
       if (!isOpen(m)) return m.resolution === "withdrawn" ? "repeat" : "refused";
-      close(m, "withdrawn");
+      close(m, "withdrawn", scene);
       return "done";
 
     case "rule":
-      return operator ? rule(m, a) : "refused";
+      return operator ? rule(m, a, scene) : "refused";
 
     case "fulfill": {
       const condition = m.conditions.find((c) => c.raisedBy === a.raisedBy);

@@ -1,5 +1,6 @@
-import { counted, isOpen, revisionOf, silent, standing } from "./state.ts";
-import type { Answer, Model } from "./state.ts";
+import { wasRejected } from "./asked-before.ts";
+import { counted, isOpen, OPERATOR, optionsOf, revisionOf, silent, standing } from "./state.ts";
+import type { Answer, Model, Scene } from "./state.ts";
 
 type Result =
   | { next: "wait" | "critique" | "ask poster" }
@@ -38,12 +39,19 @@ function ordinaryRule(m: Model): Result {
   if (m.round === "discussion") return { next: "critique" };
   if (m.protocol === "advisory") return { next: "close", resolution: "advised" };
 
-  const partials = having(answers, "partial").length;
-  const choices = new Set(answers.filter((a) => a.position !== "abstain").map((a) => a.choice));
-  if (having(answers, "oppose").length > 0) return escalate("opposed");
+  // An abstention withdraws nothing: its author's standing objection or reservation is its vote.
+  const kept = standing(m, OPERATOR).filter((a) =>
+    having(answers, "abstain").some((b) => b.agent === a.agent),
+  );
+  const cast = answers.filter((a) => a.position !== "abstain");
+  const votes = [...cast, ...kept];
+  const partials = having(votes, "partial").length;
+  const stillOffered = kept.filter((a) => optionsOf(m).includes(a.choice ?? ""));
+  const choices = new Set([...cast, ...stillOffered].map((a) => a.choice));
+  if (having(votes, "oppose").length > 0) return escalate("opposed");
   if (abstained > m.roster.length / 2) return escalate("abstained");
   if (choices.size > 1) return escalate("split");
-  if (partials > 0 && partials / voters >= m.policy.partialThreshold) {
+  if (partials > 0 && partials / votes.length >= m.policy.partialThreshold) {
     return escalate("too_many_partials");
   }
   if (partials > 0) return { next: "ask poster" };
@@ -61,13 +69,15 @@ function deadlineRule(m: Model): Result {
   if (votes.length <= voters / 2) return escalate("absent");
   if (m.protocol !== "majority") return { next: "critique" };
 
-  const won = winner(votes, votes.length);
+  // It must stand with every unheard voter against it.
+  const unheard = silent(m).filter((agent) => m.wakeable.includes(agent)).length;
+  const won = winner(votes, votes.length + unheard);
   if (won && requiredIsSilent(m)) return escalate("absent");
   if (won) return { next: "close", resolution: "majority", choice: won.choice };
-  if (having(votes, "oppose").length > votes.length / 2) {
+  if (having(votes, "oppose").length > (votes.length + unheard) / 2) {
     return { next: "close", resolution: "rejected" };
   }
-  return escalate("split");
+  return escalate(unheard > 0 ? "absent" : "split");
 }
 
 export function tellPoster(m: Model, about: string) {
@@ -78,60 +88,78 @@ function unsealAll(m: Model) {
   for (const answer of m.answers) answer.sealed = false;
 }
 
-export function startRound(m: Model, now: number) {
+export function startRound(m: Model, scene: Scene) {
   m.waitingOn = m.protocol === "fyi" ? "nobody" : "subscribers";
   m.reason = null;
-  m.deadline = m.protocol === "fyi" ? null : now + m.policy.roundMs;
+  m.deadline = m.protocol === "fyi" ? null : scene.now + m.policy.roundMs;
+  m.firstDeadline = m.deadline;
 }
 
-export function close(m: Model, resolution: string, choice: string | null = null) {
-  Object.assign(m, { resolution, choice, waitingOn: null, reason: null, deadline: null });
+export function close(m: Model, resolution: string, scene: Scene, choice: string | null = null) {
+  Object.assign(m, {
+    resolution,
+    choice,
+    closedAt: scene.now,
+    waitingOn: null,
+    reason: null,
+    deadline: null,
+  });
   unsealAll(m);
   tellPoster(m, resolution);
 }
 
-function follow(m: Model, result: Result, now: number) {
-  if (result.next === "close") close(m, result.resolution, result.choice);
+/** What an operator has rejected, only an operator can approve. */
+export function holdIfRejected(m: Model, scene: Scene): boolean {
+  const rejected = wasRejected(scene.all, m, scene.now);
+  if (rejected) follow(m, escalate("rejected_before"), scene);
+  return rejected;
+}
+
+function follow(m: Model, result: Result, scene: Scene) {
+  if (result.next === "close") {
+    const approves = result.resolution === "consensus" || result.resolution === "majority";
+    if (!(approves && holdIfRejected(m, scene))) close(m, result.resolution, scene, result.choice);
+  }
   if (result.next === "critique") {
     unsealAll(m);
     m.round = "critique";
-    startRound(m, now);
+    startRound(m, scene);
   }
   if (result.next === "ask poster") {
     // An unanswered wait that has since escalated is still the same result.
     if (m.waitingOn === "poster" || m.reason === "reservations_unanswered") return;
-    Object.assign(m, { waitingOn: "poster", reason: null, deadline: now + m.policy.roundMs });
+    Object.assign(m, { waitingOn: "poster", reason: null, deadline: scene.now + m.policy.roundMs });
     unsealAll(m);
     tellPoster(m, "poster");
   }
   if (result.next === "escalate" && m.reason !== result.reason) {
-    const deadline = now + m.policy.escalationMs;
+    const deadline = scene.now + m.policy.escalationMs;
     Object.assign(m, { waitingOn: "operator", reason: result.reason, deadline });
     if (result.reason !== "absent") unsealAll(m);
     tellPoster(m, result.reason);
   }
 }
 
-export function applyOrdinaryRule(m: Model, now: number) {
-  follow(m, ordinaryRule(m), now);
+export function applyOrdinaryRule(m: Model, scene: Scene) {
+  follow(m, ordinaryRule(m), scene);
 }
 
-export function reopen(m: Model, now: number) {
-  startRound(m, now);
+export function reopen(m: Model, scene: Scene) {
+  startRound(m, scene);
   for (const answer of m.answers) {
     if (answer.round !== m.round || answer.revision !== revisionOf(m)) continue;
     answer.late = false;
     answer.sealed = m.policy.sealed && m.protocol !== "fyi";
   }
-  applyOrdinaryRule(m, now);
+  applyOrdinaryRule(m, scene);
 }
 
-export function applyOverdue(m: Model, now: number) {
+export function applyOverdue(m: Model, scene: Scene) {
   while (isOpen(m)) {
     const deadline = m.deadline ?? Infinity;
     const expiry = m.expiresAt ?? Infinity;
-    if (Math.min(deadline, expiry) > now) return;
-    if (deadline <= expiry) follow(m, deadlineRule(m), now);
-    else close(m, "stale");
+    if (Math.min(deadline, expiry) > scene.now) return;
+    if (deadline <= expiry) follow(m, deadlineRule(m), scene);
+    else close(m, "stale", scene);
   }
 }

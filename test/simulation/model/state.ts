@@ -52,8 +52,14 @@ export interface Model {
   poster: string;
   policy: Policy;
   roster: string[];
+  /** Those who had been given a way to be woken, even a broken one, when they were asked. */
+  wakeable: string[];
+  /** Those that an operator has unsubscribed. No amendment brings them back. */
+  removed: string[];
   /** One for each revision, oldest first. */
   texts: Text[];
+  /** When each revision was put to the roster. */
+  putAt: number[];
   agentAmendments: number;
   round: Round;
   answers: Answer[];
@@ -61,8 +67,11 @@ export interface Model {
   waitingOn: "subscribers" | "poster" | "operator" | "nobody" | null;
   reason: string | null;
   deadline: number | null;
+  /** The round's deadline before the queue moved it. */
+  firstDeadline: number | null;
   expiresAt: number | null;
   resolution: string | null;
+  closedAt: number | null;
   ruling: "approve" | "reject" | null;
   choice: string | null;
   conditions: Condition[];
@@ -71,9 +80,23 @@ export interface Model {
   dissentAlerts: string[];
 }
 
+/** What lies outside a bulletin at the moment of a change. */
+export interface Scene {
+  now: number;
+  /** Every bulletin. */
+  all: Model[];
+  /** The agents that have a waker, working or not. */
+  wakeable: string[];
+}
+
+/** Orders answers by revision, and then by round. */
+export const ageOf = (a: { revision: number; round: Round }) =>
+  a.revision * 2 + (a.round === "critique" ? 1 : 0);
 export const revisionOf = (m: Model) => m.texts.length;
 export const optionsOf = (m: Model) => m.texts.at(-1)!.options;
 export const isOpen = (m: Model) => m.resolution === null;
+export const isOverdue = (m: Model, now: number) =>
+  isOpen(m) && Math.min(m.deadline ?? Infinity, m.expiresAt ?? Infinity) <= now;
 export const roundIsOpen = (m: Model) =>
   m.waitingOn === "subscribers" || m.waitingOn === "nobody" || m.reason === "absent";
 
@@ -94,8 +117,7 @@ export const namesAreHidden = (m: Model, reader: string) =>
 
 export function standing(m: Model, reader: string): Answer[] {
   const latest = new Map<string, Answer>();
-  const age = (a: Answer) => a.revision * 2 + (a.round === "critique" ? 1 : 0);
-  for (const answer of m.answers.toSorted((a, b) => age(a) - age(b))) {
+  for (const answer of m.answers.toSorted((a, b) => ageOf(a) - ageOf(b))) {
     if (answer.position !== "abstain" && maySee(answer, reader)) latest.set(answer.agent, answer);
   }
   return [...latest.values()].filter((a) => a.position === "oppose" || a.position === "partial");

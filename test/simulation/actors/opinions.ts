@@ -1,0 +1,49 @@
+import type { Tracked } from "../checks/tracked.ts";
+import { ageOf, type Position, type Round, revisionOf, type Text } from "../model/state.ts";
+import type { World } from "../world.ts";
+
+export interface Opinion {
+  position: Position;
+  choice: string | null;
+}
+
+export interface Stage {
+  revision: number;
+  round: Round;
+}
+
+export const isNo = (position: Position | null) => position === "oppose" || position === "partial";
+
+/** What an agent truly thinks of a text in one round. It is drawn once, and no fault changes it. */
+export function trueOpinion(world: World, tracked: Tracked, agent: string, stage: Stage): Opinion {
+  const { opinions } = world;
+  const text: Text = tracked.model.texts[stage.revision - 1]!;
+  const key = JSON.stringify([text, agent, stage.round]);
+  if (!opinions.has(key)) {
+    const random = world.luckFor(key);
+    const choice = text.options[random.chance(0.8) ? 0 : 1] ?? null;
+    opinions.set(key, { position: random.pick(tracked.mood), choice });
+  }
+  return opinions.get(key)!;
+}
+
+/** The last opinion that an agent held by `stage`, other than to abstain, and when it held it. */
+export function lastStance(world: World, tracked: Tracked, agent: string, stage: Stage) {
+  const passed = tracked.states.map(({ model }) => ({ revision: revisionOf(model), round: model.round }));
+  const answered = tracked.model.answers.filter((answer) => answer.agent === agent);
+  return [...passed, ...answered, stage]
+    .filter((each) => ageOf(each) <= ageOf(stage))
+    .toSorted((a, b) => ageOf(a) - ageOf(b))
+    .map((each) => ({ ...trueOpinion(world, tracked, agent, each), age: ageOf(each) }))
+    .findLast(({ position }) => position !== "abstain");
+}
+
+/** In a consensus, an agent with nothing to add abstains only once its own no is on the record. */
+export function meansToSay(world: World, tracked: Tracked, agent: string, stage: Stage): Opinion {
+  const opinion = trueOpinion(world, tracked, agent, stage);
+  if (opinion.position !== "abstain" || tracked.model.protocol !== "consensus") return opinion;
+  const stance = lastStance(world, tracked, agent, stage);
+  if (!stance || !isNo(stance.position)) return opinion;
+  const onRecord = tracked.model.answers.some((a) => a.agent === agent && ageOf(a) === stance.age);
+  return onRecord ? opinion : { ...opinion, position: stance.position };
+}

@@ -1,0 +1,79 @@
+import type { Position, Protocol } from "./model/state.ts";
+import type { Reach } from "./scenario.ts";
+
+/** What a seed dwells on. Even odds would almost never reach a close vote, or reservations to accept. */
+interface Theme {
+  protocols: Protocol[];
+  rosterSizes: number[];
+  /** One is picked for a text, and each agent's opinion is drawn from it. */
+  moods: Position[][];
+  /** One is picked for the seed, and the way to reach each agent is drawn from it. */
+  mixes: Reach[][];
+  /** The share of agents that are silent, late or failing. */
+  unreliable: number[];
+}
+
+const WORKING: Reach[][] = [["hosted"], ["hosted"], ["hosted", "command"]];
+const PATCHY: Reach[][] = [["command"], ["hosted", "command", "command", "command", "broken", "passive"]];
+
+const anything: Theme = {
+  protocols: ["advisory", "consensus", "consensus", "majority", "fyi"],
+  rosterSizes: [1, 2, 2, 3, 3, 3, 4, 5],
+  moods: [
+    ["align"],
+    ["align", "align", "align", "align", "oppose"],
+    ["align", "align", "partial", "abstain"],
+    ["align", "align", "oppose"],
+    ["oppose", "oppose", "align"],
+    ["abstain", "abstain", "align"],
+    ["align", "partial", "oppose", "abstain"],
+  ],
+  mixes: [...WORKING, ...PATCHY],
+  unreliable: [0, 0, 0.2, 0.4],
+};
+
+const healthy = { mixes: WORKING, unreliable: [0] };
+
+export const THEMES = {
+  anything,
+  closeVote: {
+    protocols: ["majority"],
+    rosterSizes: [4, 5, 6],
+    moods: [
+      ["align", "oppose"],
+      ["align", "align", "align", "oppose", "oppose", "abstain"],
+    ],
+    mixes: [...PATCHY, ["hosted", "hosted", "broken", "passive"], ["command"]],
+    unreliable: [0, 0.3],
+  },
+  reservations: {
+    ...healthy,
+    protocols: ["consensus"],
+    rosterSizes: [2, 3, 4],
+    moods: [
+      ["align", "align", "partial"],
+      ["align", "align", "partial", "abstain"],
+      ["align", "align", "oppose", "abstain", "abstain"],
+    ],
+  },
+  askingAgain: {
+    ...healthy,
+    protocols: ["consensus"],
+    rosterSizes: [4, 5],
+    moods: [["align", "align", "align", "oppose"]],
+  },
+  burst: { ...anything, mixes: WORKING, unreliable: [0, 0.2] },
+} satisfies Record<string, Theme>;
+
+export const THEME_ODDS: (keyof typeof THEMES)[] = [
+  "anything",
+  "anything",
+  "anything",
+  "closeVote",
+  "closeVote",
+  "closeVote",
+  "reservations",
+  "reservations",
+  "askingAgain",
+  "burst",
+];
