@@ -43,7 +43,7 @@ export async function connectDirect(
     throw new ChatError(permanent("The token holds a character that no token has", "botToken", remedy));
   }
   // The bundler makes a chunk of each file that this can name, so a platform's library loads on first use.
-  const platform: { connect: Connect } = await import(`./platforms/${settings.platform}.ts`);
+  const platform: { connect: Connect } = await import(`../platforms/${settings.platform}.ts`);
   return platform.connect({
     ...callOptions(settings, options),
     token: settings.botToken,
