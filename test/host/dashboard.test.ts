@@ -22,7 +22,9 @@ async function openTab(privacy) {
 beforeAll(async () => {
   model = await startModel(() => "Noted.");
   // Nothing wakes these two, so the test decides when they answer.
-  gateway = await startGateway({ model, agents: ["lead"], settings: { agents: { ada: {}, bo: {} } } });
+  const settings = { agents: { ada: {}, bo: {} } };
+  const config = { gateway: { controlUi: { enabled: true } } };
+  gateway = await startGateway({ model, agents: ["lead"], settings, config });
   ({ browser, page, tab } = await openTab({ blocksThirdPartyCookies: false }));
   await tab.getByRole("heading", { name: "No decision waits on you" }).waitFor();
 });

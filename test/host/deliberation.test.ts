@@ -4,12 +4,10 @@ import { describe, expect, it } from "vitest";
 import { startGateway } from "./harness/gateway.ts";
 import { installPlugin, openclaw } from "./harness/host.ts";
 import { answer, answerWakes, wakeOf } from "./harness/scripts.ts";
-import { startTappedGateway } from "./harness/tapped-gateway.ts";
-import { gate } from "./harness/team.ts";
+import { ACTING_TOOLS, gate } from "./harness/team.ts";
 import { useGateway } from "./harness/use-gateway.ts";
 
 const EVERYONE = ["db", "ops", "sec"];
-const ACTING_TOOLS = ["exec", "process", "write", "edit", "apply_patch"];
 const HOOK_WARNING = /bulletin-tools: Without the hook permission.*/g;
 
 let model, gateway, team;
@@ -182,41 +180,6 @@ describe("installed from the tarball as the README says", () => {
     expect(prompt).toContain("1 of 2 answered; silent: sec");
     expect(await team.show(id)).toMatchObject({ waitingOn: "operator", escalation: { reason: "absent" } });
     expect(team.wakes(id).filter(({ agent }) => agent === "sec")).toHaveLength(3);
-  });
-});
-
-describe("when subagent.run() does not work", () => {
-  useGateway(keep, startTappedGateway, {
-    settings: { maxWakes: 1, boards: { hands: { wakeMode: "full" } } },
-  });
-
-  it("wakes through the plugin's own route, without the owner's rights", async () => {
-    await gateway.breakSubagent("throws outside a request");
-    const id = await team.post("Use the route", { board: "hands" });
-
-    expect((await team.outcome(id)).prompt).toContain("1 of 1 answered");
-    expect(team.wakes(id)).toHaveLength(1);
-    expect(await gateway.ownerRights(id)).toEqual([false]);
-  });
-
-  it("wakes through chat completions with the tools narrowed, and tells the poster by heartbeat", async () => {
-    await gateway.breakSubagent("missing");
-    const id = await team.post("Use completions");
-
-    expect((await team.outcome(id)).prompt).toContain("1 of 1 answered");
-    await team.settled();
-    expect(team.outcomes(id)).toHaveLength(1);
-    expect(team.wakes(id)).toHaveLength(1);
-    expect(await gateway.ownerRights(id)).toEqual([true]);
-    expect(team.wakes(id)[0].tools.filter((tool) => ACTING_TOOLS.includes(tool))).toEqual([]);
-  });
-
-  it("leaves a full wake undone rather than lend it the owner's rights", async () => {
-    await gateway.breakSubagent("missing");
-    const id = await team.post("Use nothing", { board: "hands" });
-
-    await expect.poll(gateway.log).toMatch(/Dead letter.*Could not wake db.*owner's rights/);
-    expect(team.wakes(id)).toEqual([]);
   });
 });
 

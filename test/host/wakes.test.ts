@@ -1,17 +1,20 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { afterAll, beforeEach, describe, expect, it } from "vitest";
 import { USAGE } from "./harness/model.ts";
 import { viaCatalog, answer } from "./harness/scripts.ts";
 import { startTappedGateway } from "./harness/tapped-gateway.ts";
+import { ACTING_TOOLS } from "./harness/team.ts";
 import { useGateway } from "./harness/use-gateway.ts";
+
+const SETTINGS = { boards: { hands: { wakeMode: "full" } } };
 
 let model, gateway, team;
 const keep = (started) => ({ model, gateway, team } = started);
 
 useGateway(keep, startTappedGateway, {
-  settings: { boards: { hands: { wakeMode: "full" } } },
+  settings: SETTINGS,
   plugins: [join(import.meta.dirname, "chat-plugin/signal")],
   // A wake is no spawned helper, so the policy for those must not reach it.
   config: {
@@ -232,6 +235,46 @@ describe("waking from outside", () => {
     });
     await woken("Check the firewall.");
     expect(await gateway.ownerRights("bulletin:firewall")).toEqual([false]);
+  });
+});
+
+describe("when subagent.run() does not work", () => {
+  beforeEach(async () => {
+    await team.settled();
+    await gateway.writeSettings({ ...SETTINGS, maxWakes: 1 });
+  });
+  afterAll(async () => {
+    await gateway.breakSubagent("none");
+    await gateway.writeSettings(SETTINGS);
+  });
+
+  it("wakes through the plugin's own route, without the owner's rights", async () => {
+    await gateway.breakSubagent("throws outside a request");
+    const id = await team.post("Use the route", { board: "hands" });
+
+    expect((await team.outcome(id)).prompt).toContain("1 of 1 answered");
+    expect(team.wakes(id)).toHaveLength(1);
+    expect(await gateway.ownerRights(id)).toEqual([false]);
+  });
+
+  it("wakes through chat completions with the tools narrowed, and tells the poster by heartbeat", async () => {
+    await gateway.breakSubagent("missing");
+    const id = await team.post("Use completions");
+
+    expect((await team.outcome(id)).prompt).toContain("1 of 1 answered");
+    await team.settled();
+    expect(team.outcomes(id)).toHaveLength(1);
+    expect(team.wakes(id)).toHaveLength(1);
+    expect(await gateway.ownerRights(id)).toEqual([true]);
+    expect(team.wakes(id)[0].tools.filter((tool) => ACTING_TOOLS.includes(tool))).toEqual([]);
+  });
+
+  it("leaves a full wake undone rather than lend it the owner's rights", async () => {
+    await gateway.breakSubagent("missing");
+    const id = await team.post("Use nothing", { board: "hands" });
+
+    await expect.poll(gateway.log).toMatch(/Dead letter.*Could not wake db.*owner's rights/);
+    expect(team.wakes(id)).toEqual([]);
   });
 });
 

@@ -5,7 +5,8 @@ import { execa } from "execa";
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "bulletin-tools");
 const NODE_BIN = join(CACHE, "node24", "bin");
-const OPENCLAW = join(CACHE, "host", "node_modules", "openclaw", "openclaw.mjs");
+export const HOST_PACKAGE = join(CACHE, "host", "node_modules", "openclaw");
+const OPENCLAW = join(HOST_PACKAGE, "openclaw.mjs");
 
 export const hasHost = () => existsSync(OPENCLAW);
 

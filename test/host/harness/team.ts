@@ -1,7 +1,9 @@
 import { expect } from "vitest";
+import { cli } from "../../support/cli.ts";
 import { answerWakes, wakeOf } from "./scripts.ts";
 
 export const AGENTS = ["lead", "db", "ops", "sec"];
+export const ACTING_TOOLS = ["exec", "process", "write", "edit", "apply_patch"];
 
 /** A promise that the test settles, to keep a model from replying until then. */
 export function gate() {
@@ -20,7 +22,11 @@ export function teamOn(gateway, model) {
     outcomes: (id: string) => about(id).filter(({ prompt }) => prompt.includes("You posted this")),
     show: async (id: string) =>
       (await gateway.invoke("lead", "bulletin_list", { bulletinId: id })).bulletins[0],
-    outbox: async () => JSON.parse((await gateway.bulletin("outbox", "--json")).stdout),
+    // In this process, since polling with a new process each time would take a core from the gateway.
+    async outbox() {
+      const env = { OPENCLAW_STATE_DIR: gateway.stateDir };
+      return (await cli(gateway.mailroom, ["outbox", "--json"], { env })).json();
+    },
 
     /** Posts with no model, from a conversation of the bulletin's own. */
     async post(topic: string, args = {}, conversation = `agent:lead:${topic.replaceAll(" ", "-")}`) {
