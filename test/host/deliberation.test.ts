@@ -221,19 +221,16 @@ describe("a plain install, with no hook permission", () => {
   });
 
   it("has no critical finding in the host's deep security audit", { timeout: 600_000 }, async () => {
-    const audit = async () => {
-      const { findings } = JSON.parse(
-        (await gateway.openclaw("security", "audit", "--deep", "--json")).stdout,
-      );
-      return findings.filter(
-        (finding) => finding.severity === "critical" && /bulletin/.test(JSON.stringify(finding)),
-      );
-    };
-    expect(await audit()).toEqual([]);
-
-    // The audit skips some folders, so its silence counts only if it does scan this one.
+    // The audit skips some folders, so its silence counts only if it does find what is planted in this one.
     const canary = 'import { exec } from "node:child_process";\nexport const run = (line) => exec(line);\n';
     await writeFile(join(gateway.pluginDir, "dist", "canary.js"), canary);
-    expect(JSON.stringify(await audit())).toContain("canary.js");
+    const { findings } = JSON.parse((await gateway.openclaw("security", "audit", "--deep", "--json")).stdout);
+
+    const critical = findings.filter(
+      (finding) => finding.severity === "critical" && /bulletin/.test(JSON.stringify(finding)),
+    );
+    expect(critical).toMatchObject([
+      { detail: expect.stringMatching(/^Found 1 critical issue.*\n.*canary\.js:2\)$/) },
+    ]);
   });
 });
