@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { invalidSettings, isRecord, readJson5, readText } from "./read-file.ts";
-import type { Env } from "./settings.ts";
 
 export type Lookup = (name: string) => string | undefined;
 
@@ -26,7 +25,7 @@ function valueIn(values: object, name: string): string | undefined {
 }
 
 /** Reads each file only when a name gets that far: they are the host's too, and may not be ours to read. */
-export function createLookup(env: Env, files: readonly string[]): Lookup {
+export function createLookup(env: NodeJS.ProcessEnv, files: readonly string[]): Lookup {
   const loaded = new Map<string, object>();
   return (name) => {
     let value = valueIn(env, name);

@@ -1,5 +1,5 @@
 import type { Policy } from "./policy.ts";
-import type { ProtocolName } from "./protocols/index.ts";
+import type { ProtocolName } from "./protocols/names.ts";
 import type { Silence } from "./silence.ts";
 
 export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;

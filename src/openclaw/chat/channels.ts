@@ -1,25 +1,6 @@
 import { ChatError, permanent } from "../../chat/connect/failure.ts";
 import type { HostChannels } from "../../chat/connect/through-host.ts";
-import type { HostConfig } from "../host/host.ts";
-
-interface Address {
-  cfg: HostConfig;
-  to: string;
-  accountId: string | undefined;
-}
-
-interface OutboundAdapter {
-  textChunkLimit?: number;
-  resolveTarget?(
-    address: Address & { mode: "explicit" },
-  ): { ok: true; to: string } | { ok: false; error: Error };
-  sendText?(message: Address & { text: string; signal: AbortSignal }): Promise<unknown>;
-}
-
-export interface ChannelRuntime {
-  config: { current(): HostConfig };
-  channel: { outbound: { loadAdapter(id: string): Promise<OutboundAdapter | undefined> } };
-}
+import type { ChannelRuntime, OutboundAdapter } from "../host/host.ts";
 
 /** Uses the adapters' own `sendText`. The host's higher ways out obey `MEDIA:` and `NO_REPLY` in the text. */
 export function hostChannels(runtime: ChannelRuntime): HostChannels {

@@ -1,7 +1,6 @@
 // The part of OpenClaw's plugin API that we use, as release 2026.9.6 declares it. The host is an
 // optional peer, so its own declarations are not there when this package is compiled.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { ChannelRuntime } from "../chat/channels.ts";
 import type { CommandApi } from "../chat/register.ts";
 
 export const PLUGIN_ID = "bulletin-tools";
@@ -71,6 +70,25 @@ export interface AgentEvent extends Partial<SessionRef> {
   runId: string;
   stream: string;
   data: { phase?: unknown };
+}
+
+interface Address {
+  cfg: HostConfig;
+  to: string;
+  accountId: string | undefined;
+}
+
+export interface OutboundAdapter {
+  textChunkLimit?: number;
+  resolveTarget?(
+    address: Address & { mode: "explicit" },
+  ): { ok: true; to: string } | { ok: false; error: Error };
+  sendText?(message: Address & { text: string; signal: AbortSignal }): Promise<unknown>;
+}
+
+export interface ChannelRuntime {
+  config: { current(): HostConfig };
+  channel: { outbound: { loadAdapter(id: string): Promise<OutboundAdapter | undefined> } };
 }
 
 export interface HostRuntime extends ChannelRuntime {
