@@ -14,7 +14,7 @@ export const BUGS = [
   {
     name: "an agent whose waker is broken is left out of the count",
     seed: 31,
-    file: "board/agents.ts",
+    file: "board/access/agents.ts",
     find: "new Set([...wakeable, ...broken])",
     put: "new Set(wakeable)",
   },
@@ -66,7 +66,7 @@ export const BUGS = [
   {
     name: "time in the queue counts against a subscriber",
     seed: 321,
-    file: "core/unheard.ts",
+    file: "core/queued-time.ts",
     find: "fairMs > nowMs ? fairMs : null",
     put: "null",
   },
@@ -107,7 +107,7 @@ export const BUGS = [
   },
   {
     name: "an open condition does not hold approval back",
-    seed: 30,
+    seed: 38,
     file: "core/bulletin.ts",
     find: "bulletin.conditions.every(({ fulfilled }) => fulfilled)",
     put: "true",
@@ -122,9 +122,9 @@ export const BUGS = [
   {
     name: "an outcome quotes only the first objection",
     seed: 3,
-    file: "text/outcome.ts",
-    find: "quotationsOf(detail, detail.standing, standingWordsOf)",
-    put: "quotationsOf(detail, detail.standing.slice(0, 1), standingWordsOf)",
+    file: "account/account.ts",
+    find: "standing.filter((answer) => !isCondition(answer))",
+    put: "standing.filter((answer) => !isCondition(answer)).slice(0, 1)",
   },
   {
     name: "a late answer is acknowledged and not stored",
@@ -178,14 +178,14 @@ export const BUGS = [
   {
     name: "a thread marks a change as sent before sending it",
     seed: 2,
-    file: "chat/write-thread.ts",
+    file: "chat/threads/write-thread.ts",
     find: "const { upTo, parts } = batch;",
     put: "const { upTo, parts } = batch; await save({ through: upTo });",
   },
   {
     name: "a thread that is behind sends the newest change first",
     seed: 2,
-    file: "chat/next-parts.ts",
+    file: "chat/threads/next-parts.ts",
     find: "unsent.slice(0, 1)",
     put: "unsent.slice(0, 2).toReversed()",
   },

@@ -76,11 +76,15 @@ function differences(m: Model, reader: string, detail: Detail, isWake: boolean):
 
 /** What an outcome must say: how it stands, the turnout, and each standing objection and reservation. */
 export function omissions(text: string, id: string, m: Model, reader: string): string[] {
-  const answered = m.roster.length - rules.silent(m).length;
+  const answered = rules.counted(m).length;
+  // While the tally is sealed, so is the number who abstained.
+  const abstained = expectedView(m, reader).tally?.at(-1) ?? 0;
   return [
     id,
     m.resolution ?? m.reason ?? "poster",
-    `${answered} of ${m.roster.length} answered`,
+    abstained === 0
+      ? `${answered} of ${m.roster.length} answered`
+      : `${answered - abstained} of ${m.roster.length} voted; ${abstained} abstained`,
     ...rules.standing(m, reader).map((a) => (a.position === "oppose" ? a.body : a.reservations!)),
   ].filter((part) => !text.includes(part));
 }
