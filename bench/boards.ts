@@ -6,7 +6,7 @@ import type { Board } from "../src/board/board.ts";
 import { createBoard } from "../src/board/open/create-board.ts";
 import { MINUTE_MS } from "../src/core/policy.ts";
 import { catchUpIndex } from "../src/search/indexer.ts";
-import { tailKeyOf } from "../src/store/find-bulletins.ts";
+import { reverseId } from "../src/store/find-bulletins.ts";
 import type { Clock, Store, Tx } from "../src/store/store.ts";
 import { deliberate } from "./patterns.ts";
 import { paragraph, pick, type Random, seeded, topic } from "./text.ts";
@@ -71,7 +71,7 @@ function copyOf(pattern: Pattern, seq: number, postedAtMs: number, random: Rando
   const { bulletin, revisions, subscribers, answers, history } = JSON.parse(json) as Pattern;
   const owner = { bulletin_seq: seq };
   return {
-    bulletins: [{ ...bulletin, seq, id_tail: tailKeyOf(bulletin.id), post_key: null, related: "[]" }],
+    bulletins: [{ ...bulletin, seq, id_tail: reverseId(bulletin.id), post_key: null, related: "[]" }],
     revisions: revisions.map((row) => ({ ...row, ...owner, body: paragraph(random, 5) })),
     subscribers: subscribers.map((row) => ({ ...row, ...owner })),
     answers: answers.map(({ id: _id, ...row }) => {

@@ -24,7 +24,7 @@ const RESOLUTIONS = ["consensus", "majority", "stale", "manual"] as const;
 
 const isOneOf = (known: readonly string[], value: string | null): boolean => known.includes(value ?? "");
 
-function timeOf(row: Row, column: string, fallbackMs: number, report: Report): number {
+function readTime(row: Row, column: string, fallbackMs: number, report: Report): number {
   const ms = parseTime(row[column]);
   if (ms !== null) return ms;
   report(
@@ -72,7 +72,7 @@ function convertAnswers(
       late: false,
       sealed: false,
       digest: digestOf(position, null, body, reservations),
-      atMs: timeOf(row, "created_at", createdAtMs, report),
+      atMs: readTime(row, "created_at", createdAtMs, report),
     };
     answers.set(keyOf(key), { vote, statedPosition: position, text: { body, reservations, model: null } });
   }
@@ -93,7 +93,7 @@ function convertClosure(row: Row, lastActiveMs: number, report: Report): Bulleti
   else if (!isOneOf(RESOLUTIONS, row.resolution))
     report("Its resolution is unknown. It is kept, and is no approval.", row);
   const resolution = RESOLUTIONS.find((known) => known === row.resolution) ?? "manual";
-  const atMs = timeOf(row, "closed_at", lastActiveMs, report);
+  const atMs = readTime(row, "closed_at", lastActiveMs, report);
   return { resolution, choice: null, by: null, note: null, verdict: null, atMs };
 }
 
@@ -109,7 +109,7 @@ export function convert(
   if (!isOneOf(PROTOCOLS, protocol))
     report("Its protocol is unknown. It is kept, and runs as `advisory`.", protocol);
 
-  const createdAtMs = timeOf(row, "created_at", parseTime(/^blt-(\d{13})/.exec(id)?.[1]) ?? nowMs, report);
+  const createdAtMs = readTime(row, "created_at", parseTime(/^blt-(\d{13})/.exec(id)?.[1]) ?? nowMs, report);
   const roster = convertRoster(earlier.subscribers, report);
   const answers = convertAnswers(earlier.answers, new Set(roster), createdAtMs, report);
   const closure = convertClosure(row, answers.at(-1)?.vote.atMs ?? createdAtMs, report);

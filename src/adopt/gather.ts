@@ -38,14 +38,14 @@ export function gather(
     if (stored) mergeFile(stored, file, notes);
     else byId.set(file.id, file);
   }
-  const ownerOf = (row: Row, what: string) => {
+  const findOwner = (row: Row, what: string) => {
     const owner = byId.get(row.bulletin_id ?? "");
     if (!owner)
       notes.push(noteOn(row.bulletin_id ?? null, `${what} has no bulletin, and is kept in this note.`, row));
     return owner;
   };
-  for (const row of tables.subscribers) ownerOf(row, "A subscriber")?.subscribers.push(row.agent_id ?? "");
-  for (const row of tables.answers) ownerOf(row, "An answer")?.answers.push(row);
+  for (const row of tables.subscribers) findOwner(row, "A subscriber")?.subscribers.push(row.agent_id ?? "");
+  for (const row of tables.answers) findOwner(row, "An answer")?.answers.push(row);
   for (const { id, row } of byId.values()) {
     if (row.parent_id && !byId.has(row.parent_id))
       notes.push(noteOn(id, "Its parent does not exist. The link is kept.", row.parent_id));

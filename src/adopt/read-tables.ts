@@ -14,14 +14,14 @@ const TABLES = [
   "bulletins",
 ];
 
-async function columnsOf({ db }: Tx, table: string): Promise<string[]> {
+async function listColumns({ db }: Tx, table: string): Promise<string[]> {
   const { rows } = await sql<{ name: string }>`select name from pragma_table_info(${table})`.execute(db);
   return rows.map(({ name }) => name);
 }
 
-async function rowsOf(tx: Tx, table: string): Promise<Row[]> {
+async function readRows(tx: Tx, table: string): Promise<Row[]> {
   // As text, since a column can hold a blob or an integer too large for a double.
-  const columns = (await columnsOf(tx, table)).map(
+  const columns = (await listColumns(tx, table)).map(
     (name) => sql`cast(${sql.id(name)} as text) as ${sql.id(name)}`,
   );
   if (columns.length === 0) return [];
@@ -31,7 +31,7 @@ async function rowsOf(tx: Tx, table: string): Promise<Row[]> {
 
 /** Null if the database has none of the earlier plugin's tables. The full-text indexes may be unsound, and are not read. */
 export async function readEarlierTables(tx: Tx, path: string): Promise<EarlierTables | null> {
-  const columns = await columnsOf(tx, "bulletins");
+  const columns = await listColumns(tx, "bulletins");
   if (columns.length === 0) return null;
   if (!["id", "topic", "body", "created_by"].every((name) => columns.includes(name))) {
     throw new BulletinError(
@@ -40,9 +40,9 @@ export async function readEarlierTables(tx: Tx, path: string): Promise<EarlierTa
     );
   }
   return {
-    bulletins: await rowsOf(tx, "bulletins"),
-    subscribers: await rowsOf(tx, "bulletin_subscribers"),
-    answers: await rowsOf(tx, "bulletin_responses"),
+    bulletins: await readRows(tx, "bulletins"),
+    subscribers: await readRows(tx, "bulletin_subscribers"),
+    answers: await readRows(tx, "bulletin_responses"),
   };
 }
 

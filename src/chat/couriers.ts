@@ -1,13 +1,13 @@
 import type { Board } from "../board/board.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Courier, Errand, Report } from "../delivery/courier.ts";
+import type { Courier, Lease, Report } from "../delivery/courier.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
-import { type Target, targetOf } from "./connect/channels.ts";
+import { type Target, findTarget } from "./connect/channels.ts";
 import { type ConnectOptions, createConnector, goesDirect } from "./connect/connect.ts";
 import { ChatError, explain } from "./connect/failure.ts";
-import { letterFor } from "./alerts/write-alert.ts";
-import { sendLetter } from "./alerts/send-alert.ts";
+import { writeAlert } from "./alerts/write-alert.ts";
+import { sendAlert } from "./alerts/send-alert.ts";
 import type { Sender } from "./connect/sender.ts";
 import { writeThread } from "./threads/write-thread.ts";
 
@@ -28,27 +28,27 @@ async function taskFor(
   board: Board,
   settings: Settings,
   delivery: Delivery,
-  errand: Errand,
+  lease: Lease,
 ): Promise<Task | null> {
   const { store } = board;
   if (delivery.kind === "alert" || delivery.kind === "notify") {
-    const letter = await store.read((tx) => letterFor(tx, settings, delivery));
+    const alert = await store.read((tx) => writeAlert(tx, settings, delivery));
     return (
-      letter && {
-        target: letter.target,
-        run: (sender, onSent) => sendLetter({ store, sender, delivery, errand, onSent }, letter),
+      alert && {
+        target: alert.target,
+        run: (sender, onSent) => sendAlert({ store, sender, delivery, lease, onSent }, alert),
       }
     );
   }
   const seq = delivery.bulletinSeq;
   if (seq === null) return null;
   const { bulletin } = await store.read((tx) => loadBulletin(tx, seq));
-  const target = targetOf(settings, bulletin.board, "bulletinBoardChannel");
+  const target = findTarget(settings, bulletin.board, "bulletinBoardChannel");
   if (!target) return null;
   const job = {
     store,
     seq,
-    errand,
+    lease,
     platform: settings.platform,
     channel: target.channel,
     repeated: delivery.attempts > 1,
@@ -63,7 +63,12 @@ function gapAfter({ attempts }: Delivery, gotOn: boolean): { afterMs?: number } 
 }
 
 /** `gotOn`: whether any message went before the failure. */
-function reportOf({ failure }: ChatError, { setting }: Target, delivery: Delivery, gotOn: boolean): Report {
+function reportFailure(
+  { failure }: ChatError,
+  { setting }: Target,
+  delivery: Delivery,
+  gotOn: boolean,
+): Report {
   switch (failure.kind) {
     case "wait":
       return { type: "wait", afterMs: failure.afterMs };
@@ -86,9 +91,9 @@ export function chatCouriers(
 ): Courier[] {
   const inHand = new Map<string, number>();
 
-  async function deliver(delivery: Delivery, errand: Errand): Promise<Report> {
+  async function deliver(delivery: Delivery, lease: Lease): Promise<Report> {
     const settings = board.settings();
-    const task = await taskFor(board, settings, delivery, errand);
+    const task = await taskFor(board, settings, delivery, lease);
     if (!task) return { type: "moot" };
     const { channel } = task.target;
     const busy = inHand.get(channel) ?? 0;
@@ -102,7 +107,7 @@ export function chatCouriers(
       await task.run(sender, () => (gotOn = true));
       return { type: "done" };
     } catch (error) {
-      if (error instanceof ChatError) return reportOf(error, task.target, delivery, gotOn);
+      if (error instanceof ChatError) return reportFailure(error, task.target, delivery, gotOn);
       throw error;
     } finally {
       const left = (inHand.get(channel) ?? 1) - 1;

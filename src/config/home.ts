@@ -33,7 +33,7 @@ export function hostConfigPath(stateDir: string, env: Env): string {
 }
 
 /** The state folder that goes with a mailroom. One inside another profile's folder must not get this one's secrets. */
-export function stateDirOf(home: string, env: Env): string {
+export function findStateDir(home: string, env: Env): string {
   const parent = dirname(home);
   return basename(home) === "mailroom" && existsSync(join(parent, "openclaw.json"))
     ? parent

@@ -31,7 +31,7 @@ type Inherited = ValuesOf<typeof INHERITED_KEYS>;
 const TOP_LEVEL_KEYS = { ...MAILROOM_KEYS, ...INHERITED_KEYS };
 const readTopLevel = fields(TOP_LEVEL_KEYS);
 
-function contentOf(place: Place): unknown {
+function readContent(place: Place): unknown {
   const content = readJson5(place.file);
   return content === undefined ? {} : content;
 }
@@ -45,7 +45,7 @@ function checkNames(names: readonly string[], groups: Groups, place: Place): voi
 }
 
 function readGroups(file: Place): Map<string, string[]> {
-  const content = contentOf(file);
+  const content = readContent(file);
   const entries = isRecord(content) ? Object.entries(content).filter(([key]) => !isRemark(key)) : [];
   const wrapper = entries.find(([key, value]) => foldKey(key) === "agentgroups" && isRecord(value));
   for (const [key] of wrapper ? entries : []) {
@@ -142,7 +142,7 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
   const lookup = createLookup(env, referenceFiles(home, stateDir));
   const reading: Reading = { lookup, secrets: new Set(), warnings: new Set(), unsetWarnings: new Set() };
   const place: Place = { reading, file: join(home, SETTINGS_FILE), keys: [] };
-  const content = contentOf(place);
+  const content = readContent(place);
   const top = readTopLevel(content, place);
   const doubts = findDoubts(content, place, { top: TOP_LEVEL_KEYS, board: BOARD_ENTRY_KEYS });
   const groups = readGroups({ ...place, file: join(home, GROUPS_FILE) });

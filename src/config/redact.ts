@@ -6,7 +6,7 @@ const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\
  * Masking a password such as `bulletin` in our own sentences would garble them, and so give it away.
  * A plain word is masked only where it follows `:` or `=`, as in a URL.
  */
-const patternOf = (form: string): string =>
+const toPattern = (form: string): string =>
   /^[a-z]{1,10}$/.test(form) ? `(?<=[:=])${form}\\b` : literal(form);
 
 /** Masks each secret, also in the forms that it takes inside a URL or JSON text. */
@@ -21,5 +21,5 @@ export function redact(text: string, secrets: readonly string[]): string {
     ])
     // Longest first, or a secret that starts another would leave the other's tail showing.
     .sort((a, b) => b.length - a.length);
-  return forms.length === 0 ? text : text.replace(new RegExp(forms.map(patternOf).join("|"), "g"), MASK);
+  return forms.length === 0 ? text : text.replace(new RegExp(forms.map(toPattern).join("|"), "g"), MASK);
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../common/errors.ts";
-import { stateDirOf } from "./home.ts";
+import { findStateDir } from "./home.ts";
 import { loadSettings } from "./load.ts";
 import { referenceFiles } from "./references.ts";
 import { type Env, GROUPS_FILE, listClosures, type Settings, SETTINGS_FILE } from "./settings.ts";
@@ -21,7 +21,7 @@ export interface SettingsOptions {
 // File times advance in kernel ticks, so a second write just after a read can leave them unchanged.
 const SETTLE_MS = 25;
 
-function stampOf(path: string): string {
+function readFileStamp(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return "missing";
@@ -40,9 +40,9 @@ export function openSettings(home: string, { env, stateDir, onProblem }: Setting
   let state = stateDir;
   return {
     current() {
-      state ??= stateDirOf(home, env);
+      state ??= findStateDir(home, env);
       const files = [join(home, SETTINGS_FILE), join(home, GROUPS_FILE), ...referenceFiles(home, state)];
-      const stamp = files.map(stampOf).join("|");
+      const stamp = files.map(readFileStamp).join("|");
       if (good?.stamp === stamp) return good.settings;
       try {
         const before = good && listClosures(good.settings);

@@ -13,7 +13,7 @@ export type Report =
   /** Trying again cannot help until a person does what `error` says. */
   | { type: "dead"; error: string };
 
-export interface Errand {
+export interface Lease {
   /** Aborted when the worker stops. */
   signal: AbortSignal;
   /** Kept across attempts as `delivery.progress`. Throws if another worker has taken the delivery over. */
@@ -28,7 +28,7 @@ export interface Courier {
   /** Asked before each claim. Null means that it can deliver nothing now. */
   scope(tx: Tx): Scope | null | Promise<Scope | null>;
   /** A throw counts as `retry`. */
-  deliver(delivery: Delivery, errand: Errand): Promise<Report>;
+  deliver(delivery: Delivery, lease: Lease): Promise<Report>;
 }
 
 /** Work that a worker does now and then, such as pruning. It must be safe in several workers at once. */

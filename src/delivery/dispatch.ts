@@ -20,7 +20,7 @@ export interface Dispatcher {
   onPutOff?: ((afterMs: number) => void) | undefined;
 }
 
-function endingOf(report: Report, { attempts }: Delivery, { board, random }: Dispatcher): Ending {
+function chooseEnding(report: Report, { attempts }: Delivery, { board, random }: Dispatcher): Ending {
   if (report.type === "done") return { state: "done" };
   if (report.type === "moot") return { state: "cancelled" };
   if (report.type === "wait") return { state: "pending", afterMs: report.afterMs, error: null };
@@ -43,7 +43,7 @@ export async function dispatch(dispatcher: Dispatcher, courier: Courier, deliver
   const report = await courier
     .deliver(delivery, { signal, saveProgress: keep })
     .catch((error: unknown): Report => ({ type: "retry", error: messageOf(error) }));
-  const ending = endingOf(report, delivery, dispatcher);
+  const ending = chooseEnding(report, delivery, dispatcher);
   await board.store.write((tx) => finishDelivery(tx, delivery, owner, ending));
   if (ending.state === "pending") dispatcher.onPutOff?.(ending.afterMs);
   if (ending.state === "dead") warn(`Dead letter ${delivery.id} (${delivery.kind}): ${ending.error}`);

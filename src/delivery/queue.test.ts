@@ -34,9 +34,9 @@ function team({ concurrency = 1, settings = {}, agents = AGENTS, narrow = {} } =
     {
       ...courier,
       scope: (tx) => courier.scope(tx).then((scope) => scope && { ...scope, ...narrow }),
-      async deliver(delivery, errand) {
+      async deliver(delivery, lease) {
         inHand += 1;
-        return courier.deliver(delivery, errand).finally(() => (inHand -= 1));
+        return courier.deliver(delivery, lease).finally(() => (inHand -= 1));
       },
     },
   ]);

@@ -4,7 +4,7 @@ import type { Board } from "../board/board.ts";
 import { failureOf } from "../board/call.ts";
 import { settleOverdue } from "../board/change/settle.ts";
 import { checkChat } from "../chat/connect/check.ts";
-import { stateDirOf } from "../config/home.ts";
+import { findStateDir } from "../config/home.ts";
 import { type HostConfig, readHostConfig } from "../config/host-config.ts";
 import { redact } from "../config/redact.ts";
 import { type Env, GROUPS_FILE, listClosures, type Settings, SETTINGS_FILE } from "../config/settings.ts";
@@ -59,7 +59,7 @@ function findHost(
   env: Env,
   registered: string[],
 ): { host: HostConfig | null; findings: Finding[] } {
-  const stateDir = stateDirOf(home, env);
+  const stateDir = findStateDir(home, env);
   const host = readHostConfig(stateDir, env);
   const isOurs =
     home === join(stateDir, "mailroom") || host?.agents.every(({ id }) => registered.includes(id));
@@ -108,7 +108,8 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
   const found = await attempt("plugin", () => findHost(board.home, env, stored?.agents ?? []));
   const host = found?.host;
   findings.push(...(found?.findings ?? []));
-  if (host) findings.push(...checkHost(host, stateDirOf(board.home, env), hasGateway(stored?.workers ?? [])));
+  if (host)
+    findings.push(...checkHost(host, findStateDir(board.home, env), hasGateway(stored?.workers ?? [])));
   if (!settings) return findings;
 
   const hostAgents = [...(host?.agents.map(({ id }) => id) ?? []), ...(stored?.agents ?? [])];

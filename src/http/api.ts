@@ -10,7 +10,7 @@ import { type Authorized, callAsHolder } from "./grant.ts";
 import { openApiDocument } from "./openapi.ts";
 import { failure, reply } from "./reply.ts";
 
-async function bodyOf(c: Context): Promise<unknown> {
+async function readBody(c: Context): Promise<unknown> {
   const bytes = await c.req.arrayBuffer();
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes).trim() || "{}");
@@ -22,7 +22,7 @@ async function bodyOf(c: Context): Promise<unknown> {
   }
 }
 
-const queryOf = (c: Context): object =>
+const readQuery = (c: Context): object =>
   Object.fromEntries(
     Object.entries(c.req.queries()).map(([name, values]) => [name, values.length > 1 ? values : values[0]]),
   );
@@ -38,10 +38,10 @@ export function apiRoutes(board: Board, holds: Holds, onError: (error: unknown) 
         c.header("Allow", methods.join(", "));
         return reply(c, failure("method_not_allowed", `Call ${name} with ${methods.join(" or ")}.`));
       }
-      const inQuery = queryOf(c);
+      const inQuery = readQuery(c);
       if (c.req.method === "POST" && Object.keys(inQuery).length > 0)
         return reply(c, failure("invalid_argument", "A POST takes its arguments in the body, not the URL."));
-      const args = c.req.method === "POST" ? await bodyOf(c) : inQuery;
+      const args = c.req.method === "POST" ? await readBody(c) : inQuery;
       return reply(c, await callAsHolder(board, holds, c, name, args, c.req.raw.signal));
     });
   }

@@ -11,7 +11,7 @@ export interface Remote {
 
 export type RemoteCall = (name: string, args: unknown, signal?: AbortSignal) => Promise<Result>;
 
-function baseOf(given: string): URL {
+function parseBaseUrl(given: string): URL {
   const url = URL.canParse(given) ? new URL(given) : null;
   if (!url || !["http:", "https:"].includes(url.protocol) || url.username || url.password) {
     const remedy = 'Give the address that "bulletin serve" prints, such as http://127.0.0.1:7767.';
@@ -42,7 +42,7 @@ function resultIn(text: string): Result | null {
 
 /** Calls a board through its HTTP API. The token says who acts, and `claimed` must not say otherwise. */
 export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
-  const base = baseOf(remote.url);
+  const base = parseBaseUrl(remote.url);
   const authorization = `Bearer ${checkToken(remote.token)}`;
   const { causeId, actor, postAndReadOnly } = claimed;
   const headers = {

@@ -35,7 +35,7 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-function urlOf(host: string, port: number): string {
+function formatUrl(host: string, port: number): string {
   const reachable = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
 }
@@ -56,7 +56,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const cause = `Could not listen on ${host}, port ${port}: ${messageOf(error)}.`;
     throw new BulletinError("cannot_listen", `${cause} Choose another --port or --host.`);
   });
-  const url = urlOf(host, (server.address() as AddressInfo).port);
+  const url = formatUrl(host, (server.address() as AddressInfo).port);
 
   return {
     url,

@@ -2,11 +2,11 @@ import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
 import { failure, reply } from "./reply.ts";
 
-const urlOf = (text: string): URL | null => (URL.canParse(text) ? new URL(text) : null);
+const parseUrl = (text: string): URL | null => (URL.canParse(text) ? new URL(text) : null);
 
 /** The name in `example.com`, `example.com:8080` or a whole URL. */
 const hostnameOf = (text: string): string | undefined =>
-  urlOf(text.includes("://") ? text : `http://${text}`)?.hostname;
+  parseUrl(text.includes("://") ? text : `http://${text}`)?.hostname;
 
 /**
  * Keeps other sites' pages out. A page can point its own DNS name at this machine, so a name must be one
@@ -24,7 +24,7 @@ export function siteCheck(allowedHosts: string[]): MiddlewareHandler {
       return reply(c, failure("forbidden_host", `This server does not go by that host name. ${remedy}`));
     }
     const origin = c.req.header("origin");
-    const from = origin === undefined ? undefined : urlOf(origin);
+    const from = origin === undefined ? undefined : parseUrl(origin);
     // Behind a proxy that rewrites Host, our own pages come from an allowed name.
     if (from !== undefined && !(from && (from.host === host || named.has(from.hostname)))) {
       return reply(c, failure("forbidden_origin", "Pages of other sites may not call this server."));

@@ -9,7 +9,7 @@ import { PLUGIN_ID, type PluginApi } from "./host/host.ts";
 import type { Service } from "./service.ts";
 import { type CallTool, createTool } from "./tools.ts";
 import { wakeMethod, wakeRoute } from "./wakes/wake-route.ts";
-import { wakeSessionOf } from "./wakes/wake-session.ts";
+import { parseWakeSession } from "./wakes/wake-session.ts";
 
 const SHARED = Symbol.for("bulletin-tools.service");
 
@@ -60,7 +60,7 @@ function register(api: PluginApi): void {
   }
 
   api.on("before_prompt_build", async (_event, turn) => {
-    const wake = wakeSessionOf(turn.sessionKey);
+    const wake = parseWakeSession(turn.sessionKey);
     if (wake) return wake.mode === "focused" ? focus(wake, turn) : undefined;
     const prependContext = await shared().service?.brief(turn);
     return prependContext ? { prependContext } : undefined;

@@ -6,7 +6,7 @@ import type { Result } from "../board/operation.ts";
 import { operations, type TOOLS } from "../board/operations/index.ts";
 import { answerToolOf } from "./wakes/focus.ts";
 import type { HostTool, ToolContext } from "./host/host.ts";
-import { wakeSessionOf } from "./wakes/wake-session.ts";
+import { parseWakeSession } from "./wakes/wake-session.ts";
 
 type ToolName = (typeof TOOLS)[number];
 export type CallTool = (name: ToolName, args: unknown, caller: Caller) => Promise<Result>;
@@ -21,7 +21,7 @@ export function createTool(operationName: ToolName, context: ToolContext, call: 
   const { description, fields } = operations[operationName];
   const { agentId, sessionKey, activeModel } = context;
   const name = `bulletin_${operationName}`;
-  const wake = wakeSessionOf(sessionKey);
+  const wake = parseWakeSession(sessionKey);
   const answersWake = wake !== null && name === answerToolOf(wake);
   // A focused wake seldom needs the others, and behind the host's tool search they cost it nothing.
   const inView = wake?.mode !== "focused" || answersWake || operationName === "list";

@@ -5,7 +5,7 @@ import { sightOf } from "../core/visibility.ts";
 import type { Change } from "../store/history.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import type { Stance } from "../views/record.ts";
-import { type Counters, durationsOf, rateOf } from "./counters.ts";
+import { type Counters, summarizeDurations, rateOf } from "./counters.ts";
 import { acrossRounds, namedIn, noPositions, roundsOf, sameStance } from "./rounds.ts";
 import type { AgentStatistics } from "./schemas.ts";
 
@@ -99,13 +99,10 @@ export function countAgents(
   countMoves(agents, bulletin, named);
 }
 
-export const agentStatisticsOf = (
-  agentId: string,
-  { delaysMs, ...counts }: AgentCounter,
-): AgentStatistics => ({
+export const summarizeAgent = (agentId: string, { delaysMs, ...counts }: AgentCounter): AgentStatistics => ({
   agentId,
   ...counts,
   answerRate: rateOf(counts.answered, counts.asked),
-  delay: durationsOf(delaysMs),
+  delay: summarizeDurations(delaysMs),
   moveRate: rateOf(counts.movedToMajority, counts.inMinority),
 });

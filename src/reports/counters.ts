@@ -3,7 +3,7 @@ import type { Durations } from "./schemas.ts";
 export const rateOf = (part: number, whole: number): number | null => (whole === 0 ? null : part / whole);
 
 /** By nearest rank, so each figure is a time that was really taken. */
-export function durationsOf(samplesMs: number[]): Durations {
+export function summarizeDurations(samplesMs: number[]): Durations {
   const sorted = Float64Array.from(samplesMs).toSorted();
   const at = (share: number): number | null => sorted[Math.ceil(sorted.length * share) - 1] ?? null;
   return { medianMs: at(0.5), p90Ms: at(0.9) };

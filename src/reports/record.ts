@@ -48,7 +48,7 @@ function modelsOf(answers: StoredAnswer[]): DecisionRecord["models"] {
   return users.sorted().map(([model, agents]) => ({ model, agents: [...agents].toSorted() }));
 }
 
-function modelNoteOf(counted: Vote[], named: StoredAnswer[]): string | null {
+function describeSharedModels(counted: Vote[], named: StoredAnswer[]): string | null {
   const models = new Map(named.map((answer) => [keyOf(answer), answer.model]));
   const voters = counted.filter(({ position }) => position !== null && position !== "abstain");
   const [model, ...others] = new Set(voters.map((vote) => models.get(keyOf(vote))));
@@ -66,7 +66,7 @@ export function withWakeModels(answers: StoredAnswer[], wakes: Wake[]): StoredAn
   return answers.map((answer) => ({ ...answer, model: answer.model ?? models.get(keyOf(answer)) ?? null }));
 }
 
-export function decisionRecordOf(
+export function buildDecisionRecord(
   { bulletin, salt }: Stored,
   { answers, revisions }: Texts,
   wakes: Wake[],
@@ -101,6 +101,6 @@ export function decisionRecordOf(
     durationMs: bulletin.closure && bulletin.closure.atMs - bulletin.createdAtMs,
     ...bill,
     models: modelsOf(named),
-    modelNote: modelNoteOf(counted, named),
+    modelNote: describeSharedModels(counted, named),
   };
 }

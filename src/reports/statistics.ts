@@ -8,8 +8,8 @@ import { type Change, readChange } from "../store/history.ts";
 import { loadReadable } from "../store/load-bulletins.ts";
 import { isTime } from "../store/shapes.ts";
 import type { Store, Tx } from "../store/store.ts";
-import { agentStatisticsOf, countAgents, newAgentCounter } from "./agent-statistics.ts";
-import { type Bill, charge, Counters, durationsOf, rateOf } from "./counters.ts";
+import { summarizeAgent, countAgents, newAgentCounter } from "./agent-statistics.ts";
+import { type Bill, charge, Counters, summarizeDurations, rateOf } from "./counters.ts";
 import type { DayStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
 
 const PAGE_SIZE = 100;
@@ -46,11 +46,11 @@ function countOutcome(counter: OutcomeCounter, { closure, createdAtMs }: Bulleti
   }
 }
 
-const outcomeStatisticsOf = ({ timesToCloseMs, ...counts }: OutcomeCounter): OutcomeStatistics => ({
+const summarizeOutcomes = ({ timesToCloseMs, ...counts }: OutcomeCounter): OutcomeStatistics => ({
   ...counts,
   open: counts.posted - timesToCloseMs.length,
   closed: timesToCloseMs.length,
-  timeToClose: durationsOf(timesToCloseMs),
+  timeToClose: summarizeDurations(timesToCloseMs),
   escalationRate: rateOf(counts.escalated, counts.posted),
 });
 
@@ -100,7 +100,7 @@ async function loadPage(tx: Tx, seqs: number[]) {
 const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
 
 /** Reads every bulletin in scope once, a page at a time. */
-export async function statisticsOf(store: Store, scope: Scope): Promise<Statistics> {
+export async function computeStatistics(store: Store, scope: Scope): Promise<Statistics> {
   const step = stepsOn(store);
   const keysAfter = (after: number) => keysInScope(step, scope, { after }, PAGE_SIZE);
   const total = newOutcomeCounter();
@@ -132,12 +132,10 @@ export async function statisticsOf(store: Store, scope: Scope): Promise<Statisti
   }
 
   return {
-    total: { ...outcomeStatisticsOf(total), ...bill },
-    protocols: protocols
-      .sorted()
-      .map(([protocol, counter]) => ({ protocol, ...outcomeStatisticsOf(counter) })),
+    total: { ...summarizeOutcomes(total), ...bill },
+    protocols: protocols.sorted().map(([protocol, counter]) => ({ protocol, ...summarizeOutcomes(counter) })),
     days: days.sorted().map(([day, counts]) => ({ day, ...counts })),
-    agents: agents.sorted().map(([agentId, counter]) => agentStatisticsOf(agentId, counter)),
+    agents: agents.sorted().map(([agentId, counter]) => summarizeAgent(agentId, counter)),
     ...(damaged.length > 0 && { damaged }),
   };
 }

@@ -14,7 +14,7 @@ export interface Found {
 const MIN_TAIL = 4;
 const MAX_TAIL_MATCHES = 5;
 
-export const tailKeyOf = (id: string): string => [...id.toLowerCase()].toReversed().join("");
+export const reverseId = (id: string): string => [...id.toLowerCase()].toReversed().join("");
 
 const selectFound = ({ db }: Tx, boards: Boards) =>
   db
@@ -29,7 +29,7 @@ export const findByIds = async (tx: Tx, ids: string[], boards: Boards): Promise<
 export async function findByIdOrTail(tx: Tx, typed: string, boards: Boards): Promise<Found[]> {
   const exact = await findByIds(tx, [typed], boards);
   if (exact.length > 0 || typed.length < MIN_TAIL || boards?.length === 0) return exact;
-  const key = tailKeyOf(typed);
+  const key = reverseId(typed);
   return selectFound(tx, boards)
     .where("id_tail", ">=", key)
     .where("id_tail", "<", `${key}\u{10ffff}`)

@@ -11,7 +11,7 @@ const CHAT = { kinds: ["notify"], recipients: null };
 const DONE = { state: "done" };
 
 /** A key such as "a2" is a row in lane "a". */
-const parcel = (key, more = {}) => ({
+const newDelivery = (key, more = {}) => ({
   kind: "notify",
   payload: { target: key },
   key,
@@ -25,16 +25,16 @@ async function claimOn(store, owner, scope = CHAT, limit = 100) {
   return ids.length === 0 ? [] : store.write((tx) => leaseDeliveries(tx, ids, owner));
 }
 
-async function outboxOf(...parcels) {
+async function outboxOf(...deliveries) {
   const { store, clock, open } = await testStore();
   const add = (...more) =>
     store.write((tx) =>
       enqueue(
         tx,
-        more.map((each) => (each.kind ? each : parcel(each))),
+        more.map((each) => (each.kind ? each : newDelivery(each))),
       ),
     );
-  await add(...parcels);
+  await add(...deliveries);
   return {
     store,
     open,
@@ -79,7 +79,7 @@ describe("lanes", () => {
     const { claim, add, advance, store } = await outboxOf();
     const patientUntilMs = (await store.read(async (tx) => tx.nowMs)) + MINUTE;
     await add(
-      ...["ada", "bo", "cy"].map((id) => parcel(id, { kind: "tell", recipient: id, patientUntilMs })),
+      ...["ada", "bo", "cy"].map((id) => newDelivery(id, { kind: "tell", recipient: id, patientUntilMs })),
     );
     const scope = { kinds: ["tell"], recipients: ["ada", "bo"], busy: ["bo"] };
     expect(await claim()).toEqual([]);

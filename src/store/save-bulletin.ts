@@ -4,7 +4,7 @@ import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts"
 import { pendingOf } from "../core/tally.ts";
 import { textKey } from "../core/text-key.ts";
 import { encodeActor } from "./actors.ts";
-import { tailKeyOf } from "./find-bulletins.ts";
+import { reverseId } from "./find-bulletins.ts";
 import type { Stored } from "./load-bulletins.ts";
 import type { Tx } from "./store.ts";
 import type { Status } from "./tables.ts";
@@ -126,7 +126,7 @@ export async function insertBulletin(tx: Tx, { text, postKey, ...kept }: NewBull
     .values({
       ...changingColumns(bulletin),
       id: bulletin.id,
-      id_tail: tailKeyOf(bulletin.id),
+      id_tail: reverseId(bulletin.id),
       board: bulletin.board,
       protocol: bulletin.protocol,
       poster: encodeActor(bulletin.poster),

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { checkChat } from "../../src/chat/connect/check.ts";
 import { connectDirect } from "../../src/chat/connect/connect.ts";
-import { traitsOf } from "../../src/chat/connect/platform-traits.ts";
+import { getTraits } from "../../src/chat/connect/platform-traits.ts";
 import { PLATFORMS } from "../../src/config/settings.ts";
 import { chatRig } from "./rig.ts";
 import { settingsFrom } from "./settings.ts";
@@ -114,5 +114,5 @@ it.each(PLATFORMS)("has a sender of its own for %s, unless only the host reaches
   const chat = await THREADED[0].start();
   onTestFinished(chat.close);
   const settings = settingsFrom({ ...chat.settings, platform });
-  expect((await connectDirect(settings, {})) === null).toBe(traitsOf(platform).hostOnly === true);
+  expect((await connectDirect(settings, {})) === null).toBe(getTraits(platform).hostOnly === true);
 });

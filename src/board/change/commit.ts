@@ -8,7 +8,7 @@ import { indexChange } from "../../search/indexer.ts";
 import { appendChange } from "../../store/history.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
 import {
-  type Addressed,
+  type NewDelivery,
   cancelPendingWakes,
   cancelWakes,
   enqueue,
@@ -23,7 +23,7 @@ import { markWakeable } from "../../store/wakeable.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import { respectRulings } from "./asked-before.ts";
 import type { Board, Caller } from "../board.ts";
-import { channelsOf } from "../access/channels.ts";
+import { findChannels } from "../access/channels.ts";
 
 export interface Cause {
   board: Board;
@@ -70,7 +70,7 @@ async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, c
   });
 }
 
-function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, cause: Cause): Addressed[] {
+function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, cause: Cause): NewDelivery[] {
   const { caller, settings } = cause;
   if (effect.type === "tell_poster") {
     // A poster that closed it from the same conversation has the outcome in its tool result.
@@ -83,7 +83,7 @@ function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, ca
     return [{ kind: "tell", payload, lane: `tell/${seq}`, bulletinSeq: seq, recipient: bulletin.poster.id }];
   }
   if (effect.type !== "alert_operators") return [];
-  const { escalationChannel } = channelsOf(settings, bulletin.board);
+  const { escalationChannel } = findChannels(settings, bulletin.board);
   if (!escalationChannel || (effect.reason === "closed" && !settings.announceClosures)) return [];
   const payload = { reason: effect.reason, event: recordOf(effect.event), actor: caller && caller.actor };
   return [{ kind: "alert", payload, lane: `alert/${escalationChannel}`, bulletinSeq: seq }];
@@ -93,17 +93,17 @@ function chatFor(
   { seq, bulletin }: Stored,
   events: BulletinEvent[],
   { caller, settings }: Cause,
-): Addressed[] {
-  const parcels: Addressed[] = [];
-  if (channelsOf(settings, bulletin.board).bulletinBoardChannel) {
+): NewDelivery[] {
+  const deliveries: NewDelivery[] = [];
+  if (findChannels(settings, bulletin.board).bulletinBoardChannel) {
     const payload = { events: events.map(recordOf), actor: caller && caller.actor };
-    parcels.push({ kind: "thread", payload, lane: `thread/${seq}`, bulletinSeq: seq });
+    deliveries.push({ kind: "thread", payload, lane: `thread/${seq}`, bulletinSeq: seq });
   }
   const target = bulletin.closedNotify;
   if (target && events.some(({ type }) => type === "closed")) {
-    parcels.push({ kind: "notify", payload: { target }, lane: `notify/${target}`, bulletinSeq: seq });
+    deliveries.push({ kind: "notify", payload: { target }, lane: `notify/${target}`, bulletinSeq: seq });
   }
-  return parcels;
+  return deliveries;
 }
 
 /** Writes the history and the outbox rows of a change whose state is already saved. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { resolveHome, stateDirOf } from "../../config/home.ts";
+import { resolveHome, findStateDir } from "../../config/home.ts";
 import { hostAgentIds } from "../../config/host-config.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Board } from "../board.ts";
@@ -8,7 +8,7 @@ import { createBoard } from "./create-board.ts";
 /** The mailroom as a process outside the gateway finds it. */
 export function localBoard(given: string | undefined, env: Env, onProblem: (message: string) => void): Board {
   const home = resolveHome(given, env);
-  const stateDir = stateDirOf(home, env);
+  const stateDir = findStateDir(home, env);
   // A mailroom somewhere else is not this host's, and neither are its agents.
   const hostAgents = (): string[] => (home === join(stateDir, "mailroom") ? hostAgentIds(stateDir, env) : []);
   return createBoard({ home, env, stateDir, hostAgents, onProblem });

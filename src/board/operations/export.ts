@@ -5,7 +5,7 @@ import { line } from "../arguments/fields.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { defineOperation } from "../operation.ts";
 import { readCursor } from "../read/paging.ts";
-import { fullOf } from "../read/read-full.ts";
+import { readFullStored } from "../read/read-full.ts";
 import type { Exported } from "./results.ts";
 import { keysInScope } from "../../search/keys.ts";
 import { stepsOn } from "../../search/steps.ts";
@@ -41,7 +41,7 @@ async function readExported(tx: Tx, seq: number, boards: Boards, context: Contex
   const { policy, required, subscribers } = stored.bulletin;
   const related = stored.relatedIds.length === 0 ? [] : await findByIds(tx, stored.relatedIds, boards);
   return {
-    ...(await fullOf(tx, stored, context)),
+    ...(await readFullStored(tx, stored, context)),
     policy: { ...policy },
     required,
     unsubscribed: subscribers.filter(({ active }) => !active).map(({ agentId }) => agentId),

@@ -1,7 +1,7 @@
 import { plural } from "../../account/phrases.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { defineOperation } from "../operation.ts";
-import { statisticsOf } from "../../reports/statistics.ts";
+import { computeStatistics } from "../../reports/statistics.ts";
 import { nameDamaged } from "../../text/damage.ts";
 
 export const stats = defineOperation({
@@ -10,7 +10,7 @@ export const stats = defineOperation({
   fields: FILTERS,
   resultSchema: async () => (await import("../../reports/schemas.ts")).StatisticsSchema,
   async run(context, filters) {
-    const { damaged = [], ...statistics } = await statisticsOf(
+    const { damaged = [], ...statistics } = await computeStatistics(
       context.board.store,
       await scopeOf(context, filters),
     );

@@ -4,7 +4,7 @@ import { requireBulletin } from "../access/visibility.ts";
 import { defineOperation } from "../operation.ts";
 import { loadChanges } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
-import { listDeliveriesOf } from "../../store/outbox/inspect.ts";
+import { listBulletinDeliveries } from "../../store/outbox/inspect.ts";
 import { loadWakes } from "../../store/wakes.ts";
 import { timeOf } from "../../views/summary.ts";
 import { wakeOf } from "../../views/wake.ts";
@@ -28,7 +28,7 @@ export const timeline = defineOperation({
         events: change.events.map((event) => ({ type: event.type, text: describeEvent(event) })),
       }));
       const wakes = (await loadWakes(tx, seq)).map(wakeOf);
-      const deliveries = (await listDeliveriesOf(tx, seq)).map(deliveryOf);
+      const deliveries = (await listBulletinDeliveries(tx, seq)).map(deliveryOf);
       const message = `${id} has had ${plural(changes.length, "change")} and ${plural(wakes.length, "wake")}.`;
       return { message, bulletinId: id, changes, wakes, deliveries };
     }),

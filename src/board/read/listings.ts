@@ -36,7 +36,7 @@ export interface Listing {
   damaged?: string[];
 }
 
-const listingOf = (bulletins: Listing["bulletins"], nextCursor: string | null, noun: string): Listing => ({
+const buildListing = (bulletins: Listing["bulletins"], nextCursor: string | null, noun: string): Listing => ({
   message: `${plural(bulletins.length, noun)}.${nextCursor ? " There are more: pass nextCursor as cursor." : ""}`,
   count: bulletins.length,
   bulletins,
@@ -50,7 +50,7 @@ const listParts = (context: Context, parts: Part[], paging: Paging, noun: string
   context.board.store.read(async (tx) => {
     const { seqs, nextCursor } = await findPage(tx, parts, paging);
     const { summaries, damaged } = await readSummaries(tx, seqs, context);
-    return nameDamaged(listingOf(summaries, nextCursor, noun), damaged);
+    return nameDamaged(buildListing(summaries, nextCursor, noun), damaged);
   });
 
 export async function showBulletin(
@@ -123,7 +123,7 @@ export function listConditional(context: Context, paging: Paging): Promise<Listi
     const bulletins: FullBulletin[] = [];
     const damaged = await findDamaged(tx, seqs);
     for (const seq of without(seqs, damaged)) bulletins.push(await readFull(tx, seq, context));
-    return nameDamaged(listingOf(bulletins, nextCursor, "conditional bulletin"), damaged);
+    return nameDamaged(buildListing(bulletins, nextCursor, "conditional bulletin"), damaged);
   });
 }
 

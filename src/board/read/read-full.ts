@@ -1,4 +1,4 @@
-import { decisionRecordOf, withWakeModels } from "../../reports/record.ts";
+import { buildDecisionRecord, withWakeModels } from "../../reports/record.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
@@ -9,7 +9,7 @@ import { readSilences } from "../../views/unheard.ts";
 import type { Context } from "../board.ts";
 import type { FullBulletin } from "../operations/results.ts";
 
-export async function fullOf(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
+export async function readFullStored(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
   const { answers, revisions } = await loadTexts(tx, stored.seq);
   const wakes = await loadWakes(tx, stored.seq);
   const texts = { answers: withWakeModels(answers, wakes), revisions };
@@ -17,10 +17,10 @@ export async function fullOf(tx: Tx, stored: Stored, { caller }: Context): Promi
   return {
     ...detail,
     outcome: writeOutcome(detail),
-    record: decisionRecordOf(stored, texts, wakes, caller.actor),
+    record: buildDecisionRecord(stored, texts, wakes, caller.actor),
     version: await latestChangeId(tx, stored.seq),
   };
 }
 
 export const readFull = async (tx: Tx, seq: number, context: Context): Promise<FullBulletin> =>
-  fullOf(tx, await loadBulletin(tx, seq), context);
+  readFullStored(tx, await loadBulletin(tx, seq), context);

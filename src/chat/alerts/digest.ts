@@ -1,5 +1,5 @@
 import type { Board } from "../../board/board.ts";
-import { channelsOf } from "../../board/access/channels.ts";
+import { findChannels } from "../../board/access/channels.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
@@ -31,7 +31,7 @@ export async function findWaiting({ db }: Tx, settings: Settings): Promise<Map<s
     .toSorted((a, b) => a.sinceMs - b.sinceMs || a.seq - b.seq);
   const byChannel = new Map<string, Waiting[]>();
   for (const each of waiting) {
-    const channel = channelsOf(settings, each.board).escalationChannel;
+    const channel = findChannels(settings, each.board).escalationChannel;
     if (channel === null) continue;
     if (!byChannel.has(channel)) byChannel.set(channel, []);
     byChannel.get(channel)?.push(each);
@@ -39,13 +39,13 @@ export async function findWaiting({ db }: Tx, settings: Settings): Promise<Map<s
   return byChannel;
 }
 
-const markOf = (channel: string): string => `digest/${channel}`;
+const digestMarkName = (channel: string): string => `digest/${channel}`;
 
 /** A channel's digest is due a day after its last one, once something there has waited a day. */
 async function findDue(tx: Tx, settings: Settings): Promise<string[]> {
   const due: string[] = [];
   for (const [channel, [oldest]] of await findWaiting(tx, settings)) {
-    const lastMs = Number(await readMark(tx, markOf(channel)));
+    const lastMs = Number(await readMark(tx, digestMarkName(channel)));
     if (oldest && Math.max(lastMs, oldest.sinceMs) + DAY_MS <= tx.nowMs) due.push(channel);
   }
   return due;
@@ -59,7 +59,7 @@ export const digestChore = (board: Board): Chore => ({
     await board.store.write(async (tx) => {
       await tx.lock("digest");
       for (const channel of await findDue(tx, settings)) {
-        await writeMark(tx, markOf(channel), String(tx.nowMs));
+        await writeMark(tx, digestMarkName(channel), String(tx.nowMs));
         const lane = `alert/${channel}`;
         // After days of outage, one digest says all that several would.
         const queued = await tx.db
@@ -70,7 +70,7 @@ export const digestChore = (board: Board): Chore => ({
           .where("key", "like", "digest/%")
           .executeTakeFirst();
         if (queued) continue;
-        const key = `${markOf(channel)}/${tx.nowMs}`;
+        const key = `${digestMarkName(channel)}/${tx.nowMs}`;
         await enqueue(tx, [
           { kind: "alert", payload: { reason: "digest", channel }, key, lane, bulletinSeq: null },
         ]);

@@ -1,17 +1,17 @@
-import type { Errand } from "../../delivery/courier.ts";
+import type { Lease } from "../../delivery/courier.ts";
 import { PENDING } from "../../store/outbox/claim.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Store, Tx } from "../../store/store.ts";
 import { linkBlocks } from "../content/alerts.ts";
 import { ChatError, failedAs } from "../connect/failure.ts";
-import { loadLedger } from "../threads/progress.ts";
-import { type Letter, threadUrl } from "./write-alert.ts";
+import { loadThreadProgress } from "../threads/progress.ts";
+import { type Alert, threadUrl } from "./write-alert.ts";
 import type { Message } from "../format/message.ts";
 import { sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Sender } from "../connect/sender.ts";
 import { split } from "../format/split.ts";
 
-/** How long a letter waits for the thread that it links to. Longer, and a broken board would hold up alerts. */
+/** How long an alert waits for the thread that it links to. Longer, and a broken board would hold up alerts. */
 const LINK_PATIENCE_MS = 3000;
 const LINK_POLL_MS = 250;
 
@@ -24,7 +24,7 @@ interface Progress {
 
 /** Whether the thread is yet to be opened. If so, it is tried now, however long its backoff has grown. */
 async function hastenThread(tx: Tx, seq: number): Promise<boolean> {
-  if ((await loadLedger(tx, seq))?.thread) return false;
+  if ((await loadThreadProgress(tx, seq))?.thread) return false;
   const { numUpdatedRows } = await tx.db
     .updateTable("outbox")
     .set({ due_at: tx.nowMs })
@@ -34,37 +34,37 @@ async function hastenThread(tx: Tx, seq: number): Promise<boolean> {
   return numUpdatedRows > 0;
 }
 
-export interface LetterJob {
+export interface AlertJob {
   store: Store;
   sender: Sender;
   delivery: Delivery;
-  errand: Errand;
+  lease: Lease;
   onSent(): void;
 }
 
 /** Gives the thread's address, or asks for a short wait while the thread is being opened. */
 async function awaitLink(
-  { store, errand }: LetterJob,
+  { store, lease }: AlertJob,
   seq: number,
   progress: Progress,
 ): Promise<string | null> {
-  const { ledger, nowMs } = await store.read(async (tx) => ({
-    ledger: await loadLedger(tx, seq),
+  const { posted, nowMs } = await store.read(async (tx) => ({
+    posted: await loadThreadProgress(tx, seq),
     nowMs: tx.nowMs,
   }));
-  if (ledger?.thread) return ledger.thread.url;
+  if (posted?.thread) return posted.thread.url;
   if (progress.linkAskedAtMs === undefined) {
     if (!(await store.write((tx) => hastenThread(tx, seq)))) return store.read((tx) => threadUrl(tx, seq));
-    await errand.saveProgress({ ...progress, linkAskedAtMs: nowMs });
+    await lease.saveProgress({ ...progress, linkAskedAtMs: nowMs });
   } else if (nowMs >= progress.linkAskedAtMs + LINK_PATIENCE_MS) return null;
   throw new ChatError({ kind: "wait", afterMs: LINK_POLL_MS });
 }
 
-export async function sendLetter(job: LetterJob, { target, message: current }: Letter): Promise<void> {
-  const { sender, delivery, errand } = job;
+export async function sendAlert(job: AlertJob, { target, message: current }: Alert): Promise<void> {
+  const { sender, delivery, lease } = job;
   let progress = (delivery.progress ?? {}) as Progress;
   const keep = (change: Progress): Promise<void> =>
-    errand.saveProgress((progress = { ...progress, ...change }));
+    lease.saveProgress((progress = { ...progress, ...change }));
 
   const seq = delivery.bulletinSeq;
   const url = seq !== null && sender.threads ? await awaitLink(job, seq, progress) : null;
@@ -75,14 +75,14 @@ export async function sendLetter(job: LetterJob, { target, message: current }: L
   try {
     for (const [index, part] of parts.entries()) {
       if (index < (progress.sent ?? 0)) continue;
-      const attempt = { key: `${delivery.key}/${index}`, signal: errand.signal };
+      const attempt = { key: `${delivery.key}/${index}`, signal: lease.signal };
       await sendOrExplain(part, (message) => sender.send(target.channel, message, attempt));
       job.onSent();
       if (index + 1 < parts.length) await keep({ sent: index + 1 });
     }
   } catch (error) {
     // A resent dead letter may go to another channel, which must get all of it.
-    if (failedAs(error, "permanent")) await errand.saveProgress(null);
+    if (failedAs(error, "permanent")) await lease.saveProgress(null);
     // Chat itself may be down. When it is back, the thread gets another chance to open first.
     else if (failedAs(error, "retry")) await keep({ linkAskedAtMs: undefined });
     throw error;

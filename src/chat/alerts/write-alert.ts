@@ -3,19 +3,19 @@ import { loadBulletin } from "../../store/load-bulletins.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Tx } from "../../store/store.ts";
 import { readDetail } from "../../views/detail.ts";
-import { type Target, targetOf } from "../connect/channels.ts";
+import { type Target, findTarget } from "../connect/channels.ts";
 import { channelId } from "../connect/connect.ts";
 import { alertMessage, digestMessage, noticeMessage, wakeCapMessage } from "../content/alerts.ts";
 import { findWaiting } from "./digest.ts";
-import { loadLedger } from "../threads/progress.ts";
+import { loadThreadProgress } from "../threads/progress.ts";
 import type { Message } from "../format/message.ts";
 import { CHAT_READER } from "../threads/past.ts";
-import { traitsOf } from "../connect/platform-traits.ts";
+import { getTraits } from "../connect/platform-traits.ts";
 
 const DIGEST_ENTRIES = 25;
 
 /** A message for a channel, outside any thread. */
-export interface Letter {
+export interface Alert {
   target: Target;
   message: Message;
 }
@@ -23,11 +23,11 @@ export interface Letter {
 const detailAt = async (tx: Tx, seq: number) => readDetail(tx, await loadBulletin(tx, seq), CHAT_READER);
 
 export const threadUrl = async (tx: Tx, seq: number): Promise<string | null> =>
-  (await loadLedger(tx, seq))?.thread?.url ?? null;
+  (await loadThreadProgress(tx, seq))?.thread?.url ?? null;
 
-async function digestLetter(tx: Tx, settings: Settings, channel: string): Promise<Letter | null> {
+async function writeDigest(tx: Tx, settings: Settings, channel: string): Promise<Alert | null> {
   const waiting = (await findWaiting(tx, settings)).get(channel) ?? [];
-  const target = waiting[0] && targetOf(settings, waiting[0].board, "escalationChannel");
+  const target = waiting[0] && findTarget(settings, waiting[0].board, "escalationChannel");
   if (!target) return null;
   const entries = [];
   for (const { seq } of waiting.slice(0, DIGEST_ENTRIES))
@@ -36,13 +36,13 @@ async function digestLetter(tx: Tx, settings: Settings, channel: string): Promis
 }
 
 /** The channel is read from the present settings, so a dead letter that is resent follows a correction. */
-export async function letterFor(
+export async function writeAlert(
   tx: Tx,
   settings: Settings,
   delivery: Delivery<"alert" | "notify">,
-): Promise<Letter | null> {
+): Promise<Alert | null> {
   const { kind, payload, bulletinSeq } = delivery;
-  if (kind === "alert" && payload.reason === "digest") return digestLetter(tx, settings, payload.channel);
+  if (kind === "alert" && payload.reason === "digest") return writeDigest(tx, settings, payload.channel);
   const detail = bulletinSeq === null ? null : await detailAt(tx, bulletinSeq);
   if (kind === "notify") {
     const target = { channel: channelId(settings, payload.target), setting: "closedNotify" };
@@ -50,12 +50,12 @@ export async function letterFor(
   }
   if (payload.reason === "wake_cap") {
     const [target] = [DEFAULT_BOARD, ...settings.boards.keys()].flatMap(
-      (board) => targetOf(settings, board, "escalationChannel") ?? [],
+      (board) => findTarget(settings, board, "escalationChannel") ?? [],
     );
     return target ? { target, message: wakeCapMessage(payload.maxWakesPerDay) } : null;
   }
-  const target = detail && targetOf(settings, detail.board, "escalationChannel");
+  const target = detail && findTarget(settings, detail.board, "escalationChannel");
   if (!target || payload.reason === "digest") return null;
-  const operators = settings.operators.filter((id) => traitsOf(settings.platform).userId.test(id));
+  const operators = settings.operators.filter((id) => getTraits(settings.platform).userId.test(id));
   return { target, message: alertMessage(payload, detail, operators) };
 }

@@ -1,4 +1,4 @@
-import { type Channels, channelsOf } from "../../board/access/channels.ts";
+import { type Channels, findChannels } from "../../board/access/channels.ts";
 import type { Settings } from "../../config/settings.ts";
 import { channelId } from "./connect.ts";
 
@@ -8,8 +8,8 @@ export interface Target {
   setting: string;
 }
 
-export function targetOf(settings: Settings, board: string, key: keyof Channels): Target | null {
-  const named = channelsOf(settings, board)[key];
+export function findTarget(settings: Settings, board: string, key: keyof Channels): Target | null {
+  const named = findChannels(settings, board)[key];
   if (named === null) return null;
   return {
     channel: channelId(settings, named),

@@ -1,8 +1,8 @@
 import type { Settings } from "../../config/settings.ts";
-import { targetOf } from "./channels.ts";
+import { findTarget } from "./channels.ts";
 import { connectDirect, type ConnectOptions } from "./connect.ts";
 import { ChatError, explain } from "./failure.ts";
-import { traitsOf } from "./platform-traits.ts";
+import { getTraits } from "./platform-traits.ts";
 
 export interface ChatCheck {
   ok: boolean;
@@ -10,7 +10,7 @@ export interface ChatCheck {
   message: string;
 }
 
-function faultOf(error: unknown, setting: string): ChatCheck {
+function describeFault(error: unknown, setting: string): ChatCheck {
   if (!(error instanceof ChatError)) throw error;
   if (error.failure.kind === "permanent") return { ok: false, ...explain(error.failure, setting) };
   return {
@@ -23,7 +23,7 @@ function faultOf(error: unknown, setting: string): ChatCheck {
 const attempt = (setting: string, check: Promise<string>): Promise<ChatCheck> =>
   check.then(
     (message) => ({ ok: true, setting, message }),
-    (error: unknown) => faultOf(error, setting),
+    (error: unknown) => describeFault(error, setting),
   );
 
 /** Checks the token, the channels and the operators' ids. It sends no message. Empty if chat is not set up. */
@@ -31,7 +31,7 @@ export async function checkChat(settings: Settings, options: ConnectOptions = {}
   const uses = new Map<string, { channel: string; use: "threads" | "messages" }>();
   for (const board of settings.boards.keys()) {
     for (const key of ["bulletinBoardChannel", "escalationChannel"] as const) {
-      const target = targetOf(settings, board, key);
+      const target = findTarget(settings, board, key);
       const use = key === "escalationChannel" ? "messages" : "threads";
       if (target) uses.set(target.setting, { channel: target.channel, use });
     }
@@ -40,14 +40,16 @@ export async function checkChat(settings: Settings, options: ConnectOptions = {}
 
   const { platform } = settings;
   const checks: ChatCheck[] = settings.operators
-    .filter((id) => !traitsOf(platform).userId.test(id))
+    .filter((id) => !getTraits(platform).userId.test(id))
     .map((id) => ({
       ok: false,
       setting: "operators",
       message: `"${id}" is not a ${platform} user id, so it cannot be mentioned. List ids, not names.`,
     }));
 
-  const sender = await connectDirect(settings, options).catch((error: unknown) => faultOf(error, "botToken"));
+  const sender = await connectDirect(settings, options).catch((error: unknown) =>
+    describeFault(error, "botToken"),
+  );
   if (!sender) {
     const message = `Messages go through OpenClaw's ${platform} channel while the gateway runs. Check it with: openclaw channels status --probe`;
     return [{ ok: true, setting: "platform", message }, ...checks];

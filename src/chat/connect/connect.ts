@@ -2,7 +2,7 @@ import { redact } from "../../config/redact.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { CallOptions } from "./timed-call.ts";
 import { ChatError, permanent } from "./failure.ts";
-import { traitsOf } from "./platform-traits.ts";
+import { getTraits } from "./platform-traits.ts";
 import type { Connect, DirectSender, Sender } from "./sender.ts";
 import { connectThroughHost, type HostChannels } from "./through-host.ts";
 
@@ -19,11 +19,11 @@ export interface ConnectOptions {
 }
 
 export const goesDirect = ({ platform, botToken }: Settings): boolean =>
-  botToken !== null && !traitsOf(platform).hostOnly;
+  botToken !== null && !getTraits(platform).hostOnly;
 
 /** `channel:123` means `123`, except to those of the host's channels that tell channels from users by it. */
 export function channelId(settings: Settings, target: string): string {
-  const keepsPrefix = !goesDirect(settings) && traitsOf(settings.platform).prefixesChannels;
+  const keepsPrefix = !goesDirect(settings) && getTraits(settings.platform).prefixesChannels;
   return keepsPrefix ? target.trim() : target.trim().replace(/^channel:\s*/i, "");
 }
 
@@ -56,7 +56,7 @@ async function connect(settings: Settings, options: ConnectOptions): Promise<Sen
   const direct = await connectDirect(settings, options);
   if (direct || !options.host) return direct;
   const channel = await options.host(settings.platform, settings.accountId);
-  return connectThroughHost(channel, traitsOf(settings.platform), callOptions(settings, options));
+  return connectThroughHost(channel, getTraits(settings.platform), callOptions(settings, options));
 }
 
 /** Keeps one sender, and with it the pace, until the settings behind it change. Null: no way out from here. */

@@ -33,4 +33,4 @@ const DIFFERENCES: Partial<Record<Platform, Partial<Traits>>> = {
   whatsapp: { hostOnly: true },
 };
 
-export const traitsOf = (platform: Platform): Traits => ({ ...PLAIN_TRAITS, ...DIFFERENCES[platform] });
+export const getTraits = (platform: Platform): Traits => ({ ...PLAIN_TRAITS, ...DIFFERENCES[platform] });

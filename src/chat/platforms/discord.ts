@@ -77,7 +77,7 @@ function snowflake(channel: string): string {
   throw new ChatError(permanent(`"${channel}" is not a Discord channel id`, "channel", remedy));
 }
 
-const bodyOf = (message: Message) => ({
+const toRequestBody = (message: Message) => ({
   content: renderMarkdown(message, dialect),
   allowed_mentions: { parse: [], users: mentionedIn(message) },
   flags: SUPPRESS_EMBEDS,
@@ -101,13 +101,13 @@ export function connect(connection: Connection): DirectSender {
       .request({ method, fullRoute, ...data }) as Promise<T>;
   const api = <T>(how: Request, method: RequestMethod, route: `/${string}`, body?: unknown) =>
     call(how, (signal) => request<T>(method, route, { body, signal }));
-  const channelOf = (id: string, signal: AbortSignal) =>
+  const fetchChannel = (id: string, signal: AbortSignal) =>
     api<Channel>({ signal }, RequestMethod.Get, `/channels/${snowflake(id)}`);
 
   function post(channel: string, part: Message, { key, signal }: Attempt, inThread = false) {
     const route = `/channels/${snowflake(channel)}` as const;
     const nonce = createHash("sha256").update(`${channel} ${key}`).digest("base64url").slice(0, 25);
-    const body = { ...bodyOf(part), nonce, enforce_nonce: true };
+    const body = { ...toRequestBody(part), nonce, enforce_nonce: true };
     return call({ signal, inThread, pace: { key: channel, count: 5, perMs: 0 } }, async (signal) => {
       const create = () => request<{ id: string }>(RequestMethod.Post, `${route}/messages`, { body, signal });
       return create().catch(async (error: unknown) => {
@@ -132,7 +132,7 @@ export function connect(connection: Connection): DirectSender {
       if (found) return found.id;
     }
     await opening.saveStep("asked");
-    const body = { ...options, message: bodyOf(opening.card) };
+    const body = { ...options, message: toRequestBody(opening.card) };
     return (await api<Channel>({ signal }, RequestMethod.Post, `/channels/${forum.id}/threads`, body)).id;
   }
 
@@ -150,7 +150,7 @@ export function connect(connection: Connection): DirectSender {
   }
 
   async function channelFor(id: string, use: "threads" | "messages", signal: AbortSignal): Promise<Channel> {
-    const channel = await channelOf(id, signal);
+    const channel = await fetchChannel(id, signal);
     const forum = FORUM_TYPES.includes(channel.type);
     if (use === "threads" ? forum || TEXT_TYPES.includes(channel.type) : !forum) return channel;
     const remedy = use === "threads" ? "name a text or forum channel" : "name a text channel, not a forum";
@@ -173,7 +173,7 @@ export function connect(connection: Connection): DirectSender {
         void (await post(thread.id ?? thread.channel, part, attempt, true)),
       async editCard({ channel, cardId, cardInside }, card, signal) {
         const route = `/channels/${cardInside ? cardId : channel}/messages/${cardId}` as const;
-        await api({ signal, inThread: true }, RequestMethod.Patch, route, bodyOf(card));
+        await api({ signal, inThread: true }, RequestMethod.Patch, route, toRequestBody(card));
       },
     },
     checkToken: async (signal) =>

@@ -22,7 +22,7 @@ import type { Connection, DirectSender, Thread } from "../connect/sender.ts";
 
 const TEXT_LIMIT = 3000;
 const EDIT_PACE = { key: "chat.update", count: 50, perMs: 60_000 };
-const paceOf = (channel: string) => ({ key: channel, count: 1, perMs: 1000 });
+const rateLimitFor = (channel: string) => ({ key: channel, count: 1, perMs: 1000 });
 
 const TOKEN_ERRORS = /^(not_authed|invalid_auth|account_inactive|token_\w+|not_allowed_token_type)$/;
 const PASSING_ERRORS =
@@ -74,7 +74,7 @@ function richText(block: Block): RichTextBlockElement {
   }
 }
 
-function bodyOf(message: Message) {
+function toRequestBody(message: Message) {
   const elements = [richText({ kind: "label", text: message.title }), ...message.blocks.map(richText)];
   return {
     text: plainText(message),
@@ -133,9 +133,9 @@ export function connect(connection: Connection): DirectSender {
     });
 
   const post = (channel: string, part: Message, signal: AbortSignal, thread_ts?: string) =>
-    api({ signal, pace: paceOf(channel), inThread: thread_ts !== undefined }, ({ chat }) =>
+    api({ signal, pace: rateLimitFor(channel), inThread: thread_ts !== undefined }, ({ chat }) =>
       chat.postMessage({
-        ...bodyOf(part),
+        ...toRequestBody(part),
         channel,
         thread_ts,
         mrkdwn: false,
@@ -177,7 +177,7 @@ export function connect(connection: Connection): DirectSender {
       },
       async editCard({ channel, cardId }, card, signal) {
         await api({ signal, pace: EDIT_PACE, inThread: true }, ({ chat }) =>
-          chat.update({ ...bodyOf(card), channel, ts: cardId }),
+          chat.update({ ...toRequestBody(card), channel, ts: cardId }),
         );
       },
     },

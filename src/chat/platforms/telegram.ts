@@ -74,13 +74,13 @@ function classify(error: unknown, inThread: boolean): Failure {
 }
 
 /** `-100123:topic:45`, as OpenClaw writes it, is one topic of a group. */
-function placeOf(channel: string): { chat: string; topic: number | undefined } {
+function parseChannel(channel: string): { chat: string; topic: number | undefined } {
   const [chat = channel, topic] = channel.split(":topic:");
   // The General topic is 1, but is addressed by naming none.
   return { chat, topic: Number(topic) > 1 ? Number(topic) : undefined };
 }
 
-const paceOf = (chat: string) =>
+const rateLimitFor = (chat: string) =>
   /^\d/.test(chat) ? { key: chat, count: 1, perMs: 1000 } : { key: chat, count: 20, perMs: 60_000 };
 
 /** Only supergroups and channels have links to their messages. */
@@ -99,7 +99,7 @@ export function connect(connection: Connection): DirectSender {
     signal: AbortSignal,
     thread?: Pick<Thread, "id"> & Partial<Thread>,
   ) {
-    const { chat, topic } = placeOf(channel);
+    const { chat, topic } = parseChannel(channel);
     const message_thread_id = thread?.id ? Number(thread.id) : topic;
     const reply_parameters = thread?.cardId && !thread.id ? { message_id: Number(thread.cardId) } : undefined;
     // Threads are for following along; only the escalation channel and notices should make a sound.
@@ -109,16 +109,19 @@ export function connect(connection: Connection): DirectSender {
       reply_parameters,
       disable_notification: thread !== undefined,
     };
-    return api({ signal, pace: paceOf(chat), inThread: Boolean(thread?.id ?? thread?.cardId) }, (signal) => {
-      const send = () => bot.sendMessage(chat, render(part), options, signal);
-      return send().catch(async (error: unknown) => {
-        if (!thread?.id || !says(error, /TOPIC_CLOSED/)) throw error;
-        await bot.reopenForumTopic(chat, Number(thread.id), signal).catch((refusal: unknown) => {
-          throw says(refusal, /^(Bad Request|Forbidden)/) ? error : refusal;
+    return api(
+      { signal, pace: rateLimitFor(chat), inThread: Boolean(thread?.id ?? thread?.cardId) },
+      (signal) => {
+        const send = () => bot.sendMessage(chat, render(part), options, signal);
+        return send().catch(async (error: unknown) => {
+          if (!thread?.id || !says(error, /TOPIC_CLOSED/)) throw error;
+          await bot.reopenForumTopic(chat, Number(thread.id), signal).catch((refusal: unknown) => {
+            throw says(refusal, /^(Bad Request|Forbidden)/) ? error : refusal;
+          });
+          return send();
         });
-        return send();
-      });
-    });
+      },
+    );
   }
 
   return {
@@ -126,7 +129,7 @@ export function connect(connection: Connection): DirectSender {
     send: async (channel, part, { signal }) => void (await post(channel, part, signal)),
     threads: {
       async open({ channel: named, name, card, step, saveStep, signal }): Promise<Thread> {
-        const { chat } = placeOf(named);
+        const { chat } = parseChannel(named);
         // Not every server behind `apiBaseUrl` has getChat, and a reply chain works without it.
         const found = await api({ signal }, (signal) =>
           bot
@@ -138,7 +141,7 @@ export function connect(connection: Connection): DirectSender {
         const channel = named.replace(chat, chatId);
         let id = step;
         if (id === null && found?.is_forum && chat === named) {
-          const topic = await api({ signal, pace: paceOf(chatId) }, (signal) =>
+          const topic = await api({ signal, pace: rateLimitFor(chatId) }, (signal) =>
             bot.createForumTopic(chatId, clip(name, NAME_LIMIT), {}, signal),
           );
           id = String(topic.message_thread_id);
@@ -149,8 +152,8 @@ export function connect(connection: Connection): DirectSender {
       },
       reply: async (thread, part, { signal }) => void (await post(thread.channel, part, signal, thread)),
       async editCard(thread, card, signal) {
-        const { chat } = placeOf(thread.channel);
-        await api({ signal, pace: paceOf(chat), inThread: true }, (signal) =>
+        const { chat } = parseChannel(thread.channel);
+        await api({ signal, pace: rateLimitFor(chat), inThread: true }, (signal) =>
           bot
             .editMessageText(chat, Number(thread.cardId), render(card), OPTIONS, signal)
             .catch((error: unknown) => {
@@ -162,7 +165,7 @@ export function connect(connection: Connection): DirectSender {
     checkToken: async (signal) =>
       `Telegram knows the bot as @${(await api({ signal }, (signal) => bot.getMe(signal))).username}.`,
     async checkChannel(channel, use, signal) {
-      const { chat } = placeOf(channel);
+      const { chat } = parseChannel(channel);
       const found = await api({ signal }, (signal) => bot.getChat(chat, signal));
       const name = found.title ?? chat;
       if (use === "messages" || !found.is_forum || chat !== channel) return `The bot can see ${name}.`;

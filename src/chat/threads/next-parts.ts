@@ -7,7 +7,7 @@ import { loadTexts } from "../../views/detail.ts";
 import { flatten } from "../content/flat.ts";
 import { formatHeading } from "../content/phrases.ts";
 import { eventMessage } from "../content/thread.ts";
-import type { Ledger } from "./progress.ts";
+import type { ThreadProgress } from "./progress.ts";
 import type { Message } from "../format/message.ts";
 import { detailAfter } from "./past.ts";
 import { type Format, split } from "../format/split.ts";
@@ -25,8 +25,8 @@ const canWait = (event: RecordedEvent): boolean =>
   (event.type === "answered" && (event.vote.position === "align" || event.vote.position === "abstain"));
 
 /** In a thread each change goes by itself. A flat channel takes all at once, and lets assent wait for other news. */
-function choose(unsent: Change[], ledger: Ledger, roundGoesOn: boolean): Change[] {
-  const { sending, flat } = ledger;
+function choose(unsent: Change[], progress: ThreadProgress, roundGoesOn: boolean): Change[] {
+  const { sending, flat } = progress;
   if (sending) return unsent.filter(({ id }) => id <= sending.upTo);
   if (!flat) return unsent.slice(0, 1);
   return roundGoesOn && unsent.every(({ events }) => events.every(canWait))
@@ -44,13 +44,18 @@ const loadAnswer = ({ db }: Tx, seq: number, { agentId, round, revision }: Answe
     .where("revision", "=", revision)
     .executeTakeFirstOrThrow();
 
-/** What the thread is to say next. For one `ledger.sending` it always gives the same parts. */
-export async function nextParts(tx: Tx, seq: number, ledger: Ledger, format: Format): Promise<Batch | null> {
+/** What the thread is to say next. For one `progress.sending` it always gives the same parts. */
+export async function nextParts(
+  tx: Tx,
+  seq: number,
+  progress: ThreadProgress,
+  format: Format,
+): Promise<Batch | null> {
   const stored = await loadBulletin(tx, seq);
   const { bulletin } = stored;
   const history = await loadChanges(tx, seq);
-  const unsent = history.filter(({ id }) => id > ledger.through);
-  const chosen = choose(unsent, ledger, bulletin.waitingOn === "subscribers");
+  const unsent = history.filter(({ id }) => id > progress.through);
+  const chosen = choose(unsent, progress, bulletin.waitingOn === "subscribers");
   const last = chosen.at(-1);
   if (!last) return null;
 
@@ -68,7 +73,7 @@ export async function nextParts(tx: Tx, seq: number, ledger: Ledger, format: For
       if (message) messages.push(message);
     }
   }
-  if (!ledger.flat) return { upTo: last.id, parts: messages.flatMap((message) => split(message, format)) };
+  if (!progress.flat) return { upTo: last.id, parts: messages.flatMap((message) => split(message, format)) };
 
   const amendments = history.filter(
     ({ id, events }) => id <= last.id && events.some(({ type }) => type === "amended"),

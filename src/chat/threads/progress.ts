@@ -2,7 +2,7 @@ import type { Tx } from "../../store/store.ts";
 import type { Thread } from "../connect/sender.ts";
 
 /** How far a bulletin's thread has got. It is saved after every call, so a crash repeats one message at most. */
-export interface Ledger {
+export interface ThreadProgress {
   platform: string;
   /** As the settings named it. Null for an imported thread, whose channel is not known. */
   channel: string | null;
@@ -20,10 +20,10 @@ export interface Ledger {
   sending: { upTo: number; parts: number } | null;
 }
 
-export const freshLedger = (
-  place: Pick<Ledger, "platform" | "channel" | "flat">,
-  earlier: Ledger | null,
-): Ledger => ({
+export const startProgress = (
+  place: Pick<ThreadProgress, "platform" | "channel" | "flat">,
+  earlier: ThreadProgress | null,
+): ThreadProgress => ({
   platform: place.platform,
   channel: place.channel,
   flat: place.flat,
@@ -52,7 +52,7 @@ async function lastImportedChange({ db }: Tx, seq: number): Promise<number> {
   return row?.id ?? 0;
 }
 
-export async function loadLedger(tx: Tx, seq: number): Promise<Ledger | null> {
+export async function loadThreadProgress(tx: Tx, seq: number): Promise<ThreadProgress | null> {
   const row = await tx.db
     .selectFrom("threads")
     .selectAll()
@@ -60,20 +60,20 @@ export async function loadLedger(tx: Tx, seq: number): Promise<Ledger | null> {
     .executeTakeFirst();
   if (!row) return null;
   const { platform, channel, thread_id: id } = row;
-  const saved = JSON.parse(row.state) as Partial<Ledger> | null;
-  const ledger = { ...freshLedger({ platform, channel, flat: false }, null), ...saved };
-  if (ledger.thread || id === "") return ledger;
+  const saved = JSON.parse(row.state) as Partial<ThreadProgress> | null;
+  const progress = { ...startProgress({ platform, channel, flat: false }, null), ...saved };
+  if (progress.thread || id === "") return progress;
   // An import records only the thread's id.
   return {
-    ...ledger,
+    ...progress,
     thread: { channel: "", id, cardId: id, url: null },
     through: await lastImportedChange(tx, seq),
   };
 }
 
-export async function saveLedger({ db }: Tx, seq: number, ledger: Ledger): Promise<void> {
-  const { platform, channel, ...state } = ledger;
-  const row = { platform, channel, thread_id: ledger.thread?.id ?? "", state: JSON.stringify(state) };
+export async function saveThreadProgress({ db }: Tx, seq: number, progress: ThreadProgress): Promise<void> {
+  const { platform, channel, ...state } = progress;
+  const row = { platform, channel, thread_id: progress.thread?.id ?? "", state: JSON.stringify(state) };
   await db
     .insertInto("threads")
     .values({ bulletin_seq: seq, ...row })
@@ -96,6 +96,6 @@ export async function findByThread(
     .execute();
   return rows.map(({ id, state }) => ({
     id,
-    channel: (JSON.parse(state) as Partial<Ledger> | null)?.thread?.channel ?? "",
+    channel: (JSON.parse(state) as Partial<ThreadProgress> | null)?.thread?.channel ?? "",
   }));
 }

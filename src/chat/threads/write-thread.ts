@@ -1,12 +1,12 @@
 import { clip } from "../../account/budget.ts";
 import { digestOf } from "../../core/decision.ts";
-import type { Errand } from "../../delivery/courier.ts";
+import type { Lease } from "../../delivery/courier.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import type { Store } from "../../store/store.ts";
 import { summaryOf } from "../../views/summary.ts";
 import { cardMessage } from "../content/card.ts";
 import { failedAs } from "../connect/failure.ts";
-import { freshLedger, type Ledger, loadLedger, saveLedger } from "./progress.ts";
+import { startProgress, type ThreadProgress, loadThreadProgress, saveThreadProgress } from "./progress.ts";
 import { oneLine } from "../format/message.ts";
 import { nextParts } from "./next-parts.ts";
 import { CHAT_READER } from "./past.ts";
@@ -23,7 +23,7 @@ export interface ThreadJob {
   platform: string;
   channel: string;
   sender: Sender;
-  errand: Errand;
+  lease: Lease;
   /** Whether an earlier attempt failed, perhaps after the platform had acted. */
   repeated: boolean;
   onSent(): void;
@@ -34,20 +34,20 @@ export interface ThreadJob {
  * has changed in the settings, is started again from the question.
  */
 export async function writeThread(job: ThreadJob): Promise<void> {
-  const { store, seq, platform, channel, sender, errand, repeated } = job;
+  const { store, seq, platform, channel, sender, lease, repeated } = job;
   const { threads, format } = sender;
-  const { signal } = errand;
+  const { signal } = lease;
   const place = { platform, channel, flat: threads === null };
-  const saved = await store.read((tx) => loadLedger(tx, seq));
+  const saved = await store.read((tx) => loadThreadProgress(tx, seq));
   const stays =
     saved?.platform === platform && saved.flat === place.flat && (saved.channel ?? channel) === channel;
-  let ledger = stays ? saved : freshLedger(place, saved);
+  let progress = stays ? saved : startProgress(place, saved);
 
-  async function save(change: Partial<Ledger>): Promise<void> {
-    // This throws if the lease was lost, which keeps a stalled worker from setting the ledger back.
-    await errand.saveProgress(null);
-    ledger = { ...ledger, ...change };
-    await store.write((tx) => saveLedger(tx, seq, ledger));
+  async function save(change: Partial<ThreadProgress>): Promise<void> {
+    // This throws if the lease was lost, which keeps a stalled worker from setting the progress back.
+    await lease.saveProgress(null);
+    progress = { ...progress, ...change };
+    await store.write((tx) => saveThreadProgress(tx, seq, progress));
   }
 
   async function currentCard() {
@@ -64,7 +64,7 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   async function open(threads: Threads, key: string): Promise<void> {
     const { card, digest, name } = await currentCard();
-    const { step } = ledger;
+    const { step } = progress;
     const thread = await threads.open({
       channel,
       name,
@@ -80,15 +80,15 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   async function sendUnsent(keyOf: (part: string) => string): Promise<void> {
     for (;;) {
-      const batch = await store.read((tx) => nextParts(tx, seq, ledger, format));
+      const batch = await store.read((tx) => nextParts(tx, seq, progress, format));
       if (!batch) return;
       const { upTo, parts } = batch;
       // A flat batch grows with each new change, unless its end is fixed before its first part goes.
-      if (ledger.flat && !ledger.sending && parts.length > 1) await save({ sending: { upTo, parts: 0 } });
+      if (progress.flat && !progress.sending && parts.length > 1) await save({ sending: { upTo, parts: 0 } });
       for (const [index, part] of parts.entries()) {
-        if (index < (ledger.sending?.parts ?? 0)) continue;
+        if (index < (progress.sending?.parts ?? 0)) continue;
         const attempt = { key: keyOf(`${upTo}/${index}`), signal };
-        const { thread } = ledger;
+        const { thread } = progress;
         await sendOrExplain(part, (message) =>
           threads && thread
             ? threads.reply(thread, message, attempt)
@@ -103,8 +103,8 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   async function refreshCard(threads: Threads): Promise<void> {
     const { card, digest } = await currentCard();
-    if (!ledger.thread || ledger.card === null || ledger.card === digest) return;
-    await threads.editCard(ledger.thread, card, signal).catch((error: unknown) => {
+    if (!progress.thread || progress.card === null || progress.card === digest) return;
+    await threads.editCard(progress.thread, card, signal).catch((error: unknown) => {
       // The card only repeats what the thread says, so one that is deleted or fixed is no failure.
       if (!failedAs(error, "gone", "permanent")) throw error;
     });
@@ -113,13 +113,13 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   // The salt is unique to the bulletin, even among mailrooms that share a bot.
   const { salt } = await store.read((tx) => loadBulletin(tx, seq));
-  const keyOf = (part: string): string => digestOf(salt, String(ledger.start), part);
+  const keyOf = (part: string): string => digestOf(salt, String(progress.start), part);
   try {
-    if (threads && !ledger.thread) await open(threads, keyOf("card"));
+    if (threads && !progress.thread) await open(threads, keyOf("card"));
     await sendUnsent(keyOf);
     if (threads) await refreshCard(threads);
   } catch (error) {
-    if (failedAs(error, "gone")) await save(freshLedger(place, ledger));
+    if (failedAs(error, "gone")) await save(startProgress(place, progress));
     throw error;
   }
 }

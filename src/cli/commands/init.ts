@@ -4,7 +4,7 @@ import { paragraphs } from "../../account/phrases.ts";
 import type { AddCommands } from "../program.ts";
 import type { Session } from "../session.ts";
 import type { Io } from "../terminal.ts";
-import { stateDirOf } from "../../config/home.ts";
+import { findStateDir } from "../../config/home.ts";
 import { readHostConfig } from "../../config/host-config.ts";
 import { choose, type InitFlags, writeSettingsFiles } from "../../config/init.ts";
 import { createLookup, referenceFiles } from "../../config/references.ts";
@@ -38,7 +38,7 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
     io,
     board: { home },
   } = session;
-  const stateDir = stateDirOf(home, io.env);
+  const stateDir = findStateDir(home, io.env);
   const host = home === join(stateDir, "mailroom") ? readHostConfig(stateDir, io.env) : null;
   const agents = host?.agents.map(({ id }) => id) ?? [];
 

@@ -1,5 +1,5 @@
 import type { AgentEvent, HostRuntime } from "../host/host.ts";
-import { wakeSessionOf } from "./wake-session.ts";
+import { parseWakeSession } from "./wake-session.ts";
 
 export const hasEnded = ({ stream, data }: AgentEvent): boolean =>
   stream === "lifecycle" && (data.phase === "end" || data.phase === "error");
@@ -18,7 +18,7 @@ export function watchActivity(runtime: HostRuntime, onTurnEnd: (event: AgentEven
   const stop = runtime.events.onAgentEvent((event) => {
     const { runId, agentId, sessionKey } = event;
     // Wakes have sessions of their own and interrupt nothing, so one does not hold another back.
-    if (hasStarted(event) && agentId && !wakeSessionOf(sessionKey)) agentOfRun.set(runId, agentId);
+    if (hasStarted(event) && agentId && !parseWakeSession(sessionKey)) agentOfRun.set(runId, agentId);
     if (!hasEnded(event)) return;
     agentOfRun.delete(runId);
     onTurnEnd(event);

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { focus, guardFocusedWake } from "./focus.ts";
-import { labelOf, sessionKeyOf } from "./wake-session.ts";
+import { formatWakeLabel, formatSessionKey } from "./wake-session.ts";
 
 const wake = { bulletinId: "blt-1", round: "critique", mode: "focused" };
 let root, workspaceDir;
@@ -41,6 +41,6 @@ it.each([
   ["focused", "bulletin_critique", false],
   ["full", "exec", false],
 ])("in a %s wake, blocking %s is %s", (mode, toolName, blocked) => {
-  const sessionKey = sessionKeyOf("db", labelOf({ ...wake, mode }, "key"));
+  const sessionKey = formatSessionKey("db", formatWakeLabel({ ...wake, mode }, "key"));
   expect(guardFocusedWake({ toolName }, { sessionKey })?.block ?? false).toBe(blocked);
 });

@@ -1,7 +1,7 @@
 import { readFile, realpath } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type { Hooks, PromptChanges, TurnContext } from "../host/host.ts";
-import { type WakeSession, wakeSessionOf } from "./wake-session.ts";
+import { type WakeSession, parseWakeSession } from "./wake-session.ts";
 
 const PERSONA_FILES = ["IDENTITY.md", "SOUL.md"];
 /** The host's default for one workspace file in a prompt. */
@@ -53,7 +53,7 @@ export async function focus(
 
 /** The prompt hook fails open, and not every runtime applies its list. This one fails closed. */
 export const guardFocusedWake: Hooks["before_tool_call"] = ({ toolName }, { sessionKey }) => {
-  const wake = wakeSessionOf(sessionKey);
+  const wake = parseWakeSession(sessionKey);
   if (wake?.mode !== "focused" || [...toolsOf(wake), ...CATALOG_TOOLS].includes(toolName)) return undefined;
   return {
     block: true,

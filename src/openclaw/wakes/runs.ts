@@ -5,14 +5,14 @@ import type { HostRuntime, RunRequest, RunState, Subagent } from "../host/host.t
 /** A wait cannot be cancelled, so it is made in slices with a look at the signal between them. */
 const WAIT_SLICE_MS = 1000;
 
-export function subagentOf({ subagent }: HostRuntime): Subagent {
+export function requireSubagent({ subagent }: HostRuntime): Subagent {
   if (typeof subagent?.run === "function") return subagent;
   throw new BulletinError("wake_failed", "This OpenClaw gives plugins no subagent.run().");
 }
 
 /** The host's `subagent` lane runs eight turns at once; one that we made up would run one. */
 export const startWake = async (runtime: HostRuntime, request: RunRequest) =>
-  subagentOf(runtime).run({ ...request, lane: "subagent" });
+  requireSubagent(runtime).run({ ...request, lane: "subagent" });
 
 // `timeout` is the end of our wait, unless the run's own time limit ended the run.
 const stillRunning = ({ status, endedAt, pendingError }: RunState): boolean =>
@@ -21,7 +21,7 @@ const stillRunning = ({ status, endedAt, pendingError }: RunState): boolean =>
 /** Resolves when the run has ended well, which does not mean that the agent answered. */
 export async function runEnded(runtime: HostRuntime, runId: string, signal: AbortSignal): Promise<void> {
   for (;;) {
-    const state = await subagentOf(runtime).waitForRun({ runId, timeoutMs: WAIT_SLICE_MS });
+    const state = await requireSubagent(runtime).waitForRun({ runId, timeoutMs: WAIT_SLICE_MS });
     if (state.status === "ok") return;
     if (!stillRunning(state)) {
       throw new BulletinError("wake_failed", state.error ?? `the host reported "${state.status}".`);

@@ -4,7 +4,7 @@ import type { Notice, Waker } from "../../delivery/waker.ts";
 import { hasEnded, hasStarted } from "./activity.ts";
 import { mainSessionOf } from "../host/host-config.ts";
 import type { HostRuntime, SessionRef } from "../host/host.ts";
-import { runEnded, subagentOf } from "./runs.ts";
+import { runEnded, requireSubagent } from "./runs.ts";
 import { digestOf } from "./wake-session.ts";
 
 const RECENT_MESSAGES = 100;
@@ -22,7 +22,10 @@ async function wasTold(
   { sessionKey }: SessionRef,
   runPrefix: string,
 ): Promise<boolean> {
-  const { messages } = await subagentOf(runtime).getSessionMessages({ sessionKey, limit: RECENT_MESSAGES });
+  const { messages } = await requireSubagent(runtime).getSessionMessages({
+    sessionKey,
+    limit: RECENT_MESSAGES,
+  });
   const at = messages.findIndex(
     ({ role, idempotencyKey }) => role === "user" && idempotencyKey?.startsWith(runPrefix),
   );
@@ -73,7 +76,7 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
     let runId: string;
     try {
       if (await wasTold(runtime, session, runPrefix)) return void failedRuns.delete(runPrefix);
-      ({ runId } = await subagentOf(runtime).run({
+      ({ runId } = await requireSubagent(runtime).run({
         sessionKey: session.sessionKey,
         message: notice.text,
         idempotencyKey: `${runPrefix}-${failures}`,

@@ -4,7 +4,7 @@ import { messageOf } from "../../common/errors.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import type { GatewayCall, HostRuntime, HttpRoute } from "../host/host.ts";
 import { runEnded, startWake } from "./runs.ts";
-import { sessionKeyOf } from "./wake-session.ts";
+import { formatSessionKey } from "./wake-session.ts";
 
 export const WAKE_PATH = "/bulletin/wake";
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -50,7 +50,7 @@ export async function wakeHere(
   params: WakeParams,
   signal: AbortSignal,
 ): Promise<WakeReply> {
-  const requested = sessionKeyOf(params.agentId, params.label);
+  const requested = formatSessionKey(params.agentId, params.label);
   let run;
   try {
     run = await startWake(runtime, {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { labelOf, sessionKeyOf, wakeSessionOf } from "./wake-session.ts";
+import { formatWakeLabel, formatSessionKey, parseWakeSession } from "./wake-session.ts";
 
 it("reads any bulletin's id back from a key that the host has lower-cased", () => {
   const wakes = fc.record({
@@ -13,7 +13,9 @@ it("reads any bulletin's id back from a key that the host has lower-cased", () =
     mode: fc.constantFrom("focused", "full"),
   });
   const roundTrips = fc.property(wakes, (wake) => {
-    expect(wakeSessionOf(sessionKeyOf("db", labelOf(wake, "key")).toLowerCase())).toEqual(wake);
+    expect(parseWakeSession(formatSessionKey("db", formatWakeLabel(wake, "key")).toLowerCase())).toEqual(
+      wake,
+    );
   });
   fc.assert(roundTrips, { seed: 1 });
 });
@@ -21,6 +23,6 @@ it("reads any bulletin's id back from a key that the host has lower-cased", () =
 it.each(["agent:db:main", "agent:db:bulletin:nightly", "global", undefined])(
   "takes %s for no wake",
   (key) => {
-    expect(wakeSessionOf(key)).toBeNull();
+    expect(parseWakeSession(key)).toBeNull();
   },
 );

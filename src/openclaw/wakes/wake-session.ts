@@ -23,13 +23,14 @@ const decode = (text: string): string =>
 export const digestOf = (text: string): string =>
   createHash("sha256").update(text).digest("hex").slice(0, 16);
 
-export const sessionKeyOf = (agentId: string, label: string): string => `agent:${agentId}:bulletin:${label}`;
+export const formatSessionKey = (agentId: string, label: string): string =>
+  `agent:${agentId}:bulletin:${label}`;
 
 /** Each attempt has a session of its own, so it never pays for an earlier one's history. */
-export const labelOf = ({ bulletinId, round, mode }: WakeSession, attemptKey: string): string =>
+export const formatWakeLabel = ({ bulletinId, round, mode }: WakeSession, attemptKey: string): string =>
   [encode(bulletinId), round, mode, digestOf(attemptKey)].join(":");
 
-export function wakeSessionOf(sessionKey: string | undefined): WakeSession | null {
+export function parseWakeSession(sessionKey: string | undefined): WakeSession | null {
   const [, id, round, mode] = WAKE_KEY.exec(sessionKey ?? "") ?? [];
   if (id === undefined) return null;
   return {

@@ -3,7 +3,7 @@ import { missingHookSetting } from "../host/host-config.ts";
 import type { HostConfig, HostRuntime } from "../host/host.ts";
 import type { Loopback } from "../host/loopback.ts";
 import { WAKE_PATH, wakeHere, type WakeParams, type WakeReply } from "./wake-route.ts";
-import { sessionKeyOf, wakeSessionOf } from "./wake-session.ts";
+import { formatSessionKey, parseWakeSession } from "./wake-session.ts";
 
 export interface WakeWays {
   runtime: HostRuntime;
@@ -27,9 +27,9 @@ async function throughCompletions(
   signal: AbortSignal,
 ): Promise<WakeReply> {
   const config = runtime.config.current();
-  const sessionKey = sessionKeyOf(agentId, label);
+  const sessionKey = formatSessionKey(agentId, label);
   // This endpoint runs every turn with the owner's rights.
-  if (wakeSessionOf(sessionKey)?.mode !== "focused" || missingHookSetting(config)) {
+  if (parseWakeSession(sessionKey)?.mode !== "focused" || missingHookSetting(config)) {
     return notStarted(
       "it lends the owner's rights, so it is used only for focused wakes, with the hook permission",
     );

@@ -6,7 +6,7 @@ import type { Wake, Waker, WakeReport } from "../../delivery/waker.ts";
 import { missingHookSetting } from "../host/host-config.ts";
 import type { HostRuntime, SessionRef } from "../host/host.ts";
 import { createTeller } from "./tell.ts";
-import { labelOf, sessionKeyOf } from "./wake-session.ts";
+import { formatWakeLabel, formatSessionKey } from "./wake-session.ts";
 import { wakeTurn, type WakeWays } from "./wake-turn.ts";
 
 /** As many as the host's `subagent` lane runs at once. */
@@ -21,7 +21,7 @@ export interface HostWaker extends Waker {
 }
 
 /** A wake has a session to itself, so the session's figures are the wake's. */
-function reportOf(runtime: HostRuntime, session: SessionRef): WakeReport {
+function readWakeReport(runtime: HostRuntime, session: SessionRef): WakeReport {
   const entry = runtime.agent.session.getSessionEntry(session);
   if (!entry) return {};
   const { modelProvider, model, inputTokens = 0, outputTokens = 0, cacheRead = 0, cacheWrite = 0 } = entry;
@@ -35,13 +35,13 @@ async function wakeAgent(ways: WakeWays, wake: Wake, stopping: AbortSignal): Pro
   const { runtime } = ways;
   const { agentId, key, prompt } = wake;
   const mode = missingHookSetting(runtime.config.current()) ? "full" : wake.mode;
-  const label = labelOf({ ...wake, mode }, key);
-  const sessionKey = sessionKeyOf(agentId, label);
+  const label = formatWakeLabel({ ...wake, mode }, key);
+  const sessionKey = formatSessionKey(agentId, label);
   const overdue = AbortSignal.timeout(Math.min(Math.ceil(wake.timeLeftMs) + GRACE_MS, MAX_TIMER_MS));
   const params = { agentId, task: prompt, label, idempotencyKey: key, wait: true };
 
   const reply = await wakeTurn(ways, params, AbortSignal.any([stopping, overdue]));
-  if (reply.ok && reply.payload.status === "ok") return reportOf(runtime, { agentId, sessionKey });
+  if (reply.ok && reply.payload.status === "ok") return readWakeReport(runtime, { agentId, sessionKey });
   if (stopping.aborted) throw new BulletinError("wake_failed", "The gateway stopped during its turn.");
   if (overdue.aborted) {
     // Deleting its session is the host's way to cancel a run.

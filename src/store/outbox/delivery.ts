@@ -15,11 +15,11 @@ export interface Payloads {
   notify: { target: string };
 }
 
-export type Parcel<Kind extends DeliveryKind = DeliveryKind> = {
+export type DeliveryContent<Kind extends DeliveryKind = DeliveryKind> = {
   [Each in Kind]: { kind: Each; payload: Payloads[Each] };
 }[Kind];
 
-export type Delivery<Kind extends DeliveryKind = DeliveryKind> = Parcel<Kind> & {
+export type Delivery<Kind extends DeliveryKind = DeliveryKind> = DeliveryContent<Kind> & {
   id: number;
   key: string;
   lane: string;

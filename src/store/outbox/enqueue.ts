@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import type { Tx } from "../store.ts";
-import type { Parcel, Payloads } from "./delivery.ts";
+import type { DeliveryContent, Payloads } from "./delivery.ts";
 
-export type Addressed = Parcel & {
+export type NewDelivery = DeliveryContent & {
   lane: string;
   bulletinSeq: number | null;
   recipient?: string;
@@ -12,28 +12,28 @@ export type Addressed = Parcel & {
   patientUntilMs?: number;
 };
 
-const rowOf = ({ nowMs }: Tx, parcel: Addressed) => ({
-  key: parcel.key ?? randomUUID(),
-  kind: parcel.kind,
-  lane: parcel.lane,
-  recipient: parcel.recipient ?? null,
-  bulletin_seq: parcel.bulletinSeq,
+const toRow = ({ nowMs }: Tx, delivery: NewDelivery) => ({
+  key: delivery.key ?? randomUUID(),
+  kind: delivery.kind,
+  lane: delivery.lane,
+  recipient: delivery.recipient ?? null,
+  bulletin_seq: delivery.bulletinSeq,
   state: "pending" as const,
   attempts: 0,
   created_at: nowMs,
   due_at: nowMs,
-  patient_until: parcel.patientUntilMs ?? 0,
+  patient_until: delivery.patientUntilMs ?? 0,
   lease_until: 0,
-  payload: JSON.stringify(parcel.payload),
+  payload: JSON.stringify(delivery.payload),
 });
 
-export async function enqueue(tx: Tx, parcels: Addressed[]): Promise<void> {
-  if (parcels.length === 0) return;
+export async function enqueue(tx: Tx, deliveries: NewDelivery[]): Promise<void> {
+  if (deliveries.length === 0) return;
   // These lanes are shared by bulletins, and their rows must become visible in order.
-  if (parcels.some(({ kind }) => kind === "alert" || kind === "notify")) await tx.lock("history");
+  if (deliveries.some(({ kind }) => kind === "alert" || kind === "notify")) await tx.lock("history");
   await tx.db
     .insertInto("outbox")
-    .values(parcels.map((parcel) => rowOf(tx, parcel)))
+    .values(deliveries.map((delivery) => toRow(tx, delivery)))
     .onConflict((conflict) => conflict.column("key").doNothing())
     .execute();
 }
@@ -55,7 +55,7 @@ export async function enqueueWakes(tx: Tx, order: WakeOrder): Promise<void> {
   const { bulletinSeq, stage, agentIds, patientUntilMs, afresh } = order;
   const rows = agentIds.map((recipient) => {
     const key = wakeKey(bulletinSeq, stage, recipient);
-    return rowOf(tx, {
+    return toRow(tx, {
       kind: "wake",
       payload: stage,
       key,

@@ -29,7 +29,7 @@ const selectRows = ({ db }: Tx) =>
 export const listDeliveries = (tx: Tx, state: "pending" | "dead", limit: number): Promise<OutboxRow[]> =>
   selectRows(tx).where("outbox.state", "=", sql.lit(state)).limit(limit).execute();
 
-export const listDeliveriesOf = (tx: Tx, seq: number): Promise<OutboxRow[]> =>
+export const listBulletinDeliveries = (tx: Tx, seq: number): Promise<OutboxRow[]> =>
   selectRows(tx).where("bulletin_seq", "=", seq).execute();
 
 export async function countDeliveries({ db }: Tx, state: "pending" | "dead"): Promise<number> {

@@ -40,21 +40,21 @@ const ADVICE: Record<string, Advice> = {
 };
 
 /** Null unless the server itself sent the error. */
-const stateOf = (error: unknown): string | null =>
+const readSqlState = (error: unknown): string | null =>
   error instanceof pg.DatabaseError ? (error.code ?? "") : null;
 
 function adviceFor(error: unknown): Advice | undefined {
-  const state = stateOf(error);
+  const state = readSqlState(error);
   return state === null ? UNAVAILABLE : (ADVICE[state] ?? ADVICE[state.slice(0, 2)]);
 }
 
 /** A deadlock or a serialisation failure: the server undid the transaction, and asks for it again. */
-export const isConflict = (error: unknown): boolean => ["40001", "40P01"].includes(stateOf(error) ?? "");
+export const isConflict = (error: unknown): boolean => ["40001", "40P01"].includes(readSqlState(error) ?? "");
 
 export const isDisconnection = (error: unknown): boolean => adviceFor(error) === UNAVAILABLE;
 
 /** A host with several addresses fails with an AggregateError, whose own message is empty. */
-const detailOf = (error: unknown): string =>
+const describeCause = (error: unknown): string =>
   messageOf(error instanceof AggregateError ? error.errors[0] : error);
 
 /** For the driver's errors only. They can hold the connection's settings, so none is kept as a cause. */
@@ -64,13 +64,13 @@ export function explain(error: unknown, name: string): unknown {
   const [code, cause, remedy] = advice;
   return new BulletinError(
     code,
-    `The PostgreSQL database ${name} ${cause} (${detailOf(error)}), so nothing was changed. ${remedy}.`,
+    `The PostgreSQL database ${name} ${cause} (${describeCause(error)}), so nothing was changed. ${remedy}.`,
   );
 }
 
 export const commitUnknown = (error: unknown, name: string): BulletinError =>
   new BulletinError(
     "commit_unknown",
-    `The PostgreSQL database ${name} failed while it was saving this (${detailOf(error)}), so it was saved ` +
+    `The PostgreSQL database ${name} failed while it was saving this (${describeCause(error)}), so it was saved ` +
       `either whole or not at all. Send the same call again: a repeated post or answer is not doubled.`,
   );

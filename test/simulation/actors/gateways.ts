@@ -31,12 +31,12 @@ export function startGateways(world: World, chat: Chat) {
       // A worker publishes whom it can wake, whether or not a wake is due.
       return scope && (scope.kinds.includes("wake") || isDue(world, scope.kinds)) ? scope : null;
     },
-    async deliver(delivery, errand) {
+    async deliver(delivery, lease) {
       const { signal } = new AbortController();
       taken.set(signal, { step: world.step, retries: world.bulletins.map(({ retries }) => retries) });
       inHand += 1;
       try {
-        return await courier.deliver(delivery, { ...errand, signal });
+        return await courier.deliver(delivery, { ...lease, signal });
       } catch (error) {
         const expected = error.code === INJECTED || /taken this delivery over/.test(error.message);
         world.check(expected, "no surprise", () => error.stack);
