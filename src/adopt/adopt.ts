@@ -6,12 +6,13 @@ import { appendChange } from "../store/history.ts";
 import { applyMigrations } from "../store/migrate.ts";
 import { insertAnswer, insertBulletin } from "../store/save-bulletin.ts";
 import type { Tx } from "../store/store.ts";
+import { saveReport } from "../store/adoption.ts";
+import { dropEarlierTables, readEarlierTables } from "../store/sqlite/earlier-tables.ts";
+import { saveThread } from "../store/threads.ts";
 import { type Adopted, convert } from "./convert.ts";
 import type { AdoptionNote } from "./earlier.ts";
 import { gather } from "./gather.ts";
 import { readEarlierFiles } from "./read-files.ts";
-import { dropEarlierTables, readEarlierTables } from "./read-tables.ts";
-import { saveReport } from "./report.ts";
 import { backupFolder, backupName, snapshotSqlite } from "./snapshot.ts";
 
 const NO_TABLES = { bulletins: [], subscribers: [], answers: [] };
@@ -45,17 +46,9 @@ async function insertAdopted(
     const { atMs, ...closure } = bulletin.closure;
     await appendChange(tx, { seq, atMs, actor: null, events: [{ type: "closed", closure, conditions: [] }] });
   }
-  if (threadId) {
-    // The earlier plugin made threads on Discord alone.
-    const thread = {
-      bulletin_seq: seq,
-      platform: "discord",
-      channel: null,
-      thread_id: threadId,
-      state: "{}",
-    };
-    await tx.db.insertInto("threads").values(thread).execute();
-  }
+  // The earlier plugin made threads on Discord alone.
+  if (threadId)
+    await saveThread(tx, seq, { platform: "discord", channel: null, thread_id: threadId, state: "{}" });
   await indexLater(tx, seq);
 }
 

@@ -1,5 +1,7 @@
-/** A row of the earlier plugin's database. Nothing checked what went in, so every column is text or null. */
-export type Row = Readonly<Record<string, string | null>>;
+import type { AdoptionNote } from "../store/adoption.ts";
+import type { Row } from "../store/sqlite/earlier-tables.ts";
+
+export type { AdoptionNote, Row };
 
 /** One bulletin as the earlier plugin stored it, under its database's column names. */
 export interface EarlierBulletin {
@@ -7,14 +9,6 @@ export interface EarlierBulletin {
   row: Row;
   subscribers: string[];
   answers: Row[];
-}
-
-/** Something odd in an earlier mailroom, and what was made of it. */
-export interface AdoptionNote {
-  bulletinId: string | null;
-  note: string;
-  /** What was stored, as JSON. */
-  original: string;
 }
 
 export const noteOn = (bulletinId: string | null, note: string, original: unknown): AdoptionNote => ({

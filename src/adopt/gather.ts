@@ -1,10 +1,5 @@
+import type { EarlierTables } from "../store/sqlite/earlier-tables.ts";
 import { type AdoptionNote, type EarlierBulletin, noteOn, type Row } from "./earlier.ts";
-
-export interface EarlierTables {
-  bulletins: Row[];
-  subscribers: Row[];
-  answers: Row[];
-}
 
 /** An older database has no column for these, and a failed write left them in the file alone. */
 const FILE_MAY_ADD = ["thread_id", "closed_notify", "timeout_minutes"];

@@ -2,28 +2,13 @@ import type { Actor } from "../core/bulletin.ts";
 import { type BulletinEvent, recordOf } from "../core/events.ts";
 import { evolve } from "../core/evolve.ts";
 import { indexLater } from "../search/indexer.ts";
+import { findIdle } from "../store/adoption.ts";
 import { appendChange } from "../store/history.ts";
 import { lockBulletin } from "../store/load-bulletins.ts";
 import { updateBulletin } from "../store/save-bulletin.ts";
 import type { Tx } from "../store/store.ts";
 
-/** Adopted bulletins posted up to `postedByMs` that are still open with no deadline running, oldest first. */
-export function findIdle(
-  { db }: Tx,
-  postedByMs = Number.MAX_SAFE_INTEGER,
-): Promise<{ seq: number; id: string }[]> {
-  return db
-    .selectFrom("bulletins")
-    .select(["seq", "id"])
-    .where("status", "=", "open")
-    .where("imported", "is not", null)
-    .where("next_due_at", "is", null)
-    .where("created_at", "<=", postedByMs)
-    .orderBy("seq")
-    .execute();
-}
-
-/** Closes them as `stale` and tells nobody: hundreds of messages about old questions would be noise. */
+/** Closes idle adopted bulletins as `stale` and tells nobody: hundreds of messages about old questions would be noise. */
 export async function closeIdle(tx: Tx, by: Actor, postedByMs?: number): Promise<string[]> {
   const closure = { resolution: "stale", choice: null, by, note: null, verdict: null } as const;
   const event: BulletinEvent = { type: "closed", closure, conditions: [] };

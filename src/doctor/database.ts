@@ -1,26 +1,20 @@
 import { existsSync } from "node:fs";
-import { sql } from "kysely";
 import { plural } from "../account/phrases.ts";
-import { findIdle } from "../adopt/idle.ts";
-import { loadReport } from "../adopt/report.ts";
 import { sqlitePath } from "../board/open/open-store.ts";
-import { findAllDamaged } from "../store/damage.ts";
+import { findIdle, loadReport } from "../store/adoption.ts";
+import { countRows } from "../store/copy/rows.ts";
+import { findAllDamaged, runQuickCheck } from "../store/damage.ts";
 import type { Tx } from "../store/store.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 
-async function checkSoundness({ db, engine }: Tx, path: string): Promise<Finding> {
-  if (engine === "sqlite") {
-    const { rows } = await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(db);
-    const verdict = rows[0]?.quick_check;
-    if (verdict !== "ok") {
-      const fix = "Stop what uses it, and restore a backup: bulletin restore FILE";
-      return error("database", "database_corrupt", `${path} is damaged: ${verdict}`, fix);
-    }
+async function checkSoundness(tx: Tx, path: string): Promise<Finding> {
+  const { engine } = tx;
+  const verdict = engine === "sqlite" ? await runQuickCheck(tx) : "ok";
+  if (verdict !== "ok") {
+    const fix = "Stop what uses it, and restore a backup: bulletin restore FILE";
+    return error("database", "database_corrupt", `${path} is damaged: ${verdict}`, fix);
   }
-  const { count } = await db
-    .selectFrom("bulletins")
-    .select(({ fn }) => fn.countAll<number>().as("count"))
-    .executeTakeFirstOrThrow();
+  const count = await countRows(tx, "bulletins");
   const place = engine === "sqlite" ? `${path} is sound and` : "The PostgreSQL database is";
   const finding = ok("database", `${place} writable, and holds ${plural(count, "bulletin")}.`);
   if (engine === "sqlite" || count > 0 || !existsSync(path)) return finding;

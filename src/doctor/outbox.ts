@@ -1,10 +1,10 @@
-import { sql } from "kysely";
 import { plural } from "../account/phrases.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { readMark } from "../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../store/outbox/inspect.ts";
 import type { Tx } from "../store/store.ts";
 import { countWakesInLastDay, PAUSED_MARK } from "../store/wakes.ts";
+import { countFailingDeliveries, findFailedWakes, findStuckDeliveries } from "../store/outbox/health.ts";
 import { error, type Finding, orOk, some, warning } from "./finding.ts";
 
 /** A worker that can take a delivery does so within a second; this leaves room for a backlog. */
@@ -17,15 +17,8 @@ async function checkDeadLetters(tx: Tx): Promise<Finding[]> {
   return [error("outbox", "dead_letters", message, "Fix the cause, then run: bulletin outbox resend --all")];
 }
 
-const pending = ({ db }: Tx) => db.selectFrom("outbox").where("state", "=", sql.lit("pending"));
-
 async function checkFailing(tx: Tx): Promise<Finding[]> {
-  const rows = await pending(tx)
-    .where("kind", "!=", "wake")
-    .where("last_error", "is not", null)
-    .select(({ fn }) => ["kind", fn.countAll<number>().as("count"), fn.max("last_error").as("cause")])
-    .groupBy("kind")
-    .execute();
+  const rows = await countFailingDeliveries(tx);
   return rows.map(({ kind, count, cause }) =>
     warning(
       "outbox",
@@ -36,28 +29,8 @@ async function checkFailing(tx: Tx): Promise<Finding[]> {
   );
 }
 
-/** Agents whose latest wake failed or went unanswered, and who still owe that answer. */
-async function checkFailedWakes({ db }: Tx): Promise<Finding[]> {
-  const owedWakes = db
-    .selectFrom("subscribers")
-    .innerJoin("wakes", (join) =>
-      join
-        .onRef("wakes.bulletin_seq", "=", "subscribers.bulletin_seq")
-        .onRef("wakes.agent_id", "=", "subscribers.agent_id"),
-    )
-    .where("owes", "=", sql.lit(1))
-    .where("ended_at", "is not", null)
-    .select(({ fn }) => fn.max("wakes.id").as("id"))
-    .groupBy("wakes.agent_id");
-  const rows = await db
-    .selectFrom("wakes")
-    .innerJoin("bulletins", "seq", "bulletin_seq")
-    .select(["agent_id", "failure", "bulletins.id"])
-    .where("wakes.id", "in", owedWakes)
-    .where("failure", "is not", null)
-    .orderBy("agent_id")
-    .limit(20)
-    .execute();
+async function checkFailedWakes(tx: Tx): Promise<Finding[]> {
+  const rows = await findFailedWakes(tx);
   return rows.map(({ agent_id, failure, id }) =>
     warning(
       "outbox",
@@ -79,15 +52,7 @@ async function checkHeldWakes(tx: Tx, maxWakesPerDay: number): Promise<Finding[]
 }
 
 async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
-  const longAgoMs = tx.nowMs - STUCK_AFTER_MS;
-  const rows = await pending(tx)
-    .where("due_at", "<", longAgoMs)
-    .where("patient_until", "<", longAgoMs)
-    .where("lease_until", "<", tx.nowMs)
-    .select(["kind", "recipient"])
-    .distinct()
-    .orderBy("recipient")
-    .execute();
+  const rows = await findStuckDeliveries(tx, tx.nowMs - STUCK_AFTER_MS);
   const agentsAwaiting = (kind: string) => rows.flatMap((row) => (row.kind === kind && row.recipient) || []);
   const wakeFix =
     'An OpenClaw agent needs its gateway running; one with a command or webhook needs "bulletin serve".';

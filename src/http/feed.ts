@@ -4,6 +4,7 @@ import type { Actor } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
 import { loadChangesAfter } from "../store/history.ts";
 import type { Tx } from "../store/store.ts";
+import { findBySeqs } from "../store/find-bulletins.ts";
 import { timeOf } from "../views/summary.ts";
 
 const PAGE = 200;
@@ -58,11 +59,7 @@ export async function readFeed(
   const last = stored.at(-1);
   if (!last) return { changes: [], reached: version };
   const boards = await visibleBoards(tx, context);
-  const rows = await tx.db
-    .selectFrom("bulletins")
-    .select(["seq", "id", "board"])
-    .where("seq", "in", [...new Set(stored.map(({ seq }) => seq))])
-    .execute();
+  const rows = await findBySeqs(tx, [...new Set(stored.map(({ seq }) => seq))]);
   const visible = new Map(rows.filter((row) => canSee(boards, row.board)).map((row) => [row.seq, row]));
   const changes = stored.flatMap(({ id, seq, atMs, events }) => {
     const bulletin = visible.get(seq);

@@ -4,10 +4,11 @@ import type { ProtocolName } from "../core/protocols/index.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";
-import { type Change, readChange } from "../store/history.ts";
+import { type Change, loadHistoryRows, readChange } from "../store/history.ts";
 import { loadReadable } from "../store/load-bulletins.ts";
 import { isTime } from "../store/shapes.ts";
 import type { Store, Tx } from "../store/store.ts";
+import { loadWakeCosts } from "../store/wakes.ts";
 import { summarizeAgent, countAgents, newAgentCounter } from "./agent-statistics.ts";
 import { type Bill, charge, Counters, summarizeDurations, rateOf } from "./counters.ts";
 import type { DayStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
@@ -54,20 +55,9 @@ const summarizeOutcomes = ({ timesToCloseMs, ...counts }: OutcomeCounter): Outco
   escalationRate: rateOf(counts.escalated, counts.posted),
 });
 
-/** Most of history is plain answers, which need not be parsed. A bulletin with a damaged row gets no entry. */
-async function loadTurningPoints({ db }: Tx, seqs: number[]): Promise<Map<number, Change[]>> {
-  const rows = await db
-    .selectFrom("history")
-    .selectAll()
-    .where("bulletin_seq", "in", seqs)
-    .where((where) =>
-      where.or([
-        where("events", "not like", '[{"type":"answered"%}]'),
-        ...TURNING_POINTS.map((type) => where("events", "like", `%"type":"${type}"%`)),
-      ]),
-    )
-    .orderBy("id")
-    .execute();
+/** A bulletin with a damaged row gets no entry. */
+async function loadTurningPoints(tx: Tx, seqs: number[]): Promise<Map<number, Change[]>> {
+  const rows = await loadHistoryRows(tx, seqs, TURNING_POINTS);
   const changes = new Map(seqs.map((seq): [number, Change[]] => [seq, []]));
   for (const row of rows) {
     const change = readChange(row);
@@ -81,11 +71,7 @@ async function loadTurningPoints({ db }: Tx, seqs: number[]): Promise<Map<number
 async function loadPage(tx: Tx, seqs: number[]) {
   const { readable, damaged } = await loadReadable(tx, seqs);
   const changes = await loadTurningPoints(tx, seqs);
-  const wakes = await tx.db
-    .selectFrom("wakes")
-    .select(["bulletin_seq", "agent_id", "started_at", "tokens"])
-    .where("bulletin_seq", "in", seqs)
-    .execute();
+  const wakes = await loadWakeCosts(tx, seqs);
   for (const wake of wakes) if (!isTime(wake.started_at)) changes.delete(wake.bulletin_seq);
   for (const { seq } of damaged) changes.delete(seq);
   const unsound = readable.filter(({ seq }) => !changes.has(seq)).map(({ bulletin }) => bulletin);

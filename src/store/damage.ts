@@ -1,3 +1,5 @@
+import { sql } from "kysely";
+import { TABLES } from "./copy/rows.ts";
 import { readChange } from "./history.ts";
 import { type Damaged, loadReadable } from "./load-bulletins.ts";
 import { isTime } from "./shapes.ts";
@@ -51,4 +53,14 @@ export async function findAllDamaged(tx: Tx): Promise<Damaged[]> {
     damaged.push(...(await findDamaged(tx, seqs)));
     after = Math.max(...seqs);
   }
+}
+
+/** SQLite's verdict on its own pages: "ok", or the first fault. */
+export const runQuickCheck = async ({ db }: Tx): Promise<string | undefined> =>
+  (await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(db)).rows[0]?.quick_check;
+
+/** Throws if a table is missing. */
+export async function requireTables({ db }: Tx): Promise<void> {
+  for (const table of [...TABLES, "workers" as const])
+    await db.selectFrom(table).selectAll().limit(0).execute();
 }

@@ -64,3 +64,9 @@ export async function findPostTimes({ db }: Tx, poster: Actor, sinceMs: number):
     .execute();
   return recent.map((row) => row.created_at);
 }
+
+export const findBySeqs = (tx: Tx, seqs: number[]): Promise<Found[]> =>
+  selectFound(tx, null).where("seq", "in", seqs).execute();
+
+export const findEscalatedStates = (tx: Tx) =>
+  selectFound(tx, null).select("state").where("waiting_on", "=", "operator").execute();

@@ -5,6 +5,8 @@ import { readMark, writeMark } from "./marks.ts";
 import type { Tx } from "./store.ts";
 import type { WakesTable } from "./tables.ts";
 
+export type StoredWake = Selectable<WakesTable>;
+
 export const PAUSED_MARK = "paused";
 const SPENT_CAP_MARK = "wake_cap_spent";
 
@@ -69,5 +71,12 @@ export async function recordWakeEnd(
     .execute();
 }
 
-export const loadWakes = ({ db }: Tx, seq: number): Promise<Selectable<WakesTable>[]> =>
+export const loadWakes = ({ db }: Tx, seq: number): Promise<StoredWake[]> =>
   db.selectFrom("wakes").selectAll().where("bulletin_seq", "=", seq).orderBy("id").execute();
+
+export const loadWakeCosts = ({ db }: Tx, seqs: number[]) =>
+  db
+    .selectFrom("wakes")
+    .select(["bulletin_seq", "agent_id", "started_at", "tokens"])
+    .where("bulletin_seq", "in", seqs)
+    .execute();

@@ -35,6 +35,8 @@ export async function removeWorker({ db, nowMs }: Tx, id: string): Promise<void>
     .execute();
 }
 
+export const removeAllWorkers = ({ db }: Tx) => db.deleteFrom("workers").execute();
+
 export async function listLiveWorkers({ db, nowMs }: Tx): Promise<WorkerPresence[]> {
   const rows = await db
     .selectFrom("workers")

@@ -1,8 +1,7 @@
-import type { Selectable } from "kysely";
-import type { WakesTable } from "../store/tables.ts";
+import type { StoredWake } from "../store/wakes.ts";
 import { timeOf } from "./summary.ts";
 
-export const wakeOf = (wake: Selectable<WakesTable>) => ({
+export const wakeOf = (wake: StoredWake) => ({
   agentId: wake.agent_id,
   round: wake.round,
   revision: wake.revision,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it } from "vitest";
 import { createAndAdopt } from "../../src/adopt/adopt.ts";
-import { loadReport } from "../../src/adopt/report.ts";
+import { loadReport } from "../../src/store/adoption.ts";
 import { parseTime } from "../../src/adopt/time.ts";
 import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { openSqlite } from "../../src/store/sqlite/open.ts";

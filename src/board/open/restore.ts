@@ -11,14 +11,15 @@ import {
 } from "../../adopt/snapshot.ts";
 import { BulletinError, messageOf } from "../../common/errors.ts";
 import { copyBoard } from "../../store/copy/copy-board.ts";
-import { countRows, TABLES } from "../../store/copy/rows.ts";
-import { findAllDamaged } from "../../store/damage.ts";
+import { countRows } from "../../store/copy/rows.ts";
+import { findAllDamaged, requireTables } from "../../store/damage.ts";
 import type { Damaged } from "../../store/load-bulletins.ts";
 import { applyMigrations, readFormatVersion } from "../../store/migrate.ts";
 import { explain } from "../../store/sqlite/errors.ts";
 import { findFault, isHeldOpen } from "../../store/sqlite/inspect.ts";
 import { openSqlite } from "../../store/sqlite/open.ts";
 import type { Store } from "../../store/store.ts";
+import { removeAllWorkers } from "../../store/workers.ts";
 import type { Board } from "../board.ts";
 import { nameOf, requireIdle } from "./copy.ts";
 import { openStore, sqlitePath } from "./open-store.ts";
@@ -52,8 +53,8 @@ async function openVerified(file: string, copy: string): Promise<Store> {
   try {
     await store.write(async (tx) => {
       await applyMigrations(tx);
-      // Those that ran when it was taken would count as running now.
-      await tx.db.deleteFrom("workers").execute();
+      // Workers that were alive when the backup was taken would otherwise count as running now.
+      await removeAllWorkers(tx);
     });
     return store;
   } catch (error) {
@@ -112,8 +113,7 @@ async function hasOurTables(path: string): Promise<boolean> {
   try {
     await store.read(async (tx) => {
       await readFormatVersion(tx);
-      for (const table of [...TABLES, "workers" as const])
-        await tx.db.selectFrom(table).selectAll().limit(0).execute();
+      await requireTables(tx);
     });
     return true;
   } catch {

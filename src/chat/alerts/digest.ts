@@ -5,10 +5,11 @@ import type { Bulletin } from "../../core/bulletin.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
 import type { Chore } from "../../delivery/courier.ts";
 import { readMark, writeMark } from "../../store/marks.ts";
-import { PENDING } from "../../store/outbox/claim.ts";
+import { hasPendingDigest } from "../../store/outbox/lanes.ts";
 import { enqueue } from "../../store/outbox/enqueue.ts";
 import { isState, parseColumn } from "../../store/shapes.ts";
 import type { Tx } from "../../store/store.ts";
+import { findEscalatedStates } from "../../store/find-bulletins.ts";
 
 export interface Waiting {
   seq: number;
@@ -17,13 +18,8 @@ export interface Waiting {
 }
 
 /** The escalated bulletins by escalation channel, those that have waited longest first. */
-export async function findWaiting({ db }: Tx, settings: Settings): Promise<Map<string, Waiting[]>> {
-  const rows = await db
-    .selectFrom("bulletins")
-    .select(["seq", "board", "state"])
-    .where("waiting_on", "=", "operator")
-    .execute();
-  const waiting = rows
+export async function findWaiting(tx: Tx, settings: Settings): Promise<Map<string, Waiting[]>> {
+  const waiting = (await findEscalatedStates(tx))
     .flatMap(({ seq, board, state }) => {
       const bulletin = parseColumn<Bulletin>(state, isState);
       return bulletin ? [{ seq, board, sinceMs: bulletin.escalation?.atMs ?? 0 }] : [];
@@ -62,14 +58,7 @@ export const digestChore = (board: Board): Chore => ({
         await writeMark(tx, digestMarkName(channel), String(tx.nowMs));
         const lane = `alert/${channel}`;
         // After days of outage, one digest says all that several would.
-        const queued = await tx.db
-          .selectFrom("outbox")
-          .select("id")
-          .where("state", "=", PENDING)
-          .where("lane", "=", lane)
-          .where("key", "like", "digest/%")
-          .executeTakeFirst();
-        if (queued) continue;
+        if (await hasPendingDigest(tx, lane)) continue;
         const key = `${digestMarkName(channel)}/${tx.nowMs}`;
         await enqueue(tx, [
           { kind: "alert", payload: { reason: "digest", channel }, key, lane, bulletinSeq: null },

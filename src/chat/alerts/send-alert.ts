@@ -1,5 +1,5 @@
 import type { Lease } from "../../delivery/courier.ts";
-import { PENDING } from "../../store/outbox/claim.ts";
+import { makeLaneDue } from "../../store/outbox/lanes.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Store, Tx } from "../../store/store.ts";
 import { linkBlocks } from "../content/alerts.ts";
@@ -25,13 +25,7 @@ interface Progress {
 /** Whether the thread is yet to be opened. If so, it is tried now, however long its backoff has grown. */
 async function hastenThread(tx: Tx, seq: number): Promise<boolean> {
   if ((await loadThreadProgress(tx, seq))?.thread) return false;
-  const { numUpdatedRows } = await tx.db
-    .updateTable("outbox")
-    .set({ due_at: tx.nowMs })
-    .where("lane", "=", `thread/${seq}`)
-    .where("state", "=", PENDING)
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0;
+  return makeLaneDue(tx, `thread/${seq}`);
 }
 
 export interface AlertJob {

@@ -1,8 +1,8 @@
-import type { AnswerKey } from "../../core/bulletin.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import { type Change, loadChanges } from "../../store/history.ts";
 import { loadBulletin, loadRevisions } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
+import { loadAnswerText } from "../../store/threads.ts";
 import { loadTexts } from "../../views/detail.ts";
 import { flatten } from "../content/flat.ts";
 import { formatHeading } from "../content/phrases.ts";
@@ -34,16 +34,6 @@ function choose(unsent: Change[], progress: ThreadProgress, roundGoesOn: boolean
     : unsent.slice(0, MOST_CHANGES);
 }
 
-const loadAnswer = ({ db }: Tx, seq: number, { agentId, round, revision }: AnswerKey) =>
-  db
-    .selectFrom("answers")
-    .select(["body", "reservations"])
-    .where("bulletin_seq", "=", seq)
-    .where("agent_id", "=", agentId)
-    .where("round", "=", round)
-    .where("revision", "=", revision)
-    .executeTakeFirstOrThrow();
-
 /** What the thread is to say next. For one `progress.sending` it always gives the same parts. */
 export async function nextParts(
   tx: Tx,
@@ -67,7 +57,7 @@ export async function nextParts(
       const message = await eventMessage(event, actor, {
         bulletin,
         revision,
-        answer: (key) => loadAnswer(tx, seq, key),
+        answer: (key) => loadAnswerText(tx, seq, key),
         detailThen: async () => detailAfter(stored, await loadTexts(tx, seq), events, events.indexOf(event)),
       });
       if (message) messages.push(message);

@@ -1,4 +1,5 @@
 import type { Tx } from "../../store/store.ts";
+import { findLastImportedChange, findThreads, loadThread, saveThread } from "../../store/threads.ts";
 import type { Thread } from "../connect/sender.ts";
 
 /** How far a bulletin's thread has got. It is saved after every call, so a crash repeats one message at most. */
@@ -35,29 +36,8 @@ export const startProgress = (
   sending: null,
 });
 
-/** An import queues nothing, so what is older than the thread's first outbox row is in the thread already. */
-async function lastImportedChange({ db }: Tx, seq: number): Promise<number> {
-  const firstQueued = db
-    .selectFrom("outbox")
-    .select(({ fn }) => fn.min("outbox.created_at").as("at"))
-    .where("outbox.bulletin_seq", "=", seq)
-    .where("kind", "=", "thread");
-  const row = await db
-    .selectFrom("history")
-    .select("id")
-    .where("bulletin_seq", "=", seq)
-    .where("created_at", "<", firstQueued)
-    .orderBy("id", "desc")
-    .executeTakeFirst();
-  return row?.id ?? 0;
-}
-
 export async function loadThreadProgress(tx: Tx, seq: number): Promise<ThreadProgress | null> {
-  const row = await tx.db
-    .selectFrom("threads")
-    .selectAll()
-    .where("bulletin_seq", "=", seq)
-    .executeTakeFirst();
+  const row = await loadThread(tx, seq);
   if (!row) return null;
   const { platform, channel, thread_id: id } = row;
   const saved = JSON.parse(row.state) as Partial<ThreadProgress> | null;
@@ -67,18 +47,14 @@ export async function loadThreadProgress(tx: Tx, seq: number): Promise<ThreadPro
   return {
     ...progress,
     thread: { channel: "", id, cardId: id, url: null },
-    through: await lastImportedChange(tx, seq),
+    through: await findLastImportedChange(tx, seq),
   };
 }
 
-export async function saveThreadProgress({ db }: Tx, seq: number, progress: ThreadProgress): Promise<void> {
+export async function saveThreadProgress(tx: Tx, seq: number, progress: ThreadProgress): Promise<void> {
   const { platform, channel, ...state } = progress;
   const row = { platform, channel, thread_id: progress.thread?.id ?? "", state: JSON.stringify(state) };
-  await db
-    .insertInto("threads")
-    .values({ bulletin_seq: seq, ...row })
-    .onConflict((conflict) => conflict.column("bulletin_seq").doUpdateSet(row))
-    .execute();
+  await saveThread(tx, seq, row);
 }
 
 /** The bulletins whose thread has this id. Only Discord's ids are unique across channels. */
@@ -87,13 +63,7 @@ export async function findByThread(
   platform: string,
   threadId: string,
 ): Promise<{ id: string; channel: string }[]> {
-  const rows = await tx.db
-    .selectFrom("threads")
-    .innerJoin("bulletins", "seq", "bulletin_seq")
-    .select(["bulletins.id", "threads.state"])
-    .where("thread_id", "=", threadId)
-    .where("platform", "=", platform)
-    .execute();
+  const rows = await findThreads(tx, platform, threadId);
   return rows.map(({ id, state }) => ({
     id,
     channel: (JSON.parse(state) as Partial<ThreadProgress> | null)?.thread?.channel ?? "",

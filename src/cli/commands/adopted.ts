@@ -1,6 +1,6 @@
 import { paragraphs, plural } from "../../account/phrases.ts";
-import { closeIdle, findIdle } from "../../adopt/idle.ts";
-import { loadReport } from "../../adopt/report.ts";
+import { closeIdle } from "../../adopt/idle.ts";
+import { findIdle, loadReport } from "../../store/adoption.ts";
 import { duration, millisecondsOf } from "../../board/arguments/fields.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine } from "../render/words.ts";

@@ -1,8 +1,15 @@
-import { readMark, writeMark } from "../store/marks.ts";
-import type { Tx } from "../store/store.ts";
-import type { AdoptionNote } from "./earlier.ts";
+import { readMark, writeMark } from "./marks.ts";
+import type { Tx } from "./store.ts";
 
 const MARK = "adoption";
+
+/** Something odd in an earlier mailroom, and what was made of it. */
+export interface AdoptionNote {
+  bulletinId: string | null;
+  note: string;
+  /** What was stored, as JSON. */
+  original: string;
+}
 
 export interface AdoptionReport {
   adoptedAt: string;
@@ -31,4 +38,20 @@ export async function loadReport(tx: Tx): Promise<AdoptionReport | null> {
     original: original ?? "null",
   }));
   return { ...(JSON.parse(totals) as Omit<AdoptionReport, "notes">), notes };
+}
+
+/** Adopted bulletins posted up to `postedByMs` that are still open with no deadline running, oldest first. */
+export function findIdle(
+  { db }: Tx,
+  postedByMs = Number.MAX_SAFE_INTEGER,
+): Promise<{ seq: number; id: string }[]> {
+  return db
+    .selectFrom("bulletins")
+    .select(["seq", "id"])
+    .where("status", "=", "open")
+    .where("imported", "is not", null)
+    .where("next_due_at", "is", null)
+    .where("created_at", "<=", postedByMs)
+    .orderBy("seq")
+    .execute();
 }

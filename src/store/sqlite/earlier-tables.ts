@@ -1,8 +1,15 @@
 import { sql } from "kysely";
-import { BulletinError } from "../common/errors.ts";
-import type { Tx } from "../store/store.ts";
-import type { Row } from "./earlier.ts";
-import type { EarlierTables } from "./gather.ts";
+import { BulletinError } from "../../common/errors.ts";
+import type { Tx } from "../store.ts";
+
+/** A row of the earlier plugin's database. Nothing checked what went in, so every column is text or null. */
+export type Row = Readonly<Record<string, string | null>>;
+
+export interface EarlierTables {
+  bulletins: Row[];
+  subscribers: Row[];
+  answers: Row[];
+}
 
 /** Those that refer to `bulletins` come first, or their foreign keys would stop it being dropped. */
 const TABLES = [
