@@ -39,7 +39,7 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-it("packs what runs, and nothing else", async () => {
+it("packs what runs and its manual, and nothing else", async () => {
   const { stdout } = await execa({ lines: true })`tar -tzf ${tarball}`;
   const files = stdout.map((path) => path.replace(/^package\//, ""));
   const needed = [
@@ -51,7 +51,7 @@ it("packs what runs, and nothing else", async () => {
     ...["kysely", "typebox", "preact"].map((bundled) => `dist/licenses/${bundled}.txt`),
   ];
   expect(files).toEqual(expect.arrayContaining(needed.map((path) => path.replace(/^\.\//, ""))));
-  const allowed = /^(dist\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|LICENSE)$)/;
+  const allowed = /^(dist\/|docs\/|examples\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|LICENSE)$)/;
   expect(files.filter((path) => !allowed.test(path) || /\.(test\.|map$)/.test(path))).toEqual([]);
 });
 
