@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { execa } from "execa";
 import { expect, it } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { tempDir } from "../support/board.ts";
@@ -9,7 +9,7 @@ import { builtFile } from "../support/cli.ts";
 const root = join(import.meta.dirname, "../..");
 const read = (path) => readFileSync(join(root, path), "utf8");
 const readme = read("README.md");
-const [first, , byHand] = [...readme.matchAll(/```sh\n([^]*?)```/g)].map(([, script]) => script);
+const [, first] = /```sh\n([^]*?)```/.exec(readme);
 const pages = readdirSync(join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
 
 it("CI runs the README's first commands as they are written", () => {
@@ -20,22 +20,56 @@ it("CI runs the README's first commands as they are written", () => {
   expect(read(".ci/run").split("\n")).toEqual(expect.arrayContaining(steps));
 });
 
-it("the README's session in a shell ends in an approval that keeps the objection", () => {
+const SESSION = /^(`{3,})console\n([^]*?)^\1$/gm;
+const SETTINGS = /```json5\n\/\/ ([\w-]+\.json)\n([^]*?)```/g;
+const splitSteps = (session) =>
+  session
+    .split(/^\$ /m)
+    .slice(1)
+    .map((step) => /^(?<command>.*)\n(?<output>[^]*)/.exec(step).groups);
+const maskTimes = (output) => output.replace(/\b\d+s\b/g, "0s");
+
+/** Runs a page's commands in one shell, on a mailroom with the page's settings, and gives each one's output. */
+async function runExamples(text) {
   const dir = tempDir();
-  const script = `set -e; bulletin() { "$NODE" "$CLI" "$@"; }\n${byHand}`;
-  const env = {
-    PATH: process.env.PATH,
-    NODE: process.execPath,
-    CLI: builtFile(),
-    TMPDIR: dir,
-    OPENCLAW_STATE_DIR: dir,
-  };
-  const output = execFileSync("bash", ["-c", script], { env, encoding: "utf8", stdio: "pipe" });
-  expect(output).toMatch(/escalated: split[^]*closed as manual[^]*Nobody is on call/);
-});
+  for (const [, name, settings] of text.matchAll(SETTINGS)) writeFileSync(join(dir, name), settings);
+  const steps = [...text.matchAll(SESSION)].flatMap(([, , session]) => splitSteps(session));
+  // Marks the end of each output, and keeps the exit code for a command that reads it.
+  const script = steps.map(({ command }) => `${command}\ncode=$?; printf '\\0'; (exit $code)`).join("\n");
+  const env = { PATH: process.env.PATH, NODE: process.execPath, CLI: builtFile(), USER: "dana" };
+  const { stdout } = await execa("bash", ["-c", `exec 2>&1; bulletin() { "$NODE" "$CLI" "$@"; }\n${script}`], {
+    cwd: dir,
+    env: { ...env, TMPDIR: dir, OPENCLAW_STATE_DIR: dir, BULLETIN_HOME: dir },
+    extendEnv: false,
+    reject: false,
+  });
+  return stdout.split("\0");
+}
+
+// After a change of wording, `npx vitest run manual --update` rewrites the outputs.
+it.each(["README.md", ...pages].filter((page) => read(page).includes("```console")))(
+  "%s shows what its commands print",
+  async (page) => {
+    const text = read(page);
+    const outputs = await runExamples(text);
+    const rerun = text.replace(SESSION, (_block, _fence, session) => {
+      const steps = splitSteps(session).map(({ command, output }) => {
+        const printed = outputs.shift();
+        return `$ ${command}\n${maskTimes(printed) === maskTimes(output) ? output : printed}`;
+      });
+      const fence = steps.some((step) => step.includes("```")) ? "````" : "```";
+      return `${fence}console\n${steps.join("")}${fence}`;
+    });
+    await expect(rerun).toMatchFileSnapshot(join(root, page));
+  },
+  30_000,
+);
+
+const isShipped = (path) =>
+  ["README.md", "LICENSE", ...manifest.files].some((entry) => `${path}/`.startsWith(`${entry}/`));
 
 it.each(["README.md", ...pages])(
-  "%s names only files, headings, scripts and a version that exist",
+  "%s names only shipped files, and headings, scripts and a version that exist",
   (page) => {
     const text = read(page);
     const anchorsOf = (path) =>
@@ -48,7 +82,7 @@ it.each(["README.md", ...pages])(
     const broken = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(
       ([, file, anchor]) => {
         const path = file ? join(dirname(page), file) : page;
-        return !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor));
+        return !isShipped(path) || !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor));
       },
     );
     expect(broken.map(([link]) => link)).toEqual([]);
