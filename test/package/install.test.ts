@@ -51,7 +51,8 @@ it("packs what runs and its manual, and nothing else", async () => {
     ...["kysely", "typebox", "preact"].map((bundled) => `dist/licenses/${bundled}.txt`),
   ];
   expect(files).toEqual(expect.arrayContaining(needed.map((path) => path.replace(/^\.\//, ""))));
-  const allowed = /^(dist\/|docs\/|examples\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|LICENSE)$)/;
+  const allowed =
+    /^(dist\/|docs\/|examples\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|LICENSE)$)/;
   expect(files.filter((path) => !allowed.test(path) || /\.(test\.|map$)/.test(path))).toEqual([]);
 });
 

@@ -37,12 +37,16 @@ async function runExamples(text) {
   // Marks the end of each output, and keeps the exit code for a command that reads it.
   const script = steps.map(({ command }) => `${command}\ncode=$?; printf '\\0'; (exit $code)`).join("\n");
   const env = { PATH: process.env.PATH, NODE: process.execPath, CLI: builtFile(), USER: "dana" };
-  const { stdout } = await execa("bash", ["-c", `exec 2>&1; bulletin() { "$NODE" "$CLI" "$@"; }\n${script}`], {
-    cwd: dir,
-    env: { ...env, TMPDIR: dir, OPENCLAW_STATE_DIR: dir, BULLETIN_HOME: dir },
-    extendEnv: false,
-    reject: false,
-  });
+  const { stdout } = await execa(
+    "bash",
+    ["-c", `exec 2>&1; bulletin() { "$NODE" "$CLI" "$@"; }\n${script}`],
+    {
+      cwd: dir,
+      env: { ...env, TMPDIR: dir, OPENCLAW_STATE_DIR: dir, BULLETIN_HOME: dir },
+      extendEnv: false,
+      reject: false,
+    },
+  );
   return stdout.split("\0");
 }
 
@@ -82,7 +86,9 @@ it.each(["README.md", ...pages])(
     const broken = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(
       ([, file, anchor]) => {
         const path = file ? join(dirname(page), file) : page;
-        return !isShipped(path) || !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor));
+        return (
+          !isShipped(path) || !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor))
+        );
       },
     );
     expect(broken.map(([link]) => link)).toEqual([]);
