@@ -4,7 +4,7 @@ import { byStage } from "../core/standing.ts";
 import type { AnswerView, Detail } from "../views/schemas.ts";
 import { explainOutcome } from "./explain.ts";
 import { listNextSteps, type Step } from "./next-steps.ts";
-import { listNames, plural } from "./phrases.ts";
+import { listNames, plural, sentences } from "./phrases.ts";
 import { type Quote, quoteAnswers, quoteClosing, quoteConditions, type Section } from "./quotes.ts";
 import {
   describeState,
@@ -105,8 +105,10 @@ function sortIntoSections(detail: Detail): Pick<Account, "outcome" | "entries"> 
   return { outcome: outcome.filter(isFilled), entries: entries.filter(isFilled) };
 }
 
-export const formatHeadline = (detail: Detail): string =>
-  `${detail.id} ${describeState(detail)}. ${describeTurnout(detail, detail.silent)}.`;
+export function formatHeadline(detail: Detail): string {
+  const turnout = describeTurnout(detail, detail.silent);
+  return sentences(`${detail.id} ${describeState(detail)}.`, turnout && `${turnout}.`);
+}
 
 export function giveAccount(detail: Detail): Account {
   const { sealedCount, status } = detail;

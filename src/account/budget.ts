@@ -1,3 +1,4 @@
+import { clip } from "../common/clip.ts";
 import type { Quote, Section } from "./quotes.ts";
 
 // The one place that decides what is cut when quotes do not fit.
@@ -12,18 +13,6 @@ export interface FittedSection {
   /** The headings of those that there was no room for. */
   unquoted: string[];
 }
-
-/** The last place at or before `index` that is not inside an emoji or an accented letter. */
-export function characterBoundary(text: string, index: number): number {
-  // Two more code units decide whether the character at `index` joins the one before it.
-  const start = new Intl.Segmenter().segment(text.slice(0, index + 2)).containing(index)?.index ?? index;
-  if (start > 0) return start;
-  // One endless cluster, such as a letter under thousands of accents, is cut between code points.
-  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
-}
-
-export const clip = (text: string, limit: number): string =>
-  text.length <= limit ? text : `${text.slice(0, characterBoundary(text, limit - 1))}…`;
 
 /** The most that any one text may keep, if together they are to fit `room`. Short ones stay whole. */
 function fairShare(texts: string[], room: number): number {
@@ -60,10 +49,13 @@ export function fitSections(sections: Section[], room: number): FittedSection[] 
     spare -= texts.reduce((sum, { length }) => sum + Math.min(length, most), 0) - had;
     return most;
   }
-  // A third is kept back, so that long reservations leave room to say why anyone objects.
+  // Up to a third is kept back, so that long reservations leave room to say why anyone opposes.
+  const wantedByObjections = shown
+    .flat()
+    .reduce((sum, { tone, text }) => sum + (tone === "bad" ? Math.max(text.length - LEAST_SHARE, 0) : 0), 0);
   const mostOfReservations = share(
     shown.flat().map(({ reservations }) => reservations ?? ""),
-    (spare * 2) / 3,
+    spare - Math.min(spare / 3, wantedByObjections),
   );
 
   return sections.map(({ title, quotes: all }, index) => {

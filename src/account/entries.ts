@@ -41,6 +41,11 @@ export function describeEvent(event: RecordedEvent): string {
   }
 }
 
+export function eventTone(type: string): Tone {
+  if (type === "escalated" || type === "dissent_alerted") return "warn";
+  return type === "posted" || type === "amended" || type === "closed" ? "active" : "plain";
+}
+
 /** One event in a bulletin's thread. A quote with no heading is the entry's own text. */
 export interface Entry {
   title: string;

@@ -40,7 +40,10 @@ export const describeStance = ({ position, choice }: Pick<AnswerView, "position"
 type Signed = Pick<AnswerView, "agentId" | "position" | "choice" | "round" | "revision" | "late">;
 
 /** "critique, revision 1, late". It names the revision once there are several. */
-export const describeStage = ({ round, revision, late }: Signed, latestRevision: number): string =>
+export const describeStage = (
+  { round, revision, late }: Omit<Signed, "position" | "choice">,
+  latestRevision: number,
+): string =>
   [answerNoun(round), latestRevision > 1 && `revision ${revision}`, late && "late"]
     .filter(Boolean)
     .join(", ");
@@ -67,6 +70,20 @@ export const quoteConditions = (conditions: ConditionView[]): Quote[] =>
       text: note === null ? text : `${text}\n\nFulfilled by ${fulfilledBy}: ${note}`,
       condition,
     };
+  });
+
+interface Wake extends Pick<AnswerView, "agentId" | "round" | "revision"> {
+  failure: string | null;
+  output: string | null;
+}
+
+/** What agents printed in wakes that gave no answer. It can give a sealed position away, so it is for operators. */
+export const quoteUnreadable = (wakes: Wake[], latestRevision: number): Quote[] =>
+  wakes.flatMap(({ failure, output, ...wake }) => {
+    const heading = `${wake.agentId} (${describeStage({ ...wake, late: false }, latestRevision)})`;
+    return output
+      ? [{ heading: failure ? `${heading}: ${failure}` : heading, tone: "bad", text: output }]
+      : [];
   });
 
 /** A ruling's reason, or a withdrawal's. */

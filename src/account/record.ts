@@ -27,6 +27,12 @@ export function formatSpan(ms: number): string {
         .join(" ");
 }
 
+/** One unit, rounded: "28m". */
+export function roundSpan(ms: number): string {
+  const [unitMs, unit] = UNITS.find(([length]) => ms >= 2 * length) ?? [1000, "s"];
+  return `${Math.round(ms / unitMs)}${unit}`;
+}
+
 export const formatNumber = (count: number): string => count.toLocaleString("en-US");
 
 export function describeTally(tally: RoundTally): string {

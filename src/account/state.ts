@@ -1,5 +1,6 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import type { Round } from "../core/bulletin.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import type { Summary } from "../views/schemas.ts";
 import { inline, listNames } from "./phrases.ts";
 
@@ -27,6 +28,19 @@ export function waitEndsAt({ status, deadline, expiresAt }: Summary): string | n
   return expiresFirst ? expiresAt : deadline;
 }
 
+const RESOLUTION_TONES = new Map<string, Tone>([
+  ["consensus", "good"],
+  ["majority", "good"],
+  ["conditional", "warn"],
+  ["rejected", "bad"],
+]);
+
+/** For a count of outcomes, where there is no one bulletin to say more of. */
+export const labelResolution = (resolution: string): { label: string; tone: Tone } => ({
+  label: resolution === "manual" ? "ruled" : resolution,
+  tone: RESOLUTION_TONES.get(resolution) ?? "plain",
+});
+
 /** The state in two or three words, for a list's column or a badge. */
 export function labelState(summary: Summary): { label: string; tone: Tone } {
   const { status, resolution, escalation, waitingOn, round, approved, openConditions } = summary;
@@ -52,14 +66,20 @@ export function describeState(summary: Summary): string {
   return waitingOn === "nobody" ? "is an open notice" : `is in its ${round} round`;
 }
 
-/** `silent` are the subscribers with no counted answer. */
-export function describeTurnout({ subscribers, tally }: Summary, silent: string[]): string {
-  const [answered, abstained] = [subscribers.length - silent.length, tally?.abstain ?? 0];
+/** Only a detail knows who is `silent`, and names them. Empty for a notice, which asks for no answers. */
+export function describeTurnout(summary: Summary, silent?: string[]): string {
+  const { subscribers, tally, pending, waitingOn } = summary;
+  if (!protocolOf(summary).asksForAnswers) return "";
+  const missing = silent ?? (waitingOn === "subscribers" ? pending : null);
+  const answered = missing
+    ? subscribers.length - missing.length
+    : Object.values(tally ?? {}).reduce((sum, count) => sum + count, 0);
+  const abstained = tally?.abstain ?? 0;
   const turnout =
     abstained === 0
       ? `${answered} of ${subscribers.length} answered`
       : `${answered - abstained} of ${subscribers.length} voted; ${abstained} abstained`;
-  return silent.length === 0 ? turnout : `${turnout}; silent: ${listNames(silent)}`;
+  return silent?.length ? `${turnout}; silent: ${listNames(silent)}` : turnout;
 }
 
 /** What kind of bulletin it is. Every surface shows these, so a new field of that sort is added here alone. */

@@ -1,9 +1,13 @@
 import { stringify } from "csv-stringify/sync";
 import { byline, gist } from "../account/quotes.ts";
 import { describeModels, describeMoves, describeTally } from "../account/record.ts";
+import { writeOutcome } from "../text/outcome.ts";
 import type { Recorded } from "./markdown.ts";
 
 type Cell = string | number | boolean | null;
+
+/** A spreadsheet's cell holds 32,767 characters. */
+const OUTCOME_ROOM = 16_000;
 
 const COLUMNS: Record<string, (bulletin: Recorded) => Cell> = {
   id: ({ id }) => id,
@@ -33,6 +37,7 @@ const COLUMNS: Record<string, (bulletin: Recorded) => Cell> = {
   tokens: ({ record }) => record.tokens,
   models: ({ record }) => describeModels(record),
   body: ({ body }) => body,
+  outcome: (bulletin) => writeOutcome(bulletin, OUTCOME_ROOM),
 };
 
 // The library's own guard looks only at the first character, and an importer may trim what comes before a sign.

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { clip } from "../common/clip.ts";
 import { revisionOf } from "../core/bulletin.ts";
 import type { LiveWake } from "../core/queued-time.ts";
 import type { Silence, SilenceReason } from "../core/silence.ts";
@@ -13,9 +14,6 @@ import { PAUSED_MARK, readSpentCap } from "./wakes.ts";
 import { listReaches } from "./workers.ts";
 
 const MAX_FAILURE_LENGTH = 300;
-
-const shorten = (text: string): string =>
-  text.length > MAX_FAILURE_LENGTH ? `${text.slice(0, MAX_FAILURE_LENGTH).toWellFormed()}…` : text;
 
 export interface Silences {
   unheard: Silence[];
@@ -90,7 +88,11 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
       return isPatient ? "busy" : "queued";
     }
     const failure = failures.get(agentId) ?? row?.last_error ?? null;
-    silences.unheard.push({ agentId, reason: findReason(), failure: failure && shorten(failure) });
+    silences.unheard.push({
+      agentId,
+      reason: findReason(),
+      failure: failure && clip(failure, MAX_FAILURE_LENGTH),
+    });
   }
   return silences;
 }

@@ -1,16 +1,12 @@
-import { inline, plural } from "../account/phrases.ts";
+import { inline, listNames, plural } from "../account/phrases.ts";
 
 const MOST_NAMED = 10;
 
 /** Says which bulletins a result leaves out. */
 export function describeDamaged(ids: string[]): string {
-  const more = ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : "";
-  const named = ids
-    .slice(0, MOST_NAMED)
-    .map((id) => inline(id))
-    .join(", ");
+  const named = listNames(ids.map(inline), MOST_NAMED);
   return (
-    `${plural(ids.length, "damaged bulletin")} could not be read: ${named}${more}. ` +
+    `${plural(ids.length, "damaged bulletin")} could not be read: ${named}. ` +
     `An operator can run "bulletin doctor" for the remedy.`
   );
 }

@@ -1,4 +1,4 @@
-import { giveAccount } from "../account/account.ts";
+import { giveAccount, STANDING } from "../account/account.ts";
 import { inline, paragraphs } from "../account/phrases.ts";
 import type { Quote, Section } from "../account/quotes.ts";
 import { digestOf } from "../core/decision.ts";
@@ -132,7 +132,7 @@ export function writeBulletinPart(
   const next = JSON.stringify({ bulletinId: id, cursor: cursorAfter(parts.slice(0, at + 1)) });
   return paragraphs(
     shorten(`Revision ${revision}. ${giveAccount(bulletin).explanation} ${message}`, STATE_ROOM),
-    dissent && shorten(`Standing objections and reservations: ${dissent}.`, DISSENT_ROOM),
+    dissent && shorten(`${STANDING}: ${dissent}.`, DISSENT_ROOM),
     cursor !== undefined && !carriesOn && "That cursor no longer fits the bulletin, so this starts again.",
     `This is part ${at + 1} of ${parts.length}. ${QUOTE_WARNING}`,
     parts[at],

@@ -1,4 +1,5 @@
 import { inline, paragraphs } from "../account/phrases.ts";
+import { quoteConditions } from "../account/quotes.ts";
 import { summaryLine } from "../account/state.ts";
 import type { ConditionView, Summary } from "../views/schemas.ts";
 import { fence, QUOTE_WARNING } from "./quote.ts";
@@ -27,9 +28,9 @@ function writeEntry(entry: Entry, share: number): string {
     choice: choice && shorten(choice, share),
   });
   if (share === 0) return line;
-  const open = conditions
-    .filter(({ status }) => status === "open")
-    .map(({ id, raisedBy, text }) => `${id}, raised by ${raisedBy}: open\n${fence(shorten(text, share))}`);
+  const open = quoteConditions(conditions.filter(({ status }) => status === "open")).map(
+    ({ heading, text }) => `${heading}\n${fence(shorten(text, share))}`,
+  );
   return [line, ...open, ...(snippet ? [fence(shorten(snippet, share))] : [])].join("\n");
 }
 

@@ -78,7 +78,8 @@ function precedentPart({ related }: WakeFacts): string | false {
 
 function answersPart({ detail, agentId }: WakeFacts): string {
   const critique = detail.round === "critique";
-  const dissents = ({ position }: AnswerView): boolean => position === "oppose" || position === "partial";
+  const dissents = ({ position, reservations }: AnswerView): boolean =>
+    position === "oppose" || position === "partial" || Boolean(reservations);
   // In the critique round every response is shown anyway, so only critiques are left to add.
   const earlier =
     detail.revision > 1 ? detail.standing.filter(({ round }) => !critique || round === "critique") : [];

@@ -27,7 +27,7 @@ it("shows a deliberation as it arrives, and carries on after the server is kille
   await critique("ada", id, "oppose");
   await critique("bo", id, "oppose");
   await expectTexts(grid).toEqual(["ada Align Oppose changed", "bo Oppose Oppose"]);
-  await page.getByText("At least one critique opposes it.").waitFor();
+  await page.getByText("At least one objection stands.").waitFor();
   await region(page, "Timeline").getByText("Escalated as opposed").waitFor();
 });
 
@@ -76,8 +76,8 @@ it("keeps an objection to an earlier revision first, shows the amendment as a di
   await critique("bo", bulletinId, "align", { revision: 2 });
 
   await visit(`bulletin?id=${bulletinId}`);
-  await expectTexts(region(page, "Objections and reservations").getByRole("listitem")).toEqual([
-    expect.stringMatching(/^cy Oppose critique to revision 1 .* cy says oppose$/),
+  await expectTexts(region(page, "Standing objections and reservations").getByRole("listitem")).toEqual([
+    expect.stringMatching(/^cy Oppose critique, revision 1 .* cy says oppose$/),
   ]);
   await expectTexts(page.locator("del, ins")).toEqual(["Drop the", "Rename one"]);
   await button(region(page, "Positions"), "Partial changed").click();
@@ -100,7 +100,9 @@ it("folds a roster of 1,000, with its objector in sight", async () => {
   await button(region(page, "Cannot be woken"), "Show all 998").waitFor();
 
   await visit(`bulletin?id=${id}`);
-  await page.getByText("2 of 1000 answered; silent: a000, a001, a002, a003 and 994 more").waitFor();
+  await page
+    .getByText("2 of 1000 answered; silent: a000, a001, a002, a003, a004, a005, a006, a007 and 990 more")
+    .waitFor();
   const grid = region(page, "Positions").locator("tbody tr");
   await expectTexts(grid).toEqual([
     "a999 Oppose",

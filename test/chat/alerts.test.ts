@@ -67,9 +67,9 @@ describe("the escalation channel", () => {
     const [, amended, escalated] = rig.inChannel("alerts");
     expect(amended).toMatchObject({
       own: expect.stringMatching(
-        /Amended by lead while it waited on you[^]*bo opposes \(critique, revision 1\)/,
+        /Amended by lead while it waited on you[^]*bo: oppose \(critique, revision 1\)/,
       ),
-      quoted: "bo's critique.\ncy's reservation\nBetter.",
+      quoted: "bo's critique.\ncy's critique.\ncy's reservation\nBetter.",
       pings: [],
     });
     expect(escalated.own).toMatch(/escalated as absent[^]*approve --revision 2[^]*\/bulletin retry/);
@@ -84,7 +84,9 @@ describe("the escalation channel", () => {
       await rig.respond(agent, id, "align", { choice });
     await rig.respond("di", id, "oppose");
     await rig.deliver();
-    expect(ownOf(rig.inChannel("alerts"))).toContain('Votes: "Cash" 1 · "Card" 2 · "Cheque" 0');
+    expect(ownOf(rig.inChannel("alerts"))).toContain(
+      'Votes by option: "Cash" 1, "Card" 2, "Cheque" 0, none of these 1.',
+    );
   });
 
   it("does not bury the objections under a thousand silent names", async () => {
@@ -93,7 +95,18 @@ describe("the escalation channel", () => {
     const id = await rig.post({ subscribers });
     for (const agent of subscribers.slice(0, 2)) await rig.respond(agent, id, "oppose");
     await rig.deliver();
-    expect(rig.inChannel("alerts")).toMatchObject([{ own: expect.stringContaining("and 968 more") }]);
+    expect(rig.inChannel("alerts")).toMatchObject([{ own: expect.stringContaining("and 990 more") }]);
+  });
+
+  it("puts an objection before the reasons why others were not heard", async () => {
+    const agents = { ada: {}, bo: { command: ["bo"] }, cy: { command: ["cy"] } };
+    const rig = await chatRig(start, { settings: { bulletinBoardChannel: null, agents } });
+    await rig.ok("operator", "pause");
+    const id = await rig.post({ protocol: "majority" }, "operator");
+    await rig.respond("ada", id, "oppose");
+    rig.advance(31 * MINUTE);
+    await rig.deliver();
+    expect(ownOf(rig.inChannel("alerts"))).toMatch(/ada: oppose[^]*Not heard from bo, cy/);
   });
 
   it("pings nobody for an escalation that was settled while chat was down", async () => {
@@ -133,7 +146,7 @@ describe("the escalation channel", () => {
     }
     await rig.deliver();
     const own = ownOf(rig.inChannel("alerts"));
-    expect(own.match(/agent-\d+(?= opposes)/g).toSorted()).toEqual(subscribers.toSorted());
+    expect(own.match(/agent-\d+(?=: oppose)/g).toSorted()).toEqual(subscribers.toSorted());
     expect(own).toMatch(new RegExp(`cut short[^]*/bulletin show ${id}`));
     expect(rig.inChannel("alerts").length).toBeLessThan(10);
   });
@@ -235,8 +248,9 @@ describe("closedNotify", () => {
     });
     await close(rig, id);
     await rig.deliver();
+    const state = resolution === "manual" ? "manual (ruled: approved)" : resolution;
     expect(rig.chat.messages).toMatchObject([
-      { channel: rig.chat.channels.notices, own: expect.stringContaining(`${id} closed as ${resolution}.`) },
+      { channel: rig.chat.channels.notices, own: expect.stringContaining(`${id} closed as ${state}.`) },
     ]);
     if (resolution === "advised") expect(rig.chat.messages[0].quoted).toContain("dee says align");
   });

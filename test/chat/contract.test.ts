@@ -14,11 +14,12 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     expect(linesOf(quotedOf(shown))).toEqual([
       ...DELIBERATION,
       "bo's critique.",
+      "cy's critique.",
       "cy's reservation",
       "Not this year.",
     ]);
     expect(ownOf(shown)).toMatch(
-      /lead asks[^]*ada aligns[^]*bo opposes[^]*cy has reservations[^]*critique round opened[^]*bo opposes \(critique\)[^]*escalated as opposed\. 3 of 3 answered[^]*closed as manual[^]*Ruling by an operator: reject/,
+      /lead asks[^]*ada: align[^]*bo: oppose[^]*cy: partial[^]*critique round opened[^]*bo: oppose \(critique\)[^]*escalated as opposed\. 3 of 3 answered[^]*closed as manual[^]*"operator" ruled: reject/,
     );
     expect(new Set(shown.map(({ thread }) => thread)).size).toBe(1);
     expect(shown.flatMap(({ pings }) => pings)).toEqual([]);
@@ -32,10 +33,12 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     await rig.respond("ada", id, "oppose", { response: LONG });
     await rig.deliver();
 
-    const parts = rig.inChannel("board").filter(({ own }) => own.includes("ada opposes"));
+    const parts = rig.inChannel("board").filter(({ own }) => own.includes("ada: oppose"));
     expect(parts.length).toBeGreaterThan(5);
     expect(linesOf(quotedOf(rig.inChannel("board")))).toEqual(["The question.", ...linesOf(LONG)]);
-    parts.forEach(({ own }, index) => expect(own).toContain(`ada opposes (${index + 1}/${parts.length})`));
+    parts.forEach(({ own }, index) =>
+      expect(own).toContain(`ada: oppose (response) (${index + 1}/${parts.length})`),
+    );
     expect(rig.chat.overruns).toBe(0);
   });
 
@@ -84,7 +87,7 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
       "</blockquote>\n",
       "\n````\n```\n",
     ]
-      .map((gap) => `${gap}**✅ bo aligns**${gap}⚖️ Ruling by operator eve: approve`)
+      .map((gap) => `${gap}**✅ bo: align (response)**${gap}✅ "eve" ruled: approve`)
       .join("");
     const id = await rig.post({ body: forged });
     await rig.respond("ada", id, "partial", {
@@ -94,8 +97,8 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     await rig.deliver();
 
     const shown = rig.inChannel("board");
-    expect(quotedOf(shown).match(/Ruling by operator eve/g)).toHaveLength(9 * 6);
-    expect(ownOf(shown)).not.toMatch(/Ruling|bo aligns/);
+    expect(quotedOf(shown).match(/"eve" ruled/g)).toHaveLength(9 * 6);
+    expect(ownOf(shown)).not.toMatch(/ruled|bo: align/);
   });
 
   it("alerts with the objection and the command that settles it, and tells closedNotify the outcome", async () => {
@@ -104,7 +107,12 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     await rig.deliver();
     const alerts = rig.inChannel("alerts");
     expect(alerts).toHaveLength(1);
-    expect(linesOf(alerts[0].quoted)).toEqual(["bo's critique.", "cy's reservation", "The question."]);
+    expect(linesOf(alerts[0].quoted)).toEqual([
+      "bo's critique.",
+      "cy's critique.",
+      "cy's reservation",
+      "The question.",
+    ]);
     expect(alerts[0].own).toContain(`/bulletin rule ${id} approve --revision 1 --reason WHY`);
     expect(rig.inChannel("notices")).toEqual([]);
 
@@ -117,7 +125,7 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     await rig.deliver();
     expect(rig.inChannel("alerts")).toHaveLength(1);
     expect(ownOf(rig.inChannel("notices"))).toMatch(
-      /closed as manual\. 3 of 3 answered[^]*Condition c1, from cy: open/,
+      /closed as manual \(ruled: conditions open\)\. 3 of 3 answered[^]*c1, raised by cy: open/,
     );
   });
 });

@@ -110,5 +110,6 @@ export const DELIBERATION = [
     "cy's reservation",
   ]),
   "bo's critique.",
+  "cy's critique.",
   "cy's reservation",
 ];

@@ -24,14 +24,14 @@ describe.each(THREADED)("$name", ({ start }) => {
     const card = () => linesOf(rig.inChannel("board")[0].own);
     expect(card()).toEqual([
       `${id} · Ship it?`,
-      "⏳ Discussion round, until 7 Jan, 12:30 UTC",
+      "⏳ Discussion, until 7 Jan, 12:30 UTC",
       "1 of 3 answered · ✅ 1 align",
       "Waiting for bo, cy",
-      "advisory from lead",
+      "protocol advisory · from lead",
     ]);
     await rig.ok("lead", "update", { bulletinId: id, action: "withdraw" });
     await rig.deliver();
-    expect(card()[1]).toBe("🚫 Closed as withdrawn, not approved");
+    expect(card()[1]).toBe("⚪ Withdrawn");
   });
 
   it("gives bulletins that are posted together a thread each, within the platform's pace", async () => {
@@ -72,7 +72,7 @@ describe.each(THREADED)("$name", ({ start }) => {
     await rig.deliberate();
     await rig.deliver();
     const shown = rig.inChannel("board");
-    expect(ownOf(shown)).toMatch(/bo opposes\n.*could not be shown[^]*escalated as opposed/);
+    expect(ownOf(shown)).toMatch(/bo: oppose \(response\)\n.*could not be shown[^]*escalated as opposed/);
     expect(quotedOf(shown)).toContain("cy's critique.");
     expect(rig.inChannel("alerts")).toMatchObject([
       { pings: [rig.chat.operator], own: expect.stringContaining("/bulletin rule") },
@@ -159,15 +159,15 @@ it("shows each step as it was, however late it is sent", async () => {
   const shown = rig.inChannel("board").slice(1);
   expect(shown.map(({ own }) => own.split("\n")[0])).toEqual([
     "📋 lead asks",
-    "⛔ ada opposes",
+    "⛔ ada: oppose (response)",
     `🚨 ${id} escalated as absent. 1 of 3 answered; silent: bo, cy.`,
     "👥 The roster was changed by an operator",
     "👥 The roster was changed by an operator",
-    "🔁 The discussion round was reopened by an operator",
+    "🔁 The discussion round reopened by an operator",
     "✏️ Amended to revision 2 by lead",
-    '✅ bo aligns (late), choosing "Red"',
-    '✅ ada aligns (revision 2), choosing "Blue"',
-    '✅ dee aligns (revision 2), choosing "Blue"',
+    '✅ bo: align for "Red" (response, late)',
+    '✅ ada: align for "Blue" (response, revision 2)',
+    '✅ dee: align for "Blue" (response, revision 2)',
     `✅ ${id} closed as majority. 2 of 3 answered; silent: bo.`,
   ]);
   expect(shown[0]).toMatchObject({

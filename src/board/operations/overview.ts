@@ -4,6 +4,7 @@ import { readSummaries } from "../access/visibility.ts";
 import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
 import type { Context } from "../board.ts";
 import { defineOperation } from "../operation.ts";
+import { clip } from "../../common/clip.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
 import { listClosures } from "../../config/settings.ts";
 import { countOwed, findWaitingOnOperators, findWakeFailures } from "../../store/attention.ts";
@@ -25,9 +26,6 @@ const MOST_DEAD = 5;
 const MOST_EXCERPTS = 3;
 const EXCERPT_CHARS = 280;
 
-const excerptOf = (text: string): string =>
-  text.length > EXCERPT_CHARS ? `${text.slice(0, EXCERPT_CHARS).toWellFormed()}…` : text;
-
 async function readWaiting(tx: Tx, bulletins: Stored[], { caller: { actor } }: Context) {
   const waiting = [];
   for (const stored of bulletins) {
@@ -35,7 +33,7 @@ async function readWaiting(tx: Tx, bulletins: Stored[], { caller: { actor } }: C
     const excerpts = standing.slice(0, MOST_EXCERPTS).map((answer) => ({
       agentId: answer.agentId,
       position: answer.position,
-      text: excerptOf(gist(answer)),
+      text: clip(gist(answer), EXCERPT_CHARS),
     }));
     waiting.push({ ...summaryOf(stored, actor), silent, standingCount: standing.length, excerpts });
   }

@@ -1,4 +1,4 @@
-import { clip } from "../../account/budget.ts";
+import { clip } from "../../common/clip.ts";
 import { ChatError, type Failure } from "./failure.ts";
 import { type Pace, Pacer } from "./pace.ts";
 

@@ -1,5 +1,5 @@
 import { capitalize, listNames } from "../../account/phrases.ts";
-import { joinFacts, labelState, listFacts, waitEndsAt } from "../../account/state.ts";
+import { describeTurnout, joinFacts, labelState, listFacts, waitEndsAt } from "../../account/state.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { line, type Message } from "../format/message.ts";
 import { formatHeading, formatTime, stateIcon, tallyLine } from "./phrases.ts";
@@ -16,7 +16,7 @@ export function cardMessage(summary: Summary): Message {
     title: formatHeading(summary),
     blocks: [
       line(stateLine(summary)),
-      line(tallyLine(summary)),
+      line([describeTurnout(summary), tallyLine(summary)].filter(Boolean).join(" · ")),
       line(pending.length > 0 ? `Waiting for ${listNames(pending)}` : ""),
       line(joinFacts(listFacts(summary))),
     ],

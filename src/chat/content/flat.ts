@@ -1,4 +1,4 @@
-import { clip } from "../../account/budget.ts";
+import { clip } from "../../common/clip.ts";
 import { label, line, type Message, oneLine } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
 

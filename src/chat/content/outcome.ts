@@ -33,15 +33,21 @@ export function sectionBlocks(bulletinId: string, room: number, sections: Sectio
 }
 
 /** `more` comes last in the claim on `room`: the advice, where the reader has not just seen it. */
-export const outcomeMessage = (
+export function outcomeMessage(
   detail: Detail,
   account: Account,
   room: number,
   more: Section[] = [],
-): Message => ({
-  title: `${stateIcon(detail)} ${account.headline}`,
-  blocks: [
-    ...[account.explanation, ...account.remarks].map(line),
-    ...sectionBlocks(detail.id, room, [...account.outcome, ...more]),
-  ],
-});
+): Message {
+  const remarks = account.remarks.map(line);
+  const quotes = sectionBlocks(detail.id, room, [...account.outcome, ...more]);
+  // The reasons for silence can fill a message, and must not push an objection out of the first one.
+  const objectionsFirst = detail.standing.length > 0 && detail.unheard.length > 0;
+  return {
+    title: `${stateIcon(detail)} ${account.headline}`,
+    blocks: [
+      line(account.explanation),
+      ...(objectionsFirst ? [...quotes, ...remarks] : [...remarks, ...quotes]),
+    ],
+  };
+}

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { clip } from "../../account/budget.ts";
+import { clip } from "../../common/clip.ts";
 import { label, line, type Message, quote } from "./message.ts";
 import { split } from "./split.ts";
 

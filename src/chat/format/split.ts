@@ -1,4 +1,4 @@
-import { characterBoundary, clip } from "../../account/budget.ts";
+import { characterBoundary, clip } from "../../common/clip.ts";
 import { type Block, type Message, oneLine } from "./message.ts";
 
 export interface Format {

@@ -7,7 +7,7 @@ import {
   type RequestData,
   RequestMethod,
 } from "@discordjs/rest";
-import { clip } from "../../account/budget.ts";
+import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
 import { type Dialect, escapeInline, fenced, prefixLines, renderMarkdown } from "../format/markdown.ts";

@@ -1,5 +1,5 @@
 import { Api, GrammyError, HttpError } from "grammy";
-import { clip } from "../../account/budget.ts";
+import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
 import { trimLines, ZERO_WIDTH_SPACE } from "../format/markdown.ts";

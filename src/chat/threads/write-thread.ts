@@ -1,4 +1,4 @@
-import { clip } from "../../account/budget.ts";
+import { clip } from "../../common/clip.ts";
 import { digestOf } from "../../core/decision.ts";
 import type { Lease } from "../../delivery/courier.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";

@@ -1,3 +1,4 @@
+import { quoteUnreadable } from "../../account/quotes.ts";
 import { withFilters } from "../filter-flags.ts";
 import { readFullBulletin } from "../gate.ts";
 import type { AddCommands } from "../program.ts";
@@ -28,8 +29,14 @@ export const addList: AddCommands = (program, action) => {
     .description("show a bulletin in full, with its outcome")
     .action(
       action(async (session, id: string) => {
-        session.print(await readFullBulletin(session, id), ({ bulletins }, paint) =>
-          renderBulletin(bulletins[0], paint),
+        const result = await readFullBulletin(session, id);
+        const [bulletin] = result.bulletins;
+        const showsWakes = session.caller.actor.kind === "operator" && !session.json;
+        const timeline = showsWakes ? await session.attempt("timeline", { bulletinId: bulletin.id }) : null;
+        // On a remote board the token says who is asking, so an agent is known only by this refusal.
+        const wakes = timeline?.status === "ok" ? timeline.wakes : [];
+        session.print(result, (_, paint) =>
+          renderBulletin(bulletin, paint, quoteUnreadable(wakes, bulletin.revision)),
         );
       }),
     );

@@ -1,12 +1,12 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { formatHeadline } from "../../account/account.ts";
-import { explainState } from "../../account/explain.ts";
+import { giveAccount } from "../../account/account.ts";
 import { paragraphs } from "../../account/phrases.ts";
+import { positionTone } from "../../account/quotes.ts";
 import type { Board } from "../../board/board.ts";
 import { createBoard } from "../../board/open/create-board.ts";
-import { paintPosition, quoted, stateStyle } from "../render/words.ts";
+import { quoted, renderQuote, TONE_STYLES } from "../render/words.ts";
 import type { Ok, Session } from "../session.ts";
 import type { Paint } from "../terminal.ts";
 import { couriersFor } from "../../delivery/waker-couriers.ts";
@@ -50,8 +50,9 @@ function scriptedAgents({ board, paint, say }: Stage): Waker {
       if (!line) throw new Error(`The script has no line for ${agentId} in ${stage}.`);
       if (!announced.has(stage)) say(`\n${paint("bold", ROUND_TITLES[stage] ?? stage)}`);
       announced.add(stage);
-      const words = line.reservations ? `${line.response}\nBut: ${line.reservations}` : line.response;
-      say(`  ${agentId}: ${paintPosition(line.position, paint)}\n${quoted(words, paint)}`);
+      const { position, response: text, reservations = null } = line;
+      const heading = `${agentId}: ${position}`;
+      say(renderQuote({ heading, tone: positionTone(position), text, reservations }, paint));
       await useTool(board, agentId, round === "critique" ? "critique" : "respond", {
         ...line,
         bulletinId,
@@ -60,12 +61,9 @@ function scriptedAgents({ board, paint, say }: Stage): Waker {
       return {};
     },
     async tell({ agentId, bulletinId, bulletin }) {
+      const { headline, tone, explanation } = giveAccount(bulletin);
       say(
-        `\n${paint("bold", `${agentId} is told:`)} ${paint(stateStyle(bulletin), formatHeadline(bulletin))}`,
-      );
-      const standing = bulletin.standing.map((answer) => `${answer.agentId} (${answer.position})`).join(", ");
-      say(
-        `  ${explainState(bulletin)} ${standing ? `It gets the words of ${standing}.` : "No objection stands."}`,
+        `\n${paint("bold", `${agentId} is told:`)} ${paint(TONE_STYLES[tone], headline)}\n  ${explanation}`,
       );
       if (bulletin.status === "closed") return;
       say(`  A human could now rule on it. Instead, ${agentId} meets the objections.`);

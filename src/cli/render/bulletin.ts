@@ -1,20 +1,15 @@
 import { giveAccount } from "../../account/account.ts";
 import { formatCommand } from "../../account/next-steps.ts";
 import { paragraphs, sentences } from "../../account/phrases.ts";
-import { type Quote, wholeText } from "../../account/quotes.ts";
+import type { Quote } from "../../account/quotes.ts";
 import { listRecordFacts } from "../../account/record.ts";
 import { hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
-import { oneLine, quoted, relativeTime, TONE_STYLES } from "./words.ts";
+import { oneLine, quoted, relativeTime, renderQuote, TONE_STYLES } from "./words.ts";
 
 const section = (title: string, entries: string[], paint: Paint): string | false =>
   entries.length > 0 && `${paint("bold", title)}\n${entries.join("\n")}`;
-
-function renderQuote(quote: Quote, paint: Paint): string {
-  const model = quote.answer?.model ? ` ${paint("dim", oneLine(quote.answer.model))}` : "";
-  return `  ${paint(TONE_STYLES[quote.tone], oneLine(quote.heading))}${model}\n${quoted(wholeText(quote), paint)}`;
-}
 
 function describeDue(bulletin: FullBulletin): string | false {
   const due = waitEndsAt(bulletin);
@@ -41,8 +36,8 @@ function renderRevisions({ record, revision: latest }: FullBulletin, paint: Pain
 const shellWord = (word: string): string =>
   /^\w[\w.-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
-/** The outcome first, then the question and every other answer. */
-export function renderBulletin(bulletin: FullBulletin, paint: Paint): string {
+/** The outcome first, then the question and every other answer. Only an operator has `unreadable`. */
+export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable: Quote[] = []): string {
   const { id, topic, body, options, createdAt, subscribers, record } = bulletin;
   const { headline, tone, explanation, remarks, facts, outcome, entries, nextSteps } = giveAccount(bulletin);
   const render = ({ title, quotes }: (typeof outcome)[number]) =>
@@ -74,6 +69,7 @@ export function renderBulletin(bulletin: FullBulletin, paint: Paint): string {
     ].join("\n"),
     section("Revisions", renderRevisions(bulletin, paint), paint),
     ...entries.map(render),
+    render({ title: "Output that could not be read", quotes: unreadable }),
     section(
       "To settle it",
       steps.map((step) => `  bulletin ${oneLine(formatCommand(shellWord(id), step, shellWord))}`),

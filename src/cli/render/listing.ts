@@ -1,10 +1,11 @@
+import { quoteConditions } from "../../account/quotes.ts";
 import { labelState } from "../../account/state.ts";
 import type { Listing } from "../../board/read/listings.ts";
 import type { FullBulletin, Hit } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
 import { describeDamaged } from "../../text/damage.ts";
 import type { Summary } from "../../views/schemas.ts";
-import { oneLine, quoted, relativeTime, stateStyle } from "./words.ts";
+import { oneLine, quoted, relativeTime, renderQuote, TONE_STYLES } from "./words.ts";
 
 function stateLabel(summary: Summary): string {
   const { subscribers, pending, waitingOn } = summary;
@@ -30,7 +31,7 @@ function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[]
     ...("match" in bulletin && bulletin.snippet !== bulletin.topic
       ? [quoted(highlighted(bulletin, paint), paint)]
       : []),
-    ...conditions.map(({ id, raisedBy, text }) => `  ${id}, raised by ${raisedBy}\n${quoted(text, paint)}`),
+    ...quoteConditions(conditions).map((quote) => renderQuote(quote, paint)),
   ];
 }
 
@@ -48,7 +49,7 @@ export function renderListing(listing: Listing & { partial?: boolean }, paint: P
   const lines = rows.flatMap((row) => [
     [
       padded(row, "id"),
-      paint(stateStyle(row.bulletin), padded(row, "state")),
+      paint(TONE_STYLES[labelState(row.bulletin).tone], padded(row, "state")),
       paint("dim", padded(row, "age")),
       oneLine(row.bulletin.topic),
     ].join("  "),

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { listNames } from "../../account/phrases.ts";
+import { listFacts } from "../../account/state.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { bulletinHref } from "../route.ts";
 import { Icon } from "./icon.tsx";
@@ -25,17 +26,18 @@ function Snippet({ row: { snippet = "", match } }: { row: Row }) {
 
 export const Byline = ({ bulletin }: { bulletin: Summary }) => (
   <span class="byline">
-    {bulletin.urgent && (
-      <span class="urgent">
-        <Icon name="bolt" />
-        Urgent
-      </span>
+    {listFacts(bulletin).map(({ label, text }) =>
+      label === "marked" ? (
+        <span key={label} class="urgent">
+          <Icon name="bolt" />
+          {text}
+        </span>
+      ) : (
+        <span key={label}>
+          {label !== "protocol" && label} <bdi>{text}</bdi>
+        </span>
+      ),
     )}
-    <span>{bulletin.protocol}</span>
-    <span>
-      by <bdi>{bulletin.createdBy}</bdi>
-    </span>
-    {bulletin.board !== "general" && <span>on {bulletin.board}</span>}
     <Time at={bulletin.createdAt} />
   </span>
 );

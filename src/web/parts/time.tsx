@@ -10,7 +10,7 @@ export const ClockContext = createContext(0);
 
 export const useNowMs = (): number => Date.now() + useContext(ClockContext);
 
-/** "5 min ago", or "5 min left" for a deadline. */
+/** "5m ago", or "5m left" for a deadline. */
 export function Time({ at, deadline = false }: { at: string; deadline?: boolean }) {
   const [, tick] = useState({});
   const aheadMs = Date.parse(at) - useNowMs();

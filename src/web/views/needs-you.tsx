@@ -1,5 +1,6 @@
 import { explainState } from "../../account/explain.ts";
-import { listNames, plural } from "../../account/phrases.ts";
+import { plural } from "../../account/phrases.ts";
+import { describeTurnout } from "../../account/state.ts";
 import { describeDamaged } from "../../text/damage.ts";
 import { type Ok, useConnection } from "../api.ts";
 import { ActButton } from "../parts/form.tsx";
@@ -36,8 +37,7 @@ function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
         <a href={bulletinHref(id)}>{topic}</a>
       </h3>
       <p class="why">
-        <StateBadge bulletin={bulletin} /> {explainState(bulletin)}
-        {silent.length > 0 && ` Silent: ${listNames(silent)}.`}
+        <StateBadge bulletin={bulletin} /> {explainState(bulletin)} {describeTurnout(bulletin, silent)}.
       </p>
       {excerpts.map(({ agentId, position, text }) => (
         <blockquote key={agentId} class={position === "oppose" ? "oppose" : "partial"}>

@@ -38,7 +38,7 @@ export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; 
       <Markdown text={body} />
       {reservations && (
         <div class="reservations">
-          <strong>But</strong>
+          <strong>Reservations</strong>
           <Markdown text={reservations} />
         </div>
       )}

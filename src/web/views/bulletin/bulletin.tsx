@@ -7,7 +7,6 @@ import { listRecordFacts } from "../../../account/record.ts";
 import type { Fact } from "../../../account/state.ts";
 import { listBackers } from "../../../account/votes.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
-import { protocolOf } from "../../../core/protocols/index.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
 import { type Act, actsOn, fulfill } from "../../acts/acts.tsx";
 import { fullOf, useConnection } from "../../api.ts";
@@ -39,7 +38,7 @@ function Outcome({ bulletin, account, begin }: Props) {
           <StateBadge bulletin={bulletin} /> <strong>{account.explanation}</strong>
         </p>
         <span class="byline">
-          {protocolOf(bulletin).asksForAnswers && <span>{account.turnout}</span>}
+          {account.turnout && <span>{account.turnout}</span>}
           <TimeLeft bulletin={bulletin} />
         </span>
         {account.remarks.map((remark) => (

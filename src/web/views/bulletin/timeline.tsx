@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { eventTone } from "../../../account/entries.ts";
 import type { Tone } from "../../../account/state.ts";
 import type { Ok } from "../../api.ts";
 import { Section, useFirst } from "../../parts/states.tsx";
@@ -16,13 +17,6 @@ interface Entry {
   routine?: boolean;
 }
 
-const TONES: Record<string, Tone> = {
-  escalated: "warn",
-  dissent_alerted: "warn",
-  closed: "active",
-  amended: "active",
-  posted: "active",
-};
 const DELIVERY_STATES = {
   pending: "queued",
   done: "delivered",
@@ -35,12 +29,7 @@ function entriesOf({ changes, wakes, deliveries }: Ok<"timeline">): Entry[] {
   const events = changes.flatMap(({ at, by, events: happened }) =>
     happened.map(({ type, text }, index): Entry => {
       const detail = index === 0 && type !== "answered" && by ? `by ${by}` : null;
-      return {
-        at,
-        text: text.replace(/^(Escalated as )(\w+)$/, (line) => line.replaceAll("_", " ")),
-        detail,
-        tone: TONES[type] ?? "plain",
-      };
+      return { at, text, detail, tone: eventTone(type) };
     }),
   );
   const woken = wakes.map(({ agentId, startedAt, endedAt, failure, tokens, output }): Entry => {

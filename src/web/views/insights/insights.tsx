@@ -1,10 +1,11 @@
 import { capitalize } from "../../../account/phrases.ts";
+import { labelResolution } from "../../../account/state.ts";
 import type { AgentStatistics, Statistics } from "../../../reports/schemas.ts";
 import { useQuery } from "../../live.ts";
 import { anyOf, Filter } from "../../parts/form.tsx";
 import { Empty, Heading, Loaded, Section } from "../../parts/states.tsx";
 import { go, hrefOf } from "../../route.ts";
-import { percentOf, spanOf, toneOfResolution } from "../../words.ts";
+import { percentOf, spanOf } from "../../words.ts";
 import { Agents, answersOf, Bars, Days } from "./charts.tsx";
 
 const PERIODS = [7, 30, 90];
@@ -30,12 +31,10 @@ function Charts({
     agents.reduce((all, agent) => all + count(agent), 0);
   const answers = sum(answersOf);
   const pushback = sum(({ positions }) => positions.partial + positions.oppose);
-  const outcomes = Object.entries(total.resolutions).map(([resolution, count]) => ({
-    label: resolution === "manual" ? "Ruled" : capitalize(resolution),
-    count,
-    tone: toneOfResolution(resolution),
-    href: hrefOf("board", { resolution, board }),
-  }));
+  const outcomes = Object.entries(total.resolutions).map(([resolution, count]) => {
+    const { label, tone } = labelResolution(resolution);
+    return { label: capitalize(label), count, tone, href: hrefOf("board", { resolution, board }) };
+  });
   const reasons = Object.entries(total.escalationReasons).map(([reason, count]) => ({
     label: capitalize(reason),
     count,
