@@ -25,6 +25,8 @@ export interface Board {
   hostAgents(): string[];
   /** Tells the operator, once, of a fault that no caller is refused for. */
   warn(message: string): void;
+  /** Logs an error's stack, with secrets masked. A `BulletinError` is expected, and is not logged. */
+  logUnexpected(error: unknown): void;
   store: Store;
   close(): Promise<void>;
 }
@@ -34,4 +36,13 @@ export interface Context {
   board: Board;
   caller: Caller;
   settings: Settings;
+}
+
+/** Empty while the settings cannot be read, so that this very fault can still be reported. */
+export function listSecrets(board: Pick<Board, "settings">): string[] {
+  try {
+    return board.settings().secrets;
+  } catch {
+    return [];
+  }
 }

@@ -1,6 +1,6 @@
 import { redact } from "../config/redact.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
-import type { Board, Caller } from "./board.ts";
+import { type Board, type Caller, listSecrets } from "./board.ts";
 import type { Failure, Operation, Result } from "./operation.ts";
 import { operations } from "./operations/index.ts";
 import { settleOverdue } from "./change/settle.ts";
@@ -19,6 +19,12 @@ export function failureOf(error: unknown, secrets: readonly string[] = []): Fail
           message: `bulletin-tools failed unexpectedly: ${messageOf(error)}. Try again; if it repeats, run "bulletin doctor".`,
         };
   return { status: "error", code, message: redact(message, secrets) };
+}
+
+/** Logs the stack of an unexpected error, and gives the result for the caller, which has none. */
+export function reportFailure(board: Board, error: unknown): Failure {
+  board.logUnexpected(error);
+  return failureOf(error, listSecrets(board));
 }
 
 function checkAccess(name: string, { access }: Operation, { actor, postAndReadOnly }: Caller): void {
@@ -40,17 +46,15 @@ export async function call<Name extends OperationName>(
   raw: unknown,
   caller: Caller,
 ): Promise<ResultFor<Name>> {
-  let secrets: string[] = [];
   try {
     const operation: Operation = operations[name];
     const settings = board.settings();
-    secrets = settings.secrets;
     checkAccess(name, operation, caller);
     const run = operation.prepare(raw);
     await settleOverdue(board);
     const { message, ...data } = await run({ board, caller, settings });
     return { status: "ok", message, ...data } as ResultFor<Name>;
   } catch (error) {
-    return failureOf(error, secrets);
+    return reportFailure(board, error);
   }
 }

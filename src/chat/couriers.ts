@@ -63,12 +63,7 @@ function gapAfter({ attempts }: Delivery, gotOn: boolean): { afterMs?: number } 
 }
 
 /** `gotOn`: whether any message went before the failure. */
-function reportFailure(
-  { failure }: ChatError,
-  { setting }: Target,
-  delivery: Delivery,
-  gotOn: boolean,
-): Report {
+function toReport({ failure }: ChatError, { setting }: Target, delivery: Delivery, gotOn: boolean): Report {
   switch (failure.kind) {
     case "wait":
       return { type: "wait", afterMs: failure.afterMs };
@@ -107,7 +102,7 @@ export function chatCouriers(
       await task.run(sender, () => (gotOn = true));
       return { type: "done" };
     } catch (error) {
-      if (error instanceof ChatError) return reportFailure(error, task.target, delivery, gotOn);
+      if (error instanceof ChatError) return toReport(error, task.target, delivery, gotOn);
       throw error;
     } finally {
       const left = (inHand.get(channel) ?? 1) - 1;

@@ -12,3 +12,9 @@ export class BulletinError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** For a log, never for a caller. An unexpected error keeps its stack, so mask secrets in the result. */
+export const describeForLog = (error: unknown): string =>
+  error instanceof Error && !(error instanceof BulletinError)
+    ? (error.stack ?? error.message)
+    : messageOf(error);

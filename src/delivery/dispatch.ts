@@ -40,9 +40,22 @@ export async function dispatch(dispatcher: Dispatcher, courier: Courier, deliver
     const held = await board.store.write((tx) => saveProgress(tx, delivery.id, owner, progress));
     if (!held) throw new Error("Another worker has taken this delivery over.");
   }
-  const report = await courier
-    .deliver(delivery, { signal, saveProgress: keep })
-    .catch((error: unknown): Report => ({ type: "retry", error: messageOf(error) }));
+  async function deliver(): Promise<Report> {
+    const { damaged } = delivery;
+    if (!damaged) return courier.deliver(delivery, { signal, saveProgress: keep });
+    // Progress can be done without, at the cost of repeating a message.
+    if (damaged === "progress") await keep(null);
+    const remedy =
+      damaged === "progress"
+        ? "Resend it to start it afresh"
+        : 'Repair its row in the table "outbox", then resend it';
+    return { type: "dead", error: `Its stored ${damaged} is damaged. ${remedy}.` };
+  }
+  const report = await deliver().catch((error: unknown): Report => {
+    // A fault that repeats on every attempt is logged once.
+    if (!signal.aborted && messageOf(error) !== delivery.lastError) board.logUnexpected(error);
+    return { type: "retry", error: messageOf(error) };
+  });
   const ending = chooseEnding(report, delivery, dispatcher);
   await board.store.write((tx) => finishDelivery(tx, delivery, owner, ending));
   if (ending.state === "pending") dispatcher.onPutOff?.(ending.afterMs);

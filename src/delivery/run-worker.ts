@@ -1,6 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
+import { listSecrets } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
-import { messageOf } from "../common/errors.ts";
+import { describeForLog } from "../common/errors.ts";
 import { createWorker, type WorkerOptions } from "./worker.ts";
 
 /** Commits start a pass at once. This is for what falls due without one. */
@@ -19,9 +20,8 @@ export interface RunningWorker {
 export function runWorker(options: WorkerOptions): RunningWorker {
   const { board } = options;
   let lastWarning = "";
-  let secrets: string[] = [];
   function warn(message: string): void {
-    if (message !== lastWarning) options.warn(redact(message, secrets));
+    if (message !== lastWarning) options.warn(redact(message, listSecrets(board)));
     lastWarning = message;
   }
 
@@ -38,10 +38,11 @@ export function runWorker(options: WorkerOptions): RunningWorker {
 
   async function pass(): Promise<void> {
     try {
-      secrets = board.settings().secrets;
+      // With no readable settings, this throws before any delivery is taken.
+      board.settings();
       await worker.pass();
     } catch (error) {
-      warn(messageOf(error));
+      warn(describeForLog(error));
       // Wait for the tick, or a lasting fault would spin.
       again = false;
     }
@@ -73,7 +74,7 @@ export function runWorker(options: WorkerOptions): RunningWorker {
     clearInterval(ticker);
     clearImmediate(scheduled);
     await passing;
-    await worker.stop().catch((error: unknown) => warn(messageOf(error)));
+    await worker.stop().catch((error: unknown) => warn(describeForLog(error)));
   }
 
   return {

@@ -48,6 +48,7 @@ async function deliver(
     await waker.tell({ key, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin }, signal);
     return { type: "done" };
   } catch (error) {
+    if (attempts === 1 && !signal.aborted) board.logUnexpected(error);
     const failure = `${agentId} could not be told the outcome: ${messageOf(error)}`;
     if (attempts >= MAX_ATTEMPTS) return { type: "dead", error: failure };
     return { type: "retry", error: failure, ...(attempts >= QUICK_ATTEMPTS && { afterMs: HOUR_MS }) };

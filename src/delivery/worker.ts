@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { aborted } from "node:util";
-import type { Board } from "../board/board.ts";
+import { type Board, listSecrets } from "../board/board.ts";
 import { settleFailedRounds, settleOverdue } from "../board/change/settle.ts";
-import { messageOf } from "../common/errors.ts";
+import { describeForLog } from "../common/errors.ts";
+import { redact } from "../config/redact.ts";
 import { leaseDeliveries, renewLeases } from "../store/outbox/claim.ts";
 import { HEARTBEAT_MS, type Reach, recordWorker, removeWorker } from "../store/workers.ts";
 import type { Chore, Courier } from "./courier.ts";
@@ -39,7 +40,8 @@ export interface Worker {
 }
 
 export function createWorker(options: WorkerOptions): Worker {
-  const { board, role, couriers, warn, onPutOff, random = Math.random } = options;
+  const { board, role, couriers, onPutOff, random = Math.random } = options;
+  const warn = (message: string): void => options.warn(redact(message, listSecrets(board)));
   const id = randomUUID();
   const stopping = new AbortController();
   const dispatcher = { board, owner: id, signal: stopping.signal, random, warn, onPutOff };
@@ -72,7 +74,7 @@ export function createWorker(options: WorkerOptions): Worker {
       // The distance, since a clock can also jump back.
       if (Math.abs(nowMs - (lastRunMs.get(chore) ?? -Infinity)) < chore.everyMs) continue;
       lastRunMs.set(chore, nowMs);
-      await chore.run().catch((error: unknown) => warn(messageOf(error)));
+      await chore.run().catch((error: unknown) => warn(describeForLog(error)));
     }
   }
 
@@ -101,7 +103,9 @@ export function createWorker(options: WorkerOptions): Worker {
     for (const delivery of deliveries) {
       const ended = dispatch(dispatcher, courier, delivery)
         // Its lease then runs out, and it is delivered again.
-        .catch((error: unknown) => warn(`Delivery ${delivery.id} could not be recorded: ${messageOf(error)}`))
+        .catch((error: unknown) =>
+          warn(`Delivery ${delivery.id} could not be recorded: ${describeForLog(error)}`),
+        )
         .finally(() => inHand.delete(delivery.id));
       inHand.set(delivery.id, { courier, recipient: delivery.recipient, ended });
     }
@@ -133,7 +137,7 @@ export function createWorker(options: WorkerOptions): Worker {
       for (const { courier, watchQueue } of queues) started += await startDeliveries(courier, watchQueue);
       // Any process may apply a deadline, and must know whether a wake can still be delivered.
       if (JSON.stringify([...reaches.values()]) !== publishedReaches && !stopping.signal.aborted)
-        await heartbeat.run().catch((error: unknown) => warn(messageOf(error)));
+        await heartbeat.run().catch((error: unknown) => warn(describeForLog(error)));
       return started;
     },
     idle,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Board } from "../board/board.ts";
-import { failureOf } from "../board/call.ts";
+import { reportFailure } from "../board/call.ts";
 import { settleOverdue } from "../board/change/settle.ts";
 import { checkChat } from "../chat/connect/check.ts";
 import { findStateDir } from "../config/home.ts";
@@ -82,7 +82,7 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
     try {
       return await step();
     } catch (cause) {
-      const { code, message } = failureOf(cause);
+      const { code, message } = reportFailure(board, cause);
       findings.push(error(check, code, message, AGAIN));
       return undefined;
     }

@@ -1,7 +1,7 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import type { Board } from "../board/board.ts";
-import { failureOf } from "../board/call.ts";
+import { reportFailure } from "../board/call.ts";
 import type { Failure } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
 import { createMcpServer } from "../mcp/server.ts";
@@ -34,7 +34,7 @@ export function createApp({
   open,
 }: AppOptions): Hono<Authorized> {
   function report(error: unknown): Failure {
-    const result = failureOf(error, board.settings().secrets);
+    const result = reportFailure(board, error);
     if (!["invalid_json", "invalid_argument", "rate_limited"].includes(result.code))
       log("error", result.message, { code: result.code });
     return result;

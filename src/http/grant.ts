@@ -2,7 +2,7 @@ import { getConnInfo } from "@hono/node-server/conninfo";
 import type { Context, MiddlewareHandler } from "hono";
 import { tryDecode } from "hono/utils/url";
 import type { Board } from "../board/board.ts";
-import { call, failureOf, type OperationName } from "../board/call.ts";
+import { call, reportFailure, type OperationName } from "../board/call.ts";
 import type { Failure, Result } from "../board/operation.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { findToken, type Grant } from "../store/tokens.ts";
@@ -81,6 +81,6 @@ export async function callAsHolder(
     // A wait can outlast its token.
     return (await board.store.read((tx) => findToken(tx, tokenOf(c)))) ? result : unauthorized(NOT_LIVE);
   } catch (error) {
-    return failureOf(error, board.settings().secrets);
+    return reportFailure(board, error);
   }
 }

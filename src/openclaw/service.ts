@@ -1,7 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
 import { hostname } from "node:os";
 import type { Board } from "../board/board.ts";
-import { call, failureOf } from "../board/call.ts";
+import { call, reportFailure } from "../board/call.ts";
 import { chatCouriers } from "../chat/couriers.ts";
 import { digestChore } from "../chat/alerts/digest.ts";
 import { pruneChore, registerAgentsChore } from "../delivery/chores.ts";
@@ -43,7 +43,7 @@ export function startService(api: PluginApi): Service {
     loopback: (config) => openLoopback(config, board.settings().gatewayToken),
   };
   const activity = watchActivity(runtime, (event) => {
-    briefer.turnEnded(event).catch((error: unknown) => warn(failureOf(error).message));
+    briefer.turnEnded(event).catch((error: unknown) => warn(reportFailure(board, error).message));
     worker.nudge();
   });
   const waker = createHostWaker(ways, board, activity.busy);

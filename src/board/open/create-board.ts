@@ -1,8 +1,10 @@
+import { BulletinError, describeForLog } from "../../common/errors.ts";
+import { redact } from "../../config/redact.ts";
 import type { Env } from "../../config/settings.ts";
 import { openSettings } from "../../config/source.ts";
 import { lazyStore } from "../../store/lazy-store.ts";
 import type { Clock } from "../../store/store.ts";
-import type { Board } from "../board.ts";
+import { type Board, listSecrets } from "../board.ts";
 import { openStore } from "./open-store.ts";
 
 export interface BoardOptions {
@@ -10,7 +12,7 @@ export interface BoardOptions {
   env: Env;
   stateDir?: string;
   hostAgents?: () => string[];
-  /** Told when a settings file breaks under a running process, and of a damaged bulletin. */
+  /** Told when a settings file breaks under a running process, of a damaged bulletin, and of an unexpected error. */
   onProblem?: (message: string) => void;
   clock?: Clock;
 }
@@ -27,5 +29,18 @@ export function createBoard(options: BoardOptions): Board {
     if (!warned.has(message)) onProblem?.(message);
     warned.add(message);
   }
-  return { home, settings: () => source.current(), hostAgents, warn, store, close: () => store.close() };
+  function logUnexpected(error: unknown): void {
+    if (!(error instanceof BulletinError))
+      onProblem?.(redact(`Unexpected ${describeForLog(error)}`, listSecrets(board)));
+  }
+  const board = {
+    home,
+    settings: () => source.current(),
+    hostAgents,
+    warn,
+    logUnexpected,
+    store,
+    close: () => store.close(),
+  };
+  return board;
 }

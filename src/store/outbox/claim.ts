@@ -1,4 +1,6 @@
 import { sql } from "kysely";
+import { isRecord } from "../../config/read-file.ts";
+import { parseColumn } from "../shapes.ts";
 import type { Tx } from "../store.ts";
 import type { DeliveryKind } from "../tables.ts";
 import { LEASE_MS } from "../workers.ts";
@@ -110,6 +112,13 @@ export async function saveQueuedTime(tx: Tx, scope: Scope, crowdedSinceMs: numbe
     .execute();
 }
 
+function parseContent(row: { payload: string; progress: string | null }) {
+  const payload = parseColumn(row.payload, isRecord);
+  const progress = parseColumn(row.progress ?? "null", () => true);
+  if (payload === undefined) return { damaged: "payload" };
+  return progress === undefined ? { damaged: "progress" } : { payload, progress };
+}
+
 /**
  * Leases those of `ids` that no other worker has taken or put off since they were found. The time that
  * each has been due since `crowdedSinceMs` is recorded as queued, here so that no deadline can come between.
@@ -147,8 +156,7 @@ export async function leaseDeliveries(
           queuedMs: row.queued_ms,
           owner,
           lastError: row.last_error,
-          payload: JSON.parse(row.payload) as unknown,
-          progress: JSON.parse(row.progress ?? "null") as unknown,
+          ...parseContent(row),
         }) as Delivery,
     );
 }

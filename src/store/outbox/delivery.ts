@@ -35,4 +35,6 @@ export type Delivery<Kind extends DeliveryKind = DeliveryKind> = DeliveryContent
   owner: string;
   lastError: string | null;
   progress: unknown;
+  /** The column that could not be parsed. Such a delivery must reach no courier. */
+  damaged?: "payload" | "progress";
 };
