@@ -19,7 +19,7 @@ export interface Adopted {
 
 type Report = (note: string, original: unknown) => void;
 
-/** Any other was typed by hand, and must not take on the meaning that today's rules give the word. */
+/** The resolutions that the earlier plugin wrote. Any other was typed by hand, and must not gain today's meaning. */
 const RESOLUTIONS = ["consensus", "majority", "stale", "manual"] as const;
 
 const isOneOf = (known: readonly string[], value: string | null): boolean => known.includes(value ?? "");

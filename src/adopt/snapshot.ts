@@ -32,7 +32,7 @@ function flush(path: string): void {
   }
 }
 
-/** A new name is durable only once its folder is. Windows cannot open a folder. */
+/** Syncs a folder, so that a rename in it survives a crash. Windows cannot do this. */
 export function flushFolder(folder: string): void {
   if (process.platform !== "win32") flush(folder);
 }
@@ -95,13 +95,13 @@ function vacuumInto(source: string, path: string): void {
 export const snapshotSqlite = (source: string, target: string): Promise<void> =>
   writeBackup(target, (path) => vacuumInto(source, path));
 
-/** The same kind of file from a board in PostgreSQL. */
+/** Writes a SQLite backup of a board that is in PostgreSQL. */
 export async function snapshotStore(store: Store, target: string): Promise<void> {
   const { copyBoard } = await import("../store/copy/copy-board.ts");
   // A database that cannot be reached should be reported as that, not as a fault of the backup's folder.
   await store.read(() => Promise.resolve());
   await writeBackup(target, async (path) => {
-    // Closing a database can leave its rows in the `-wal` file, so the one that is filled is not the one kept.
+    // Closing a database can leave rows in its `-wal` file, so fill a scratch database and keep a snapshot of that.
     const folder = mkdtempSync(`${path}-`);
     const scratch = join(folder, "board.db");
     let file: Store | undefined;

@@ -10,7 +10,7 @@ export interface Caller {
   /** The bulletin that the caller was woken for. */
   causeId?: string | undefined;
   model?: string | undefined;
-  /** For an agent's shell, which could be any agent's. */
+  /** Set for a command run from an agent's shell, where the agent's identity cannot be verified. */
   postAndReadOnly?: boolean | undefined;
   /** Ends a wait early. */
   signal?: AbortSignal | undefined;
@@ -23,7 +23,7 @@ export interface Board {
   settings(): Settings;
   /** The host's agents, where this process can ask the host or read its settings. */
   hostAgents(): string[];
-  /** Tells the operator, once, of a fault that no caller is refused for. */
+  /** Logs a fault that does not fail the call. Each message is logged once. */
   warn(message: string): void;
   /** Logs an error's stack, with secrets masked. A `BulletinError` is expected, and is not logged. */
   logUnexpected(error: unknown): void;

@@ -12,7 +12,7 @@ import type { Sender } from "./connect/sender.ts";
 import { writeThread } from "./threads/write-thread.ts";
 
 const CONCURRENCY = 32;
-/** A channel that hangs can tie up this many of a courier's hands, and no more. */
+/** The most deliveries in progress for one channel, so that a channel that hangs cannot take every slot. */
 const PER_CHANNEL = 8;
 const SHORT_WAIT_MS = 1000;
 const GROWING_ATTEMPTS = 5;
@@ -56,24 +56,24 @@ async function taskFor(
   return { target, run: (sender, onSent) => writeThread({ ...job, sender, onSent }) };
 }
 
-/** Nothing, where the worker's own growing gap will do. */
-function gapAfter({ attempts }: Delivery, gotOn: boolean): { afterMs?: number } {
-  if (gotOn) return { afterMs: SHORT_WAIT_MS };
+/** The delay before a retry. It is left out where the worker's own backoff will do. */
+function gapAfter({ attempts }: Delivery, sentAny: boolean): { afterMs?: number } {
+  if (sentAny) return { afterMs: SHORT_WAIT_MS };
   return attempts > GROWING_ATTEMPTS ? { afterMs: LONGEST_GAP_MS } : {};
 }
 
-/** `gotOn`: whether any message went before the failure. */
-function toReport({ failure }: ChatError, { setting }: Target, delivery: Delivery, gotOn: boolean): Report {
+/** `sentAny`: whether any message went before the failure. */
+function toReport({ failure }: ChatError, { setting }: Target, delivery: Delivery, sentAny: boolean): Report {
   switch (failure.kind) {
     case "wait":
       return { type: "wait", afterMs: failure.afterMs };
     case "permanent":
       return { type: "dead", error: explain(failure, setting).message };
     case "retry":
-      // An outage can last for days, so no number of these makes a dead letter.
-      return { type: "retry", error: failure.cause, ...gapAfter(delivery, gotOn) };
+      // An outage can last for days, so this is retried without limit.
+      return { type: "retry", error: failure.cause, ...gapAfter(delivery, sentAny) };
     case "gone":
-      // The worker's gaps keep growing here, in case something removes every new thread too.
+      // Use the worker's growing backoff, in case each new thread is deleted too.
       return { type: "retry", error: `${failure.cause}. A new thread will be started.` };
   }
 }
@@ -94,15 +94,15 @@ export function chatCouriers(
     const busy = inHand.get(channel) ?? 0;
     if (busy >= PER_CHANNEL) return { type: "wait", afterMs: SHORT_WAIT_MS };
     inHand.set(channel, busy + 1);
-    let gotOn = false;
+    let sentAny = false;
     try {
       const sender = await connect(settings);
-      // The token left the settings after the claim; the gateway will take the row.
+      // The token was removed from the settings after this row was claimed. Leave the row to the gateway.
       if (!sender) return { type: "wait", afterMs: 0 };
-      await task.run(sender, () => (gotOn = true));
+      await task.run(sender, () => (sentAny = true));
       return { type: "done" };
     } catch (error) {
-      if (error instanceof ChatError) return toReport(error, task.target, delivery, gotOn);
+      if (error instanceof ChatError) return toReport(error, task.target, delivery, sentAny);
       throw error;
     } finally {
       const left = (inHand.get(channel) ?? 1) - 1;

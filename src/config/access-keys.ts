@@ -11,10 +11,10 @@ type AccessKey = (typeof ACCESS_KEYS)[number];
 const SYNONYM =
   /(?<!re)member|requir|^(private|public|visib|access|acl|allow|deny|restrict|whitelist|only|agent|user|group|team|reader|participant|subscriber|approver|mandatory)/;
 
-/** No slip of a brace puts a key deeper than this. */
+/** A misplaced brace cannot nest a key deeper than this. */
 const MAX_DEPTH = 4;
 
-/** A key that may have been meant to say who sees a board, or who must be asked, and that does not. */
+/** A key that looks meant as `members` or `required`, but is mistyped or misplaced and so has no effect. */
 export interface Doubt {
   /** The board's name as typed, or every board that does not set this key for itself. */
   about: { board: string } | { lacking: AccessKey };
@@ -69,7 +69,7 @@ function doubtTopLevel(typed: string, value: unknown, place: Place): Doubt[] {
   }));
 }
 
-/** Under `boards`, a list with such a name has slipped out of a board, and is not one itself. */
+/** A list with such a name directly under `boards` is a misplaced access key, not a board. */
 export const isStrayAccessKey = (typed: string, value: unknown): boolean =>
   meantKey(typed) !== undefined && !isRecord(value);
 

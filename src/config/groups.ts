@@ -12,7 +12,7 @@ export const foldName = (name: string): string =>
     .trim()
     .toLowerCase();
 
-/** Between names, as an East Asian keyboard types it too. */
+/** Separates names. It includes the commas of East Asian keyboards. */
 export const COMMA = /[,，、]/;
 
 /**

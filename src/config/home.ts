@@ -32,7 +32,7 @@ export function hostConfigPath(stateDir: string, env: Env): string {
   return override ? absolute(override, userHome(env)) : join(stateDir, "openclaw.json");
 }
 
-/** The state folder that goes with a mailroom. One inside another profile's folder must not get this one's secrets. */
+/** The state folder for a mailroom. A mailroom in another profile's folder must not read this profile's secrets. */
 export function findStateDir(home: string, env: Env): string {
   const parent = dirname(home);
   return basename(home) === "mailroom" && existsSync(join(parent, "openclaw.json"))

@@ -17,7 +17,7 @@ export const DEFAULTS = {
   maxWakesPerDay: 500,
 } as const;
 
-/** The names under an access key, or why they cannot be told. That closes one board, and stops no other. */
+/** The names under an access key, or why they cannot be read. A fault closes that one board only. */
 export type Access = { names: string[] } | { problem: string };
 
 const access: read.Reader<Access> = (value, place) => {

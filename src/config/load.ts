@@ -63,7 +63,7 @@ function readGroups(file: Place): Map<string, string[]> {
   return groups;
 }
 
-/** Bulletins are stored under this name, so a board keeps the width that it was written in. */
+/** Bulletins are stored under this name, so full-width characters in it are kept as typed. */
 const nameBoard = (typed: string): string =>
   foldName(typed) === DEFAULT_BOARD ? DEFAULT_BOARD : normalize(typed.trim(), "NFC").toLowerCase();
 

@@ -25,7 +25,7 @@ function distance(a: string, b: string): number {
 export const isSlipFor = (typed: string, word: string): boolean =>
   Math.abs(typed.length - word.length) <= 2 && distance(typed, word) <= 2;
 
-/** Up to three candidates, nearest first. Those that resemble `name` crowd out those that do not. */
+/** Up to three candidates, nearest first. If any resemble `name`, only those are given. */
 export function nearest(name: string, candidates: Iterable<string>): string[] {
   const typed = name.slice(0, COMPARED_LENGTH).toLowerCase();
   const ranked = [...new Set(candidates)]

@@ -35,7 +35,7 @@ export const locate = (place: Place, problem: string): string => `${describe(pla
 export const refuse = (place: Place, problem: string): BulletinError =>
   invalidSettings(describe(place), problem);
 
-/** Takes a function, so that a file full of mistakes costs no more than its first few. */
+/** The message is built lazily, because only the first few warnings are kept. */
 export function warn(place: Place, problem: () => string): void {
   const { warnings } = place.reading;
   if (warnings.size < MAX_WARNINGS) warnings.add(locate(place, problem()));

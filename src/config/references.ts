@@ -24,7 +24,7 @@ function valueIn(values: object, name: string): string | undefined {
   return typeof value === "string" && value.trim() !== "" ? value : undefined;
 }
 
-/** Reads each file only when a name gets that far: they are the host's too, and may not be ours to read. */
+/** Reads a file only when a lookup needs it, since the files are shared with the host and may be unreadable. */
 export function createLookup(env: NodeJS.ProcessEnv, files: readonly string[]): Lookup {
   const loaded = new Map<string, object>();
   return (name) => {

@@ -4,7 +4,7 @@ import type { Tx } from "../store/store.ts";
 
 export type Report =
   | { type: "done" }
-  /** Events overtook it, so there was nothing to send. */
+  /** Later events made it unnecessary, so nothing was sent. */
   | { type: "moot" }
   /** Not tried, and not counted as an attempt: pacing, or a cap. */
   | { type: "wait"; afterMs: number }

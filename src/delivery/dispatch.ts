@@ -43,7 +43,7 @@ export async function dispatch(dispatcher: Dispatcher, courier: Courier, deliver
   async function deliver(): Promise<Report> {
     const { damaged } = delivery;
     if (!damaged) return courier.deliver(delivery, { signal, saveProgress: keep });
-    // Progress can be done without, at the cost of repeating a message.
+    // Clearing damaged progress lets a resend work, though it may repeat a message.
     if (damaged === "progress") await keep(null);
     const remedy =
       damaged === "progress"

@@ -66,7 +66,7 @@ export async function prepareWake(
   if (!canSee(await visibleBoards(tx, context), bulletin.board)) return "hidden";
 
   const texts = await loadTexts(tx, seq);
-  // A wake that was queued is told its own deadline, to which the round's will move if need be.
+  // A wake that waited for a slot gets a later deadline. The round's deadline is extended to match if needed.
   const ownMs =
     bulletin.waitingOn === "subscribers" && bulletin.deadlineMs !== null
       ? Math.max(bulletin.deadlineMs, ownDeadlineMs(bulletin, queuedMs))

@@ -16,7 +16,7 @@ export type QueueWatch = (sighting: Sighting) => Promise<number | null>;
 export function createQueueWatch(store: Store): QueueWatch {
   let crowding: { scope: Scope; sinceMs: number; seenMs: number } | null = null;
   return async ({ scope, crowded, nowMs }) => {
-    // Time in which this worker itself stood still was not spent behind other wakes.
+    // A long gap means that this worker was suspended. That time does not count as waiting for a slot.
     const last = crowding && nowMs - crowding.seenMs <= LEASE_MS ? crowding : null;
     let sinceMs = last && last.sinceMs;
     if (last && (scope === null || nowMs - last.sinceMs >= HEARTBEAT_MS)) {

@@ -4,7 +4,7 @@ import { redact } from "../config/redact.ts";
 import { describeForLog } from "../common/errors.ts";
 import { createWorker, type WorkerOptions } from "./worker.ts";
 
-/** Commits start a pass at once. This is for what falls due without one. */
+/** A commit starts a pass at once. The tick catches deadlines and retries, which fall due without a commit. */
 const TICK_MS = 1000;
 const PRECISE_BELOW_MS = 5000;
 
@@ -16,7 +16,7 @@ export interface RunningWorker {
   stop(): Promise<void>;
 }
 
-/** Keeps a worker going. A fault is reported once and outlived. Its timer does not keep the process alive. */
+/** Runs a worker until it is stopped. A fault is logged once and does not stop it. Its timer keeps no process alive. */
 export function runWorker(options: WorkerOptions): RunningWorker {
   const { board } = options;
   let lastWarning = "";
@@ -25,7 +25,7 @@ export function runWorker(options: WorkerOptions): RunningWorker {
     lastWarning = message;
   }
 
-  // Rounded up to the tick, a pace of one message a second would become one in two.
+  // Short waits get their own timer. Rounding up to the next tick would halve a pace of one message a second.
   function onPutOff(afterMs: number): void {
     if (afterMs < PRECISE_BELOW_MS) setTimeout(nudge, afterMs + 1).unref();
   }
@@ -62,7 +62,7 @@ export function runWorker(options: WorkerOptions): RunningWorker {
     });
   }
 
-  // A commit made inside an agent's turn must not lend that turn's context, and its rights, to a wake.
+  // Bound to the worker's async context, so that a wake does not inherit the rights of the turn that committed.
   const nudgeAsWorker = AsyncResource.bind(nudge);
   const unwatch = board.store.watch(nudgeAsWorker);
   const ticker = setInterval(nudge, TICK_MS).unref();

@@ -31,7 +31,7 @@ export async function chooseDeliveries(
   const held = new Map<string | null, number>();
   const take = (agentId: string | null) => held.set(agentId, (held.get(agentId) ?? 0) + 1);
   for (const agentId of slots.holders) take(agentId);
-  // A courier's only agent has nobody to leave room for.
+  // If the courier has only one agent, no slots need be kept for others.
   const hasRoom = (agentId: string | null): boolean =>
     free > (recipients.length === 1 ? 0 : (held.get(agentId) ?? 0));
 

@@ -14,7 +14,7 @@ import type { Waker } from "./waker.ts";
 const QUICK_ATTEMPTS = 20;
 const MAX_ATTEMPTS = QUICK_ATTEMPTS + 7 * 24;
 
-/** A wait that has since ended is no news: whatever ended it has its own row, or restarts the round. */
+/** Whether the wait that this notice announces has ended. Whatever ended it sends its own notice or restarts the round. */
 const isOvertaken = ({ deadlineMs, waitingOn }: Bulletin, { event }: Payloads["tell"]): boolean =>
   "deadlineMs" in event &&
   (event.deadlineMs !== deadlineMs || waitingOn !== (event.type === "poster_asked" ? "poster" : "operator"));

@@ -12,7 +12,7 @@ export async function hasWakeBudget(
   tx: Tx,
   { maxWakesPerDay, escalationChannel }: Settings,
 ): Promise<boolean> {
-  // Held until the wake is on the bill, or two workers could both take the last one.
+  // Held until the wake is recorded, or two workers could both take the day's last wake.
   await tx.lock("wakes");
   const left = maxWakesPerDay - (await countWakesInLastDay(tx));
   const refused = left <= 0;

@@ -71,7 +71,7 @@ export function createWorker(options: WorkerOptions): Worker {
   async function runDueChores(): Promise<void> {
     const nowMs = await board.store.read(async (tx) => tx.nowMs);
     for (const chore of [heartbeat, ...(options.chores ?? [])]) {
-      // The distance, since a clock can also jump back.
+      // The absolute difference, since the clock can also jump back.
       if (Math.abs(nowMs - (lastRunMs.get(chore) ?? -Infinity)) < chore.everyMs) continue;
       lastRunMs.set(chore, nowMs);
       await chore.run().catch((error: unknown) => warn(describeForLog(error)));
@@ -102,7 +102,7 @@ export function createWorker(options: WorkerOptions): Worker {
     const deliveries = await board.store.write((tx) => leaseDeliveries(tx, ids, id, sinceMs));
     for (const delivery of deliveries) {
       const ended = dispatch(dispatcher, courier, delivery)
-        // Its lease then runs out, and it is delivered again.
+        // If recording fails, the lease expires and the row is delivered again.
         .catch((error: unknown) =>
           warn(`Delivery ${delivery.id} could not be recorded: ${describeForLog(error)}`),
         )

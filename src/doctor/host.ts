@@ -73,7 +73,7 @@ function checkTools({ values, agents }: HostConfig): Finding[] {
     }
   }
   const findings = [...byKey.values()].map(({ key, by, tools, when, agents: ids }) => {
-    // Keeping an agent from posting is a fair choice. Keeping it from answering wastes every wake.
+    // An operator may mean to keep an agent from posting. An agent that cannot answer wastes every wake.
     const cannotAnswer = tools.includes("bulletin_respond") || tools.includes("bulletin_critique");
     return (cannotAnswer && !when ? error : warning)(
       "tools",

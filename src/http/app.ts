@@ -77,7 +77,7 @@ export function createApp({
   });
   app.onError((error, c) => {
     const result = report(error);
-    // The cause can name paths and hosts, which are not for strangers.
+    // The cause can name paths and hosts, so only a caller with a token sees it.
     const known = c.get("grant") !== undefined;
     return reply(c, known ? result : { ...result, message: "The server failed. Its log says why." });
   });

@@ -27,7 +27,7 @@ async function follow(
   for await (const _ of moments(board, { signal })) {
     await settleOverdue(board);
     while (!signal.aborted) {
-      // The token and the members are read with each page, so losing either holds from the next change.
+      // The token and the members are checked for each page, so lost access takes effect at the next change.
       const page = await board.store.read(async (tx) => {
         const grant = await findToken(tx, token);
         return grant && readFeed(tx, { board, caller: grant, settings: board.settings() }, version);

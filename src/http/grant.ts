@@ -50,7 +50,7 @@ export function requireToken(board: Board, perMinute: number): MiddlewareHandler
       nowMs: tx.nowMs,
     }));
     if (grant) c.set("grant", grant);
-    // Strangers are counted by address, so they cannot use up a token's share.
+    // Callers without a token are counted by address, so they cannot use up a token's limit.
     const seconds = secondsToWait(grant?.id ?? `from ${getConnInfo(c).remote.address}`, nowMs);
     if (seconds > 0) {
       c.header("Retry-After", String(seconds));
@@ -71,14 +71,14 @@ export async function callAsHolder(
   client: AbortSignal,
 ): Promise<Result> {
   const { id, actor } = c.get("grant");
-  // An id can hold any letter, and a header cannot.
+  // The id is percent-encoded, because it can hold characters that a header cannot.
   const cause = c.req.header(CAUSE_HEADER);
   const caller = { actor, causeId: cause && tryDecode(cause, decodeURIComponent) };
   if (name !== "wait") return call(board, name, args, caller);
   try {
     const { signal, release } = holds.hold(id, client);
     const result = await call(board, name, args, { ...caller, signal }).finally(release);
-    // A wait can outlast its token.
+    // The token may have expired or been revoked during the wait.
     return (await board.store.read((tx) => findToken(tx, tokenOf(c)))) ? result : unauthorized(NOT_LIVE);
   } catch (error) {
     return reportFailure(board, error);

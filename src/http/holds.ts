@@ -1,6 +1,6 @@
 import { BulletinError } from "../common/errors.ts";
 
-/** Each one costs a look at the board on every change, which the rate limit alone would not bound. */
+/** Each open wait or stream reads the board on every change, and the rate limit does not bound that work. */
 const MAX_HELD = 100;
 
 /** A request that the server keeps open: a wait or a stream. */

@@ -34,7 +34,7 @@ function registerService(api: PluginApi): void {
     id: PLUGIN_ID,
     async start() {
       const { startService } = await import("./service.ts");
-      // The newest takes over: a reload revokes the older one's access to the host.
+      // The newest service replaces the older one, because a reload revokes the older one's access to the host.
       const older = shared().service;
       own = shared().service = startService(api);
       await older?.stop();

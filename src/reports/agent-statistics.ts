@@ -24,7 +24,7 @@ export const newAgentCounter = (): AgentCounter => ({
   tokens: null,
 });
 
-/** Silence is not held against an agent while it has time left, nor when someone's act took that time away. */
+/** Whether silence counts against an agent: not while it has time left, nor if someone closed the bulletin early. */
 function ranOut(bulletin: Bulletin, round: Round, changes: Change[]): boolean {
   if (round !== bulletin.round) return true;
   if (!bulletin.closure) return bulletin.waitingOn !== "subscribers";
@@ -71,7 +71,7 @@ function majorityOf(bulletin: Bulletin): Stance | undefined {
 }
 
 function countMoves(agents: Counters<string, AgentCounter>, bulletin: Bulletin, named: Vote[]): void {
-  // After an amendment, coming round may be a reply to the new text, not to the others.
+  // After an amendment, a changed position may be due to the new text and not to the majority.
   const majority = bulletin.discussedRevision === revisionOf(bulletin) && majorityOf(bulletin);
   if (!majority) return;
   for (const { agentId, from, to } of acrossRounds(bulletin, named)) {

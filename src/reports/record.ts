@@ -74,7 +74,7 @@ export function buildDecisionRecord(
 ): DecisionRecord {
   const sight = sightOf(bulletin, answers, reader, salt);
   const visible = new Set(sight.answers.map(({ answer }) => keyOf(answer)));
-  // A round is reported whole or not at all: a part of it would pass for the result.
+  // A round with sealed answers is left out whole, since a partial count would look like the result.
   const unlessSealed = (votes: Vote[]): Vote[] =>
     votes.every((vote) => visible.has(keyOf(vote))) ? votes : [];
   const counted = unlessSealed(countedVotes(bulletin));

@@ -4,7 +4,7 @@ import { encodeActor } from "./actors.ts";
 import { loadBulletins } from "./load-bulletins.ts";
 import type { Tx } from "./store.ts";
 
-/** Each time repeats the roster of those before it, so the latest few say all that the rest would. */
+/** Each repeat of a question includes the earlier subscribers, so only the latest few need be read. */
 const MOST = 50;
 
 const withText = ({ db }: Tx, textKey: string) =>
@@ -32,7 +32,7 @@ async function loadAskings(tx: Tx, query: ReturnType<typeof withText>): Promise<
 
 /** The latest times that `poster` put this text to others, oldest first. */
 export const findAskingsBy = (tx: Tx, textKey: string, poster: Actor): Promise<Asking[]> =>
-  // Joining an empty text keeps the planner on the index of texts.
+  // Appending '' stops the planner from using this column's index, so that it uses the one on `text_key`.
   loadAskings(
     tx,
     withText(tx, textKey).where((eb) =>

@@ -58,7 +58,7 @@ export async function findPostTimes({ db }: Tx, poster: Actor, sinceMs: number):
     .selectFrom("bulletins")
     .select("created_at")
     .where("created_at", ">", sinceMs)
-    // Joining an empty text keeps the planner on the time index, and off this poster's whole past.
+    // Appending '' makes the planner use the time index. The poster index would scan all of this poster's bulletins.
     .where((eb) => eb(eb("poster", "||", "").$castTo<string>(), "=", encodeActor(poster)))
     .orderBy("created_at")
     .execute();

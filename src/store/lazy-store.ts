@@ -23,7 +23,7 @@ export function lazyStore<Place>(locate: () => Place, open: (place: Place) => Pr
   }
 
   async function release(opening: Promise<Store> | undefined): Promise<void> {
-    // Whoever asked for it has already been given its failure.
+    // A failure to open was already thrown to the caller who opened it.
     const store = await opening?.catch(() => undefined);
     unwatch?.();
     unwatch = opened = undefined;

@@ -20,7 +20,7 @@ const keysOf = (rows: { seq: number }[]): number[] => rows.map(({ seq }) => seq)
 export const mergeNewest = (lists: number[][], limit: number): number[] =>
   [...new Set(lists.flat())].toSorted((a, b) => b - a).slice(0, limit);
 
-/** One board is worth its index. For several, `|| ''` keeps the planner on the order that we page in. */
+/** One board uses the board index. For several, `|| ''` disables it, so that the planner follows the paging order. */
 function onBoards(boards: Boards, useIndex: boolean) {
   if (boards === null) return sql<boolean>`true`;
   if (boards.length === 0) return sql<boolean>`false`;

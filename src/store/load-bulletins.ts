@@ -134,7 +134,7 @@ export async function loadReadable(
   return { readable: seqs.flatMap((seq) => loaded.get(seq) ?? []), damaged };
 }
 
-/** The same, but it refuses if one is damaged: a rule must not act as if that one were not there. */
+/** Like `loadReadable`, but throws if one is damaged, so that no rule acts as if it did not exist. */
 export async function loadBulletins(tx: Tx, seqs: number[]): Promise<Stored[]> {
   const { readable, damaged } = await loadReadable(tx, seqs);
   if (damaged[0]) throw damageError(damaged[0]);

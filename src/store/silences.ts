@@ -78,7 +78,7 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
 
     function findReason(): SilenceReason {
       if (row?.state === "dead") return row.fault ?? "undeliverable";
-      // The failure before a repeat says more than that the repeat is running.
+      // Report "repeating" after a failure, since that tells the reader more than "running".
       if (isRunning && row.fault === "answers_later") return row.fault;
       if (isRunning) return failures.has(agentId) ? "repeating" : "running";
       if (broken.has(agentId) && !reached.has(agentId)) return "broken_waker";
@@ -99,7 +99,7 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
 
 /** Rounds in which the last allowed wake of every silent subscriber has failed with an error. */
 export async function findFailedRounds({ db }: Tx, seq?: number): Promise<number[]> {
-  // Written out, since every pass of a worker runs it. Ending a round cancels its dead wakes.
+  // Raw SQL, because every worker pass runs it and building it costs time. Ending a round cancels its dead wakes.
   const { rows } = await sql<{ seq: number }>`
     select dead.bulletin_seq as seq from outbox as dead
     where dead.state = 'dead' and dead.fault in ('error', 'unreadable')

@@ -125,7 +125,7 @@ export interface OutboxTable {
   fault: WakeFault | null;
 }
 
-/** One row an attempt: the bill. */
+/** One row for each attempt to wake an agent, with what it cost. */
 export interface WakesTable {
   id: Generated<number>;
   bulletin_seq: number;

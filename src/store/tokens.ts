@@ -15,10 +15,10 @@ export interface TokenRecord extends Grant {
   state: "active" | "expired" | "revoked";
 }
 
-// A token is 256 random bits, so a fast hash with no salt is as hard to reverse as any.
+// A token is 256 random bits and cannot be guessed, so it needs no slow or salted hash.
 const hashOf = (token: string): string => createHash("sha256").update(token).digest("hex");
 
-/** The only time that the token itself is known. */
+/** Returns the token, which cannot be shown again: only its hash is stored. */
 export async function createToken(
   { db, nowMs }: Tx,
   actor: Actor,

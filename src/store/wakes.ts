@@ -10,7 +10,7 @@ export type StoredWake = Selectable<WakesTable>;
 export const PAUSED_MARK = "paused";
 const SPENT_CAP_MARK = "wake_cap_spent";
 
-/** Kept while no more wakes fit in the day, so that nobody has to count them to learn it. */
+/** Stored while the daily cap is reached, so that readers need not count the day's wakes. */
 export interface SpentCap {
   maxWakesPerDay: number;
   untilMs: number;
@@ -48,7 +48,7 @@ export async function countWakesInLastDay({ db, nowMs }: Tx): Promise<number> {
   return count;
 }
 
-/** Written before the agent is woken, so that a crash cannot hide a model call from the bill. */
+/** Written before the agent is woken, so that a model call is counted even if the process crashes. */
 export async function recordWakeStart({ db, nowMs }: Tx, seq: number, owed: AnswerKey): Promise<number> {
   const { agentId, round, revision } = owed;
   const { id } = await db

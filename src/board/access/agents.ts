@@ -12,7 +12,7 @@ export interface KnownAgents {
   all: Set<string>;
   /** Those that a gateway, a command or a webhook can wake. */
   wakeable: Set<string>;
-  /** The wakeable, and those whose waker is broken. Their silence is a failure, so it decides nothing. */
+  /** The wakeable agents and those whose waker is broken. Their silence counts as a failure, never as a decision. */
   meantToWake: Set<string>;
 }
 

@@ -3,7 +3,7 @@ import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
 import type { Env } from "../../config/settings.ts";
 import { BulletinError } from "../../common/errors.ts";
 
-/** These are guard rails, so that no agent becomes an operator by forgetting a flag. They are not a lock. */
+/** The checks here keep an agent from becoming an operator by accident. They do not stop one that tries to. */
 export function callerFrom(as: string | undefined, env: Env): Caller {
   const named = env.BULLETIN_AGENT?.trim() || as;
   const causeId = env.BULLETIN_CAUSE || undefined;

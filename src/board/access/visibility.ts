@@ -46,14 +46,14 @@ export function findBoard(typed: string, boards: Boards, { settings }: Context):
   );
 }
 
-/** A board to post on. Only an operator can see a closed one, and so learn why it is closed. */
+/** The board to post on. Only an operator can see a board that is closed to agents, so only they are told why. */
 export function requireBoard(typed: string, boards: Boards, context: Context): BoardSettings {
   const place = findBoard(typed, boards, context);
   if (place.closedBecause) throw new BulletinError("invalid_settings", place.closedBecause);
   return place;
 }
 
-/** The key of the bulletin with this id or tail. One that the caller may not see does not exist. */
+/** The key of the bulletin with this id or end of an id. A hidden bulletin is reported as not found. */
 export async function requireBulletin(tx: Tx, typed: string, boards: Boards): Promise<number> {
   const [found, ...others] = await findByIdOrTail(tx, typed, boards);
   if (!found) {

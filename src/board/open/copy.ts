@@ -16,7 +16,7 @@ export type Database = string | null;
 export interface CopyRequest {
   from: Database;
   to: Database;
-  /** Whether a board already in the SQLite file gives way, after a backup. */
+  /** Whether to back up and overwrite a board that is already in the SQLite file. */
   replace: boolean;
   onProgress(progress: Progress): void;
 }
@@ -30,7 +30,7 @@ export interface CopyReport extends Copied {
 export const nameOf = ({ home }: Board, database: Database): string =>
   database === null ? sqlitePath(home) : readAddress(database).name;
 
-/** A worker on one side would go on waking agents for a board that has moved. */
+/** Refuses while a worker runs, since it would keep waking agents from the old copy. */
 export async function requireIdle(tx: Tx, name: string): Promise<void> {
   const roles = (await listLiveWorkers(tx)).map(({ role }) => role);
   if (roles.length === 0) return;

@@ -68,7 +68,7 @@ async function replaceRows(board: Board, backup: Store, kept: string): Promise<v
   const settings = board.settings();
   const name = nameOf(board, settings.database);
   const target = await openStore(board.home, settings);
-  // The target's own connection is inside the transaction while the snapshot is taken.
+  // The snapshot needs a second connection, because the target's own is inside the transaction.
   let reader: Store | undefined;
   try {
     if (settings.database !== null) reader = await openStore(board.home, settings);
@@ -76,7 +76,7 @@ async function replaceRows(board: Board, backup: Store, kept: string): Promise<v
       onProgress: () => undefined,
       async beforeEmptying(tx) {
         await requireIdle(tx, name);
-        // Left by this transaction, if a conflict has made it run again.
+        // A conflict reruns this transaction, and the earlier run may have left this file.
         rmSync(kept, { force: true });
         await (reader ? snapshotStore(reader, kept) : snapshotSqlite(name, kept));
       },
@@ -87,11 +87,11 @@ async function replaceRows(board: Board, backup: Store, kept: string): Promise<v
   }
 }
 
-/** For a file that cannot be written through. Gives whether there was anything to keep. */
+/** Replaces a file that is too damaged to update in place. Returns whether there was an old file to keep. */
 async function replaceFile(path: string, backup: string, present: string, kept: string): Promise<boolean> {
   const whole = `${backup}.whole`;
   await snapshotSqlite(backup, whole);
-  // Its table of workers cannot be trusted, and a process that has it open would go on with the old file.
+  // The workers table may be damaged too, so check for open handles. Such a process would keep the old file.
   if (existsSync(path) && isHeldOpen(path)) {
     throw new BulletinError(
       "board_in_use",

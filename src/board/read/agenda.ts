@@ -24,7 +24,7 @@ const NOTICES_SEARCHED = 100;
 
 type AgendaKeys = Record<Exclude<keyof Agenda, "more">, number[]> & { nextCursor: string | null };
 
-/** One page of what is before an agent. Notices come beside any page, since each is shown only once. */
+/** One page of an agent's agenda. Unseen notices come with every page, since each is shown only once. */
 export async function findAgenda(tx: Tx, agent: Actor, paging: Paging): Promise<AgendaKeys> {
   const parts: Part[] = [
     (_, page) => listOwedBy(tx, agent.id, page),
@@ -62,7 +62,7 @@ export async function markNoticesSeen(board: Board, agentId: string, seqs: numbe
   if (seqs.length > 0) await board.store.write((tx) => markRead(tx, seqs, agentId));
 }
 
-/** The notices that an agent has not seen, by key, less `skipped` and the urgent, which have wakes of their own. */
+/** The notices that an agent has not seen, by key. It omits `skipped`, and urgent ones, which get their own wake. */
 export function readQuietNotices(
   board: Board,
   agentId: string,

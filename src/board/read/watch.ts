@@ -1,6 +1,6 @@
 import type { Board } from "../board.ts";
 
-/** Deadlines pass without a commit, so a look is also taken this often. */
+/** A deadline can pass without a commit, so the board is also polled this often. */
 const LOOK_MS = 1000;
 
 export interface Patience {

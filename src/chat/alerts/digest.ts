@@ -57,7 +57,7 @@ export const digestChore = (board: Board): Chore => ({
       for (const channel of await findDue(tx, settings)) {
         await writeMark(tx, digestMarkName(channel), String(tx.nowMs));
         const lane = `alert/${channel}`;
-        // After days of outage, one digest says all that several would.
+        // Queue one digest at most, or a long outage would end in a pile of them.
         if (await hasPendingDigest(tx, lane)) continue;
         const key = `${digestMarkName(channel)}/${tx.nowMs}`;
         await enqueue(tx, [

@@ -11,7 +11,7 @@ import { sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Sender } from "../connect/sender.ts";
 import { split } from "../format/split.ts";
 
-/** How long an alert waits for the thread that it links to. Longer, and a broken board would hold up alerts. */
+/** How long an alert waits for its thread's link. It is short, so that a failing thread cannot delay alerts. */
 const LINK_PATIENCE_MS = 3000;
 const LINK_POLL_MS = 250;
 
@@ -63,7 +63,7 @@ export async function sendAlert(job: AlertJob, { target, message: current }: Ale
   const seq = delivery.bulletinSeq;
   const url = seq !== null && sender.threads ? await awaitLink(job, seq, progress) : null;
   const message = progress.message ?? current;
-  // Last, so that a link that turns up between two attempts moves no earlier part.
+  // The link goes last, so that earlier parts stay the same if it appears between two attempts.
   const parts = split({ ...message, blocks: [...message.blocks, ...linkBlocks(url)] }, sender.format);
   if (parts.length > 1 && !progress.message) await keep({ message });
   try {

@@ -7,7 +7,7 @@ import type { Connect, DirectSender, Sender } from "./sender.ts";
 import { connectThroughHost, type HostChannels } from "./through-host.ts";
 
 const CALL_TIMEOUT_MS = 10_000;
-/** A library would re-spell any other character in a URL, and redaction would then miss the token. */
+/** A library would percent-encode any other character in a URL, and redaction would then miss the token. */
 const TOKEN = /^(Bot )?[\w:.=+/~-]+$/;
 
 export interface ConnectOptions {
@@ -21,7 +21,7 @@ export interface ConnectOptions {
 export const goesDirect = ({ platform, botToken }: Settings): boolean =>
   botToken !== null && !getTraits(platform).hostOnly;
 
-/** `channel:123` means `123`, except to those of the host's channels that tell channels from users by it. */
+/** Strips the prefix from `channel:123`, except for host channels that need it to tell a channel from a user. */
 export function channelId(settings: Settings, target: string): string {
   const keepsPrefix = !goesDirect(settings) && getTraits(settings.platform).prefixesChannels;
   return keepsPrefix ? target.trim() : target.trim().replace(/^channel:\s*/i, "");
@@ -59,7 +59,7 @@ async function connect(settings: Settings, options: ConnectOptions): Promise<Sen
   return connectThroughHost(channel, getTraits(settings.platform), callOptions(settings, options));
 }
 
-/** Keeps one sender, and with it the pace, until the settings behind it change. Null: no way out from here. */
+/** Reuses one sender, and its rate limits, until the settings change. Gives null if this process cannot send. */
 export function createConnector(options: ConnectOptions): (settings: Settings) => Promise<Sender | null> {
   let held: { key: string; sender: Promise<Sender | null> } | null = null;
   return (settings) => {

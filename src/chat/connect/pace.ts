@@ -17,7 +17,7 @@ export class Pacer {
     const lane = this.#lane(pace);
     const freeAtMs = Math.max(lane.heldUntilMs, lane.busyUntilMs.at(-pace.count) ?? 0);
     if (freeAtMs > nowMs) {
-      // Each caller is sent to the end of the queue, or a hundred waiting threads would all ask again at every turn.
+      // Each caller gets a later time than the last, so that waiting threads do not all retry at once.
       const backAtMs = Math.min(Math.max(freeAtMs, lane.queueEndMs), freeAtMs + LONGEST_QUEUE_MS);
       lane.queueEndMs = backAtMs + pace.perMs / pace.count;
       return backAtMs - nowMs;
@@ -26,7 +26,7 @@ export class Pacer {
     return 0;
   }
 
-  /** For a call that posted nothing. */
+  /** Returns the turn of a call that posted nothing. */
   giveBack(pace: Pace): void {
     this.#lane(pace).busyUntilMs.pop();
   }

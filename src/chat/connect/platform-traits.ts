@@ -10,7 +10,7 @@ export interface Traits extends HostStyle {
   hostOnly?: true;
 }
 
-/** A message a second, in short bursts, is far from what gets an account banned where no limit is published. */
+/** Where a platform publishes no limit, one message a second is slow enough to avoid a ban. */
 export const PLAIN_TRAITS: Traits = {
   userId: /^[\w+@.:-]+$/,
   mention: (userId) => `@${userId}`,

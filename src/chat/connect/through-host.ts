@@ -36,7 +36,7 @@ const QUOTE_BAR = "│ ";
 const defuse = (text: string): string => text.replace(/@(?=\S)|<(?=\S)|\[(?=\[)/g, `$&${ZERO_WIDTH_SPACE}`);
 
 const escape = (text: string): string =>
-  // It reads an entity, and `||` as a spoiler even when escaped.
+  // The host decodes HTML entities, and reads `||` as a spoiler even when it is escaped.
   escapeInline(defuse(text).replace(/&(?=#?\w+;)|\|(?=\|)/g, `$&${ZERO_WIDTH_SPACE}`))
     // Between spaces these are no markup, and WhatsApp would show the backslash.
     .replace(/(?<= )\\([*_~])(?= )/g, "$1");

@@ -20,7 +20,7 @@ export interface Request {
 
 export type Call = <T>(request: Request, run: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 
-/** The one way to a platform: paced, limited in time, and failing only with a redacted `ChatError`. */
+/** Every platform call goes through this: it adds pacing and a timeout, and throws only a redacted `ChatError`. */
 export function createCall(
   options: CallOptions,
   classify: (error: unknown, inThread: boolean) => Failure,

@@ -13,12 +13,12 @@ export type Block =
   | { kind: "mention"; userIds: string[] };
 
 export interface Message {
-  /** Ours, and repeated on every part, so that no message starts with someone else's words. */
+  /** Written by the board and repeated on every part, so that no message starts with a user's text. */
   title: string;
   blocks: Block[];
 }
 
-/** Line breaks would start a line that looks like ours, and direction overrides would reorder ours. */
+/** Removes line breaks and direction overrides, with which a user's text could imitate or reorder the board's. */
 export const oneLine = (text: string): string =>
   text.replace(/[\s\p{Cc}\u202A-\u202E\u2066-\u2069]+/gu, " ").trim();
 

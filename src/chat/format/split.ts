@@ -70,7 +70,7 @@ export function split(message: Message, format: Format): Message[] {
 
   const parts: Block[][] = [];
   let part: Block[] = [];
-  // A label goes with what it introduces.
+  // A label at the end of a part moves to the next part, to stay with its text.
   const trailingLabel = (): Block[] => part.slice(-1).filter((block) => block.kind === "label");
   const startPart = (): void => {
     const carried = part.length > 1 ? trailingLabel() : [];

@@ -70,7 +70,7 @@ function classify(error: unknown, inThread: boolean): Failure {
 const hasCode = (error: unknown, code: number): boolean =>
   error instanceof DiscordAPIError && error.code === code;
 
-/** The id goes into a URL, and an agent chooses `closedNotify`. */
+/** Validates the id, because it goes into a URL and an agent can supply it through `closedNotify`. */
 function snowflake(channel: string): string {
   if (/^\d+$/.test(channel)) return channel;
   const remedy = "it must be a number, as Copy Channel ID gives it";
@@ -122,7 +122,7 @@ export function connect(connection: Connection): DirectSender {
     });
   }
 
-  /** A forum post takes no nonce, so a second attempt looks for the first one's. */
+  /** A forum post takes no nonce, so a retry first looks for the post that the earlier attempt may have made. */
   async function openPost(forum: Channel, opening: Opening, options: { name: string }): Promise<string> {
     const { signal } = opening;
     if (opening.step !== null) {

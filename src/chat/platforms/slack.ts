@@ -144,7 +144,7 @@ export function connect(connection: Connection): DirectSender {
       }),
     );
 
-  /** Null if Slack will not give one: a thread without a link is still a thread. */
+  /** Null if Slack gives no link. The thread works without one. */
   const linkTo = (channel: string, message_ts: string, signal: AbortSignal): Promise<string | null> =>
     api({ signal, inThread: true }, ({ chat }) => chat.getPermalink({ channel, message_ts })).then(
       ({ permalink }) => permalink ?? null,

@@ -24,7 +24,7 @@ const canWait = (event: RecordedEvent): boolean =>
   event.type === "deadline_moved" ||
   (event.type === "answered" && (event.vote.position === "align" || event.vote.position === "abstain"));
 
-/** In a thread each change goes by itself. A flat channel takes all at once, and lets assent wait for other news. */
+/** A thread sends one change at a time. A flat channel batches them, and holds back mere agreement until other news. */
 function choose(unsent: Change[], progress: ThreadProgress, roundGoesOn: boolean): Change[] {
   const { sending, flat } = progress;
   if (sending) return unsent.filter(({ id }) => id <= sending.upTo);

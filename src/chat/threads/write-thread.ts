@@ -105,7 +105,7 @@ export async function writeThread(job: ThreadJob): Promise<void> {
     const { card, digest } = await currentCard();
     if (!progress.thread || progress.card === null || progress.card === digest) return;
     await threads.editCard(progress.thread, card, signal).catch((error: unknown) => {
-      // The card only repeats what the thread says, so one that is deleted or fixed is no failure.
+      // The card only repeats the thread, so it is no failure if the card is deleted or cannot be edited.
       if (!failedAs(error, "gone", "permanent")) throw error;
     });
     await save({ card: digest });

@@ -17,7 +17,7 @@ export function watchActivity(runtime: HostRuntime, onTurnEnd: (event: AgentEven
   const agentOfRun = new Map<string, string>();
   const stop = runtime.events.onAgentEvent((event) => {
     const { runId, agentId, sessionKey } = event;
-    // Wakes have sessions of their own and interrupt nothing, so one does not hold another back.
+    // A wake runs in its own session and interrupts nothing, so it does not make its agent busy.
     if (hasStarted(event) && agentId && !parseWakeSession(sessionKey)) agentOfRun.set(runId, agentId);
     if (!hasEnded(event)) return;
     agentOfRun.delete(runId);

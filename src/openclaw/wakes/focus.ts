@@ -42,7 +42,7 @@ export async function focus(
   wake: WakeSession,
   { agentId, workspaceDir }: TurnContext,
 ): Promise<PromptChanges> {
-  // The host skips a hook that throws, so an unreadable persona must not take the narrowing with it.
+  // The host skips a hook that throws, which would drop the limit on tools. So an unreadable persona must not throw.
   const files = workspaceDir
     ? await Promise.allSettled(PERSONA_FILES.map((name) => personaFile(workspaceDir, name)))
     : [];
@@ -51,7 +51,7 @@ export async function focus(
   return { systemPrompt: [...persona, role].join("\n\n"), toolsAllow: toolsOf(wake) };
 }
 
-/** The prompt hook fails open, and not every runtime applies its list. This one fails closed. */
+/** Blocks other tools in a focused wake, since the prompt hook can fail and not every runtime applies its tool list. */
 export const guardFocusedWake: Hooks["before_tool_call"] = ({ toolName }, { sessionKey }) => {
   const wake = parseWakeSession(sessionKey);
   if (wake?.mode !== "focused" || [...toolsOf(wake), ...CATALOG_TOOLS].includes(toolName)) return undefined;

@@ -67,7 +67,7 @@ export function leaveBriefingsChore(api: PluginApi, board: Board, waker: HostWak
       if (id) await markNoticesSeen(board, agentId, keys.notices);
     }
 
-    // Queued text cannot be taken back. So leave only what no wake is settling, and only for a minute at a time.
+    // Queued text cannot be withdrawn, so skip an agent that is being woken, and let the text expire after a minute.
     const due = waker.isWaking(agentId) ? null : agendaText({ ...agenda, notices: [] });
     if (due !== null && due === lastDue.get(agentId)) {
       await workflow.enqueueNextTurnInjection({

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { BulletinError } from "../../common/errors.ts";
 import type { HostRuntime, RunRequest, RunState, Subagent } from "../host/host.ts";
 
-/** A wait cannot be cancelled, so it is made in slices with a look at the signal between them. */
+/** The host's wait cannot be cancelled, so wait in short slices and check the signal between them. */
 const WAIT_SLICE_MS = 1000;
 
 export function requireSubagent({ subagent }: HostRuntime): Subagent {
@@ -10,7 +10,7 @@ export function requireSubagent({ subagent }: HostRuntime): Subagent {
   throw new BulletinError("wake_failed", "This OpenClaw gives plugins no subagent.run().");
 }
 
-/** The host's `subagent` lane runs eight turns at once; one that we made up would run one. */
+/** Uses the host's `subagent` lane, which runs eight turns at once. A custom lane would run only one. */
 export const startWake = async (runtime: HostRuntime, request: RunRequest) =>
   requireSubagent(runtime).run({ ...request, lane: "subagent" });
 

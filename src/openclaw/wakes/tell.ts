@@ -10,13 +10,13 @@ import { digestOf } from "./wake-session.ts";
 const RECENT_MESSAGES = 100;
 const HEARTBEAT_PATIENCE_MS = 10 * MINUTE_MS;
 
-/** A conversation on another transport means nothing to the host, so the main one stands in. */
+/** The host does not know conversations from other transports, so those use the agent's main session. */
 function sessionOf(runtime: HostRuntime, { agentId, conversation }: Notice): SessionRef {
   const own = conversation?.startsWith(`agent:${agentId}:`) ? conversation : null;
   return { agentId, sessionKey: own ?? mainSessionOf(runtime.config.current(), agentId) };
 }
 
-/** A crash can come between the poster's turn and our record of it. The transcript knows. */
+/** Checks the transcript, because a crash can come after the poster's turn and before it is recorded. */
 async function wasTold(
   runtime: HostRuntime,
   { sessionKey }: SessionRef,

@@ -13,7 +13,7 @@ import { wakeTurn, type WakeWays } from "./wake-turn.ts";
 const CONCURRENCY = 8;
 /** A turn may outlast its round by this much, since a late objection is still kept. */
 const GRACE_MS = 5 * MINUTE_MS;
-/** Past this, a timer fires at once. */
+/** The longest delay that Node's timers accept. A longer one fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface HostWaker extends Waker {

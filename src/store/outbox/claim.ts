@@ -11,7 +11,7 @@ export interface Scope {
   kinds: DeliveryKind[];
   /** The agents that it can reach; null for rows that go to no agent. */
   recipients: string[] | null;
-  /** Agents in mid-turn, whose rows wait until they lose patience. */
+  /** Agents in the middle of a turn. Their rows wait until `patient_until`. */
   busy?: string[];
   /** Only this bulletin's rows. */
   bulletinSeq?: number;
@@ -20,7 +20,7 @@ export interface Scope {
 /** A literal, so that the planner can use the indexes that hold only pending rows. */
 export const PENDING = sql.lit("pending" as const);
 
-/** Rows that are due, not leased, and first in their lane. `except` are in this process's hands. */
+/** Rows that are due, not leased, and first in their lane. `except` are those that this process is delivering. */
 function selectDeliverable(
   { db, nowMs }: Tx,
   { kinds, recipients, busy = [], bulletinSeq }: Scope,
@@ -68,7 +68,7 @@ export async function findDeliverable(
   return rows.map(({ id }) => id);
 }
 
-/** Urgent wakes come first, which are those with no patience, then critiques, then the oldest bulletin's rows. */
+/** Urgent wakes (`patient_until` is 0) come first, then critiques, then the oldest bulletin's rows. */
 export async function findNextForAgents(
   tx: Tx,
   scope: Scope,

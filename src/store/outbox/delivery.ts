@@ -3,7 +3,7 @@ import type { AlertReason, TellReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import type { DeliveryKind } from "../tables.ts";
 
-/** A row names what happened and holds no text: that is read, as its reader may see it, when it is sent. */
+/** A row holds no text. The text is read at sending time, as the recipient may then see it. */
 export interface Payloads {
   wake: { round: Round; revision: number };
   tell: { reason: TellReason; event: RecordedEvent };

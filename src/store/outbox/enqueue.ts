@@ -103,7 +103,7 @@ export async function cancelPendingWakes(tx: Tx, seq: number): Promise<void> {
   await pendingWakes(tx, seq).set({ state: "cancelled", finished_at: tx.nowMs }).execute();
 }
 
-/** A reopened round has a whole new deadline, so earlier waits earn it nothing. */
+/** A reopened round gets a full new deadline, so time queued earlier must not extend it. */
 export async function forgetQueuedTime(tx: Tx, seq: number): Promise<void> {
   const dueAt = sql<number>`case when due_at > ${tx.nowMs} then due_at else ${tx.nowMs} end`;
   await pendingWakes(tx, seq).set({ queued_ms: 0, due_at: dueAt }).execute();

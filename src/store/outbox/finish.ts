@@ -21,7 +21,7 @@ export async function saveProgress(tx: Tx, id: number, owner: string, progress: 
   return numUpdatedRows > 0;
 }
 
-/** An agent that once took its wake to answer later may still do so, whatever becomes of the repeats. */
+/** Never overwrites `answers_later`, since that agent may still answer even if a repeat fails. */
 export async function saveFault(tx: Tx, { id, owner }: Delivery, fault: WakeFault): Promise<void> {
   await held(tx, id, owner)
     .set({ fault })
@@ -45,7 +45,7 @@ export async function finishDelivery(
   const row = tx.db.updateTable("outbox").where("id", "=", delivery.id);
   const untried = ending.state === "pending" && ending.error === null;
   if (untried && released.attempts > 0) await row.set({ attempts: sql`attempts - 1` }).execute();
-  // Fewer attempts than were leased means that an operator has asked for it afresh.
+  // A lower count than at leasing means that an operator has reset the row, so leave it pending.
   if (released.state !== "pending" || released.attempts < delivery.attempts) return;
 
   if (ending.state !== "pending") {
@@ -54,7 +54,7 @@ export async function finishDelivery(
     return;
   }
   if (!untried) await row.set({ last_error: ending.error }).execute();
-  // The rows behind it cannot go sooner, and putting them off keeps them out of every claim's way.
+  // Delay the whole lane: its later rows cannot go first, and each claim would otherwise scan them.
   await tx.db
     .updateTable("outbox")
     .set({ due_at: tx.nowMs + Math.ceil(ending.afterMs) })

@@ -1,6 +1,6 @@
 import type { Tx } from "../store.ts";
 
-/** Whether any process is in the middle of a wake for this bulletin. A dead one's lease runs out. */
+/** Whether any process is running a wake for this bulletin. A crashed process counts until its lease expires. */
 export async function isWakeRunning({ db, nowMs }: Tx, seq: number): Promise<boolean> {
   const row = await db
     .selectFrom("outbox")

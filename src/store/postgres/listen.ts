@@ -2,7 +2,7 @@ import pg from "pg";
 import type { Address } from "./address.ts";
 
 const RECONNECT_MS = 1000;
-/** Each call sets a worker reading, so on a busy board many commits share one. */
+/** Each notification makes a worker read the board, so commits within this gap share one. */
 const MIN_GAP_MS = 50;
 
 /** Calls `action` at once, and then at most once a gap, always after the last request. */
@@ -21,7 +21,7 @@ function throttled(action: () => void): () => void {
   };
 }
 
-/** Hears of commits by every store but `ownId`, on a connection that heals and keeps no process alive. */
+/** Listens for commits by every store but `ownId`. The connection reconnects, and keeps no process alive. */
 export function listen({ config, schema }: Address, ownId: string, onCommit: () => void): () => void {
   const stir = throttled(onCommit);
   let client: pg.Client;

@@ -131,7 +131,7 @@ export async function openPostgres(url: string, clock?: Clock): Promise<Store> {
     async close() {
       listeners.clear();
       stopWatching();
-      // An ending pool would leave those that wait for a connection waiting.
+      // Finish running work first: `pool.end()` never answers callers that are still waiting for a connection.
       await Promise.allSettled(running);
       await pool.end();
     },

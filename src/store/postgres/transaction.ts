@@ -10,7 +10,7 @@ const OPENING: Record<Mode, string[]> = {
   write: [
     // Each statement must see what was committed while a lock was awaited, whatever the server's default.
     "begin isolation level read committed",
-    // A machine that freezes or vanishes in mid-write loses its locks before the others lose patience.
+    // A frozen or lost client must lose its locks before other writers time out waiting for them.
     "set local idle_in_transaction_session_timeout = '20s'",
     "select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off'",
   ],

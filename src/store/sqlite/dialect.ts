@@ -43,7 +43,7 @@ function connectionTo(database: Database): DatabaseConnection {
   };
 }
 
-/** Queries on one connection. Transactions are the store's business. */
+/** Runs queries on one connection. The store begins and ends transactions itself. */
 export function queryBuilderFor(database: Database): Kysely<Tables> {
   const connection = connectionTo(database);
   return new Kysely<Tables>({

@@ -77,7 +77,7 @@ export async function openSqlite(path: string, clock: Clock = Date.now): Promise
   }
 
   async function lookForOthersCommits(): Promise<void> {
-    // A failed look counts as a change: the listener's own read then reports the fault.
+    // A failed poll counts as a change, so that the listener's own read reports the fault.
     const seen = await inTurn(
       async () => database.prepare("pragma data_version").all()[0]?.data_version,
     ).catch(() => null);
