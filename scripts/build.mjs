@@ -1,10 +1,26 @@
-import { copyFile, readFile, rm } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.mjs";
 import { copyLicenses } from "./licenses.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** Node 20 cannot import the declarations as TypeScript, so the script that reads them is bundled first. */
+async function writeTypes(outdir, external) {
+  await mkdir(`${root}.cache`, { recursive: true });
+  const dir = await mkdtemp(`${root}.cache/types-`);
+  try {
+    const outfile = `${dir}/types.mjs`;
+    const entryPoints = [`${root}scripts/published-types.mjs`];
+    await build({ entryPoints, outfile, bundle: true, format: "esm", platform: "node", external });
+    const { types } = await import(pathToFileURL(outfile).href);
+    const options = await readFile(`${root}src/library/options.ts`, "utf8");
+    await writeFile(`${outdir}/index.d.ts`, options.slice(options.indexOf("export")) + types);
+  } finally {
+    await rm(dir, { recursive: true });
+  }
+}
 
 /** Bundles the commands, the plugin and the library into `outdir`. */
 export async function buildInto(outdir) {
@@ -37,7 +53,7 @@ export async function buildInto(outdir) {
     logLevel: "warning",
   });
   await copyLicenses(root, [metafile, await buildWeb(outdir)], `${outdir}/licenses`);
-  await copyFile(`${root}src/library/api.ts`, `${outdir}/index.d.ts`);
+  await writeTypes(outdir, Object.keys(installed));
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

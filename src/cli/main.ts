@@ -1,8 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../common/version.ts";
-import { addActs } from "./commands/acts.ts";
+import { addActs, addAnswers } from "./commands/acts.ts";
 import { addAdopted } from "./commands/adopted.ts";
-import { addAnswers } from "./commands/answer.ts";
 import { addBackup } from "./commands/backup.ts";
 import { addCopy } from "./commands/copy.ts";
 import { addDemo } from "./commands/demo.ts";

@@ -2,18 +2,12 @@ import { setMaxListeners } from "node:events";
 import type { Caller } from "../board/board.ts";
 import { call, type OperationName, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/local-board.ts";
-import type { Failure } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
-import type { FullBulletin } from "../board/operations/results.ts";
 import { callerFrom } from "../board/access/identity.ts";
-import type * as Api from "./api.ts";
+import type { BoardOptions } from "./options.ts";
 
-/** Asked for by id, the one bulletin comes in full. */
-type ById<Name extends OperationName> = (
-  args?: object,
-) => Promise<Failure | (Exclude<ResultFor<Name>, Failure> & { bulletins: [FullBulletin] })>;
-
-export const openBoard: typeof Api.openBoard = (options = {}) => {
+/** Its published types are written by scripts/published-types.mjs. */
+export function openBoard(options: BoardOptions = {}) {
   const { env } = process;
   const { onProblem = (message: string) => process.emitWarning(message, "BulletinWarning") } = options;
   const first = callerFrom(options.as, env);
@@ -34,7 +28,7 @@ export const openBoard: typeof Api.openBoard = (options = {}) => {
     await board.close();
   }
 
-  function actingAs(caller: Caller): Api.Board {
+  function actingAs(caller: Caller) {
     const run =
       <Name extends OperationName>(name: Name) =>
       (args?: object): Promise<ResultFor<Name>> => {
@@ -46,18 +40,18 @@ export const openBoard: typeof Api.openBoard = (options = {}) => {
       post: run("post"),
       respond: run("respond"),
       critique: run("critique"),
-      list: run("list") as ById<"list">,
+      list: run("list"),
       update: run("update"),
       rule: run("rule"),
-      wait: run("wait") as ById<"wait">,
-      async call(name, args) {
+      wait: run("wait"),
+      async call(name: string, args?: object) {
         if (Object.hasOwn(operations, name)) return { ...(await run(name as OperationName)(args)) };
         const message = `There is no such operation. They are: ${Object.keys(operations).join(", ")}.`;
         return { status: "error", code: "not_found", message };
       },
-      as: (agentId) => actingAs(callerFrom(agentId ?? "", env)),
+      as: (agentId?: string) => actingAs(callerFrom(agentId ?? "", env)),
       close,
     };
   }
   return actingAs(first);
-};
+}

@@ -70,7 +70,7 @@ function project() {
 const SAMPLES = { string: ["x"], integer: [1], number: [1], boolean: [true], array: [["x"]] };
 const samplesOf = (schema) => schema.enum ?? schema.anyOf?.flatMap(samplesOf) ?? SAMPLES[schema.type];
 
-/** A call with each value of each argument, since the published types are a second writing of the fields. */
+/** A call with each value of each argument. */
 function everyCall(name) {
   const fields = Object.entries(operations[name].fields);
   const needed = fields.filter(
@@ -82,11 +82,21 @@ function everyCall(name) {
   );
 }
 
-it("has types that stand alone, take every argument, and catch mistakes", async () => {
+it("has types that stand alone, take every argument, fit programs written for 1.0.0, and catch mistakes", async () => {
   const dir = project();
+  cpSync(join(import.meta.dirname, "fixtures/types-1.0.0.txt"), join(dir, "released.d.mts"));
   writeFileSync(
     join(dir, "use.mts"),
     `import { openBoard, type Bulletin } from "bulletin-tools";
+    import type * as Now from "bulletin-tools";
+    import type * as Released from "./released.mjs";
+    // Both ways, since a program may read these objects or build them.
+    type Both<A extends B, B extends C, C = A> = [A, B];
+    ${["BoardOptions", "Result", "Summary", "Answer", "Bulletin", "Board"].map((name) => `type Same${name} = Both<Now.${name}, Released.${name}>;`).join("\n")}
+    // Methods are compared loosely, so their arguments are checked apart.
+    type Takes<A extends B, B> = [A, B];
+    ${[...TOOLS, "rule", "wait"].map((name) => `type Takes_${name} = Takes<Parameters<Released.Board["${name}"]>, Parameters<Now.Board["${name}"]>>;`).join("\n")}
+    await openBoard().wait({ bulletinId: "blt-1", timeout: 5, untilClosed: true, afterVersion: 1 });
     const board = openBoard({ as: "lead" });
     const read = await board.list({ bulletinId: "blt-1" });
     // @ts-expect-error: it may be a refusal

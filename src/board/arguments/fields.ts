@@ -7,11 +7,28 @@ export interface FieldSchema {
   type: "string" | "integer" | "boolean" | "array";
   description: string;
   enum?: string[];
-  items?: { type: "string" };
+  items?: { type: "string" } | { type: "object"; properties: Record<string, FieldSchema> };
+}
+
+/** How people meet an argument: on the command line, in chat and in the dashboard's forms. */
+export interface Display {
+  /** What is typed. A `document` may come from a file. `names` have commas between; `items` are given one by one. */
+  input: "switch" | "word" | "duration" | "line" | "text" | "document" | "names" | "items" | "none";
+  /** Default: the argument's name, with dashes. */
+  flag?: string;
+  /** It follows the command's name, with no flag. */
+  positional?: true;
+  /** Stands for the value in a usage line. */
+  placeholder?: string;
+  /** Replaces a description that only suits a model. */
+  help?: string;
+  /** A form asks for the arguments that have a label. */
+  label?: string;
+  hint?: string;
 }
 
 /** One argument: how it is published, and how it is read from whatever a model or a person sent. */
-export interface Field<Value, Required extends boolean = boolean> {
+export interface Field<Value, Required extends boolean = boolean> extends Display {
   schema: FieldSchema;
   required: Required;
   /** Accepted, but left out of the tools' schemas, where every byte is paid for on each turn. */
@@ -29,7 +46,20 @@ export const unlisted = <Value>(field: Field<Value, false>): Field<Value, false>
   unlisted: true,
 });
 
-const field = <Value>(schema: FieldSchema, read: Field<Value>["read"]): Field<Value, false> => ({
+export const shown = <Each extends Field<unknown>>(field: Each, display: Partial<Display>): Each => ({
+  ...field,
+  ...display,
+});
+/** It gets no flag. */
+export const forPrograms = <Each extends Field<unknown>>(field: Each): Each =>
+  shown(field, { input: "none" });
+
+const field = <Value>(
+  input: Display["input"],
+  schema: FieldSchema,
+  read: Field<Value>["read"],
+): Field<Value, false> => ({
+  input,
   schema,
   required: false,
   read,
@@ -81,24 +111,24 @@ const readLine = (value: unknown, name: string, limit: number): string =>
 
 /** Prose, kept exactly. */
 export const text = (description: string, limit: number): Field<string, false> =>
-  field({ type: "string", description }, (value, name) => readText(value, name, limit));
+  field("text", { type: "string", description }, (value, name) => readText(value, name, limit));
 
 /** A name or a title, without the space around it. */
 export const line = (description: string, limit = 300): Field<string, false> =>
-  field({ type: "string", description }, (value, name) => readLine(value, name, limit));
+  field("word", { type: "string", description }, (value, name) => readLine(value, name, limit));
 
 export const oneOf = <const Word extends string>(
   description: string,
   words: readonly Word[],
 ): Field<Word, false> =>
-  field({ type: "string", enum: [...words], description }, (value, name) => {
+  field("word", { type: "string", enum: [...words], description }, (value, name) => {
     const word = typeof value === "string" ? words.find((each) => each === foldName(value)) : undefined;
     if (word === undefined) throw invalid(name, `one of ${words.join(", ")}`, value);
     return word;
   });
 
 export const flag = (description: string): Field<boolean, false> =>
-  field({ type: "boolean", description }, (value, name) => {
+  field("switch", { type: "boolean", description }, (value, name) => {
     const word = typeof value === "object" ? "" : String(value).trim().toLowerCase();
     if (["true", "yes", "1"].includes(word)) return true;
     if (["false", "no", "0"].includes(word)) return false;
@@ -110,7 +140,7 @@ export const integer = (
   limit = Number.MAX_SAFE_INTEGER,
   least = 1,
 ): Field<number, false> =>
-  field({ type: "integer", description }, (value, name) => {
+  field("word", { type: "integer", description }, (value, name) => {
     const number = typeof value === "string" && /^\s*\d+(\.0*)?\s*$/.test(value) ? Number(value) : value;
     if (typeof number !== "number" || !Number.isInteger(number) || number < least) {
       throw invalid(name, `a whole number from ${least}`, value);
@@ -121,7 +151,7 @@ export const integer = (
 
 /** Stays text, as its schema says. `millisecondsOf` gives its length. */
 export const duration = (description: string): Field<string, false> =>
-  field({ type: "string", description }, (value, name) => {
+  field("duration", { type: "string", description }, (value, name) => {
     if (parseDuration(value) === null) throw invalid(name, DURATION_RULE, value);
     return String(value);
   });
@@ -144,15 +174,19 @@ function itemsOf(value: unknown, name: string, limit: number, comma: RegExp | st
 
 /** With `commasSplit`, for names, an item may itself be a list, as each flag of a command line is. */
 export const list = (description: string, limit: number, commasSplit: boolean): Field<string[], false> =>
-  field({ type: "array", items: { type: "string" }, description }, (value, name) => {
-    const given = itemsOf(value, name, limit);
-    if (given.length > limit) throw tooLarge(name, limit, " items");
-    const items = given
-      .flatMap((item) =>
-        commasSplit && typeof item === "string" ? itemsOf(item, name, limit, COMMA) : [item],
-      )
-      .map((item) => readLine(item, `Each of ${name}`, MAX_ITEM))
-      .filter(Boolean);
-    if (items.length > limit) throw tooLarge(name, limit, " items");
-    return items;
-  });
+  field(
+    commasSplit ? "names" : "items",
+    { type: "array", items: { type: "string" }, description },
+    (value, name) => {
+      const given = itemsOf(value, name, limit);
+      if (given.length > limit) throw tooLarge(name, limit, " items");
+      const items = given
+        .flatMap((item) =>
+          commasSplit && typeof item === "string" ? itemsOf(item, name, limit, COMMA) : [item],
+        )
+        .map((item) => readLine(item, `Each of ${name}`, MAX_ITEM))
+        .filter(Boolean);
+      if (items.length > limit) throw tooLarge(name, limit, " items");
+      return items;
+    },
+  );

@@ -12,7 +12,7 @@ import type { Tx } from "../../store/store.ts";
 import { findBoard, visibleBoards } from "../access/visibility.ts";
 import type { ArgumentsOf } from "./arguments.ts";
 import type { Context } from "../board.ts";
-import { line, oneOf } from "./fields.ts";
+import { line, oneOf, shown } from "./fields.ts";
 
 /** What `list`, `stats` and `export` can each be narrowed by. */
 export const FILTERS = {
@@ -21,8 +21,8 @@ export const FILTERS = {
   protocol: oneOf("Only this protocol.", PROTOCOLS),
   resolution: oneOf("Only this outcome.", RESOLUTIONS),
   agent: line("Posted by or put to this agent."),
-  since: line("Posted since: a date, or an age such as 30d."),
-  until: line("Posted until."),
+  since: shown(line("Posted since: a date, or an age such as 30d."), { placeholder: "when" }),
+  until: shown(line("Posted until."), { placeholder: "when", help: "Posted up to and including this date." }),
 };
 
 const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;

@@ -3,7 +3,7 @@ import { act } from "../change/act.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import type { ArgumentsOf } from "../arguments/arguments.ts";
 import type { Context } from "../board.ts";
-import { line, oneOf, required, text } from "../arguments/fields.ts";
+import { line, oneOf, required, shown, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
 import { POSITIONS, type Round } from "../../core/bulletin.ts";
 import { countedVotes } from "../../core/tally.ts";
@@ -14,7 +14,7 @@ import { bulletinId, MAX_BODY, MAX_NOTE, revision } from "./common-fields.ts";
 
 const fields = {
   bulletinId,
-  response: required(text("Your reasons.", MAX_BODY)),
+  response: shown(required(text("Your reasons.", MAX_BODY)), { input: "document" }),
   position: oneOf("Required, except on an fyi.", POSITIONS),
   reservations: text("With partial: what must change.", MAX_NOTE),
   choice: line("The option that you are for, if it has options."),

@@ -1,7 +1,7 @@
 import { plural } from "../../account/phrases.ts";
 import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
-import { line } from "../arguments/fields.ts";
+import { forPrograms, line } from "../arguments/fields.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { defineOperation } from "../operation.ts";
 import { readCursor } from "../read/paging.ts";
@@ -54,9 +54,9 @@ export const exportPage = defineOperation({
   description: "Bulletins with all that the caller may know of them, oldest first, a page at a time.",
   access: "read",
   fields: {
-    bulletinId: line("Only this one."),
+    bulletinId: forPrograms(line("Only this one.")),
     ...FILTERS,
-    cursor: line("nextCursor from the page before."),
+    cursor: forPrograms(line("nextCursor from the page before.")),
   },
   resultSchema: async () => (await import("./results.ts")).ExportResult,
   async run(context, { bulletinId, cursor, ...filters }) {

@@ -1,5 +1,5 @@
 import { BulletinError } from "../../common/errors.ts";
-import { flag, integer, line, oneOf, text, unlisted } from "../arguments/fields.ts";
+import { flag, forPrograms, integer, line, oneOf, shown, text, unlisted } from "../arguments/fields.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { findByFilters, findByWords } from "../read/find.ts";
 import {
@@ -28,12 +28,14 @@ export const list = defineOperation({
     "Read bulletins. No arguments: what you owe. bulletinId: one in full. status: yours. search: past decisions.",
   access: "read",
   fields: {
-    bulletinId: line("Read this one in full."),
-    status: oneOf("List those that you posted or subscribe to.", ["open", "closed", "all"]),
+    bulletinId: forPrograms(line("Read this one in full.")),
+    status: shown(oneOf("List those that you posted or subscribe to.", ["open", "closed", "all"]), {
+      help: "Only those in this state.",
+    }),
     search: query,
     ...narrowing,
-    limit: integer("Default: 10.", MAX_LIMIT),
-    cursor: line("nextCursor from the page before."),
+    limit: shown(integer("Default: 10.", MAX_LIMIT), { help: "How many. Default: 10." }),
+    cursor: shown(line("nextCursor from the page before."), { help: "Carry on from an earlier page." }),
     conditions: unlisted(flag("List those with open conditions, in full.")),
   },
   resultSchema: async () => (await import("./results.ts")).ListResult,

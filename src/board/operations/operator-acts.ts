@@ -1,24 +1,15 @@
 import { expandNames } from "../../config/groups.ts";
 import { rosterOf } from "../../core/bulletin.ts";
 import { act, reportAct } from "../change/act.ts";
-import { flag, line, oneOf, required, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
-import { bulletinId, MAX_NOTE, revision, subscribers, version } from "./common-fields.ts";
+import { retryFields, ruleFields, unsubscribeFields } from "./act-fields.ts";
 
 const resultSchema = async () => (await import("./results.ts")).ActResult;
 
 export const rule = defineOperation({
   description: "Settle an open bulletin by your own decision.",
   access: "operator",
-  fields: {
-    bulletinId,
-    verdict: required(oneOf("Your decision.", ["approve", "reject"])),
-    reason: required(text("Why. The poster is told, and the record keeps it.", MAX_NOTE)),
-    withConditions: flag("Take the standing reservations as conditions of the approval."),
-    choice: line("The option that you approve, if it has options."),
-    revision,
-    version,
-  },
+  fields: ruleFields,
   resultSchema,
   run: (context, args) =>
     act(context, {
@@ -36,7 +27,7 @@ export const rule = defineOperation({
 export const unsubscribe = defineOperation({
   description: "Take agents off a bulletin's roster. Their objections stay on record.",
   access: "operator",
-  fields: { bulletinId, subscribers: required(subscribers("Agents or groups.")), version },
+  fields: unsubscribeFields,
   resultSchema,
   run: (context, args) =>
     act(context, {
@@ -59,7 +50,7 @@ export const unsubscribe = defineOperation({
 export const retry = defineOperation({
   description: "Reopen a bulletin's round with a new deadline, and wake the silent afresh.",
   access: "operator",
-  fields: { bulletinId, version },
+  fields: retryFields,
   resultSchema,
   run: (context, args) =>
     act(context, {

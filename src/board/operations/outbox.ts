@@ -1,5 +1,5 @@
 import { plural } from "../../account/phrases.ts";
-import { flag, integer, list } from "../arguments/fields.ts";
+import { flag, integer, list, shown } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
 import type { DeliveryView } from "./results.ts";
 import { BulletinError } from "../../common/errors.ts";
@@ -42,7 +42,10 @@ export const resend = defineOperation({
   description: "Send dead letters again, once their cause is fixed.",
   access: "operator",
   fields: {
-    ids: list("The dead letters' numbers.", MAX_LIMIT, true),
+    ids: shown(list("The dead letters' numbers.", MAX_LIMIT, true), {
+      positional: true,
+      placeholder: "numbers",
+    }),
     all: flag("Resend every dead letter."),
   },
   resultSchema: async () => (await import("./results.ts")).ResendResult,

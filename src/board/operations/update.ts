@@ -10,52 +10,18 @@ import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";
 import { type ArgumentsOf, missingArgument } from "../arguments/arguments.ts";
 import { findAskedBefore } from "../change/asked-before.ts";
 import type { Context } from "../board.ts";
-import { line, oneOf, required, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
-import {
-  bulletinId,
-  MAX_BODY,
-  MAX_NOTE,
-  MAX_TOPIC,
-  options,
-  revision,
-  subscribers,
-  version,
-} from "./common-fields.ts";
+import { type ActionName, ACTIONS, updateFields } from "./act-fields.ts";
 
-const DONE = {
-  subscribe: "Subscribed.",
-  amend: "Amended. Earlier answers no longer count.",
-  accept: "The reservations are now conditions. Fulfill each, with a note that says how.",
-  withdraw: "Withdrawn.",
-  fulfill: "The condition is marked fulfilled.",
-};
+type Arguments = ArgumentsOf<typeof updateFields>;
+type ActionArguments = {
+  [Name in ActionName]: { action: Name } & ArgumentsOf<(typeof ACTIONS)[Name]["fields"]>;
+}[ActionName];
 
-const fields = {
-  bulletinId,
-  action: required(
-    oneOf(
-      "subscribe: add agents. amend: change the text and restart the round. accept: take the reservations as " +
-        "conditions. withdraw: drop it. fulfill: mark a condition met.",
-      ["subscribe", "amend", "accept", "withdraw", "fulfill"],
-    ),
-  ),
-  subscribers: subscribers("For subscribe: agents or groups."),
-  topic: line("For amend: the new topic.", MAX_TOPIC),
-  body: text("For amend: the whole new body.", MAX_BODY),
-  options: options("For amend: the new options."),
-  revision,
-  conditionId: line("For fulfill: the condition, such as c1."),
-  note: text("For fulfill: how it was met. For amend or withdraw: why.", MAX_NOTE),
-  version,
-};
-
-type Arguments = ArgumentsOf<typeof fields>;
-
-function need<Name extends keyof Arguments>(args: Arguments, name: Name): NonNullable<Arguments[Name]> {
-  const value = args[name];
-  if (value === undefined) throw missingArgument(name, fields[name]);
-  return value;
+function checkNeeded(args: Arguments): asserts args is Arguments & ActionArguments {
+  for (const [name, field] of Object.entries(ACTIONS[args.action].fields)) {
+    if (field.required && !(name in args)) throw missingArgument(name, field);
+  }
 }
 
 async function amendment(
@@ -88,6 +54,7 @@ async function amendment(
 async function commandFor(tx: Tx, stored: Stored, context: Context, args: Arguments): Promise<Command> {
   const { board, caller, settings } = context;
   const { actor } = caller;
+  checkNeeded(args);
   switch (args.action) {
     case "subscribe": {
       const { all } = await loadKnownAgents(tx, board, settings);
@@ -95,7 +62,7 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
       return {
         type: "subscribe",
         actor,
-        agentIds: resolveSubscribers(need(args, "subscribers"), place, all, settings),
+        agentIds: resolveSubscribers(args.subscribers, place, all, settings),
       };
     }
     case "amend":
@@ -105,21 +72,21 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
     case "withdraw":
       return { type: "withdraw", actor, note: args.note };
     case "fulfill":
-      return { type: "fulfill", actor, conditionId: need(args, "conditionId"), note: need(args, "note") };
+      return { type: "fulfill", actor, conditionId: args.conditionId, note: args.note };
   }
 }
 
 function describeDone({ action }: Arguments, { stored, events }: Acted): string {
   if (action === "accept" && !stored.bulletin.closure) return "Nothing was accepted: it needs an operator.";
   const added = action === "amend" && events.find((event) => event.type === "subscribed");
-  return added ? `${DONE.amend} ${askedTooSentence(added.agentIds)}` : DONE[action];
+  return added ? `${ACTIONS.amend.done} ${askedTooSentence(added.agentIds)}` : ACTIONS[action].done;
 }
 
 export const update = defineOperation({
   description:
     "Act on a bulletin: add subscribers, amend it, accept its reservations, withdraw it, or fulfill a condition.",
   access: "act",
-  fields,
+  fields: updateFields,
   resultSchema: async () => (await import("./results.ts")).ActResult,
   run: (context, args) =>
     act(context, {

@@ -1,17 +1,20 @@
-import { withFilters } from "../filter-flags.ts";
+import { asCommand } from "../../board/operations/commands.ts";
+import { declareCommand } from "../declare-command.ts";
 import type { AddCommands } from "../program.ts";
 import type { ExportFlags } from "../write-export.ts";
 
 export const addExport: AddCommands = (program, action) => {
-  withFilters(program.command("export [ids...]"))
+  const { command, read } = declareCommand(program, "export", asCommand("export"));
+  command
+    .argument("[ids...]")
     .summary("write bulletins as Markdown, JSON Lines or CSV")
     .description("Write these bulletins, or all that the filters match, oldest first, to standard output.")
     .option("--format <format>", "markdown (default), jsonl (default with --json) or csv")
     .option("--dir <folder>", "write one Markdown file for each into this folder instead")
     .action(
-      action(async (session, ids: string[], flags: ExportFlags) => {
+      action(async (session, ids: string[], { format, dir }: ExportFlags) => {
         const { writeExport } = await import("../write-export.ts");
-        await writeExport(session, ids, flags);
+        await writeExport(session, ids, { ...(await read(session.io)), format, dir });
       }),
     );
 };

@@ -1,23 +1,21 @@
 import { quoteUnreadable } from "../../account/quotes.ts";
-import { withFilters } from "../filter-flags.ts";
+import { asCommand } from "../../board/operations/commands.ts";
+import { declareCommand } from "../declare-command.ts";
 import { readFullBulletin } from "../gate.ts";
 import type { AddCommands } from "../program.ts";
 import { renderBulletin } from "../render/bulletin.ts";
 import { renderListing } from "../render/listing.ts";
 
 export const addList: AddCommands = (program, action) => {
-  withFilters(program.command("list"))
+  const { command, read } = declareCommand(program, "list", asCommand("list"));
+  command
     .summary("list or search bulletins")
     .description(
       "List bulletins. With no flags: the open ones, those that need you first; with --as, what that agent owes.",
     )
-    .option("--search <text>", 'words or "phrases" to look for')
-    .option("--conditions", "those with open conditions")
-    .option("--limit <n>", "how many (default: 10)")
-    .option("--cursor <cursor>", "carry on from an earlier page")
     .action(
-      action(async (session, flags: object) => {
-        const result = await session.call("list", flags);
+      action(async (session) => {
+        const result = await session.call("list", await read(session.io));
         // An agent's agenda can hold notices, which are shown only this once.
         const agenda = session.caller.actor.kind === "agent" && result.content !== undefined;
         session.print(result, agenda ? ({ content = "" }) => content : renderListing);

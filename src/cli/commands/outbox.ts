@@ -1,10 +1,12 @@
 import { paragraphs } from "../../account/phrases.ts";
 import type { DeliveryView } from "../../board/operations/results.ts";
+import { asCommand } from "../../board/operations/commands.ts";
+import { declareCommand } from "../declare-command.ts";
+import { addPlainCommands } from "./acts.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine, quoted, relativeTime } from "../render/words.ts";
 import type { Ok } from "../session.ts";
 import type { Paint } from "../terminal.ts";
-import { noteUndelivered } from "../undelivered.ts";
 
 function renderDelivery(delivery: DeliveryView, paint: Paint): string {
   const { id, kind, recipient, bulletinId, createdAt, attempts, error } = delivery;
@@ -29,23 +31,11 @@ function renderOutbox({ message, dead, pending, paused, workers }: Ok<"outbox">,
 
 export const addOutbox: AddCommands = (program, action) => {
   const outbox = program.command("outbox").description("list waiting and failed deliveries, and resend them");
-  outbox
-    .command("list", { isDefault: true })
-    .description("list them")
-    .option("--limit <n>", "how many of each (default: 50)")
-    .action(
-      action(async (session, flags: object) =>
-        session.print(await session.call("outbox", flags), renderOutbox),
-      ),
-    );
-  outbox
-    .command("resend [numbers...]")
-    .description("send dead letters again")
-    .option("--all", "every dead letter")
-    .action(
-      action(async (session, ids: string[], flags: object) => {
-        session.print(await session.call("resend", { ...flags, ids }));
-        await noteUndelivered(session);
-      }),
-    );
+  const { command, read } = declareCommand(outbox, "list", asCommand("outbox"), { isDefault: true });
+  command.action(
+    action(async (session) =>
+      session.print(await session.call("outbox", await read(session.io)), renderOutbox),
+    ),
+  );
+  addPlainCommands({ resend: asCommand("resend") })(outbox, action);
 };

@@ -1,13 +1,13 @@
-import { withFilters } from "../filter-flags.ts";
+import { asCommand } from "../../board/operations/commands.ts";
+import { declareCommand } from "../declare-command.ts";
 import type { AddCommands } from "../program.ts";
 import { renderStatistics } from "../render/statistics.ts";
 
 export const addStats: AddCommands = (program, action) => {
-  withFilters(program.command("stats"))
-    .description("show outcomes, what they cost, and how each agent answers")
-    .action(
-      action(async (session, flags: object) =>
-        session.print(await session.call("stats", flags), renderStatistics),
-      ),
-    );
+  const { command, read } = declareCommand(program, "stats", asCommand("stats"));
+  command.action(
+    action(async (session) =>
+      session.print(await session.call("stats", await read(session.io)), renderStatistics),
+    ),
+  );
 };

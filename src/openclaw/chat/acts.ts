@@ -1,82 +1,50 @@
-import type { OperationName } from "../../board/call.ts";
-import type { FlagKind } from "./words.ts";
+import { type Flag, listFlags } from "../../board/arguments/flags.ts";
+import { line } from "../../board/arguments/fields.ts";
+import { ACT_COMMANDS, asCommand, type CommandDeclaration } from "../../board/operations/commands.ts";
+import { bulletinId } from "../../board/operations/common-fields.ts";
 
-export interface Act {
+export interface Act extends CommandDeclaration {
   usage: string;
-  operation: OperationName;
   /** Whether it is about one bulletin, named first or known from the thread. */
-  takesId?: true;
-  fixed?: Record<string, string>;
-  flags: Record<string, FlagKind>;
+  takesId: boolean;
+  flags: Flag[];
   /** The argument that the first free word is. */
-  word?: string;
+  word: string | undefined;
   /** The argument that the remaining free text is. */
-  rest?: string;
+  rest: string | undefined;
 }
 
-const PAGING = { board: "word", limit: "word", cursor: "word" } as const;
-const QUESTION = { topic: "text", body: "text", option: "texts" } as const;
+function formatUsage({ flag, input, placeholder, required, schema }: Flag, isFree: boolean): string {
+  const value = schema.enum?.join("|") ?? (isFree && input === "text" ? flag : placeholder).toUpperCase();
+  const typed = isFree ? value : `--${flag}${input === "switch" ? "" : ` ${value}`}`;
+  return required ? typed : `[${typed}]`;
+}
 
-const update = (action: string, usage: string, more: Partial<Act>): Act => ({
-  usage,
-  operation: "update",
-  takesId: true,
-  fixed: { action },
-  flags: {},
-  ...more,
-});
+/** Free text is its list of names or its note. Beside a body it would be unclear which was meant, so there is none. */
+function toAct(declaration: CommandDeclaration, free?: { word?: string; rest?: string }): Act {
+  const all = listFlags(declaration.fields);
+  const flags = all.filter(({ name }) => name !== "bulletinId");
+  const hasBody = flags.some(({ input }) => input === "document");
+  const { word, rest } = free ?? {
+    word: flags.find(({ positional, input }) => positional && input === "word")?.name,
+    rest: flags.find(({ positional, input }) =>
+      positional ? input === "names" : input === "text" && !hasBody,
+    )?.name,
+  };
+  const usage = [...all.filter(({ name }) => name !== rest), ...all.filter(({ name }) => name === rest)]
+    .map((flag) => formatUsage(flag, ["bulletinId", word, rest].includes(flag.name)))
+    .join(" ");
+  return { ...declaration, usage, takesId: all.length > flags.length, flags, word, rest };
+}
+
+const list = asCommand("list");
 
 export const ACTS: Readonly<Record<string, Act>> = {
-  list: {
-    usage: "[open|closed|all] [--board B]",
-    operation: "list",
-    word: "status",
-    flags: { ...PAGING, status: "word", search: "text" },
-  },
-  search: { usage: "WORDS", operation: "list", rest: "search", flags: PAGING },
-  show: { usage: "ID [--page N]", operation: "list", takesId: true, flags: { page: "word" } },
-  post: {
-    usage: "--topic TEXT --body TEXT --subscribers a,b [--protocol P] [--option A --option B]",
-    operation: "post",
-    flags: {
-      ...QUESTION,
-      subscribers: "text",
-      protocol: "word",
-      board: "word",
-      urgent: "switch",
-      id: "word",
-      parent: "word",
-      "round-timeout": "word",
-      timeout: "word",
-      "closed-notify": "word",
-    },
-  },
-  rule: {
-    usage: "ID approve|reject [--revision N] [--choice C] [--with-conditions] REASON",
-    operation: "rule",
-    takesId: true,
-    word: "verdict",
-    rest: "reason",
-    flags: { reason: "text", revision: "word", choice: "word", "with-conditions": "switch" },
-  },
-  accept: update("accept", "ID [--revision N]", { flags: { revision: "word" } }),
-  amend: update("amend", "ID [--topic TEXT] [--body TEXT] [--option A --option B]", {
-    flags: { ...QUESTION, note: "text", revision: "word" },
-  }),
-  withdraw: update("withdraw", "ID [NOTE]", { rest: "note", flags: { note: "text" } }),
-  fulfill: update("fulfill", "ID CONDITION NOTE", {
-    word: "conditionId",
-    rest: "note",
-    flags: { note: "text" },
-  }),
-  subscribe: update("subscribe", "ID a,b", { rest: "subscribers" }),
-  unsubscribe: { usage: "ID a,b", operation: "unsubscribe", takesId: true, rest: "subscribers", flags: {} },
-  retry: { usage: "ID", operation: "retry", takesId: true, flags: {} },
-  pause: { usage: "", operation: "pause", flags: {} },
-  resume: { usage: "", operation: "resume", flags: {} },
-  outbox: { usage: "", operation: "outbox", flags: {} },
-  resend: { usage: "NUMBER|--all", operation: "resend", rest: "ids", flags: { all: "switch" } },
+  list: toAct(list, { word: "status" }),
+  search: { ...toAct(list, { rest: "search" }), usage: "WORDS" },
+  show: toAct({ ...list, fields: { bulletinId, page: { ...line(""), placeholder: "n" } } }),
+  post: toAct(asCommand("post")),
+  ...Object.fromEntries(Object.entries(ACT_COMMANDS).map(([name, command]) => [name, toAct(command)])),
+  outbox: toAct(asCommand("outbox")),
+  resend: toAct(asCommand("resend")),
 };
-
-/** Other flags need no entry: an operation takes `round-timeout` for `roundTimeout`. */
-export const ARGUMENT_NAMES: Readonly<Record<string, string>> = { option: "options", parent: "parentId" };

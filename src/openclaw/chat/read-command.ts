@@ -1,6 +1,6 @@
 import { nearest } from "../../config/nearest.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { type Act, ACTS, ARGUMENT_NAMES } from "./acts.ts";
+import { type Act, ACTS } from "./acts.ts";
 import { firstWord, readWords, unquote } from "./words.ts";
 
 export interface Place {
@@ -47,8 +47,7 @@ export async function readCommand(typed: string, place: Place): Promise<Request>
   }
   const usage = `Use: /bulletin ${name} ${act.usage}`.trim();
   const words = readWords(after, act.flags);
-  const flags = Object.entries(words.flags).map(([flag, value]) => [ARGUMENT_NAMES[flag] ?? flag, value]);
-  const args: Record<string, unknown> = { ...act.fixed, ...Object.fromEntries(flags) };
+  const args: Record<string, unknown> = { ...act.fixed, ...words.args };
 
   let { rest } = words;
   if (act.takesId) [args.bulletinId, rest] = await takeId(rest, act, place);

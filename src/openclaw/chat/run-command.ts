@@ -63,16 +63,17 @@ async function show(session: Session, { bulletinId, page = 1 }: Request["args"])
   ];
 }
 
-async function list(session: Session, args: Request["args"]): Promise<Message> {
+async function list(session: Session, { act: { flags: declared }, args }: Request): Promise<Message> {
   const { bulletins, nextCursor } = await perform(session, "list", args);
-  const flags = Object.entries({ ...args, cursor: nextCursor }).map(
-    ([flag, value]) => `--${flag} ${String(value)}`,
-  );
+  const next: Request["args"] = { ...args, cursor: nextCursor };
+  const flags = declared
+    .filter(({ name }) => name in next)
+    .map(({ name, flag, input }) => (input === "switch" ? `--${flag}` : `--${flag} ${String(next[name])}`));
   return listMessage(bulletins, nextCursor && `/bulletin list ${flags.join(" ")}`);
 }
 
-async function outbox(session: Session): Promise<Message> {
-  const { message, dead } = await perform(session, "outbox", { limit: DEAD_LETTERS_SHOWN });
+async function outbox(session: Session, { args }: Request): Promise<Message> {
+  const { message, dead } = await perform(session, "outbox", { limit: DEAD_LETTERS_SHOWN, ...args });
   const letters = dead.flatMap(({ id, kind, bulletinId, error }) => [
     label(`${id}: ${kind} ${bulletinId ?? ""}`),
     quote(error ?? ""),
@@ -103,6 +104,6 @@ export async function runCommand(session: Session, typed: string): Promise<Messa
     (await board.store.read((tx) => findByIds(tx, [id], null))).length > 0;
   const request = await readCommand(typed, { threadBulletinId, isBulletin });
   if (request.name === "show") return show(session, request.args);
-  if (request.act.operation === "list") return split(await list(session, request.args), format);
-  return split(await (request.name === "outbox" ? outbox(session) : act(session, request)), format);
+  if (request.act.operation === "list") return split(await list(session, request), format);
+  return split(await (request.name === "outbox" ? outbox(session, request) : act(session, request)), format);
 }

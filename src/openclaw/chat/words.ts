@@ -1,12 +1,10 @@
 import { BulletinError } from "../../common/errors.ts";
-
-/** `text` runs to the next flag, so that a phone needs no quotes. `texts` may be given more than once. */
-export type FlagKind = "switch" | "word" | "text" | "texts";
+import type { Flag } from "../../board/arguments/flags.ts";
 
 export interface Words {
   /** All that belongs to no flag, as typed. */
   rest: string;
-  flags: Record<string, string | string[] | true>;
+  args: Record<string, string | string[] | true>;
 }
 
 // Phones turn `--` into a dash and straight quotes into curly ones.
@@ -22,7 +20,7 @@ export function unquote(text: string): string {
   return all === text ? (double ?? single ?? text) : text;
 }
 
-export function readWords(typed: string, kinds: Readonly<Record<string, FlagKind>>): Words {
+export function readWords(typed: string, flags: Flag[]): Words {
   let left = typed.trim();
   const take = (length: number): string => {
     const taken = left.slice(0, length);
@@ -30,17 +28,13 @@ export function readWords(typed: string, kinds: Readonly<Record<string, FlagKind
     return taken;
   };
 
-  function flagAhead(): { name: string; kind: FlagKind; length: number } | null {
+  function flagAhead(): (Flag & { length: number }) | null {
     const [all = "", dash, name = ""] = FLAG.exec(left) ?? [];
-    const key = name.toLowerCase();
-    const kind = Object.hasOwn(kinds, key) ? kinds[key] : undefined;
-    if (kind) return { name: key, kind, length: all.length };
+    const found = flags.find(({ flag }) => flag === name.toLowerCase());
+    if (found) return { ...found, length: all.length };
     // A mistyped --with-conditions must not slip into a reason, whatever the phone made of its dashes.
     if (!dash) return null;
-    const known =
-      Object.keys(kinds)
-        .map((each) => `--${each}`)
-        .join(", ") || "none";
+    const known = flags.map(({ flag }) => `--${flag}`).join(", ") || "none";
     throw refuse(
       `--${name} is not a flag here (flags: ${known}). If it is part of a text, put that text in quotes.`,
     );
@@ -55,21 +49,22 @@ export function readWords(typed: string, kinds: Readonly<Record<string, FlagKind
     return text;
   }
 
-  function takeValue(name: string, kind: FlagKind): string {
-    if (left === "" || flagAhead()) throw refuse(`--${name} needs a value after it.`);
-    const single = kind === "word" && (QUOTED.exec(left) ?? WORD.exec(left));
+  /** Text runs to the next flag, so that a phone needs no quotes. */
+  function takeValue({ flag, input }: Flag): string {
+    if (left === "" || flagAhead()) throw refuse(`--${flag} needs a value after it.`);
+    const single = (input === "word" || input === "duration") && (QUOTED.exec(left) ?? WORD.exec(left));
     return unquote((single ? take(single[0].length) : takeText()).trim());
   }
 
-  const words: Words = { rest: takeText(), flags: {} };
-  for (let flag = flagAhead(); flag; flag = flagAhead()) {
-    const { name, kind, length } = flag;
-    const earlier = words.flags[name];
-    if (earlier !== undefined && kind !== "texts") throw refuse(`--${name} is given twice. Give it once.`);
-    if (take(length).endsWith("=") && kind === "switch") throw refuse(`--${name} takes no value.`);
-    if (kind === "switch") words.flags[name] = true;
-    else if (kind !== "texts") words.flags[name] = takeValue(name, kind);
-    else words.flags[name] = [...(Array.isArray(earlier) ? earlier : []), takeValue(name, kind)];
+  const words: Words = { rest: takeText(), args: {} };
+  for (let next = flagAhead(); next; next = flagAhead()) {
+    const { name, flag, input, length } = next;
+    const earlier = words.args[name];
+    if (earlier !== undefined && input !== "items") throw refuse(`--${flag} is given twice. Give it once.`);
+    if (take(length).endsWith("=") && input === "switch") throw refuse(`--${flag} takes no value.`);
+    if (input === "switch") words.args[name] = true;
+    else if (input !== "items") words.args[name] = takeValue(next);
+    else words.args[name] = [...(Array.isArray(earlier) ? earlier : []), takeValue(next)];
     left = left.trimStart();
     words.rest += takeText();
   }

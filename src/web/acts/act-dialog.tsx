@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import { keyOf } from "../../core/bulletin.ts";
 import { fullOf, type Ok, useConnection } from "../api.ts";
+import { DeclaredFields, readForm } from "../parts/declared-fields.tsx";
 import { Form } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
 import { Revisions } from "../views/bulletin/revisions.tsx";
@@ -62,8 +63,13 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
   async function submit(values: FormData) {
-    const { id: bulletinId, version } = seen;
-    const result = await api.call(act.operation, { ...act.argumentsOf(values, seen), bulletinId, version });
+    const { id: bulletinId, version, revision } = seen;
+    const args = {
+      ...readForm(act.fields, values),
+      ...act.fixed,
+      ...("revision" in act.fields && { revision }),
+    };
+    const result = await api.call(act.operation, { ...args, bulletinId, version });
     // The act may have arrived and only its reply been lost. Sending it again is safe.
     if (result.status === "error" && result.code === "unreachable") return result.message;
     const listing = await api.call("list", { bulletinId });
@@ -88,7 +94,8 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
         {seen.topic}
       </p>
       <Form submit={submit} label={act.confirm} cancel={close}>
-        <act.Fields bulletin={seen} />
+        {act.explain && <p>{act.explain(seen)}</p>}
+        {act.Fields ? <act.Fields bulletin={seen} /> : <DeclaredFields fields={act.fields} />}
       </Form>
     </dialog>
   );

@@ -5,12 +5,6 @@ import { useConnection } from "../api.ts";
 
 export const textOf = (values: FormData, name: string): string => String(values.get(name) ?? "");
 
-export const linesOf = (values: FormData, name: string): string[] =>
-  textOf(values, name)
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-
 export const Field = (props: { label: string; hint?: string; children: ComponentChildren }) => (
   <label class="field">
     <span>

@@ -1,0 +1,137 @@
+import { uncapitalize } from "../arguments/flags.ts";
+import type { Fields } from "../arguments/arguments.ts";
+import { type Field, flag, line, oneOf, required, shown, text } from "../arguments/fields.ts";
+import {
+  body,
+  bulletinId,
+  MAX_NOTE,
+  options,
+  revision,
+  subscribers,
+  topic,
+  version,
+} from "./common-fields.ts";
+
+// The dashboard imports this file, so it must not import the handlers.
+
+const note = (description: string, label: string, hint = "") =>
+  shown(text(description, MAX_NOTE), { label, hint });
+const agents = shown(required(subscribers("Agents or groups.")), {
+  positional: true,
+  label: "Agents or groups",
+  hint: "With commas between.",
+});
+
+export const ruleFields = {
+  bulletinId,
+  verdict: shown(required(oneOf("Your decision.", ["approve", "reject"])), { positional: true }),
+  choice: line("The option that you approve, if it has options."),
+  withConditions: flag("Take the standing reservations as conditions of the approval."),
+  reason: required(
+    note(
+      "Why. The poster is told, and the record keeps it.",
+      "Reason",
+      "The poster is told, and the record keeps it.",
+    ),
+  ),
+  revision,
+  version,
+};
+
+export const unsubscribeFields = { bulletinId, subscribers: agents, version };
+export const retryFields = { bulletinId, version };
+
+interface Action {
+  /** For a model, in a few words. */
+  purpose: string;
+  /** For a person. */
+  description: string;
+  done: string;
+  /** What it takes. It needs those that are `required`. */
+  fields: Fields;
+}
+
+/** The actions of `update`. Each is also a command of its own, on the command line and in chat. */
+export const ACTIONS = {
+  subscribe: {
+    purpose: "add agents",
+    description: "Add agents or groups to the roster.",
+    done: "Subscribed.",
+    fields: { subscribers: agents },
+  },
+  amend: {
+    purpose: "change the text and restart the round",
+    description: "Change the text, and start the round afresh.",
+    done: "Amended. Earlier answers no longer count.",
+    fields: {
+      topic: topic("The new topic."),
+      body: body("The whole new body."),
+      options: options("The new options."),
+      note: note("Why.", "Why"),
+      revision,
+    },
+  },
+  accept: {
+    purpose: "take the reservations as conditions",
+    description: "Take the reservations as conditions, and close.",
+    done: "The reservations are now conditions. Fulfill each, with a note that says how.",
+    fields: { revision },
+  },
+  withdraw: {
+    purpose: "drop it",
+    description: "Close it without a decision.",
+    done: "Withdrawn.",
+    fields: { note: note("Why.", "Why", "It closes for good, with no decision.") },
+  },
+  fulfill: {
+    purpose: "mark a condition met",
+    description: "Mark a condition as met.",
+    done: "The condition is marked fulfilled.",
+    fields: {
+      conditionId: shown(required(line("The condition, such as c1.")), {
+        positional: true,
+        placeholder: "condition",
+      }),
+      note: required(note("How it was met.", "How it was met")),
+    },
+  },
+} satisfies Record<string, Action>;
+
+export type ActionName = keyof typeof ACTIONS;
+const actions: [string, Action][] = Object.entries(ACTIONS);
+
+type Taken<Each = (typeof ACTIONS)[ActionName]["fields"]> = Each extends Fields
+  ? { [Name in keyof Each]: { name: Name; value: ReturnType<Each[Name]["read"]> } }[keyof Each]
+  : never;
+
+/** An argument of `update`, with what it means to each action that takes it. */
+function mergeField(name: string, field: Field<unknown>): Field<unknown, false> {
+  const takers = new Map<string, string[]>();
+  for (const [action, { fields }] of actions) {
+    const meaning = fields[name]?.schema.description;
+    if (meaning) takers.set(meaning, [...(takers.get(meaning) ?? []), action]);
+  }
+  const meanings = [...takers].map(
+    ([meaning, names]) => `For ${names.join(" or ")}: ${uncapitalize(meaning)}`,
+  );
+  return { ...field, required: false, schema: { ...field.schema, description: meanings.join(" ") } };
+}
+
+const taken = Object.fromEntries(
+  actions.flatMap(([, { fields }]) =>
+    Object.entries(fields).map(([name, field]) => [name, mergeField(name, field)]),
+  ),
+) as { [Each in Taken as Each["name"]]: Field<Each["value"], false> };
+
+export const updateFields = {
+  bulletinId,
+  action: required(
+    oneOf(
+      actions.map(([name, { purpose }]) => `${name}: ${purpose}.`).join(" "),
+      Object.keys(ACTIONS) as ActionName[],
+    ),
+  ),
+  ...taken,
+  revision,
+  version,
+};

@@ -1,0 +1,51 @@
+import { type Command, type CommandOptions, Option } from "commander";
+import { type Flag, listFlags, uncapitalize } from "../board/arguments/flags.ts";
+import type { CommandDeclaration } from "../board/operations/commands.ts";
+import { collect, readText, requireText } from "./read-text.ts";
+import type { Io } from "./terminal.ts";
+
+/** Sentences, in the style of commander's own help. */
+const toHelp = (text: string): string => text.replace(/\.$/, "").split(". ").map(uncapitalize).join("; ");
+
+const describe = ({ schema, help = schema.description }: Flag): string =>
+  toHelp(schema.enum ? `${schema.enum.join(", ")}. ${help}` : help);
+
+function addFlag(command: Command, field: Flag): void {
+  const { flag, input, placeholder, required } = field;
+  if (field.positional) {
+    const word = input === "names" ? `${placeholder}...` : placeholder;
+    command.argument(required ? `<${word}>` : `[${word}]`, describe(field));
+    return;
+  }
+  const option = new Option(input === "switch" ? `--${flag}` : `--${flag} <${placeholder}>`, describe(field));
+  if (input === "names" || input === "items") option.argParser(collect);
+  command.addOption(option.makeOptionMandatory(required && input !== "document"));
+  if (input === "document")
+    command.option(`--${flag}-file <file>`, `read the ${flag} from a file, or - for standard input`);
+}
+
+/** Adds a command with the declared arguments and flags. `read` gives what was typed, as the operation's arguments. */
+export function declareCommand(
+  parent: Command,
+  name: string,
+  { description, fields, fixed }: CommandDeclaration,
+  options?: CommandOptions,
+) {
+  const command = parent.command(name, options).description(toHelp(description));
+  const flags = listFlags(fields);
+  for (const field of flags) addFlag(command, field);
+
+  async function read(io: Io): Promise<Record<string, unknown>> {
+    const args: Record<string, unknown> = { ...fixed };
+    const words: unknown[] = [...command.processedArgs];
+    const given = (flag: string) => command.getOptionValue(new Option(`--${flag}`).attributeName());
+    for (const { name: argument, flag, input, positional, required } of flags) {
+      let value = positional ? words.shift() : given(flag);
+      if (input === "document")
+        value = await (required ? requireText : readText)(flag, value, given(`${flag}-file`), io);
+      if (value !== undefined) args[argument] = value;
+    }
+    return args;
+  }
+  return { command, read };
+}
