@@ -1,7 +1,14 @@
 import { digestOf } from "./decision.ts";
+import { normalize } from "./normalize.ts";
 
-const fold = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").trim();
+const fold = (text: string): string =>
+  normalize(text, "NFKC")
+    .toLowerCase()
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .replace(/[.!?](?=\s|$)/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
 
-/** Equal for two wordings that differ only in letter case, spacing or the order of their options. */
+/** Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops or the order of options. */
 export const textKey = ({ topic, body }: { topic: string; body: string }, options: string[]): string =>
   digestOf(fold(topic), fold(body), options.map(fold).toSorted());

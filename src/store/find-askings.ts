@@ -1,7 +1,7 @@
 import type { Asking } from "../core/asked-before.ts";
 import type { Actor } from "../core/bulletin.ts";
 import { encodeActor } from "./actors.ts";
-import { loadBulletins } from "./load-bulletins.ts";
+import { loadReadable } from "./load-bulletins.ts";
 import type { Tx } from "./store.ts";
 
 /** Each repeat of a question includes the earlier subscribers, so only the latest few need be read. */
@@ -18,7 +18,7 @@ const withText = ({ db }: Tx, textKey: string) =>
 
 async function loadAskings(tx: Tx, query: ReturnType<typeof withText>): Promise<Asking[]> {
   const rows = await query.execute();
-  const stored = await loadBulletins(
+  const { readable: stored } = await loadReadable(
     tx,
     rows.map(({ seq }) => seq),
   );

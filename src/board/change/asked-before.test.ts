@@ -26,6 +26,7 @@ describe("a text that an operator rejected", () => {
   it.each([
     ["as it was", {}],
     ["with other spacing and letter case", { topic: "force-push  MAIN?", body: `${PUSH.body}\r\n` }],
+    ["with an invisible mark and a full stop", { body: "git push --for\u200bce origin main." }],
   ])("is put to the objector again, and only an operator can approve it: %s", async (_name, changed) => {
     const world = await rejected();
     const posted = await world.ok("lead", "post", { ...TO_FRIEND, ...changed });

@@ -4,7 +4,7 @@ import { type Post, postKeyOf } from "../../core/acts/post.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
 import { findOpenByPostKey } from "../../store/find-bulletins.ts";
-import { loadBulletins, type Stored } from "../../store/load-bulletins.ts";
+import { loadReadable, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { requireBoard, visibleBoards } from "../access/visibility.ts";
 import { type KnownAgents, resolveSubscribers } from "../access/agents.ts";
@@ -52,7 +52,7 @@ export async function draftPost(
 export async function findRepeated(tx: Tx, posts: Post[]): Promise<Stored | undefined> {
   for (const key of new Set(posts.map(postKeyOf))) {
     const found = await findOpenByPostKey(tx, key);
-    const [stored] = await loadBulletins(tx, found ? [found.seq] : []);
+    const [stored] = (await loadReadable(tx, found ? [found.seq] : [])).readable;
     if (stored) return stored;
   }
   return undefined;

@@ -50,7 +50,7 @@ async function awaitLink(
   if (progress.linkAskedAtMs === undefined) {
     if (!(await store.write((tx) => hastenThread(tx, seq)))) return store.read((tx) => threadUrl(tx, seq));
     await lease.saveProgress({ ...progress, linkAskedAtMs: nowMs });
-  } else if (nowMs >= progress.linkAskedAtMs + LINK_PATIENCE_MS) return null;
+  } else if (Math.abs(nowMs - progress.linkAskedAtMs) >= LINK_PATIENCE_MS) return null;
   throw new ChatError({ kind: "wait", afterMs: LINK_POLL_MS });
 }
 
