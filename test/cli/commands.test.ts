@@ -16,6 +16,15 @@ function mailroom() {
 }
 
 describe("the command line", () => {
+  it("refuses to amend a revision that has been replaced", async () => {
+    const { run, post, show } = mailroom();
+    const id = await post();
+    expect((await run(`amend ${id} --body Second --revision 1`)).code).toBe(0);
+    expect((await run(`amend ${id} --body Third --revision 1`)).code).toBe(1);
+    expect((await run(`amend ${id} --revision 2`)).code).toBe(2);
+    expect((await show(id)).body).toBe("Second");
+  });
+
   it("does every act on the way to an approval", async () => {
     const { run, post, show } = mailroom();
     const id = await post("--protocol", "consensus", "--as", "lead");
