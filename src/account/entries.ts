@@ -16,6 +16,8 @@ export function describeEvent(event: RecordedEvent): string {
     }
     case "critique_opened":
       return "The critique round opened";
+    case "contested":
+      return "Contested";
     case "round_reopened":
       return `The ${event.round} round reopened`;
     case "clock_started":
@@ -129,6 +131,12 @@ export async function writeEntry(
       };
     case "critique_opened":
       return { ...entry, title: describeEvent(event) };
+    case "contested":
+      return {
+        ...entry,
+        quotes: [{ heading: "", text: event.note }],
+        remarks: ["The critique round opened."],
+      };
     case "round_reopened":
       return entry;
     case "subscribed":

@@ -18,6 +18,7 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
   split: "No outcome has the support that it needs.",
   too_many_partials: "Too many voters have reservations.",
   reservations_unanswered: "The poster did not answer the reservations in time.",
+  unresolved: "Its poster did not settle what the subscribers raised.",
   rejected_before:
     "The voters would pass it, but an operator has rejected this text, so only an operator can approve it.",
 };

@@ -28,7 +28,15 @@ export const ERROR_CODES = {
     "unknown_choice",
   ],
   "The text has moved on": ["revision_required", "revision_outdated", "unknown_revision", "changed"],
-  "An act": ["forbidden", "closed", "not_waiting_on_poster", "nothing_to_retry"],
+  "An act": [
+    "forbidden",
+    "closed",
+    "not_waiting_on_poster",
+    "nothing_to_retry",
+    "cannot_accept",
+    "cannot_contest",
+    "already_contested",
+  ],
   "A bound on cost": ["rate_limited", "too_deep", "too_many_amendments"],
   "The mailroom": [
     "invalid_settings",

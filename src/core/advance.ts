@@ -1,9 +1,21 @@
-import { type Bulletin, nextDueMs } from "./bulletin.ts";
+import { type Bulletin, type EscalationReason, nextDueMs } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { evolveAll } from "./evolve.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { close, escalate, type Verdict, WAIT } from "./protocols/protocol.ts";
 import { tallyOf } from "./tally.ts";
+
+const POSTER_HAD_ITS_TURN = new Set<EscalationReason>(["reservations_unanswered", "unresolved"]);
+
+/** How long the poster has to move, and what happens if it does not. */
+function postersTurn(bulletin: Bulletin): { lastsMs: number; otherwise: Verdict } {
+  const { roundTimeoutMs, escalationTimeoutMs } = bulletin.policy;
+  if (!protocolOf(bulletin).posterAnswers)
+    return { lastsMs: roundTimeoutMs, otherwise: escalate("reservations_unanswered") };
+  // A person or a script reads its review's objections when it chooses, so there is nobody else to call.
+  if (bulletin.poster.kind === "operator") return { lastsMs: escalationTimeoutMs, otherwise: close("stale") };
+  return { lastsMs: roundTimeoutMs, otherwise: escalate("unresolved") };
+}
 
 /** A verdict as events. One that only repeats the present wait gives none, so that wait's clock stands. */
 function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEvent[] {
@@ -14,8 +26,8 @@ function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEve
     case "open_critique":
       return [{ type: "critique_opened", deadlineMs: nowMs + policy.roundTimeoutMs }];
     case "ask_poster":
-      if (waitingOn === "poster" || escalation?.reason === "reservations_unanswered") return [];
-      return [{ type: "poster_asked", deadlineMs: nowMs + policy.roundTimeoutMs }];
+      if (waitingOn === "poster" || (escalation && POSTER_HAD_ITS_TURN.has(escalation.reason))) return [];
+      return [{ type: "poster_asked", deadlineMs: nowMs + postersTurn(bulletin).lastsMs }];
     case "escalate":
       if (escalation?.reason === verdict.reason) return [];
       return [{ type: "escalated", reason: verdict.reason, deadlineMs: nowMs + policy.escalationTimeoutMs }];
@@ -45,7 +57,7 @@ export function withOrdinaryRule(
 
 function verdictWhenDue(bulletin: Bulletin, dueMs: number, unwakeable: string[]): Verdict {
   if (dueMs !== bulletin.deadlineMs || bulletin.waitingOn === "operator") return close("stale");
-  if (bulletin.waitingOn === "poster") return escalate("reservations_unanswered");
+  if (bulletin.waitingOn === "poster") return postersTurn(bulletin).otherwise;
   const tally = tallyOf(bulletin);
   const leftOut = new Set(unwakeable);
   const unheard = tally.silent.filter((agentId) => !leftOut.has(agentId)).length;

@@ -25,7 +25,8 @@ export type EscalationReason =
   | "split"
   | "too_many_partials"
   | "reservations_unanswered"
-  | "rejected_before";
+  | "rejected_before"
+  | "unresolved";
 
 export interface Actor {
   kind: "agent" | "operator";
@@ -60,8 +61,8 @@ export interface Vote extends AnswerKey {
 
 export interface Condition {
   id: string;
-  /** The answer whose reservations are the condition's text. */
-  source: AnswerKey;
+  /** The answer whose reservations are the condition's text, or the operator who set it in a ruling. */
+  source: AnswerKey | { operator: string; text: string };
   fulfilled: { by: Actor; note: string; atMs: number } | null;
 }
 
@@ -79,6 +80,15 @@ export interface Revision {
   options: string[];
   digest: string;
   by: Actor;
+}
+
+/** What the poster or an operator put to the subscribers in contesting a review. */
+export interface Note {
+  by: Actor;
+  text: string;
+  /** The revision whose critique round it opened. */
+  revision: number;
+  atMs: number;
 }
 
 export interface Bulletin {
@@ -116,6 +126,8 @@ export interface Bulletin {
   escalation: { reason: EscalationReason; atMs: number } | null;
   closure: (Closure & { atMs: number }) | null;
   conditions: Condition[];
+  /** Oldest first. Missing until there is one. */
+  notes?: Note[] | undefined;
   /** Why each was silent when the wait on the subscribers ended. */
   unheard?: Silence[] | undefined;
   /** The round's deadline before queued wakes moved it. */
@@ -133,6 +145,16 @@ export const rosterOf = (bulletin: Bulletin): string[] =>
 export const sameActor = (a: Actor, b: Actor): boolean => a.kind === b.kind && a.id === b.id;
 
 export const keyOf = ({ agentId, round, revision }: AnswerKey): string => `${revision}/${round}/${agentId}`;
+
+export const MAX_AGENT_AMENDMENTS = 3;
+
+export const mayAmend = ({ revisions }: Bulletin, actor: Actor): boolean =>
+  actor.kind === "operator" ||
+  revisions.slice(1).filter(({ by }) => by.kind === "agent").length < MAX_AGENT_AMENDMENTS;
+
+/** The revision in which the present text was first put. A later one only puts it to the critics again. */
+export const textRevision = ({ revisions }: Bulletin): number =>
+  revisions.findLastIndex(({ digest }, at) => digest !== revisions[at - 1]?.digest) + 1;
 
 export function nextDueMs({ closure, deadlineMs, expiresAtMs }: Bulletin): number | null {
   const due = [deadlineMs, expiresAtMs].filter((ms) => ms !== null);

@@ -8,6 +8,7 @@ import {
   type Rule,
   type Withdraw,
 } from "./acts/close.ts";
+import { type Contest, decideContest } from "./acts/contest.ts";
 import { decideFulfill, type Fulfill } from "./acts/fulfill.ts";
 import {
   decideRetry,
@@ -20,7 +21,7 @@ import type { Bulletin } from "./bulletin.ts";
 import { allow, type Decision } from "./decision.ts";
 import { evolveAll } from "./evolve.ts";
 
-export type Command = Answer | RosterChange | Retry | Amend | Accept | Withdraw | Rule | Fulfill;
+export type Command = Answer | RosterChange | Retry | Amend | Contest | Accept | Withdraw | Rule | Fulfill;
 
 function decideAct(bulletin: Bulletin, command: Command, nowMs: number): Decision {
   switch (command.type) {
@@ -34,6 +35,8 @@ function decideAct(bulletin: Bulletin, command: Command, nowMs: number): Decisio
       return decideRetry(bulletin, command, nowMs);
     case "amend":
       return decideAmend(bulletin, command, nowMs);
+    case "contest":
+      return decideContest(bulletin, command, nowMs);
     case "accept":
       return decideAccept(bulletin, command, nowMs);
     case "withdraw":

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
-import { type Actor, type Bulletin, revisionOf, sameActor } from "./bulletin.ts";
+import { type Actor, type Bulletin, revisionOf, sameActor, textRevision } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 
 type RefusalCode =
   | "already_answered"
+  | "already_contested"
+  | "cannot_accept"
+  | "cannot_contest"
   | "choice_required"
   | "closed"
   | "empty_roster"
@@ -71,7 +74,7 @@ export function requirePoster({ id, poster }: Bulletin, actor: Actor, act: strin
 /** Nobody agrees to text they have not seen. */
 export function requireKnownRevision(bulletin: Bulletin, named: number | undefined): Refused | null {
   const current = revisionOf(bulletin);
-  if (named === undefined && current > 1) {
+  if (named === undefined && textRevision(bulletin) > 1) {
     return refuse(
       "revision_required",
       `Bulletin ${bulletin.id} was amended, so nothing was recorded. ` +
@@ -87,7 +90,7 @@ export function requireKnownRevision(bulletin: Bulletin, named: number | undefin
 
 export function requireCurrentRevision(bulletin: Bulletin, named: number | undefined): Refused | null {
   const current = revisionOf(bulletin);
-  if (named === undefined || named >= current) return requireKnownRevision(bulletin, named);
+  if (named === undefined || named >= textRevision(bulletin)) return requireKnownRevision(bulletin, named);
   return refuse(
     "revision_outdated",
     `Bulletin ${bulletin.id} has been amended since revision ${named}, so nothing was recorded. ` +

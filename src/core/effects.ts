@@ -1,5 +1,6 @@
-import { type Actor, type Bulletin, closedInFavour, rosterOf } from "./bulletin.ts";
+import { type Actor, type Bulletin, closedInFavour, rosterOf, sameActor } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
+import { protocolOf } from "./protocols/index.ts";
 import { pendingOf } from "./tally.ts";
 
 export type TellReason = "closed" | "escalated" | "poster_asked" | "late_objection";
@@ -15,7 +16,14 @@ export type Effect =
   | { type: "tell_poster"; reason: TellReason; event: BulletinEvent }
   | { type: "alert_operators"; reason: AlertReason; event: BulletinEvent };
 
-const STARTS_ASKING = new Set(["posted", "critique_opened", "round_reopened", "amended", "clock_started"]);
+const STARTS_ASKING = new Set([
+  "posted",
+  "critique_opened",
+  "contested",
+  "round_reopened",
+  "amended",
+  "clock_started",
+]);
 
 function wakeEffects(before: Bulletin | null, after: Bulletin, events: BulletinEvent[]): Effect[] {
   const effects: Effect[] = [];
@@ -71,9 +79,25 @@ function alertReason(
     if (event.type === "closed" && event.closure.resolution === "withdrawn") return "withdrawn";
   }
   const reason = tellReason(after, event);
+  // Whoever asked for a review reads its objections, so they page nobody.
+  const isObjection =
+    event.type === "poster_asked" || (event.type === "escalated" && event.reason === "opposed");
+  if (isObjection && after.poster.kind === "operator" && protocolOf(after).posterAnswers) return null;
   if (reason === "escalated" || reason === "closed") return reason;
   // An operator who posted has no conversation to be told in.
   return after.poster.kind === "operator" ? reason : null;
+}
+
+/** Those who learn of an event at their next turn: objectors of the outcome, and a raiser of its condition. */
+function findConcerned({ votes, conditions }: Bulletin, event: BulletinEvent): string[] {
+  if (event.type === "closed")
+    return votes
+      .filter(({ position }) => position === "oppose" || position === "partial")
+      .map(({ agentId }) => agentId);
+  if (event.type !== "condition_fulfilled") return [];
+  const source = conditions.find(({ id }) => id === event.conditionId)?.source;
+  const raiser = source && "agentId" in source ? [source.agentId] : [];
+  return raiser.filter((id) => !sameActor(event.by, { kind: "agent", id }));
 }
 
 /** `actor` is null when time alone caused the events. */
@@ -85,6 +109,8 @@ export function effectsOf(
 ): Effect[] {
   const effects = wakeEffects(before, after, events);
   for (const event of events) {
+    const concerned = findConcerned(after, event);
+    if (concerned.length > 0) effects.push({ type: "put_before", agentIds: [...new Set(concerned)] });
     const tell = after.poster.kind === "agent" && tellReason(after, event);
     if (tell) effects.push({ type: "tell_poster", reason: tell, event });
     const alert = alertReason(before, after, event, actor);

@@ -19,6 +19,8 @@ export type BulletinEvent =
   | { type: "posted"; bulletin: Bulletin; text: QuestionText }
   | { type: "answered"; vote: Vote; text: AnswerText }
   | { type: "critique_opened"; deadlineMs: number }
+  /** With `text` where the revision has had its critique round, and the same text is put again as the next. */
+  | { type: "contested"; by: Actor; note: string; revision: number; deadlineMs: number; text?: QuestionText }
   | { type: "round_reopened"; round: Round; deadlineMs: number; afresh: boolean }
   | { type: "clock_started"; deadlineMs: number }
   | { type: "deadline_moved"; deadlineMs: number }

@@ -1,5 +1,6 @@
 import { type Bulletin, revisionOf, type Subscriber, type Vote } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
+import { protocolOf } from "./protocols/index.ts";
 
 const unseal = (votes: Vote[]): Vote[] =>
   votes.map((vote) => (vote.sealed ? { ...vote, sealed: false } : vote));
@@ -19,6 +20,22 @@ const askSubscribers = (
   waitingOn: bulletin.waitingOn === "nobody" ? "nobody" : "subscribers",
   deadlineMs,
   escalation: null,
+});
+
+const openCritique = (bulletin: Bulletin, deadlineMs: number): Bulletin => ({
+  ...askSubscribers(endRound(bulletin), deadlineMs),
+  round: "critique",
+  discussedRevision: bulletin.discussedRevision ?? revisionOf(bulletin),
+  dissentAlerted: false,
+});
+
+const backToDiscussion = (bulletin: Bulletin): Bulletin => ({
+  ...bulletin,
+  round: "discussion",
+  discussedRevision: null,
+  subscribers: bulletin.subscribers.map((each) =>
+    each.joinedIn === "discussion" ? each : { ...each, joinedIn: "discussion" },
+  ),
 });
 
 function reopenVotes(bulletin: Bulletin): Vote[] {
@@ -45,12 +62,17 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
     case "answered":
       return { ...bulletin, votes: [...bulletin.votes, event.vote] };
     case "critique_opened":
+      return openCritique(bulletin, event.deadlineMs);
+    case "contested": {
+      const { by, note: text, revision } = event;
+      const restated = bulletin.revisions.slice(-1).map((last) => ({ ...last, by }));
       return {
-        ...askSubscribers(endRound(bulletin), event.deadlineMs),
-        round: "critique",
-        discussedRevision: revisionOf(bulletin),
-        dissentAlerted: false,
+        ...openCritique(bulletin, event.deadlineMs),
+        revisions:
+          revision > revisionOf(bulletin) ? [...bulletin.revisions, ...restated] : bulletin.revisions,
+        notes: [...(bulletin.notes ?? []), { by, text, revision, atMs: nowMs }],
       };
+    }
     case "round_reopened":
       return { ...askSubscribers(bulletin, event.deadlineMs), votes: reopenVotes(bulletin) };
     case "clock_started":
@@ -76,7 +98,10 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
       return { ...bulletin, subscribers: setActive(bulletin, event.agentIds, event.type === "subscribed") };
     case "amended":
       return {
-        ...askSubscribers(bulletin, event.deadlineMs),
+        ...askSubscribers(
+          protocolOf(bulletin).posterAnswers ? backToDiscussion(bulletin) : bulletin,
+          event.deadlineMs,
+        ),
         topic: event.text.topic,
         revisions: [...bulletin.revisions, { options: event.options, digest: event.digest, by: event.by }],
         dissentAlerted: false,

@@ -1,5 +1,6 @@
 import {
   type Bulletin,
+  mayAmend,
   optionsOf,
   type Position,
   revisionOf,
@@ -25,6 +26,7 @@ export interface Tally {
   choices: (string | null)[];
   /** The objections and reservations that still stand from those who abstained in this round. */
   unwithdrawn: Pick<Vote, "position" | "choice">[];
+  posterMayAmend: boolean;
 }
 
 export function countedVotes(bulletin: Bulletin, round: Round = bulletin.round): Vote[] {
@@ -82,6 +84,7 @@ export function tallyOf(bulletin: Bulletin): Tally {
     leader: { choice, aligns: most },
     choices: [...aligns.keys()],
     unwithdrawn: findUnwithdrawn(bulletin, votes),
+    posterMayAmend: mayAmend(bulletin, bulletin.poster),
   };
 }
 

@@ -80,6 +80,7 @@ async function saveSubscribers(
     .values(rows)
     .onConflict((conflict) =>
       conflict.columns(["bulletin_seq", "agent_id"]).doUpdateSet(({ ref }) => ({
+        joined_in: ref("excluded.joined_in"),
         active: ref("excluded.active"),
         status: ref("excluded.status"),
         owes: ref("excluded.owes"),
@@ -158,7 +159,8 @@ export async function updateBulletin(
   await saveSubscribers(tx, seq, before, after);
   await saveFlags(tx, seq, before.votes, after.votes);
   for (const event of events) {
-    if (event.type === "amended") await insertRevision(tx, seq, after, event.text, tx.nowMs);
+    if ((event.type === "amended" || event.type === "contested") && event.text)
+      await insertRevision(tx, seq, after, event.text, tx.nowMs);
     // The answer that ends a round is unsealed by the time that it is written.
     if (event.type === "answered") await insertAnswer(tx, seq, after.votes.at(-1) ?? event.vote, event.text);
   }

@@ -44,7 +44,7 @@ const closure = {
 const conditions = list(
   object({
     id: text,
-    source: object(answerKey),
+    source: (value) => object(answerKey)(value) || object({ operator: text, text })(value),
     fulfilled: orNull(object({ by: actor, note: text, atMs: isTime })),
   }),
 );
@@ -84,6 +84,8 @@ export const isState = object({
   escalation: orNull(object({ reason: text, atMs: isTime })),
   closure: orNull(object({ ...closure, atMs: isTime })),
   conditions,
+  notes: (value) =>
+    value === undefined || list(object({ by: actor, text, revision: count, atMs: isTime }))(value),
 });
 
 const IMPORTED = new Map([
@@ -102,6 +104,7 @@ const EVENTS = new Map<unknown, Shape>(
   Object.entries({
     answered: object({ vote: object({ ...answerKey, position: oneOf([...POSITIONS, null]) }) }),
     critique_opened: object(deadline),
+    contested: object({ by: actor, note: text, revision: count, ...deadline }),
     round_reopened: object({ round: isRound, ...deadline }),
     clock_started: object(deadline),
     dissent_alerted: object({ round: isRound, opposers: isNames }),

@@ -41,8 +41,9 @@ function conditionsOf({ conditions }: Bulletin, answers: StoredAnswer[]): Condit
   const texts = new Map(answers.map((answer) => [keyOf(answer), answer.reservations ?? answer.body]));
   return conditions.map(({ id, source, fulfilled }) => ({
     id,
-    text: texts.get(keyOf(source)) ?? "",
-    raisedBy: source.agentId,
+    ...("agentId" in source
+      ? { text: texts.get(keyOf(source)) ?? "", raisedBy: source.agentId, operatorOnly: false }
+      : { text: source.text, raisedBy: source.operator, operatorOnly: true }),
     status: fulfilled ? "fulfilled" : "open",
     note: fulfilled && fulfilled.note,
     fulfilledBy: fulfilled && fulfilled.by.id,
@@ -74,6 +75,12 @@ export function detailOf(
     critiques: seen.filter(({ round }) => round === "critique"),
     yourStatus: hasAnswered(bulletin, reader) ? "responded" : "pending",
     conditions: conditionsOf(bulletin, answers),
+    notes: (bulletin.notes ?? []).map(({ by, text, revision, atMs }) => ({
+      by: by.id,
+      text,
+      revision,
+      at: timeOf(atMs),
+    })),
     standing: sight.standing.map(answerOf),
     silent: silentOf(bulletin).toSorted(),
     unheard: describeSilences(bulletin, silences, reader),

@@ -72,6 +72,7 @@ export const ConditionSchema = Type.Object({
   id: Type.String(),
   text: Type.String(),
   raisedBy: Type.String(),
+  operatorOnly: Type.Boolean({ description: "An operator set it, so only an operator can fulfil it." }),
   status: Type.Enum(["open", "fulfilled"]),
   note: Nullable(Type.String()),
   fulfilledBy: Nullable(Type.String()),
@@ -91,6 +92,12 @@ export const DetailSchema = Type.Object({
   critiques: Type.Array(AnswerSchema),
   yourStatus: Type.Enum(["responded", "pending"]),
   conditions: Type.Array(ConditionSchema),
+  notes: Type.Array(
+    Type.Object({ by: Type.String(), text: Type.String(), revision: Type.Integer(), at: Time }),
+    {
+      description: "What was put to the subscribers each time that a review was contested, oldest first.",
+    },
+  ),
   standing: Type.Array(AnswerSchema, { description: "Standing objections, then standing reservations." }),
   silent: Type.Array(Type.String(), {
     description: "Subscribers with no counted answer in the latest round.",

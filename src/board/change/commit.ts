@@ -57,7 +57,8 @@ export async function recordWakers(
 async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, cause: Cause): Promise<void> {
   if (effect.type === "stop_wakes") await cancelWakes(tx, seq, effect.agentIds);
   if (effect.type === "drop_pending_wakes") await cancelPendingWakes(tx, seq);
-  if (effect.type === "put_before") await markUnread(tx, seq, effect.agentIds, bulletin.createdAtMs);
+  if (effect.type === "put_before")
+    await markUnread(tx, seq, effect.agentIds, bulletin.closure ? tx.nowMs : bulletin.createdAtMs);
   if (effect.type !== "wake") return;
   await recordWakers(tx, seq, effect.agentIds, cause);
   const roundMs = Math.min(bulletin.policy.roundTimeoutMs, (bulletin.expiresAtMs ?? Infinity) - tx.nowMs);

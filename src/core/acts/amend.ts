@@ -1,4 +1,11 @@
-import { type Actor, type Bulletin, revisionOf, rosterOf } from "../bulletin.ts";
+import {
+  type Actor,
+  type Bulletin,
+  MAX_AGENT_AMENDMENTS,
+  mayAmend,
+  revisionOf,
+  rosterOf,
+} from "../bulletin.ts";
 import {
   allow,
   type Decision,
@@ -12,8 +19,6 @@ import type { QuestionText } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { requireRosterSize } from "./roster.ts";
-
-const MAX_AGENT_AMENDMENTS = 3;
 
 /** Holds the whole new text, changed or not. */
 export interface Amend {
@@ -36,8 +41,7 @@ export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): De
   const digest = digestOf(text.topic, text.body, options);
   if (digest === bulletin.revisions.at(-1)?.digest) return allow();
 
-  const byAgent = bulletin.revisions.slice(1).filter(({ by }) => by.kind === "agent").length;
-  if (actor.kind === "agent" && byAgent >= MAX_AGENT_AMENDMENTS) {
+  if (!mayAmend(bulletin, actor)) {
     return refuse(
       "too_many_amendments",
       `An agent may amend a bulletin ${MAX_AGENT_AMENDMENTS} times, and you have. ` +

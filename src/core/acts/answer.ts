@@ -2,11 +2,13 @@ import { withOrdinaryRule } from "../advance.ts";
 import {
   type Actor,
   type Bulletin,
+  keyOf,
   optionsOf,
   type Position,
   POSITIONS,
   revisionOf,
   type Round,
+  textRevision,
   type Vote,
 } from "../bulletin.ts";
 import {
@@ -33,7 +35,7 @@ export interface Answer {
   text: AnswerText;
 }
 
-function requireTurn(bulletin: Bulletin, { actor, round }: Answer): Refused | null {
+function requireTurn(bulletin: Bulletin, { actor, round, revision }: Answer): Refused | null {
   const { id } = bulletin;
   const subscriber = bulletin.subscribers.find(({ agentId, active }) => active && agentId === actor.id);
   if (actor.kind === "operator") {
@@ -45,7 +47,9 @@ function requireTurn(bulletin: Bulletin, { actor, round }: Answer): Refused | nu
       `Only subscribers answer, and ${actor.id} is not subscribed to ${id}. Ask an operator to subscribe you.`,
     );
   }
-  if (round === "critique" && bulletin.round === "discussion") {
+  // An amendment takes a review back to its discussion, and a critique that was owed is then late.
+  const wasContested = bulletin.notes?.some((note) => note.revision === revision);
+  if (round === "critique" && bulletin.round === "discussion" && !wasContested) {
     const why = protocolOf(bulletin).rounds.critique ? "has not reached its" : "has no";
     return refuse(
       "wrong_round",
@@ -93,12 +97,25 @@ function refuseSecondAnswer(bulletin: Bulletin, { round }: Vote): Refused {
 }
 
 function dissentAfter(bulletin: Bulletin, vote: Vote): BulletinEvent[] {
-  if (vote.position !== "oppose" || bulletin.dissentAlerted) return [];
+  if (vote.position !== "oppose" || bulletin.dissentAlerted || protocolOf(bulletin).posterAnswers) return [];
   const opposers = [...countedVotes(bulletin), vote]
     .filter(({ position }) => position === "oppose")
     .map(({ agentId }) => agentId);
   if (opposers.length < bulletin.policy.dissentThreshold) return [];
   return [{ type: "dissent_alerted", round: vote.round, opposers }];
+}
+
+/** An operator's contest can put the same text again as a new revision. A further critique of that text is for it. */
+export function revisionAnswered(
+  bulletin: Bulletin,
+  { actor, round, revision }: Pick<Answer, "actor" | "round" | "revision">,
+): number {
+  if (round === "discussion") return revision ?? 1;
+  if (revision === undefined) return revisionOf(bulletin);
+  const isSecond = bulletin.votes.some(
+    (vote) => keyOf(vote) === keyOf({ agentId: actor.id, round, revision }),
+  );
+  return isSecond && revision >= textRevision(bulletin) ? revisionOf(bulletin) : revision;
 }
 
 export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number): Decision {
@@ -108,7 +125,8 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
     requireKnownRevision(bulletin, answer.revision);
   if (refused) return refused;
 
-  const { round, text, position = null, revision = 1 } = answer;
+  const { round, text, position = null } = answer;
+  const revision = revisionAnswered(bulletin, answer);
   const inFavour = position === "align" || position === "partial";
   const chosen = resolveChoice(optionsOf(bulletin, revision), answer.choice, inFavour);
   if (!chosen.ok) return chosen;
@@ -125,6 +143,9 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
     digest: digestOf(position, chosen.choice, text.body, text.reservations),
     atMs: nowMs,
   };
+  // A host that repeats a wake sends the same critique again, which is no answer to a later contest.
+  const named = earlierAnswer(bulletin, { ...vote, revision: answer.revision ?? revision });
+  if (named?.digest === vote.digest) return allow();
   const earlier = earlierAnswer(bulletin, vote);
   if (earlier) return earlier.digest === vote.digest ? allow() : refuseSecondAnswer(bulletin, vote);
 

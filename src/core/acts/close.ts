@@ -12,7 +12,7 @@ import {
 } from "../decision.ts";
 import { resolveChoice } from "../options.ts";
 import { standingOf } from "../standing.ts";
-import { tallyOf } from "../tally.ts";
+import { tallyOf, withUnwithdrawn } from "../tally.ts";
 
 export interface Accept {
   type: "accept";
@@ -32,18 +32,33 @@ export interface Rule {
   verdict: "approve" | "reject";
   reason: string;
   withConditions: boolean;
+  /** The operator's own, which only an operator can fulfil. */
+  conditions?: string[] | undefined;
   choice?: string | undefined;
   revision?: number | undefined;
 }
 
-const conditionsOf = (bulletin: Bulletin): Condition[] =>
+const listReservations = (bulletin: Bulletin): Condition["source"][] =>
   standingOf(bulletin.votes)
     .filter(({ position }) => position === "partial")
-    .map(({ agentId, round, revision }, index) => ({
-      id: `c${index + 1}`,
-      source: { agentId, round, revision },
-      fulfilled: null,
-    }));
+    .map(({ agentId, round, revision }) => ({ agentId, round, revision }));
+
+const asConditions = (sources: Condition["source"][]): Condition[] =>
+  sources.map((source, index) => ({ id: `c${index + 1}`, source, fulfilled: null }));
+
+const ownTexts = (conditions: Condition[]): string =>
+  JSON.stringify(conditions.map(({ source }) => ("text" in source ? source.text : null)));
+
+/** A review comes back to its poster with objections too, and those cannot be accepted. */
+function requireOnlyReservations(bulletin: Bulletin): Refused | null {
+  const { count, choices } = withUnwithdrawn(tallyOf(bulletin));
+  if (count.oppose === 0 && choices.length === 1) return null;
+  return refuse(
+    "cannot_accept",
+    `Only reservations can be accepted, and ${count.oppose > 0 ? "an objection stands" : "the voters chose different options"} on ${bulletin.id}. ` +
+      `Amend it, contest it or withdraw it.`,
+  );
+}
 
 const closeAs = (closure: Closure, conditions: Condition[] = []): Decision =>
   allow({ type: "closed", closure, conditions });
@@ -80,9 +95,10 @@ export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, no
     requireOpen(bulletin) ??
     requireWaitOnPoster(bulletin) ??
     reweigh(bulletin, nowMs) ??
+    requireOnlyReservations(bulletin) ??
     closeAs(
       { resolution: "conditional", choice, by: actor, note: null, verdict: null },
-      conditionsOf(bulletin),
+      asConditions(listReservations(bulletin)),
     )
   );
 }
@@ -98,10 +114,10 @@ export function decideWithdraw(bulletin: Bulletin, { actor, note }: Withdraw): D
 }
 
 export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
-  const { actor, verdict, reason, withConditions } = rule;
+  const { actor, verdict, reason, withConditions, conditions: own = [] } = rule;
   const refused = requireOperator(actor, "rule on a bulletin") ?? requireTextSeen(bulletin, rule.revision);
   if (refused) return refused;
-  if (withConditions && verdict === "reject") {
+  if ((withConditions || own.length > 0) && verdict === "reject") {
     return refuse(
       "invalid_argument",
       "Only an approval can carry conditions. Approve, or reject without them.",
@@ -111,13 +127,16 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
   if (!chosen.ok) return requireOpen(bulletin) ?? chosen;
 
   const { choice } = chosen;
-  const conditions = withConditions ? conditionsOf(bulletin) : [];
+  const conditions = asConditions([
+    ...(withConditions ? listReservations(bulletin) : []),
+    ...[...new Set(own)].map((text) => ({ operator: actor.id, text })),
+  ]);
   const { closure } = bulletin;
   const repeated =
     closure?.verdict === verdict &&
     closure.note === reason &&
     closure.choice === choice &&
-    conditions.length === bulletin.conditions.length;
+    ownTexts(conditions) === ownTexts(bulletin.conditions);
   if (repeated) return allow();
   return (
     requireOpen(bulletin) ??

@@ -19,7 +19,12 @@ export function decideFulfill(bulletin: Bulletin, { actor, conditionId, note }: 
         (ids ? `Name one of: ${ids}.` : `It gets conditions only when reservations are accepted.`),
     );
   }
-  const raiser = condition.source.agentId;
+  const raiser = "agentId" in condition.source ? condition.source.agentId : null;
+  if (actor.kind === "agent" && raiser === null)
+    return refuse(
+      "forbidden",
+      `An operator set ${condition.id}, so only an operator may fulfill it. Tell one how it was met.`,
+    );
   if (actor.kind === "agent" && actor.id !== raiser && !sameActor(actor, bulletin.poster)) {
     return refuse(
       "forbidden",

@@ -1,6 +1,14 @@
 import type { Policy } from "../policy.ts";
 import { allAnswered, moreThanHalf, type Tally, withUnwithdrawn } from "../tally.ts";
-import { close, discussionBeforeCritique, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
+import {
+  ASK_POSTER,
+  close,
+  discussionBeforeCritique,
+  escalate,
+  type Protocol,
+  type Verdict,
+  WAIT,
+} from "./protocol.ts";
 
 function weighCritiques(tally: Tally, policy: Policy): Verdict {
   const { count, roster, voters, choices, leader } = withUnwithdrawn(tally);
@@ -11,11 +19,11 @@ function weighCritiques(tally: Tally, policy: Policy): Verdict {
   if (choices.length > 1 || count.align + count.partial < voters) return escalate("split");
   if (count.partial === 0) return close("consensus", leader.choice);
   if (count.partial / voters >= policy.consensusPartialThreshold) return escalate("too_many_partials");
-  return { type: "ask_poster" };
+  return ASK_POSTER;
 }
 
 export const consensus: Protocol = {
-  purpose: "all must agree",
+  purpose: "all must agree after reading each other, which finds facts that matter only together",
   stakes: "It passes only if no objection stands after the critique round.",
   asksForAnswers: true,
   openRoster: false,

@@ -1,3 +1,3 @@
-export const PROTOCOLS = ["advisory", "consensus", "majority", "fyi"] as const;
+export const PROTOCOLS = ["advisory", "consensus", "majority", "fyi", "review"] as const;
 export type ProtocolName = (typeof PROTOCOLS)[number];
 export const DEFAULT_PROTOCOL: ProtocolName = "advisory";

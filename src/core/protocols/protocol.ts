@@ -27,10 +27,16 @@ export interface Protocol {
   asksForAnswers: boolean;
   /** Whether the poster and subscribers may add subscribers. Never where that could swing a vote. */
   openRoster: boolean;
+  /**
+   * Whether objections go to the poster and not to a human. It then amends, which starts the discussion again,
+   * or contests, which opens the critique round.
+   */
+  posterAnswers?: true;
   rounds: Partial<Record<Round, RoundRules>>;
 }
 
 export const WAIT: Verdict = { type: "wait" };
+export const ASK_POSTER: Verdict = { type: "ask_poster" };
 export const escalate = (reason: EscalationReason): Verdict => ({ type: "escalate", reason });
 export const close = (resolution: Resolution, choice: string | null = null): Verdict => ({
   type: "close",
