@@ -1,5 +1,5 @@
 import { type Command, CommanderError, Option } from "commander";
-import { failureOf } from "../board/call.ts";
+import { failureOf, reportFailure } from "../board/call.ts";
 import { BulletinError } from "../common/errors.ts";
 import { refuseMissingValues } from "./flag-values.ts";
 import { type GlobalFlags, openSession, printJson, type Session } from "./session.ts";
@@ -32,15 +32,6 @@ function repeatGlobalOptions({ commands }: Command): void {
   for (const command of commands) {
     for (const option of globalOptions()) command.addOption(option.hideHelp());
     repeatGlobalOptions(command);
-  }
-}
-
-function secretsOf(session: Session | undefined): string[] {
-  try {
-    return session?.board.settings().secrets ?? [];
-  } catch {
-    // The settings are the very fault being reported.
-    return [];
   }
 }
 
@@ -86,7 +77,7 @@ export async function runProgram(
     const cause = parsing
       ? usageError(`${error.message.replace(/^error: /, "")}\nAdd --help to see the usage.`)
       : error;
-    const failure = failureOf(cause, secretsOf(session));
+    const failure = session ? reportFailure(session.board, cause) : failureOf(cause);
     if (session?.json ?? argv.includes("--json")) printJson(io, failure);
     else io.stderr.write(`Error (${failure.code}): ${clean(failure.message)}\n`);
     return failure.code === "usage" ? EXIT.usage : EXIT.failed;

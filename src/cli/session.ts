@@ -1,5 +1,5 @@
 import type { Board, Caller } from "../board/board.ts";
-import { call, failureOf, type OperationName, type ResultFor } from "../board/call.ts";
+import { call, reportFailure, type OperationName, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/local-board.ts";
 import type { Failure } from "../board/operation.ts";
 import { BulletinError } from "../common/errors.ts";
@@ -78,7 +78,10 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
     if (url) {
       const remote = { url, token: env.BULLETIN_TOKEN?.trim() };
       server ??= import("../http/client.ts").then(({ remoteCall }) => remoteCall(remote, caller));
-      return server.then((send) => send(name, args, signal), failureOf) as Promise<ResultFor<typeof name>>;
+      return server.then(
+        (send) => send(name, args, signal),
+        (error: unknown) => reportFailure(local, error),
+      ) as Promise<ResultFor<typeof name>>;
     }
     const result = await call(board, name, args, { ...caller, signal });
     if (result.status === "error" && result.code === "invalid_settings") return result;

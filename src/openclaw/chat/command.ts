@@ -1,5 +1,5 @@
 import type { Board } from "../../board/board.ts";
-import { failureOf } from "../../board/call.ts";
+import { reportFailure } from "../../board/call.ts";
 import { findByThread } from "../../chat/threads/progress.ts";
 import { renderMarkdown, ZERO_WIDTH_SPACE } from "../../chat/format/markdown.ts";
 import { type Message, quote } from "../../chat/format/message.ts";
@@ -72,13 +72,12 @@ export async function answerCommand(
       `OpenClaw passes on only ${HOST_ARGS_LIMIT} characters of a command. Shorten it, or use the command line.`,
     );
   }
-  let secrets: string[] = [];
   try {
-    secrets = board.settings().secrets;
+    board.settings();
     const caller = { actor: { kind: "operator", id: `${channel}:${senderId ?? "owner"}` } } as const;
     const threadBulletinId = await bulletinOfThread(board, context);
     return replyText(await runCommand({ board, caller, threadBulletinId, format }, args));
   } catch (error) {
-    return refusal(failureOf(error, secrets).message);
+    return refusal(reportFailure(board, error).message);
   }
 }
