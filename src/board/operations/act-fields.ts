@@ -1,6 +1,6 @@
 import { uncapitalize } from "../arguments/flags.ts";
 import type { Fields } from "../arguments/arguments.ts";
-import { type Field, flag, line, oneOf, required, shown, text } from "../arguments/fields.ts";
+import { type Field, flag, line, list, oneOf, required, shown, text } from "../arguments/fields.ts";
 import {
   body,
   bulletinId,
@@ -13,6 +13,8 @@ import {
 } from "./common-fields.ts";
 
 // The dashboard imports this file, so it must not import the handlers.
+
+const MAX_CONDITIONS = 20;
 
 const note = (description: string, label: string, hint = "") =>
   shown(text(description, MAX_NOTE), { label, hint });
@@ -27,6 +29,15 @@ export const ruleFields = {
   verdict: shown(required(oneOf("Your decision.", ["approve", "reject"])), { positional: true }),
   choice: line("The option that you approve, if it has options."),
   withConditions: flag("Take the standing reservations as conditions of the approval."),
+  conditions: shown(
+    list("Conditions of your own, which only an operator can fulfil.", MAX_CONDITIONS, false),
+    {
+      flag: "condition",
+      help: "A condition of your own, which only an operator can fulfil. Repeat it for more.",
+      label: "Your own conditions",
+      hint: "One a line. Only an operator can fulfil them.",
+    },
+  ),
   reason: required(
     note(
       "Why. The poster is told, and the record keeps it.",
@@ -68,6 +79,21 @@ export const ACTIONS = {
       body: body("The whole new body."),
       options: options("The new options."),
       note: note("Why.", "Why"),
+      revision,
+    },
+  },
+  contest: {
+    purpose: "on a review, answer the objections without changing the text",
+    description: "Argue or ask a question on a review, and open its critique round.",
+    done: "Contested. The subscribers are asked again, with your note.",
+    fields: {
+      note: required(
+        note(
+          "What you put to the subscribers.",
+          "Your note",
+          "Every subscriber reads it, and answers again.",
+        ),
+      ),
       revision,
     },
   },

@@ -48,7 +48,8 @@ function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>
     async report(tx, { stored, events }) {
       const summary = summaryOf(stored, actor);
       const own = stored.bulletin.votes.filter((vote) => vote.agentId === actor.id && vote.round === round);
-      const vote = own.find((each) => each.revision === (args.revision ?? 1)) ?? own.at(-1);
+      const named = events.length === 0 && own.find((each) => each.revision === args.revision);
+      const vote = named || own.at(-1);
       const counted = vote !== undefined && countedVotes(stored.bulletin, round).includes(vote);
       const recorded = `Your ${answerNoun(round)} ${events.length === 0 ? "was already" : "is"} recorded`;
       const late = counted ? "" : ", but it does not count: its round or revision has ended";

@@ -67,6 +67,10 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
     }
     case "amend":
       return amendment(tx, stored, context, args);
+    case "contest": {
+      const body = (await loadRevisions(tx, stored.seq)).at(-1)?.body ?? "";
+      return { type: "contest", actor, note: args.note, body, revision: args.revision };
+    }
     case "accept":
       return { type: "accept", actor, revision: args.revision };
     case "withdraw":
@@ -84,7 +88,7 @@ function describeDone({ action }: Arguments, { stored, events }: Acted): string 
 
 export const update = defineOperation({
   description:
-    "Act on a bulletin: add subscribers, amend it, accept its reservations, withdraw it, or fulfill a condition.",
+    "Act on a bulletin: add subscribers, amend it, contest a review, accept its reservations, withdraw it, or fulfill a condition.",
   access: "act",
   fields: updateFields,
   resultSchema: async () => (await import("./results.ts")).ActResult,
