@@ -78,6 +78,8 @@ export function boardFor(world: World, process: Process, onWrite?: OnWrite): Boa
     settings: () => world.settings,
     hostAgents: () => [...agentsReached(world.reaches, "hosted"), OUTSIDER],
     store: { read: inTurn("read"), write: inTurn("write"), watch, close },
+    // What was not injected is caught by the "no surprise" checks.
+    logUnexpected() {},
     close,
   };
 }
