@@ -3,7 +3,7 @@ import { nearest } from "../config/nearest.ts";
 import { type Position, POSITIONS } from "../core/bulletin.ts";
 import { findObjects, isValidJson } from "./find-objects.ts";
 import { createQuotationTest } from "./quotations.ts";
-import type { Scanned } from "./scan-json.ts";
+import { findThinkingEnd, type Scanned } from "./scan-json.ts";
 
 /** Text that was not given is empty. */
 export interface Answer {
@@ -30,6 +30,9 @@ const MAX_CANDIDATES = 200;
 const MAX_COMPARED_KEYS = 8;
 const LONGEST_WORD = 64;
 const KNOWN_KEYS = new Set(["position", "response", "reservations", "choice", "bulletinid", "revision"]);
+
+/** A line such as `position: oppose`, outside JSON. A command line's envelope writes its line breaks as `\n`. */
+const BARE_NO = /(?:^|\\n)[ \t>*#-]{0,20}position[ *]{0,9}[:=][ \t*"'`]{0,9}(?:oppose|partial)/im;
 
 const fold = (word: string): string =>
   word
@@ -73,6 +76,10 @@ const mayMeanReservations = (name: string): boolean =>
   !/^observations?$/.test(name) &&
   (name.startsWith("reserv") ||
     (name.length > 5 && nearest(name, ["reservations", ""]).join() === "reservations"));
+
+/** A no inside other words or JSON that gives no reasons could as well be data in a log. */
+const mayBeLogData = (node: Scanned): boolean =>
+  !node.alone && !filledEntries(node).some(({ name }) => name === "response" || mayMeanReservations(name));
 
 function toAnswer(nodes: Scanned[], position: Position | null): Answer {
   const entries = nodes.flatMap(filledEntries);
@@ -123,6 +130,9 @@ function findDoubt(node: Scanned): string | null {
     : `Its answer needs its reasons, as text, in "response"`;
 }
 
+const TWO_POSITIONS =
+  "Its output gives another position beside its answer. Print the answer and nothing else";
+
 const refuse = (fault: string, attempted = true): Reading => ({ answer: null, fault, attempted });
 
 /**
@@ -159,8 +169,10 @@ export function readAnswer(output: string, circumstances: Circumstances): Readin
     ),
   );
   const final = here.filter(({ draft }) => draft === "no");
-  if (final.some(isNo)) return joinNoes(final.filter(isNo));
   const standing = final.filter(({ alone }) => alone);
+  if (standing.length > 0 && final.some(isNo) && final.filter(isNo).every(mayBeLogData))
+    return refuse(TWO_POSITIONS);
+  if (final.some(isNo)) return joinNoes(final.filter(isNo));
   const doubtfulNoes = here.filter((node) => node.draft === "maybe" && isNo(node));
   const [first] = standing;
   if (!first && doubtfulNoes.length > 0) return joinNoes(doubtfulNoes);
@@ -177,6 +189,7 @@ export function readAnswer(output: string, circumstances: Circumstances): Readin
   if (failed) return refuse("Its run did not end well");
   const doubt = standing.map(findDoubt).find(Boolean);
   if (doubt) return refuse(doubt);
+  if (BARE_NO.test(output.slice(findThinkingEnd(output)))) return refuse(TWO_POSITIONS);
   const answers = standing.map((node) => JSON.stringify(toAnswer([node], findPosition(node))));
   if (tooMany || new Set(answers).size > 1) return refuse("It printed more than one answer");
   return { answer: toAnswer([first], findPosition(first)) };

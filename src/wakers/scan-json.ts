@@ -11,15 +11,19 @@ export interface Scanned {
   draft: "no" | "maybe" | "yes";
 }
 
-const THINK = "(?:think|thinking|thought|reasoning)";
-const OPENER = new RegExp(String.raw`\{|\[(?=\s*[{["])|</?${THINK}(?:\s[^<>\n]{0,100})?>`, "gi");
+const THINK = "(?:think|thinking|thought|reasoning|scratch_?pad)";
+// The third form of each is what Ollama's command line prints.
+const THINK_START = String.raw`<${THINK}(?:\s[^<>\n]{0,100})?>|\[${THINK}\]|(?<![^\r\n])Thinking\.{3}`;
+const THINK_END = String.raw`</${THINK}\s{0,9}>|\[/${THINK}\]|\.{3}done thinking\.`;
+const THINK_ENDS = new RegExp(THINK_END, "gi");
+const OPENER = new RegExp(String.raw`\{|\[(?=\s*[{["])|(${THINK_START})|(${THINK_END})`, "gi");
 const GAP = /(?:[\s,]+|\/\/.*|\/\*[^*]{0,200}\*\/)*/y;
 const KEY = /(?:"((?:[^"\\\n]|\\.){0,300})"|['“]([^'”\n]{0,300})['”]|([\w-]{1,300}))\s*:/y;
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"(?=\s*[,}\]])/y;
 const AFTER_VALUE = String.raw`\s*(?:[{}\]]|/[/*]|\x60{3}|"\w+":|$|,\s*(?:["'“{}[\]/]|\w+\s*:|$))`;
 /** A string with raw quotes or line breaks ends at a quote that looks final, or where something else starts. */
 const looseEnd = (quote: string): RegExp =>
-  new RegExp(String.raw`\\[^]|(${quote})(?=${AFTER_VALUE})|\n(?=[ \t]*\{)|</${THINK}>`, "gi");
+  new RegExp(String.raw`\\[^]|(${quote})(?=${AFTER_VALUE})|\n(?=[ \t]*\{)|${THINK_END}`, "gi");
 const LOOSE_ENDS: Record<string, RegExp> = { '"': looseEnd('"'), "'": looseEnd("'"), "“": looseEnd("”") };
 const BARE_VALUE = /[^,{}[\]<\n]+/y;
 const BARE_ITEM = /[\d.eE+-]+|true|false|null/y;
@@ -47,9 +51,21 @@ function scanString(text: string, at: number, ends: RegExp): { content: string; 
   return { content: text.slice(at + 1, stop), end: found?.[1] ? stop + 1 : stop };
 }
 
-/** Reads from the bracket at `start` for as long as it makes sense. A stack, since nesting has no bound. */
-function scanBrackets(text: string, start: number): Scanned {
+/** Where the last mark that ends a model's thinking ends, or 0. */
+export function findThinkingEnd(text: string): number {
+  let end = 0;
+  for (const { 0: mark, index } of text.matchAll(THINK_ENDS)) end = index + mark.length;
+  return end;
+}
+
+/**
+ * Reads from the bracket at `start` for as long as it makes sense. A stack, since nesting has no bound.
+ * JSON that never closes, such as a log line cut short, does not own the whole lines of JSON that follow it.
+ */
+function scanBrackets(text: string, start: number): [root: Scanned, ...following: Scanned[]] {
   const open: { node: Scanned; key: string; from: number; innerLists: number }[] = [];
+  const onOwnLines = new Set<Scanned>();
+  const following = new Set<Scanned>();
   let at = start;
   function enter(key: string): Scanned {
     const node: Scanned = { entries: [], children: [], source: "", closed: false, alone: false, draft: "no" };
@@ -67,6 +83,11 @@ function scanBrackets(text: string, start: number): Scanned {
       if (!lost && top.innerLists-- > 0) continue;
       node.closed = !lost;
       node.source = text.slice(from, at);
+      if (!lost && text[from - 1] === "\n" && matchAt(LINE_END, text, at)) onOwnLines.add(node);
+      if (lost) {
+        for (const { child } of node.children) if (onOwnLines.has(child)) following.add(child);
+        node.children = node.children.filter(({ child }) => !following.has(child));
+      }
       open.pop();
       open.at(-1)?.node.entries.push({ key: top.key, text: node.source, isString: false });
       continue;
@@ -96,7 +117,8 @@ function scanBrackets(text: string, start: number): Scanned {
       lost = bare === "";
     }
   }
-  return root;
+  for (const node of following) node.alone = true;
+  return [root, ...following];
 }
 
 /**
@@ -109,24 +131,29 @@ export function scanJson(text: string): Scanned[] {
   const thinking: number[] = [];
   let beforeStrayTag = 0;
   let tagEnd = 0;
+  const thinkingEnd = findThinkingEnd(text);
   let at = 0;
   for (let opener = matchAt(OPENER, text, at); opener; opener = matchAt(OPENER, text, at)) {
-    const { 0: token, index } = opener;
-    if (token.startsWith("<")) {
-      if (!token.startsWith("</")) thinking.push(found.length);
+    const { 0: token, 1: starts, 2: ends, index } = opener;
+    // With no end to match, these are only words, which a script may print as progress.
+    if (starts && !token.startsWith("<") && index >= thinkingEnd && token !== "[THINK]")
+      at = index + token.length;
+    else if (starts || ends) {
+      if (starts) thinking.push(found.length);
       else if (thinking.length > 1) thinking.pop();
       // Some chat templates write the opening tag themselves, so that only the closing one is printed.
       else if (thinking.length === 0) beforeStrayTag = found.length;
       else for (const node of found.slice(thinking.pop())) node.draft = "yes";
       at = tagEnd = index + token.length;
     } else {
-      const node = scanBrackets(text, index);
+      const [node, ...following] = scanBrackets(text, index);
       let margin = index;
       while (/[ \t\ufeff]/.test(text.charAt(margin - 1))) margin--;
       const startsLine = margin === tagEnd || /[\r\n]/.test(text.charAt(margin - 1));
       at = index + node.source.length;
       node.alone = startsLine && (!node.closed || matchAt(LINE_END, text, at) !== null);
       if (node.entries.length > 0) found.push(node);
+      for (const each of following) found.push(each);
     }
   }
   for (const [index, node] of found.entries())
