@@ -16,7 +16,7 @@ function describeFault(error: unknown, setting: string): ChatCheck {
   return {
     ok: false,
     setting,
-    message: `${error.message}. Check the network and apiBaseUrl, then try again.`,
+    message: `${error.message}. Check the network, HTTPS_PROXY and apiBaseUrl, then try again.`,
   };
 }
 

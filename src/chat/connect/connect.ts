@@ -7,6 +7,8 @@ import type { Connect, DirectSender, Sender } from "./sender.ts";
 import { connectThroughHost, type HostChannels } from "./through-host.ts";
 
 const CALL_TIMEOUT_MS = 10_000;
+/** The host's channels cannot be interrupted, so this outlasts their own timeouts. iMessage's is 180 s. */
+const HOST_TIMEOUT_MS = 200_000;
 /** A library would percent-encode any other character in a URL, and redaction would then miss the token. */
 const TOKEN = /^(Bot )?[\w:.=+/~-]+$/;
 
@@ -56,7 +58,11 @@ async function connect(settings: Settings, options: ConnectOptions): Promise<Sen
   const direct = await connectDirect(settings, options);
   if (direct || !options.host) return direct;
   const channel = await options.host(settings.platform, settings.accountId);
-  return connectThroughHost(channel, getTraits(settings.platform), callOptions(settings, options));
+  return connectThroughHost(
+    channel,
+    getTraits(settings.platform),
+    callOptions(settings, { timeoutMs: HOST_TIMEOUT_MS, ...options }),
+  );
 }
 
 /** Reuses one sender, and its rate limits, until the settings change. Gives null if this process cannot send. */

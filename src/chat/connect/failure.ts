@@ -3,7 +3,7 @@ export type Failure =
   /** Nothing is wrong: the platform's pace allows no more for now. */
   | { kind: "wait"; afterMs: number }
   /** It may work later, and it may have worked already. */
-  | { kind: "retry"; cause: string }
+  | { kind: "retry"; cause: string; timedOut?: boolean }
   /** The thread was deleted or can no longer be written to. */
   | { kind: "gone"; cause: string }
   /** It cannot work until someone acts. `channel` stands for whichever setting named the channel. */
@@ -43,7 +43,7 @@ export const failedAs = (error: unknown, ...kinds: Failure["kind"][]): boolean =
 
 /** For a reply that did not come from the platform's API, such as a proxy's error page. */
 export const byHttpStatus = (status: number, cause: string): Failure =>
-  status >= 500 || status === 408 || status === 429
+  status >= 500 || [407, 408, 429].includes(status)
     ? { kind: "retry", cause }
     : permanent(cause, "apiBaseUrl", "it must be the address of the platform's API, or be left out");
 

@@ -1,15 +1,34 @@
 import { ChatError } from "./failure.ts";
 import { type Block, line, type Message } from "../format/message.ts";
 
+const NOTICE = line("Some text could not be shown: the platform refused it. /bulletin show has it.");
+const BARE_NOTICE = line("The platform refused a message about a bulletin. See /bulletin list.");
+export const BARE_TITLE = "Bulletin";
+
 const isQuoted = ({ kind }: Block): boolean => kind === "quote" || kind === "code";
+
+/** Versions of a message that hold less and less of what others wrote: no quotes, then no topic, then nothing. */
+function listPlainerVersions({ title, blocks }: Message): Message[] {
+  const unquoted = [NOTICE, ...blocks.filter((block) => !isQuoted(block))];
+  const [beforeTopic = title] = title.split(" · ");
+  const pointers = blocks.filter(({ kind }) => kind === "mention" || kind === "link");
+  return [
+    ...(blocks.some(isQuoted) ? [{ title, blocks: unquoted }] : []),
+    ...(beforeTopic === title ? [] : [{ title: beforeTopic, blocks: unquoted }]),
+    { title: BARE_TITLE, blocks: [BARE_NOTICE, ...pointers] },
+  ];
+}
 
 /** One text that a platform will not take must not stop the rest of a thread, or hide an escalation. */
 export async function sendOrExplain(part: Message, send: (message: Message) => Promise<void>): Promise<void> {
-  try {
-    await send(part);
-  } catch (error) {
-    if (!(error instanceof ChatError && "aboutText" in error.failure)) throw error;
-    const notice = line("Some text could not be shown: the platform refused it. /bulletin show has it.");
-    await send({ title: part.title, blocks: [notice, ...part.blocks.filter((block) => !isQuoted(block))] });
+  let refusal: unknown;
+  for (const version of [part, ...listPlainerVersions(part)]) {
+    try {
+      return await send(version);
+    } catch (error) {
+      if (!(error instanceof ChatError && "aboutText" in error.failure)) throw error;
+      refusal = error;
+    }
   }
+  throw refusal;
 }

@@ -44,7 +44,11 @@ export function createCall(
       return await Promise.race([aborted, run(attempt.signal)]);
     } catch (error) {
       if (attempt.signal.aborted)
-        throw new ChatError({ kind: "retry", cause: String(attempt.signal.reason) });
+        throw new ChatError({
+          kind: "retry",
+          cause: String(attempt.signal.reason),
+          timedOut: !signal.aborted,
+        });
       const failure = error instanceof ChatError ? error.failure : classify(error, inThread);
       if (pace && "aboutText" in failure) pacer.giveBack(pace);
       if (failure.kind !== "wait")

@@ -7,6 +7,15 @@ import {
   type RequestData,
   RequestMethod,
 } from "@discordjs/rest";
+import { ProxyAgent } from "undici";
+import {
+  findMissingPermissions,
+  type Guild,
+  type Member,
+  type Overwrite,
+  type Permission,
+} from "../connect/discord-permissions.ts";
+import { findProxy } from "../connect/proxy.ts";
 import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
@@ -21,6 +30,8 @@ const WEEK_MINUTES = 10_080;
 const SUPPRESS_EMBEDS = 4;
 const TEXT_TYPES = [0, 5];
 const FORUM_TYPES = [15, 16];
+const THREAD_TYPES = [10, 11, 12];
+const REQUIRE_TAG = 16;
 const CODE = {
   unknownChannel: 10003,
   unknownMessage: 10008,
@@ -28,8 +39,8 @@ const CODE = {
   exists: 160004,
   locked: 160005,
 };
-/** An invalid body, AutoMod, and the filter for harmful links. */
-const BAD_TEXT_CODES = [50035, 200000, 240000];
+/** An invalid body, AutoMod on a message and on a title, and the filter for harmful links. */
+const BAD_TEXT_CODES = [50035, 200000, 200001, 240000];
 const PERMISSIONS = "View Channel, Send Messages, Create Public Threads and Send Messages in Threads";
 
 interface Channel {
@@ -38,6 +49,8 @@ interface Channel {
   name?: string;
   guild_id?: string;
   parent_id?: string;
+  flags?: number;
+  permission_overwrites?: Overwrite[];
 }
 
 const dialect: Dialect = {
@@ -83,9 +96,21 @@ const toRequestBody = (message: Message) => ({
   flags: SUPPRESS_EMBEDS,
 });
 
+function listNeededPermissions({ type }: Channel, use: "threads" | "messages"): Permission[] {
+  if (THREAD_TYPES.includes(type)) return ["View Channel", "Send Messages in Threads"];
+  const basic: Permission[] = ["View Channel", "Send Messages"];
+  if (use === "messages") return basic;
+  // In a forum, Send Messages is what allows a post.
+  if (FORUM_TYPES.includes(type)) return [...basic, "Send Messages in Threads"];
+  return [...basic, "Create Public Threads", "Send Messages in Threads"];
+}
+
 export function connect(connection: Connection): DirectSender {
+  const apiUrl = connection.apiBaseUrl?.replace(/\/v10$/, "") ?? "https://discord.com/api";
+  const proxy = findProxy(apiUrl);
   const rest = new REST({
-    api: connection.apiBaseUrl?.replace(/\/v10$/, "") ?? "https://discord.com/api",
+    api: apiUrl,
+    agent: proxy ? new ProxyAgent(proxy) : null,
     retries: 0,
     // The library follows Discord's rate-limit headers; this makes it report a wait and not sit it out.
     rejectOnRateLimit: () => true,
@@ -157,6 +182,29 @@ export function connect(connection: Connection): DirectSender {
     throw new ChatError(permanent(`Discord channel ${id} cannot hold ${use}`, "channel", remedy));
   }
 
+  async function checkChannel(id: string, use: "threads" | "messages", signal: AbortSignal): Promise<string> {
+    const channel = await channelFor(id, use, signal);
+    const name = `#${channel.name ?? id}`;
+    if ((channel.flags ?? 0) & REQUIRE_TAG)
+      throw new ChatError(
+        permanent(`${name} requires a tag on each post`, "channel", "make its tags optional"),
+      );
+    // A direct conversation has no permissions.
+    if (!channel.guild_id) return `The bot can see ${name}.`;
+    const get = <T>(route: `/${string}`) => api<T>({ signal }, RequestMethod.Get, route);
+    const bot = await get<{ id: string }>("/users/@me");
+    const parent = THREAD_TYPES.includes(channel.type) && channel.parent_id;
+    const missing = findMissingPermissions(
+      listNeededPermissions(channel, use),
+      await get<Guild>(`/guilds/${channel.guild_id}`),
+      await get<Member>(`/guilds/${channel.guild_id}/members/${bot.id}`),
+      (parent ? await fetchChannel(parent, signal) : channel).permission_overwrites ?? [],
+    );
+    if (missing.length === 0) return `The bot has the permissions that it needs in ${name}.`;
+    const cause = `In ${name} the bot lacks ${missing.join(", ")}`;
+    throw new ChatError(permanent(cause, "channel", "allow that in the channel's permissions"));
+  }
+
   return {
     format: { limit: TEXT_LIMIT, render: (message) => renderMarkdown(message, dialect) },
     send: async (channel, part, attempt) => void (await post(channel, part, attempt)),
@@ -178,7 +226,6 @@ export function connect(connection: Connection): DirectSender {
     },
     checkToken: async (signal) =>
       `Discord knows the bot as ${(await api<{ username: string }>({ signal }, RequestMethod.Get, "/users/@me")).username}.`,
-    checkChannel: async (id, use, signal) =>
-      `The bot can see #${(await channelFor(id, use, signal)).name ?? id}.`,
+    checkChannel,
   };
 }

@@ -6,6 +6,8 @@ import {
   type WebAPICallError,
   WebClient,
 } from "@slack/web-api";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { findProxy } from "../connect/proxy.ts";
 import { messageOf } from "../../common/errors.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import {
@@ -110,12 +112,16 @@ function classify(thrown: unknown, inThread: boolean): Failure {
 
 export function connect(connection: Connection): DirectSender {
   const call = createCall(connection, classify);
+  const slackApiUrl = connection.apiBaseUrl ?? "https://slack.com/api";
+  const proxy = findProxy(slackApiUrl);
+  const agent = proxy ? new HttpsProxyAgent(proxy) : undefined;
   const silent = (): void => {};
   // A client per call is the library's only way to take a signal. Its log is off: failures reach the outbox.
   const api = <T>(request: Request, run: (client: WebClient) => Promise<T>): Promise<T> =>
     call(request, (signal) => {
       const client = new WebClient(connection.token, {
-        slackApiUrl: connection.apiBaseUrl ?? "https://slack.com/api",
+        slackApiUrl,
+        agent,
         retryConfig: { retries: 0 },
         rejectRateLimitedCalls: true,
         requestInterceptor: (config) => Object.assign(config, { signal }),

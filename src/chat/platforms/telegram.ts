@@ -1,4 +1,6 @@
 import { Api, GrammyError, HttpError } from "grammy";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { findProxy } from "../connect/proxy.ts";
 import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
@@ -88,7 +90,10 @@ const linkTo = (chat: string, messageId: string): string | null =>
   chat.startsWith("-100") ? `https://t.me/c/${chat.slice(4)}/${messageId}` : null;
 
 export function connect(connection: Connection): DirectSender {
-  const bot = new Api(connection.token, { apiRoot: connection.apiBaseUrl ?? "https://api.telegram.org" });
+  const apiRoot = connection.apiBaseUrl ?? "https://api.telegram.org";
+  const proxy = findProxy(apiRoot);
+  const baseFetchConfig = proxy ? { agent: new HttpsProxyAgent(proxy) } : {};
+  const bot = new Api(connection.token, { apiRoot, baseFetchConfig });
   const call = createCall(connection, classify);
   const api = <T>(request: Request, run: (signal: Signal) => Promise<T>): Promise<T> =>
     call(request, (signal) => run(signal as unknown as Signal));

@@ -10,7 +10,7 @@ import { startProgress, type ThreadProgress, loadThreadProgress, saveThreadProgr
 import { oneLine } from "../format/message.ts";
 import { nextParts } from "./next-parts.ts";
 import { CHAT_READER } from "./past.ts";
-import { sendOrExplain } from "../connect/send-or-explain.ts";
+import { BARE_TITLE, sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Sender, Threads } from "../connect/sender.ts";
 import { split } from "../format/split.ts";
 
@@ -64,18 +64,22 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   async function open(threads: Threads, key: string): Promise<void> {
     const { card, digest, name } = await currentCard();
-    const { step } = progress;
-    const thread = await threads.open({
-      channel,
-      name,
-      card,
-      key,
-      signal,
-      step,
-      saveStep: (step) => save({ step }),
+    await sendOrExplain(card, async (shown) => {
+      const { step } = progress;
+      // A retry finds a forum post by its name, so even the barest name must be unique.
+      const plainName = shown.title === BARE_TITLE ? `${BARE_TITLE} ${key.slice(0, 8)}` : shown.title;
+      const thread = await threads.open({
+        channel,
+        name: shown === card ? name : plainName,
+        card: shown,
+        key,
+        signal,
+        step,
+        saveStep: (step) => save({ step }),
+      });
+      // If an earlier attempt posted the card, it may show an earlier state.
+      await save({ thread, card: step === null && !repeated ? digest : "" });
     });
-    // If an earlier attempt posted the card, it may show an earlier state.
-    await save({ thread, card: step === null && !repeated ? digest : "" });
   }
 
   async function sendUnsent(keyOf: (part: string) => string): Promise<void> {
@@ -103,8 +107,9 @@ export async function writeThread(job: ThreadJob): Promise<void> {
 
   async function refreshCard(threads: Threads): Promise<void> {
     const { card, digest } = await currentCard();
-    if (!progress.thread || progress.card === null || progress.card === digest) return;
-    await threads.editCard(progress.thread, card, signal).catch((error: unknown) => {
+    const { thread } = progress;
+    if (!thread || progress.card === null || progress.card === digest) return;
+    await sendOrExplain(card, (shown) => threads.editCard(thread, shown, signal)).catch((error: unknown) => {
       // The card only repeats the thread, so it is no failure if the card is deleted or cannot be edited.
       if (!failedAs(error, "gone", "permanent")) throw error;
     });

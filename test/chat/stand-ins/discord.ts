@@ -10,6 +10,15 @@ const IDS = {
   forbidden: "1200000000000000005",
   unknown: "1200000000000000006",
 };
+const BOT = "1500000000000000001";
+const ROLE = "1600000000000000001";
+export const BITS = {
+  admin: 1n << 3n,
+  view: 1n << 10n,
+  send: 1n << 11n,
+  thread: 1n << 35n,
+  reply: 1n << 38n,
+};
 const NONCE_MS = 3 * 60_000;
 
 const refuse = (status: number, code: number, message: string): never => {
@@ -54,12 +63,26 @@ export async function startDiscord(kind: "text" | "forum") {
     if (name !== "unknown") channels.set(id, { id, name, type: name === "forum" ? 15 : 0, guild_id: GUILD });
   }
   const nonces = new Map<string, { id: string; atMs: number }>();
+  const roles = [
+    { id: GUILD, permissions: String(BITS.view | BITS.send) },
+    { id: ROLE, permissions: String(BITS.thread | BITS.reply) },
+    { id: "1600000000000000002", permissions: String(BITS.admin) },
+  ];
+  /** A word that AutoMod blocks in the names of threads only. */
+  const titles = { banned: null as string | null };
   let lastId = 1300000000000000000n;
+
+  function moderate({ content }) {
+    if (state.banned && content.includes(state.banned))
+      refuse(400, 200000, "Message was blocked by automatic moderation");
+  }
 
   function createThread(parent, id: string, { name, auto_archive_duration: minutes = 60 }) {
     if (!name || name.length > 100 || ![60, 1440, 4320, 10080].includes(minutes)) {
       refuse(400, 50035, "Invalid Form Body");
     }
+    if ([state.banned, titles.banned].some((word) => word && name.includes(word)))
+      refuse(400, 200001, "Title was blocked by automatic moderation");
     channels.set(id, { id, name, type: 11, guild_id: GUILD, parent_id: parent.id });
     return { status: 201, body: channels.get(id) };
   }
@@ -69,8 +92,7 @@ export async function startDiscord(kind: "text" | "forum") {
     if (channel.locked) refuse(403, 160005, "Thread is locked");
     if (channel.archived) refuse(400, 50083, "Thread is archived");
     if (String(body.nonce ?? "").length > 25) refuse(400, 50035, "Invalid Form Body");
-    if (state.banned && body.content.includes(state.banned))
-      refuse(400, 200000, "Message was blocked by automatic moderation");
+    moderate(body);
     const waitMs = state.overLimit(channel.id, 5, 5000);
     if (waitMs > 0) return tooMany(waitMs);
     const recent = state.recentCalls(channel.id);
@@ -92,7 +114,12 @@ export async function startDiscord(kind: "text" | "forum") {
   function handle({ method, path, headers, body: json }: Incoming): Reply {
     if (state.revoked || headers.authorization !== `Bot ${TOKEN}`) refuse(401, 0, "401: Unauthorized");
     const route = `${method} ${path.replace("/api/v10", "").replace(/\d+/g, "#")}`;
-    if (route === "GET /users/@me") return { body: { id: "1", username: "board", bot: true } };
+    if (route === "GET /users/@me") return { body: { id: BOT, username: "board", bot: true } };
+    if (route === "GET /guilds/#") return { body: { id: GUILD, roles } };
+    if (route === "GET /guilds/#/members/#") {
+      if (!path.endsWith(BOT)) refuse(404, 10007, "Unknown Member");
+      return { body: { user: { id: BOT }, roles: [ROLE] } };
+    }
     if (route === "GET /guilds/#/threads/active") {
       return {
         body: { threads: [...channels.values()].filter((c) => c.parent_id && !c.archived), members: [] },
@@ -120,14 +147,19 @@ export async function startDiscord(kind: "text" | "forum") {
         return createMessage(channel, body);
       case "PATCH /channels/#/messages/#":
         if (channel.archived) refuse(400, 50083, "Thread is archived");
+        moderate(body);
         return { body: Object.assign(message(), read(body)) };
-      case "POST /channels/#/messages/#/threads":
+      case "POST /channels/#/messages/#/threads": {
         if (channels.has(messageId))
           refuse(400, 160004, "A thread has already been created for this message");
-        message().thread = messageId;
-        return createThread(channel, messageId, body);
+        const starter = message();
+        const reply = createThread(channel, messageId, body);
+        starter.thread = messageId;
+        return reply;
+      }
       case "POST /channels/#/threads": {
         if (channel.type !== 15 || !body.message) refuse(400, 50035, "Invalid Form Body");
+        moderate(body.message);
         const [id, shown] = [String(++lastId), read(body.message)];
         const reply = createThread(channel, id, body);
         state.messages.push({ id, channel: channel.id, thread: id, ...shown });
@@ -144,6 +176,11 @@ export async function startDiscord(kind: "text" | "forum") {
     settings: { platform: "discord", botToken: TOKEN, apiBaseUrl: `${server.url}/api` },
     channels: { ...IDS, board: IDS[kind] },
     operator: "1400000000000000001",
+    titles,
+    roles,
+    ids: { everyone: GUILD, role: ROLE, bot: BOT },
+    editChannel: (id: string, change) => void Object.assign(channels.get(id), change),
+    threadNames: () => [...channels.values()].filter((c) => c.parent_id).map((c) => c.name),
     deleteThread(id: string) {
       channels.delete(id);
       state.remove((message) => message.thread === id);

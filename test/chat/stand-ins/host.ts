@@ -27,6 +27,10 @@ export function drawAsHost(markdown: string) {
   };
 }
 
+/** What the WhatsApp and iMessage adapters take for a model's leaked workings, and cut with all that follows. */
+const LEAKED = /\[Tool Result for ID|\[\s*TOOL_(CALL|RESULT)\s*\]|<\s*(think|relevant[-_]memories)\b/i;
+const dropLeaked = (text: string) => text.slice(0, LEAKED.exec(text)?.index);
+
 /** Stands in for one of the host's channel adapters, which the tests in test/host reach in a real gateway. */
 export async function startHostChannel(platform: string) {
   const state = createState();
@@ -47,7 +51,7 @@ export async function startHostChannel(platform: string) {
       id: String(state.requests.length),
       channel: to,
       thread: null,
-      ...drawAsHost(text),
+      ...drawAsHost(["whatsapp", "imessage"].includes(platform) ? dropLeaked(text) : text),
     });
     if (fault === "lost") throw new Error("socket hang up");
     if (fault === "stalled") return new Promise(() => {});
