@@ -118,6 +118,18 @@ export function revisionAnswered(
   return isSecond && revision >= textRevision(bulletin) ? revisionOf(bulletin) : revision;
 }
 
+/**
+ * A host that repeats a wake sends the same critique again, which is no answer to a later contest.
+ * The first copy may be stored under any revision that put the `named` one's text again.
+ */
+function isResent({ votes, revisions }: Bulletin, vote: Vote, named: number): boolean {
+  const own = votes.filter(({ agentId, round }) => agentId === vote.agentId && round === vote.round);
+  const hasNamedText = ({ revision }: Vote): boolean =>
+    revision >= named &&
+    revisions.slice(named, revision).every(({ digest }) => digest === revisions[named - 1]?.digest);
+  return own.some((each) => each.digest === vote.digest && hasNamedText(each));
+}
+
 export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number): Decision {
   const refused =
     requireTurn(bulletin, answer) ??
@@ -143,9 +155,7 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
     digest: digestOf(position, chosen.choice, text.body, text.reservations),
     atMs: nowMs,
   };
-  // A host that repeats a wake sends the same critique again, which is no answer to a later contest.
-  const named = earlierAnswer(bulletin, { ...vote, revision: answer.revision ?? revision });
-  if (named?.digest === vote.digest) return allow();
+  if (isResent(bulletin, vote, answer.revision ?? revision)) return allow();
   const earlier = earlierAnswer(bulletin, vote);
   if (earlier) return earlier.digest === vote.digest ? allow() : refuseSecondAnswer(bulletin, vote);
 

@@ -113,6 +113,16 @@ describe("a contest", () => {
     story.answer("ada", "align", { revision: 1 });
     expect(story.round("- align").state).toBe("consensus");
   });
+
+  it("does not take a critique that is sent twice for an answer to the operator's next question", () => {
+    const story = reviewed("oppose align");
+    contest(story);
+    story.round("oppose oppose");
+    contest(story, OPERATOR, "Would a snapshot do?");
+    expect(story.answer("ada", "align", { revision: 1 })).toEqual(["answered"]);
+    contest(story, OPERATOR, "And with no snapshot?");
+    expect(story.answer("ada", "align", { revision: 1 })).toEqual([]);
+  });
 });
 
 it.each([
