@@ -10,6 +10,7 @@ export const DAY = 24 * HOUR;
 export const AGENTS = ["ada", "bo", "cy", "di", "ed", "fay"];
 /** A known agent who is no member of the board. */
 export const OUTSIDER = "zed";
+export const OPERATOR_NAME = "olga";
 export const BOARD = "team";
 
 /** How an agent is reached. A `broken` one has a waker that cannot be used, and a `passive` one has none. */
@@ -75,7 +76,7 @@ export function drawScenario(random: Random) {
     hasThreads: random.chance(0.4),
     flatChat: random.chance(0.3),
     chatLimit: random.pick([2000, 2000, 600]),
-    meddling: random.pick([0, 2, 4, 8]),
+    meddling: random.pick(theme === "review" ? [0, 0, 2, 8] : [0, 2, 4, 8]),
     repeatRate: random.pick([0, 0.2]),
   };
 }

@@ -11,6 +11,7 @@ import { createChat } from "./actors/chat.ts";
 import { startGateways } from "./actors/gateways.ts";
 import { actAsExpected, lookUnwoken, meddle, pauseAWhile, pry } from "./actors/meddler.ts";
 import { askAgain, schedulePost } from "./actors/poster.ts";
+import { lookAtReview } from "./actors/review.ts";
 import { checkEnding } from "./checks/ending.ts";
 import { inspect } from "./checks/inspect.ts";
 import type { Tracked } from "./checks/tracked.ts";
@@ -57,14 +58,16 @@ async function run(world: World): Promise<void> {
       if (random.chance(0.1)) gateways.tick();
       lookUnwoken(world, tracked);
       actAsExpected(world, tracked);
-      const { waitingOn, conditions } = tracked.model;
+      lookAtReview(world, tracked);
+      const { protocol, waitingOn, conditions } = tracked.model;
       const thwarted = approved(tracked.model) === false || (waitingOn === "operator" && random.chance(0.2));
       if (thwarted && askings > 0) {
         askings -= 1;
         askAgain(world, tracked);
       }
       const invites = waitingOn === "poster" || waitingOn === "operator" || conditions.length > 0;
-      if (waitingOn === "poster" || conditions.length > 0) meddling += 1;
+      // A review's poster has turns of its own, and some must be left to it.
+      if ((waitingOn === "poster" && protocol !== "review") || conditions.length > 0) meddling += 1;
       while (meddling > 0 && random.chance(invites ? 0.6 : 0.2)) {
         meddling -= 1;
         await meddle(world, tracked);

@@ -17,7 +17,7 @@ const WORKING: Reach[][] = [["hosted"], ["hosted"], ["hosted", "command"]];
 const PATCHY: Reach[][] = [["command"], ["hosted", "command", "command", "command", "broken", "passive"]];
 
 const anything: Theme = {
-  protocols: ["advisory", "consensus", "consensus", "majority", "fyi"],
+  protocols: ["advisory", "consensus", "review", "majority", "fyi"],
   rosterSizes: [1, 2, 2, 3, 3, 3, 4, 5],
   moods: [
     ["align"],
@@ -56,6 +56,19 @@ export const THEMES = {
       ["align", "align", "oppose", "abstain", "abstain"],
     ],
   },
+  review: {
+    protocols: ["review"],
+    rosterSizes: [2, 2, 3],
+    moods: [
+      ["align", "oppose"],
+      ["align", "partial"],
+      ["partial"],
+      ["partial", "oppose", "oppose"],
+      ["align", "align", "partial", "oppose", "abstain", "abstain"],
+    ],
+    mixes: [["hosted"], ["hosted"], ...WORKING, ["hosted", "hosted", "command", "passive"]],
+    unreliable: [0, 0, 0, 0.2],
+  },
   askingAgain: {
     ...healthy,
     protocols: ["consensus"],
@@ -68,10 +81,10 @@ export const THEMES = {
 export const THEME_ODDS: (keyof typeof THEMES)[] = [
   "anything",
   "anything",
-  "anything",
+  "review",
   "closeVote",
   "closeVote",
-  "closeVote",
+  "review",
   "reservations",
   "reservations",
   "askingAgain",

@@ -2,7 +2,7 @@ import type { Notice, Wake, Waker } from "../../../src/delivery/waker.ts";
 import { stageOf, type Tracked, type Woken } from "../checks/tracked.ts";
 import { checkNothingSealed, checkView, hasOutcome, omissions } from "../checks/views.ts";
 import type { Answering } from "../model/acts.ts";
-import { owing, revisionOf, type Round } from "../model/state.ts";
+import { ageOf, owing, revisionOf, type Round, standing } from "../model/state.ts";
 import { crash, injected, type Process } from "../process.ts";
 import { AGENTS, DAY, SECOND } from "../scenario.ts";
 import { THEMES } from "../themes.ts";
@@ -10,6 +10,7 @@ import type { World } from "../world.ts";
 import { commandLine, conversationOf, insist, makeAct } from "./calls.ts";
 import { meansToSay } from "./opinions.ts";
 import { runProgram } from "./programs.ts";
+import { answerReview } from "./review.ts";
 
 export type Habit = "prompt" | "slow" | "late" | "silent" | "failing";
 
@@ -76,6 +77,13 @@ function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Wo
   const responses = round === "critique" ? shown.answers.filter((a) => a.round === "discussion") : [];
   const missing = [shown.texts.at(-1)!, ...responses].find(({ body }) => !prompt.includes(body));
   world.check(!missing, "wakes", () => `${agent}'s prompt lacks ${missing?.body}`);
+  if (shown.protocol === "review") {
+    const objections = standing(shown, agent)
+      .filter((a) => ageOf(a) < ageOf(wake))
+      .map((a) => a.reservations ?? a.body);
+    const lacking = objections.find((token) => !prompt.includes(token));
+    world.check(!lacking, "objections shown", () => `${agent}'s prompt lacks ${lacking}`);
+  }
 
   const same = tracked.wakes.filter((w) => w.agent === agent && w.stage === stage && w.retries === retries);
   world.check(same.length <= tracked.maxWakes, "wakes", () => `${agent} had ${same.length} for ${stage}`);
@@ -162,7 +170,8 @@ export function createWaker(
       const tracked = find(notice.bulletinId);
       checkNotice(world, tracked, notice, takenFor(signal));
       world.log(`${notice.agentId} is told of ${tracked.id}: ${notice.reason}`);
-      tracked.told.push({ key: notice.key, text: notice.text, step: world.step });
+      tracked.told.push({ key: notice.key, reason: notice.reason, text: notice.text, step: world.step });
+      if (notice.reason === "poster_asked") answerReview(world, tracked, notice.bulletin);
       if (world.strikes("crash")) crash(world, process, "after telling");
     },
   };

@@ -7,7 +7,7 @@ import { isUnspecified } from "../model/gaps.ts";
 import { applyOverdue } from "../model/rounds.ts";
 import { counted, isOpen, isOverdue, type Model, OPERATOR, revisionOf } from "../model/state.ts";
 import { boardFor, INJECTED, type Process } from "../process.ts";
-import { OUTSIDER, SECOND } from "../scenario.ts";
+import { OPERATOR_NAME, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { withBait } from "./printouts.ts";
 
@@ -15,7 +15,7 @@ export const conversationOf = (agent: string) => `${agent}'s chat`;
 
 export const callerOf = (who: string): Caller =>
   who === OPERATOR
-    ? { actor: { kind: "operator", id: "olga" } }
+    ? { actor: { kind: "operator", id: OPERATOR_NAME } }
     : { actor: { kind: "agent", id: who }, conversation: conversationOf(who) };
 
 export const commandLine = (who: string): Process => ({ name: `${who}'s command`, dead: false });
@@ -97,6 +97,9 @@ export function follow(
   if (verdict !== "done") return verdict;
   record(world, tracked, model);
   if (act.act === "retry") tracked.retries += 1;
+  if (act.by === OPERATOR) tracked.steered = true;
+  if (act.act === "contest") tracked.story.push(act.note);
+  if (act.act === "rule") tracked.story.push(...act.conditions);
   if (act.act === "amend") tracked.story.push(act.body);
   if (act.act === "answer") tracked.story.push(act.body, ...(act.reservations ? [act.reservations] : []));
   tracked.story = [...new Set(tracked.story)];
@@ -107,7 +110,7 @@ export function follow(
 function takeAsOutcome(world: World, tracked: Tracked, model: Model, text: string): void {
   const missing = omissions(text, tracked.id, model, model.poster);
   world.check(missing.length === 0, "objections shown", () => `"${text}" lacks ${missing}`);
-  tracked.told.push({ key: `result ${world.step}`, text, step: world.step });
+  tracked.told.push({ key: `result ${world.step}`, reason: "closed", text, step: world.step });
 }
 
 /** Makes an act, and gives whether its maker heard back. */
@@ -130,7 +133,7 @@ export async function makeAct(
   const { model } = tracked;
   if (act.act === "answer") {
     tracked.acknowledged.push(act.body);
-    const own = model.answers.find(({ body }) => body === act.body)!;
+    const own = model.answers.findLast(({ body }) => body === act.body)!;
     const current = own.round === model.round && own.revision === revisionOf(model);
     const agrees = current ? result.counted === counted(model).includes(own) : !(own.late && result.counted);
     world.check(agrees, "model", () => `${own.body} came back with counted: ${result.counted}`);

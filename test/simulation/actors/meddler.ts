@@ -14,7 +14,7 @@ import {
   silent,
 } from "../model/state.ts";
 import { boardFor } from "../process.ts";
-import { AGENTS, OUTSIDER, SECOND } from "../scenario.ts";
+import { AGENTS, OPERATOR_NAME, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { drawAnswer } from "./agents.ts";
 import { attempt, callerOf, commandLine, insist, makeAct } from "./calls.ts";
@@ -24,6 +24,7 @@ const ACTS = ["answer", "subscribe", "unsubscribe", "retry", "amend", "accept", 
 /** Mostly what someone would do in this state, and sometimes anything at all. */
 function likelyActs(m: Model): readonly Act["act"][] {
   if (!isOpen(m)) return m.conditions.length > 0 ? ["fulfill"] : ["answer"];
+  if (m.protocol === "review") return ["contest", "contest", "contest", "answer", ...ACTS];
   if (m.waitingOn === "poster") return ["accept", "accept", "accept", "amend", "unsubscribe", "subscribe"];
   if (m.waitingOn === "operator")
     return ["retry", "retry", "unsubscribe", "subscribe", "amend", "rule", "answer"];
@@ -56,6 +57,8 @@ function drawAct(world: World, tracked: Tracked): Act {
       const body = world.scenario.asksAgain && random.chance(0.6) ? earlier : random.token();
       return { act, by: usually(m.poster, m.poster, OPERATOR), body, options };
     }
+    case "contest":
+      return { act, by: usually(OPERATOR, OPERATOR, OPERATOR, m.poster), note: random.token(), revision };
     case "accept":
       return { act, by: usually(m.poster, m.poster, OPERATOR), revision };
     case "withdraw":
@@ -70,11 +73,14 @@ function drawAct(world: World, tracked: Tracked): Act {
       const approves = random.chance(0.7);
       const choice = approves && random.chance(0.9) ? (optionsOf(m)[0] ?? null) : null;
       const withConditions = approves && random.chance(0.6);
+      const luck = world.luckFor("condition", world.step);
+      const conditions = luck.chance(approves ? 0.4 : 0.1) ? [luck.token()] : [];
       return {
         act,
         by: usually(OPERATOR),
         verdict: approves ? "approve" : "reject",
         withConditions,
+        conditions,
         choice,
         revision,
       };
@@ -89,7 +95,8 @@ async function conditionIdOf(world: World, { seq }: Tracked, raisedBy: string) {
     settings: world.settings,
   };
   const { conditions } = await world.store.read((tx) => readFull(tx, seq, context));
-  return conditions.find((condition) => condition.raisedBy === raisedBy)?.id;
+  const name = raisedBy === OPERATOR ? OPERATOR_NAME : raisedBy;
+  return conditions.find((condition) => condition.raisedBy === name)?.id;
 }
 
 /** Decides on an act now and makes it later, by when the bulletin may have moved on. */
@@ -140,9 +147,17 @@ export async function pry(world: World, tracked: Tracked): Promise<void> {
 
 function expectedAct(m: Model, asksAgain: boolean): Act | null {
   const revision = revisionOf(m);
-  if (m.waitingOn === "poster") return { act: "accept", by: m.poster, revision };
+  if (m.waitingOn === "poster" && m.protocol !== "review") return { act: "accept", by: m.poster, revision };
   if (m.reason !== "opposed" || !asksAgain) return null;
-  return { act: "rule", by: OPERATOR, verdict: "reject", withConditions: false, choice: null, revision };
+  return {
+    act: "rule",
+    by: OPERATOR,
+    verdict: "reject",
+    withConditions: false,
+    conditions: [],
+    choice: null,
+    revision,
+  };
 }
 
 /** Posters mostly accept, and operators reject what will be asked again. Meddling alone seldom gets there. */

@@ -38,10 +38,11 @@ export function lastStance(world: World, tracked: Tracked, agent: string, stage:
     .findLast(({ position }) => position !== "abstain");
 }
 
-/** In a consensus, an agent with nothing to add abstains only once its own no is on the record. */
+/** In a consensus or a review, an agent with nothing to add abstains only once its own no is on the record. */
 export function meansToSay(world: World, tracked: Tracked, agent: string, stage: Stage): Opinion {
   const opinion = trueOpinion(world, tracked, agent, stage);
-  if (opinion.position !== "abstain" || tracked.model.protocol !== "consensus") return opinion;
+  if (opinion.position !== "abstain" || !["consensus", "review"].includes(tracked.model.protocol))
+    return opinion;
   const stance = lastStance(world, tracked, agent, stage);
   if (!stance || !isNo(stance.position)) return opinion;
   const onRecord = tracked.model.answers.some((a) => a.agent === agent && ageOf(a) === stance.age);

@@ -57,6 +57,7 @@ async function postOnce(world: World, post: Post, urgent: boolean): Promise<bool
       acknowledged: [],
       judged: false,
       retries: 0,
+      steered: false,
       wakes: [],
       told: [],
       alerts: new Map(),

@@ -1,5 +1,6 @@
 import type { Chat } from "../actors/chat.ts";
-import { isOpen, OPERATOR } from "../model/state.ts";
+import { isOperatorsReview } from "../model/rounds.ts";
+import { AGENT_AMENDMENTS, isOpen, OPERATOR } from "../model/state.ts";
 import { tokensIn } from "../random.ts";
 import { HOUR, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
@@ -36,17 +37,37 @@ function checkPosterTold(world: World, tracked: Tracked): void {
 
 function checkOperatorsTold(world: World, tracked: Tracked): void {
   const { id, model, alerts } = tracked;
-  const others = ["poster", "late oppose", model.resolution];
+  const others = [
+    "poster",
+    "late oppose",
+    model.resolution,
+    ...(isOperatorsReview(model) ? ["opposed"] : []),
+  ];
   const expected = {
     // One that is overtaken by the closing, in the very same commit, never waited on anyone.
     escalated: noticesOf(tracked).filter(({ about, state }) => !others.includes(about) && isOpen(state))
       .length,
     dissent: model.dissentAlerts.length,
+    // A review's objections are for its poster, and page nobody.
+    ...(model.protocol === "review" && { dissent: 0, poster_asked: 0 }),
   };
   for (const [reason, count] of Object.entries(expected)) {
     const sent = [...alerts.values()].filter((each) => each === reason).length;
     world.check(sent === count, "operators told", () => `${id}: ${sent} "${reason}" alerts, not ${count}`);
   }
+}
+
+/** The first text and each amendment get one discussion and one critique round at most. */
+const REVIEW_ROUNDS = 2 * (1 + AGENT_AMENDMENTS);
+
+/** Left to agents, a review has a bounded number of rounds, and its poster has one turn after each. */
+function checkReviewBounded(world: World, { id, steered, wakes, told }: Tracked): void {
+  if (steered) return;
+  const rounds = new Set(wakes.map(({ stage }) => stage)).size;
+  const turns = new Set(told.filter(({ reason }) => reason === "poster_asked").map(({ key }) => key)).size;
+  const bounded = Math.max(rounds, turns) <= REVIEW_ROUNDS;
+  world.check(bounded, "wakes", () => `${id} took ${rounds} rounds, and ${turns} turns of its poster`);
+  world.count(`reviews left to agents, with rounds: ${rounds}`);
 }
 
 /** After a fault a message may repeat, but none may be skipped or come before its turn. */
@@ -80,6 +101,7 @@ export function checkEnding(world: World, tracked: Tracked, chat: Chat): void {
   world.check(mayStayOpen || !isOpen(model), "ends", () => `${id} still waits on ${model.waitingOn}`);
   checkPosterTold(world, tracked);
   checkOperatorsTold(world, tracked);
+  if (model.protocol === "review") checkReviewBounded(world, tracked);
   if (world.scenario.hasThreads) checkThreads(world, tracked, chat);
   world.count(`closed: ${model.resolution ?? "never (fyi)"}`);
   for (const { about } of model.notices) if (about !== model.resolution) world.count(`notice: ${about}`);

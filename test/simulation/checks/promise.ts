@@ -27,15 +27,25 @@ const majority: Judge = (voices, { resolution, choice }) => {
   return winners.length > votes.length / 2;
 };
 
-const consensus: Judge = (voices, { choice, conditions }, { model }) => {
+/** Nobody objects, all are for one option, and every reservation has become a condition. */
+const review: Judge = (voices, { choice, conditions }) => {
   const voters = voices.filter(({ stance }) => stance);
   const reserved = voters.filter(({ stance }) => stance!.position === "partial");
   return (
     voters.length >= voices.length / 2 &&
     voters.every(({ stance }) => stance!.position !== "oppose") &&
     voters.every(({ opinion }) => opinion.position === "abstain" || opinion.choice === choice) &&
-    reserved.length / voters.length < model.policy.partialThreshold &&
     reserved.every(({ agent }) => conditions.some(({ raisedBy }) => raisedBy === agent))
+  );
+};
+
+/** The same, with a limit on the share who have reservations. */
+const consensus: Judge = (voices, decided, tracked) => {
+  const stances = voices.flatMap(({ stance }) => stance?.position ?? []);
+  const reserved = stances.filter((position) => position === "partial");
+  return (
+    review(voices, decided, tracked) &&
+    reserved.length / stances.length < tracked.model.policy.partialThreshold
   );
 };
 
@@ -44,6 +54,7 @@ const decidesNothing: Judge = () => false;
 const JUDGES: Record<Protocol, Judge> = {
   majority,
   consensus,
+  review,
   advisory: decidesNothing,
   fyi: decidesNothing,
 };

@@ -28,15 +28,17 @@ export interface Tracked {
   mood: Position[];
   model: Model;
   states: Snapshot[];
-  /** The tokens of its question, amendments and answers, in the order in which they were committed. */
+  /** The tokens of its question, amendments, notes and answers, in the order in which they were committed. */
   story: string[];
   /** The tokens of the answers whose authors got an `ok`. */
   acknowledged: string[];
   /** Whether the oracle has seen its decision. */
   judged: boolean;
   retries: number;
+  /** Whether an operator has done anything to it since it was posted. */
+  steered: boolean;
   wakes: Woken[];
-  told: { key: string; text: string; step: number }[];
+  told: { key: string; reason: string; text: string; step: number }[];
   /** The reason of each alert that reached the operators, by its key. */
   alerts: Map<string, string>;
 }

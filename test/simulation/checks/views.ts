@@ -4,11 +4,13 @@ import { mayMoveTo } from "../model/queue.ts";
 import * as rules from "../model/state.ts";
 import type { Answer, Model } from "../model/state.ts";
 import { tokenIn, tokensIn } from "../random.ts";
-import { OUTSIDER } from "../scenario.ts";
+import { OPERATOR_NAME, OUTSIDER } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { statesSince, type Tracked } from "./tracked.ts";
 
 const ALIAS = "(alias)";
+
+const publicName = (who: string) => (who === rules.OPERATOR ? OPERATOR_NAME : who);
 
 const lineOf = (name: string, a: Answer | AnswerView) =>
   [tokenIn(a.body), name, a.round, a.revision, a.position, a.choice, a.reservations, a.late].join(" ");
@@ -34,7 +36,8 @@ function expectedView(m: Model, reader: string) {
     approved: rules.approved(m),
     choice: m.choice,
     standing: lines(rules.standing(m, reader)),
-    conditions: m.conditions.map((c) => `${c.raisedBy} ${c.text} ${c.status}`).toSorted(),
+    notes: m.notes.map((note) => `${publicName(note.by)} ${note.text} ${note.revision}`),
+    conditions: m.conditions.map((c) => `${publicName(c.raisedBy)} ${c.text} ${c.status}`).toSorted(),
     tally:
       sealedRound && reader !== rules.OPERATOR ? null : ["align", "partial", "oppose", "abstain"].map(having),
   };
@@ -59,6 +62,7 @@ function actualView(d: Detail): ReturnType<typeof expectedView> {
     approved: d.approved,
     choice: d.choice,
     standing: lines(d.standing),
+    notes: d.notes.map((note) => `${note.by} ${note.text} ${note.revision}`),
     conditions: d.conditions.map((c) => `${c.raisedBy} ${c.text} ${c.status}`).toSorted(),
     tally: d.tally && [d.tally.align, d.tally.partial, d.tally.oppose, d.tally.abstain],
   };
@@ -79,12 +83,14 @@ export function omissions(text: string, id: string, m: Model, reader: string): s
   const answered = rules.counted(m).length;
   // While the tally is sealed, so is the number who abstained.
   const abstained = expectedView(m, reader).tally?.at(-1) ?? 0;
+  const turnout =
+    abstained === 0
+      ? `${answered} of ${m.roster.length} answered`
+      : `${answered - abstained} of ${m.roster.length} voted; ${abstained} abstained`;
   return [
     id,
     m.resolution ?? m.reason ?? "poster",
-    abstained === 0
-      ? `${answered} of ${m.roster.length} answered`
-      : `${answered - abstained} of ${m.roster.length} voted; ${abstained} abstained`,
+    ...(m.protocol === "fyi" ? [] : [turnout]),
     ...rules.standing(m, reader).map((a) => (a.position === "oppose" ? a.body : a.reservations!)),
   ].filter((part) => !text.includes(part));
 }

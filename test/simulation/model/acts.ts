@@ -1,6 +1,15 @@
 import { askedBefore } from "./asked-before.ts";
-import { applyOrdinaryRule, close, holdIfRejected, reopen, startRound, tellPoster } from "./rounds.ts";
 import {
+  applyOrdinaryRule,
+  close,
+  holdIfRejected,
+  openCritique,
+  reopen,
+  startRound,
+  tellPoster,
+} from "./rounds.ts";
+import {
+  AGENT_AMENDMENTS,
   OPERATOR,
   approved,
   counted,
@@ -10,8 +19,10 @@ import {
   roundIsOpen,
   silent,
   standing,
+  textSince,
+  weigh,
 } from "./state.ts";
-import type { Model, Policy, Position, Protocol, Round, Scene } from "./state.ts";
+import type { Answer, Model, Policy, Position, Protocol, Round, Scene } from "./state.ts";
 
 export interface Post {
   by: string;
@@ -36,13 +47,22 @@ export interface Ruling {
   act: "rule";
   verdict: "approve" | "reject";
   withConditions: boolean;
+  /** The operator's own. */
+  conditions: string[];
   choice: string | null;
+  revision: number | null;
+}
+
+interface Contest {
+  act: "contest";
+  note: string;
   revision: number | null;
 }
 
 export type Act = { by: string } & (
   | Answering
   | Ruling
+  | Contest
   | { act: "subscribe" | "unsubscribe"; agents: string[] }
   | { act: "amend"; body: string; options: string[] | null }
   | { act: "accept"; revision: number | null }
@@ -72,6 +92,7 @@ export function post(p: Post, policy: Policy, scene: Scene): Model | "refused" {
     agentAmendments: 0,
     round: "discussion",
     answers: [],
+    notes: [],
     waitingOn: null,
     reason: null,
     deadline: null,
@@ -90,11 +111,21 @@ export function post(p: Post, policy: Policy, scene: Scene): Model | "refused" {
   return m.roster.length === 0 ? "refused" : m;
 }
 
+/** A critique need not name the revision under which an operator's contest put the same text again. */
+function revisionAnswered(m: Model, a: Answering, own: Answer[]): number {
+  if (a.round === "discussion") return a.revision ?? 1;
+  if (a.revision === null) return revisionOf(m);
+  const isFurther = a.revision >= textSince(m) && own.some((b) => b.revision === a.revision);
+  return isFurther ? revisionOf(m) : a.revision;
+}
+
 function answer(m: Model, a: Answering, agent: string, scene: Scene): Verdict {
   if (!m.roster.includes(agent)) return "refused";
-  if (a.round === "critique" && m.round !== "critique") return "refused";
-  if (a.revision === null && revisionOf(m) > 1) return "refused";
-  const revision = a.revision ?? 1;
+  const wasAsked = m.round === "critique" || m.notes.some((note) => note.revision === a.revision);
+  if (a.round === "critique" && !wasAsked) return "refused";
+  if (a.revision === null && textSince(m) > 1) return "refused";
+  const own = m.answers.filter((b) => b.agent === agent && b.round === a.round);
+  const revision = revisionAnswered(m, a, own);
   const text = m.texts[revision - 1];
   if (!text) return "refused";
   if (a.position === null && m.protocol !== "fyi") return "refused";
@@ -103,15 +134,12 @@ function answer(m: Model, a: Answering, agent: string, scene: Scene): Verdict {
   if (chooses && !text.options.includes(a.choice ?? "")) return "refused";
 
   const { round, position, choice, body, reservations } = a;
-  const first = m.answers.find((b) => b.agent === agent && b.round === round && b.revision === revision);
-  if (first) {
-    const same =
-      first.position === position &&
-      first.choice === choice &&
-      first.body === body &&
-      first.reservations === reservations;
-    return same ? "repeat" : "refused";
-  }
+  const same = own.filter(
+    (b) =>
+      b.position === position && b.choice === choice && b.body === body && b.reservations === reservations,
+  );
+  if (same.some((b) => b.revision >= (a.revision ?? revision))) return "repeat";
+  if (own.some((b) => b.revision === revision)) return "refused";
 
   const inOpenRound = round === m.round && roundIsOpen(m);
   const late = !inOpenRound || revision < revisionOf(m);
@@ -128,14 +156,33 @@ function answer(m: Model, a: Answering, agent: string, scene: Scene): Verdict {
   const noticesBefore = m.notices.length;
   applyOrdinaryRule(m, scene);
   const alert = `${round}/${revision}`;
-  const quiet = m.notices.length === noticesBefore && !m.dissentAlerts.includes(alert);
+  const quiet =
+    m.protocol !== "review" && m.notices.length === noticesBefore && !m.dissentAlerts.includes(alert);
   if (position === "oppose" && opposed >= m.policy.dissentThreshold && quiet) {
     m.dissentAlerts.push(alert);
   }
   return "done";
 }
 
-const namesCurrentText = (m: Model, revision: number | null) => (revision ?? 1) === revisionOf(m);
+const namesCurrentText = (m: Model, revision: number | null) =>
+  (revision ?? 1) >= textSince(m) && (revision ?? 1) <= revisionOf(m);
+
+function contest(m: Model, a: Contest & { by: string }, scene: Scene): Verdict {
+  if (m.protocol !== "review") return "refused";
+  const last = m.notes.at(-1);
+  if (last?.by === a.by && last.text === a.note && last.revision >= textSince(m)) return "repeat";
+  if (!isOpen(m) || !namesCurrentText(m, a.revision ?? revisionOf(m))) return "refused";
+  const contested = m.notes.some((note) => note.revision === revisionOf(m));
+  const inFirstRound = m.waitingOn === "subscribers" && revisionOf(m) === 1 && !contested;
+  if (a.by === OPERATOR ? inFirstRound : contested || m.waitingOn !== "poster") return "refused";
+  if (contested) {
+    m.texts.push(m.texts.at(-1)!);
+    m.putAt.push(scene.now);
+  }
+  m.notes.push({ by: a.by, text: a.note, revision: revisionOf(m) });
+  openCritique(m, scene);
+  return "done";
+}
 
 function takeConditions(m: Model) {
   m.conditions = standing(m, OPERATOR)
@@ -145,12 +192,14 @@ function takeConditions(m: Model) {
 
 function rule(m: Model, a: Ruling, scene: Scene): Verdict {
   if (!namesCurrentText(m, a.revision)) return "refused";
+  if (a.verdict === "reject" && a.conditions.length > 0) return "refused";
   if (!isOpen(m)) return m.ruling === a.verdict && m.choice === a.choice ? "repeat" : "refused";
   const approves = a.verdict === "approve";
   if (approves && optionsOf(m).length > 0 && !optionsOf(m).includes(a.choice ?? "")) {
     return "refused";
   }
   if (approves && a.withConditions) takeConditions(m);
+  for (const text of a.conditions) m.conditions.push({ raisedBy: OPERATOR, text, status: "open" });
   m.ruling = a.verdict;
   close(m, "manual", scene, approves ? a.choice : null);
   return "done";
@@ -195,7 +244,7 @@ export function perform(m: Model, a: Act, scene: Scene): Verdict {
       if (!inCharge || !isOpen(m)) return "refused";
       const text = { body: a.body, options: a.options ?? optionsOf(m) };
       if (JSON.stringify(text) === JSON.stringify(m.texts.at(-1))) return "repeat";
-      if (!operator && m.agentAmendments === 3) return "refused";
+      if (!operator && m.agentAmendments === AGENT_AMENDMENTS) return "refused";
       if (!operator) m.agentAmendments += 1;
       const earlier = operator ? [] : askedBefore(scene.all, m, text, scene.now);
       enrol(
@@ -205,14 +254,19 @@ export function perform(m: Model, a: Act, scene: Scene): Verdict {
       );
       m.texts.push(text);
       m.putAt.push(scene.now);
+      if (m.protocol === "review") m.round = "discussion";
       startRound(m, scene);
       return "done";
     }
+
+    case "contest":
+      return inCharge ? contest(m, a, scene) : "refused";
 
     case "accept":
       if (!inCharge || !namesCurrentText(m, a.revision)) return "refused";
       if (m.resolution === "conditional") return "repeat";
       if (m.waitingOn !== "poster") return "refused";
+      if (weigh(m).objections > 0 || weigh(m).choices.length > 1) return "refused";
       if (!operator && holdIfRejected(m, scene)) return "done";
       takeConditions(m);
       close(m, "conditional", scene, counted(m).find((b) => b.position !== "abstain")!.choice);
@@ -230,6 +284,7 @@ export function perform(m: Model, a: Act, scene: Scene): Verdict {
     case "fulfill": {
       const condition = m.conditions.find((c) => c.raisedBy === a.raisedBy);
       if (!condition || !(inCharge || a.by === a.raisedBy)) return "refused";
+      if (a.raisedBy === OPERATOR && !operator) return "refused";
       if (condition.status === "fulfilled") return "repeat";
       condition.status = "fulfilled";
       return "done";

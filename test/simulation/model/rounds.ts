@@ -1,5 +1,5 @@
 import { wasRejected } from "./asked-before.ts";
-import { counted, isOpen, OPERATOR, optionsOf, revisionOf, silent, standing } from "./state.ts";
+import { AGENT_AMENDMENTS, counted, isOpen, OPERATOR, revisionOf, silent, standing, weigh } from "./state.ts";
 import type { Answer, Model, Scene } from "./state.ts";
 
 type Result =
@@ -17,6 +17,21 @@ function winner(answers: Answer[], total: number): { choice: string | null } | u
 }
 
 const requiredIsSilent = (m: Model) => silent(m).some((id) => m.policy.required.includes(id));
+
+function reviewResponses(m: Model): Result {
+  const { objections, reservations, mostAbstained, choices } = weigh(m);
+  if (mostAbstained) return escalate("abstained");
+  if (objections + reservations === 0 && choices.length === 1) {
+    return { next: "close", resolution: "consensus", choice: choices[0] ?? null };
+  }
+  const spent = m.agentAmendments === AGENT_AMENDMENTS;
+  return spent && objections > 0 ? escalate("unresolved") : { next: "ask poster" };
+}
+
+/** Nobody is called to a review that an operator posted. It lasts as long as an escalation would. */
+export const isOperatorsReview = (m: Model) => m.protocol === "review" && m.poster === OPERATOR;
+
+const unanswered = (m: Model) => (m.protocol === "review" ? "unresolved" : "reservations_unanswered");
 
 function ordinaryRule(m: Model): Result {
   const answers = counted(m);
@@ -36,31 +51,24 @@ function ordinaryRule(m: Model): Result {
     return allIn ? escalate(voters === 0 ? "abstained" : "split") : { next: "wait" };
   }
   if (!allIn) return { next: "wait" };
-  if (m.round === "discussion") return { next: "critique" };
+  if (m.round === "discussion") return m.protocol === "review" ? reviewResponses(m) : { next: "critique" };
   if (m.protocol === "advisory") return { next: "close", resolution: "advised" };
 
-  // An abstention withdraws nothing: its author's standing objection or reservation is its vote.
-  const kept = standing(m, OPERATOR).filter((a) =>
-    having(answers, "abstain").some((b) => b.agent === a.agent),
-  );
-  const cast = answers.filter((a) => a.position !== "abstain");
-  const votes = [...cast, ...kept];
-  const partials = having(votes, "partial").length;
-  const stillOffered = kept.filter((a) => optionsOf(m).includes(a.choice ?? ""));
-  const choices = new Set([...cast, ...stillOffered].map((a) => a.choice));
-  if (having(votes, "oppose").length > 0) return escalate("opposed");
-  if (abstained > m.roster.length / 2) return escalate("abstained");
-  if (choices.size > 1) return escalate("split");
-  if (partials > 0 && partials / votes.length >= m.policy.partialThreshold) {
-    return escalate("too_many_partials");
-  }
-  if (partials > 0) return { next: "ask poster" };
-  return { next: "close", resolution: "consensus", choice: [...choices][0] ?? null };
+  const { objections, reservations, mostAbstained, choices, voters: weighed } = weigh(m);
+  if (objections > 0) return escalate("opposed");
+  if (mostAbstained) return escalate("abstained");
+  if (choices.length > 1) return escalate("split");
+  if (reservations === 0) return { next: "close", resolution: "consensus", choice: choices[0] ?? null };
+  const tooMany = m.protocol === "consensus" && reservations / weighed >= m.policy.partialThreshold;
+  return tooMany ? escalate("too_many_partials") : { next: "ask poster" };
 }
 
 function deadlineRule(m: Model): Result {
   if (m.waitingOn === "operator") return { next: "close", resolution: "stale" };
-  if (m.waitingOn === "poster") return escalate("reservations_unanswered");
+  if (m.waitingOn === "poster") {
+    return isOperatorsReview(m) ? { next: "close", resolution: "stale" } : escalate(unanswered(m));
+  }
+  if (m.protocol === "review") return escalate("absent");
   if (m.round === "critique") {
     return m.protocol === "advisory" ? { next: "close", resolution: "advised" } : escalate("absent");
   }
@@ -95,6 +103,12 @@ export function startRound(m: Model, scene: Scene) {
   m.firstDeadline = m.deadline;
 }
 
+export function openCritique(m: Model, scene: Scene) {
+  unsealAll(m);
+  m.round = "critique";
+  startRound(m, scene);
+}
+
 export function close(m: Model, resolution: string, scene: Scene, choice: string | null = null) {
   Object.assign(m, {
     resolution,
@@ -120,15 +134,12 @@ function follow(m: Model, result: Result, scene: Scene) {
     const approves = result.resolution === "consensus" || result.resolution === "majority";
     if (!(approves && holdIfRejected(m, scene))) close(m, result.resolution, scene, result.choice);
   }
-  if (result.next === "critique") {
-    unsealAll(m);
-    m.round = "critique";
-    startRound(m, scene);
-  }
+  if (result.next === "critique") openCritique(m, scene);
   if (result.next === "ask poster") {
     // An unanswered wait that has since escalated is still the same result.
-    if (m.waitingOn === "poster" || m.reason === "reservations_unanswered") return;
-    Object.assign(m, { waitingOn: "poster", reason: null, deadline: scene.now + m.policy.roundMs });
+    if (m.waitingOn === "poster" || m.reason === unanswered(m)) return;
+    const waitMs = isOperatorsReview(m) ? m.policy.escalationMs : m.policy.roundMs;
+    Object.assign(m, { waitingOn: "poster", reason: null, deadline: scene.now + waitMs });
     unsealAll(m);
     tellPoster(m, "poster");
   }

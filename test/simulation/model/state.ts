@@ -1,12 +1,14 @@
 // The model restates the rules as plainly as it can and imports nothing from `src`.
 // It was written from the rules alone, so that it does not share the product's mistakes.
 
-export type Protocol = "advisory" | "consensus" | "majority" | "fyi";
+export type Protocol = "advisory" | "consensus" | "majority" | "fyi" | "review";
 export type Round = "discussion" | "critique";
 export type Position = "align" | "partial" | "oppose" | "abstain";
 
 /** No agent id can hold a bracket, so this never names an agent. */
 export const OPERATOR = "(operator)";
+
+export const AGENT_AMENDMENTS = 3;
 
 export interface Policy {
   sealed: boolean;
@@ -35,7 +37,16 @@ export interface Answer {
   sealed: boolean;
 }
 
+/** What was put to the roster in contesting a review. */
+export interface Note {
+  by: string;
+  text: string;
+  /** The revision whose critique round it opened. */
+  revision: number;
+}
+
 export interface Condition {
+  /** An agent, or `OPERATOR` for one that a ruling set. */
   raisedBy: string;
   text: string;
   status: "open" | "fulfilled";
@@ -63,6 +74,7 @@ export interface Model {
   agentAmendments: number;
   round: Round;
   answers: Answer[];
+  notes: Note[];
   /** Null once closed. */
   waitingOn: "subscribers" | "poster" | "operator" | "nobody" | null;
   reason: string | null;
@@ -93,6 +105,9 @@ export interface Scene {
 export const ageOf = (a: { revision: number; round: Round }) =>
   a.revision * 2 + (a.round === "critique" ? 1 : 0);
 export const revisionOf = (m: Model) => m.texts.length;
+/** The revision that brought the present text. Any later one is an operator's contest, which put it again. */
+export const textSince = (m: Model) =>
+  m.texts.findLastIndex((text) => JSON.stringify(text) !== JSON.stringify(m.texts.at(-1))) + 2;
 export const optionsOf = (m: Model) => m.texts.at(-1)!.options;
 export const isOpen = (m: Model) => m.resolution === null;
 export const isOverdue = (m: Model, now: number) =>
@@ -121,6 +136,24 @@ export function standing(m: Model, reader: string): Answer[] {
     if (answer.position !== "abstain" && maySee(answer, reader)) latest.set(answer.agent, answer);
   }
   return [...latest.values()].filter((a) => a.position === "oppose" || a.position === "partial");
+}
+
+/** An abstention withdraws nothing: its author's standing objection or reservation is its vote. */
+export function weigh(m: Model) {
+  const cast = counted(m).filter((a) => a.position !== "abstain");
+  const abstainers = counted(m).filter((a) => a.position === "abstain");
+  const kept = standing(m, OPERATOR).filter((a) => abstainers.some((b) => b.agent === a.agent));
+  const stillOffered = kept.filter((a) => optionsOf(m).includes(a.choice ?? ""));
+  const votes = [...cast, ...kept];
+  return {
+    voters: votes.length,
+    objections: votes.filter((a) => a.position === "oppose").length,
+    reservations: votes.filter((a) => a.position === "partial").length,
+    mostAbstained: abstainers.length > m.roster.length / 2,
+    choices: [
+      ...new Set([...cast, ...stillOffered].filter((a) => a.position !== "oppose").map((a) => a.choice)),
+    ],
+  };
 }
 
 export function approved(m: Model): boolean | null {
