@@ -48,11 +48,20 @@ export async function buildInto(outdir) {
     target: "node20.19",
     // Every installed file slows a gateway's start, so libraries that only compute are bundled. Those that
     // touch the network or start processes stay installed, where their security fixes can reach them.
+    // The model providers' are the exception: they call Node's own fetch, and would add thousands of files.
     external: Object.keys(installed),
     metafile: true,
     logLevel: "warning",
   });
-  await copyLicenses(root, [metafile, await buildWeb(outdir)], `${outdir}/licenses`);
+  // This package ships no licence file. That of @ai-sdk/provider, from the same repository, covers it.
+  const inputs = Object.entries(metafile.inputs).filter(
+    ([path]) => !path.includes("@ai-sdk/provider-utils/"),
+  );
+  await copyLicenses(
+    root,
+    [{ inputs: Object.fromEntries(inputs) }, await buildWeb(outdir)],
+    `${outdir}/licenses`,
+  );
   await writeTypes(outdir, Object.keys(installed));
 }
 

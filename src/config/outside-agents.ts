@@ -1,42 +1,156 @@
-import { fields, key, NONE } from "./objects.ts";
-import { refuse } from "./place.ts";
+import { folder, price, serverUrl, variables } from "./agent-values.ts";
+import { fields, foldKey, key, NONE, type ValuesOf } from "./objects.ts";
+import { inside, type Place, quote, refuse, warn } from "./place.ts";
 import { isRemark } from "./read-file.ts";
+import {
+  type Assistant,
+  ASSISTANTS,
+  type AssistantSeat,
+  findBaseUrl,
+  findKey,
+  isModelName,
+  looksLikeKey,
+  MODEL_RULE,
+  type ModelSeat,
+  parseModel,
+  type ProgramSettings,
+  PROVIDERS,
+  type Seat,
+} from "./seats.ts";
 import * as read from "./values.ts";
 
 /** An entry under `agents`. Each kind but `passive` has a waker. */
-export type OutsideAgent =
-  | { kind: "command"; command: string[]; timeoutMs?: number }
+export type OutsideAgent = { about?: string } & (
+  | Seat
+  | ({ kind: "command"; command: string[]; timeoutMs?: number } & ProgramSettings)
   | { kind: "webhook"; url: string; secret: string }
   /** `broken` if the entry tries to give it a waker, and this process cannot use that. */
-  | { kind: "passive"; broken?: true };
+  | { kind: "passive"; broken?: true }
+);
 
 export const AGENT_KEYS = {
+  about: key(read.text, NONE, "What the agent knows or looks after, in a line."),
+  model: key(read.text, NONE, "A [model](models.md) as `PROVIDER/NAME`, or the model that `assistant` uses."),
+  assistant: key(
+    read.oneOf(ASSISTANTS),
+    NONE,
+    `A coding assistant, run read-only: ${ASSISTANTS.join(", ")}.`,
+  ),
+  instructions: key(read.text, NONE, "What a model or an assistant is told before each question."),
+  apiKey: key(read.credential, NONE, "The key for `model`, in place of its provider's usual variable."),
+  baseUrl: key(serverUrl, NONE, "The server for `model`, in place of its provider's."),
+  price: key(
+    price,
+    NONE,
+    "What a model or an assistant costs: `{input, output}`, in US dollars for a million tokens.",
+  ),
   command: key(read.argv, NONE, "The program that wakes the agent, and its arguments, as a list."),
-  timeout: key(read.duration, "10m", "How long one run of `command` may take."),
+  cwd: key(folder, NONE, "The folder in which `command` runs, or that `assistant` reads."),
+  env: key(variables, NONE, "More environment variables for `command` or `assistant`."),
+  timeout: key(
+    read.duration,
+    "10m",
+    "How long one run of `command` or `assistant` may take. For `model`, 5m.",
+  ),
   webhook: key(read.credential, NONE, "The URL that wakes the agent."),
   secret: key(read.credential, NONE, "The key that signs each webhook request. Required with `webhook`."),
 };
 
+type Entry = ValuesOf<typeof AGENT_KEYS>;
+
 const agentFields = fields(AGENT_KEYS);
 
-export const outsideAgent: read.Reader<OutsideAgent> = (value, place) => {
-  const { command, timeout, webhook, secret } = agentFields(value ?? {}, place);
-  if (webhook === undefined) {
-    if (command) return { kind: "command", command, ...(timeout && { timeoutMs: timeout }) };
-    const hasSettings = Object.entries(value ?? {}).some(([name, each]) => !isRemark(name) && each !== null);
-    return { kind: "passive", ...(hasSettings && { broken: true }) };
-  }
+const USED_KEYS: Record<Exclude<OutsideAgent["kind"], "passive">, (keyof Entry)[]> = {
+  model: ["model", "instructions", "price", "timeout", "apiKey", "baseUrl"],
+  assistant: ["assistant", "model", "instructions", "price", "timeout", "cwd", "env"],
+  command: ["command", "timeout", "cwd", "env"],
+  webhook: ["webhook", "secret", "timeout"],
+};
+
+function readWebhook(url: string | null, { command, secret }: Entry, place: Place): OutsideAgent {
   if (command) throw refuse(place, 'it has both "command" and "webhook". Keep one of them.');
   if (secret === undefined)
     throw refuse(place, 'a webhook must be signed. Add a "secret" that the receiver knows.');
-  if (webhook === null || secret === null) return { kind: "passive", broken: true };
-  const { username, password } = read.checkUrl(webhook, ["https", "http"], place);
+  if (url === null || secret === null) return { kind: "passive", broken: true };
+  const { username, password } = read.checkUrl(url, ["https", "http"], place);
   if (username || password)
     throw refuse(
       place,
       "a webhook's URL cannot hold a user or a password. Have the receiver check the signature.",
     );
-  return { kind: "webhook", url: webhook, secret };
+  return { kind: "webhook", url, secret };
+}
+
+function readModel(name: string, entry: Entry, place: Place): ModelSeat {
+  const parsed = parseModel(name);
+  if (!parsed) throw refuse(inside(place, "model"), `found ${quote(name)}. Give ${MODEL_RULE}.`);
+  const { instructions, apiKey, baseUrl, timeout } = entry;
+  const seat: ModelSeat = {
+    kind: "model",
+    ...parsed,
+    instructions,
+    apiKey,
+    baseUrl,
+    price: entry.price,
+    timeoutMs: timeout,
+  };
+  // The usual variables are looked for wherever a `${NAME}` is.
+  const { keyVariables, urlVariable } = PROVIDERS[seat.provider];
+  const names = [
+    ...(apiKey === undefined ? keyVariables : []),
+    ...(baseUrl === undefined ? [urlVariable] : []),
+  ];
+  const usual = Object.fromEntries(names.map((each) => [each, place.reading.lookup(each)]));
+  seat.apiKey = findKey(seat, usual) ?? apiKey;
+  if (usual[urlVariable]) seat.baseUrl = findBaseUrl(seat, usual);
+  if (looksLikeKey(seat.apiKey)) place.reading.secrets.add(seat.apiKey);
+  return seat;
+}
+
+function readAssistant(assistant: Assistant, entry: Entry, place: Place): AssistantSeat {
+  const { model, instructions, cwd, env, timeout } = entry;
+  if (model !== undefined && !isModelName(model))
+    throw refuse(
+      inside(place, "model"),
+      `found ${quote(model)}. Give a model's name as ${assistant} takes it.`,
+    );
+  return {
+    kind: "assistant",
+    assistant,
+    model,
+    instructions,
+    cwd,
+    env,
+    price: entry.price,
+    timeoutMs: timeout,
+  };
+}
+
+function readKind(entry: Entry, place: Place): OutsideAgent | null {
+  const { command, cwd, env, timeout, webhook, assistant, model } = entry;
+  if (webhook !== undefined) return readWebhook(webhook, entry, place);
+  if (command) return { kind: "command", command, cwd, env, timeoutMs: timeout };
+  if (assistant) return readAssistant(assistant, entry, place);
+  return model === undefined ? null : readModel(model, entry, place);
+}
+
+export const outsideAgent: read.Reader<OutsideAgent> = (value, place) => {
+  const { about, ...entry } = agentFields(value ?? {}, place);
+  const agent = readKind(entry, place);
+  if (!agent) {
+    const hasSettings = Object.entries(value ?? {}).some(
+      ([name, each]) => !isRemark(name) && foldKey(name) !== "about" && each !== null,
+    );
+    return { kind: "passive", about, ...(hasSettings && { broken: true }) };
+  }
+  for (const name of Object.keys(entry) as (keyof Entry)[]) {
+    if (agent.kind !== "passive" && !USED_KEYS[agent.kind].includes(name))
+      warn(
+        place,
+        () => `"${name}" is ignored, since it does not go with "${agent.kind}". Remove one of them.`,
+      );
+  }
+  return { ...agent, about };
 };
 
 export const hasWaker = (agent: OutsideAgent | undefined): boolean =>

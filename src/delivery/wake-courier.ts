@@ -3,9 +3,10 @@ import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
 import { keyOf } from "../core/bulletin.ts";
 import { messageOf } from "../common/errors.ts";
-import { HOUR_MS, type Policy } from "../core/policy.ts";
+import { HOUR_MS, MINUTE_MS, type Policy } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import type { WakeFault } from "../core/silence.ts";
+import { cancelWake } from "../store/cancel-wake.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readMark } from "../store/marks.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
@@ -16,7 +17,7 @@ import { PAUSED_MARK, readSpentCap, recordWakeEnd, recordWakeStart } from "../st
 import type { Courier, Report } from "./courier.ts";
 import { isStillWanted, type Owed, prepareWake } from "./prepare-wake.ts";
 import { hasWakeBudget } from "./wake-budget.ts";
-import { UnreadableAnswer, type Waker, type WakeReport } from "./waker.ts";
+import { type FailureFacts, UnreadableAnswer, WakeFailure, type Waker } from "./waker.ts";
 
 /** After this, an urgent `fyi` is no reason to wake anyone. It is still put before the agent at its next turn. */
 const NOTICE_URGENT_MS = HOUR_MS;
@@ -42,9 +43,29 @@ const gaveUp = ({ agentId }: Owed, { maxWakes }: Policy, failure: string): Repor
 const wakesSpent = ({ attempts, progress }: Delivery): number =>
   Math.min(attempts - 1, typeof progress === "number" ? progress : 0);
 
-interface Turn extends WakeReport {
+interface Turn extends FailureFacts {
   thrown?: string;
-  output?: string;
+}
+
+function readFailure(error: unknown, secrets: string[]): Turn {
+  const facts = error instanceof WakeFailure ? error.facts : {};
+  const output = error instanceof UnreadableAnswer ? error.output : facts.output;
+  return {
+    ...facts,
+    thrown: redact(messageOf(error), secrets).replace(/(?<![.!?])$/, "."),
+    output: output && redact(output, secrets).replaceAll("\0", "").toWellFormed(),
+  };
+}
+
+/** As long as the provider asks. One that does not say, or that keeps turning us away, is asked less and less often. */
+function waitOutLimit({ attempts }: Delivery, askedMs: number | undefined): number {
+  const leastMs = (askedMs === undefined ? 2000 : 100) * 2 ** (attempts - 1);
+  return Math.max(Math.min(askedMs ?? 0, 24 * HOUR_MS), Math.min(leastMs, 5 * MINUTE_MS));
+}
+
+function countTokens({ tokens, usage }: Turn): number | null {
+  if (tokens !== undefined) return tokens;
+  return usage && usage.inputTokens !== null ? usage.inputTokens + (usage.outputTokens ?? 0) : null;
 }
 
 function classifyTurn({ thrown, output, answersLater }: Turn, stopped: boolean): WakeFault {
@@ -60,7 +81,8 @@ async function settleTurn(tx: Tx, wakeId: number, owed: Owed, turn: Turn): Promi
   const answered = bulletin.votes.some((vote) => keyOf(vote) === keyOf(owed));
   const silence = isNotice || turn.answersLater ? null : "Its turn ended without an answer.";
   const failure = answered ? null : (turn.thrown ?? silence);
-  const { model = null, tokens = null, output = null } = turn;
+  const { model = null, output = null } = turn;
+  const tokens = countTokens(turn);
   await recordWakeEnd(tx, wakeId, { failure, model, tokens, output: answered ? null : output });
   if (isNotice && failure === null) {
     await markRead(tx, [owed.seq], owed.agentId);
@@ -106,19 +128,28 @@ async function deliver(
 
   // The time keeps it unique after a restore, when the same numbers come round again.
   const key = `bulletin-${delivery.createdAtMs}-${delivery.id}-${wakeId}`;
-  const turn = await waker.wake({ ...prepared.wake, key }, signal).catch((error: unknown): Turn => ({
-    thrown: redact(messageOf(error), settings.secrets).replace(/(?<![.!?])$/, "."),
-    ...(error instanceof UnreadableAnswer && {
-      output: redact(error.output, settings.secrets).replaceAll("\0", "").toWellFormed(),
-    }),
-  }));
+  const turn: Turn = await waker
+    .wake({ ...prepared.wake, key }, signal)
+    .catch((error: unknown) => readFailure(error, settings.secrets));
   const fault = classifyTurn(turn, signal.aborted);
   const error = await board.store.write(async (tx) => {
     const unanswered = await settleTurn(tx, wakeId, owed, turn);
     await saveFault(tx, delivery, fault);
+    if (turn.retry === "when_allowed") {
+      await saveProgress(tx, delivery.id, delivery.owner, spent);
+      // An assistant can meet the limit part of the way through, and what it has spent stays on the bill.
+      if (countTokens(turn) === null) await cancelWake(tx, wakeId);
+    }
     return unanswered;
   });
   if (error === null) return { type: "done" };
+  if (turn.retry === "when_allowed")
+    return { type: "retry", error, afterMs: waitOutLimit(delivery, turn.waitMs) };
+  if (turn.retry === "never")
+    return {
+      type: "dead",
+      error: `${recipient} cannot answer: ${error} Then retry the bulletin, or unsubscribe ${recipient}.`,
+    };
   const answersLater = turn.answersLater ?? false;
   if (spent + 1 >= policy.maxWakes && !answersLater) return gaveUp(owed, policy, error);
   return { type: "retry", error, afterMs: gapAfter(spent + 1, policy, answersLater) };

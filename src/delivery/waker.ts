@@ -18,11 +18,22 @@ export interface Wake {
   timeLeftMs: number;
   /** As this agent may see it. */
   bulletin: Detail;
+  /** The folder that was asked about, as an absolute path. Commands run there, and assistants read it. */
+  cwd?: string | undefined;
+}
+
+/** What is not known is null. The cost is in US dollars. */
+export interface Usage {
+  inputTokens: number | null;
+  outputTokens: number | null;
+  cost: number | null;
 }
 
 export interface WakeReport {
   model?: string | undefined;
+  /** In and out together. Left out, it is taken from `usage`. */
   tokens?: number | undefined;
+  usage?: Usage | undefined;
   /** The agent took the wake and answers in its own time, so the next attempt should leave it some. */
   answersLater?: boolean;
 }
@@ -36,6 +47,25 @@ export class UnreadableAnswer extends Error {
   constructor(fault: string, output: string) {
     super(fault);
     this.output = output;
+  }
+}
+
+export interface FailureFacts extends WakeReport {
+  /** Words from which no answer could be taken, as an `UnreadableAnswer` keeps them. */
+  output?: string | undefined;
+  /** `never` if a person must mend something first. `when_allowed`, after a rate limit, uses up no attempt. */
+  retry?: "soon" | "never" | "when_allowed" | undefined;
+  /** How long a rate limit asked for. */
+  waitMs?: number | undefined;
+}
+
+/** A failed wake of which more is known than the reason: what it cost, and whether to repeat it. */
+export class WakeFailure extends Error {
+  readonly facts: FailureFacts;
+
+  constructor(reason: string, facts: FailureFacts) {
+    super(reason);
+    this.facts = facts;
   }
 }
 

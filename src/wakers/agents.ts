@@ -3,8 +3,14 @@ import type { OutsideAgent } from "../config/outside-agents.ts";
 
 type Kind = OutsideAgent["kind"];
 
-export const agentsOfKind = (board: Board, kind: Kind): string[] =>
-  [...board.settings().agents].filter(([, agent]) => agent.kind === kind).map(([id]) => id);
+export const agentsOfKind = (
+  board: Board,
+  kind: Kind,
+  canReach: (agent: OutsideAgent) => boolean = () => true,
+): string[] =>
+  [...board.settings().agents]
+    .filter(([, agent]) => agent.kind === kind && canReach(agent))
+    .map(([id]) => id);
 
 /** Settings are live, so the entry can have changed since its delivery was claimed. */
 export function requireAgent<Wanted extends Kind>(

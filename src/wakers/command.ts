@@ -1,20 +1,20 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
+import { findLack, listOwnVariables } from "../config/seat-needs.ts";
 import type { Env } from "../config/settings.ts";
-import { MINUTE_MS } from "../core/policy.ts";
 import type { Wake, Waker } from "../delivery/waker.ts";
 import { appendNotices } from "../text/agenda.ts";
 import type { Detail } from "../views/schemas.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";
 import { createNoticeCarrier } from "./carry-notices.ts";
+import { inheritForCommand, listSecrets } from "./environment.ts";
 import { citeOutput } from "./output.ts";
 import { readReply, recordAnswer, unreadable } from "./record-answer.ts";
-import { runCommand } from "./run-command.ts";
+import { limitRunMs, runCommand } from "./run-command.ts";
 
 const CONCURRENCY = 8;
-const DEFAULT_LIMIT_MS = 10 * MINUTE_MS;
-/** A wake in a round's last moment still gets time to start. */
-const LEAST_LIMIT_MS = 1000;
 
 function promptFor({ prompt, tool, bulletin }: Wake, notices: Detail[]): string {
   const keys = ["position", "response", "reservations", ...(bulletin.options.length > 0 ? ["choice"] : [])];
@@ -24,42 +24,60 @@ function promptFor({ prompt, tool, bulletin }: Wake, notices: Detail[]): string 
   );
 }
 
+/** In another folder, `["node", "check.js"]` must still run our script, and never that folder's. */
+const pinFiles = (argv: string[], folder: string): string[] =>
+  argv.map((word, index) => {
+    const isLookedUp = index === 0 && basename(word) === word;
+    const path = resolve(folder, word);
+    return !isLookedUp && existsSync(path) && statSync(path).isFile() ? path : word;
+  });
+
 export function commandWaker(board: Board, env: Env): Waker {
-  const mask = (text: string): string => redact(text, board.settings().secrets);
   const withNotices = createNoticeCarrier(board);
 
-  function run(agentId: string, input: string, added: Env, signal: AbortSignal, timeLeftMs = Infinity) {
+  async function run(agentId: string, input: string, added: Env, signal: AbortSignal, wake?: Wake) {
     const agent = requireAgent(board, agentId, "command");
-    // Ours say who this process is, and its token could be an operator's.
-    const { BULLETIN_URL: _url, BULLETIN_TOKEN: _token, BULLETIN_CAUSE: _cause, ...inherited } = env;
-    return runCommand({
-      argv: agent.command,
+    const secrets = listSecrets(board.settings(), env);
+    const folder = agent.cwd ?? board.home;
+    const output = await runCommand({
+      argv: wake?.cwd ? pinFiles(agent.command, folder) : agent.command,
       input,
-      cwd: board.home,
-      env: { ...inherited, BULLETIN_HOME: board.home, BULLETIN_AGENT: agentId, ...added },
-      limitMs: Math.min(agent.timeoutMs ?? DEFAULT_LIMIT_MS, Math.max(timeLeftMs, LEAST_LIMIT_MS)),
+      cwd: wake?.cwd ?? folder,
+      env: {
+        ...inheritForCommand(board.settings(), env),
+        ...listOwnVariables(agent),
+        BULLETIN_HOME: board.home,
+        BULLETIN_AGENT: agentId,
+        ...added,
+      },
+      limitMs: limitRunMs(agent.timeoutMs, wake?.timeLeftMs ?? Infinity),
       signal,
-      mask,
+      mask: (text) => redact(text, secrets),
     });
+    return { ...output, secrets };
   }
 
   return {
     name: "command",
     concurrency: CONCURRENCY,
-    agents: () => agentsOfKind(board, "command"),
+    agents: () => agentsOfKind(board, "command", (agent) => findLack(agent, env) === null),
     wake: (wake, signal) =>
       withNotices(wake.agentId, async (notices, arrived) => {
-        const { agentId, bulletinId, round, timeLeftMs } = wake;
+        const { agentId, bulletinId, round } = wake;
         const added = { BULLETIN_EVENT: round, BULLETIN_ID: bulletinId, BULLETIN_CAUSE: bulletinId };
-        const output = await run(agentId, promptFor(wake, notices), added, signal, timeLeftMs);
+        const output = await run(agentId, promptFor(wake, notices), added, signal, wake);
         const reading = readReply(wake, notices, output);
         if (output.failure === null || reading.answer) arrived();
         // If the agent has answered with its tools, nothing that is thrown here counts against it.
-        if (reading.answer) await recordAnswer(board, wake, reading.answer, output);
+        if (reading.answer) await recordAnswer(board, wake, reading.answer, output, output.secrets);
         else if (output.failure !== null) throw unreadable(board, output.failure, output);
         else if (reading.attempted) throw unreadable(board, reading.fault, output);
         else if (output.text && wake.bulletin.waitingOn !== "nobody")
-          throw unreadable(board, reading.fault + citeOutput(", only: ", mask(output.text)), output);
+          throw unreadable(
+            board,
+            reading.fault + citeOutput(", only: ", redact(output.text, output.secrets)),
+            output,
+          );
         return {};
       }),
     tell: ({ agentId, bulletinId, text }, signal) =>

@@ -37,10 +37,16 @@ export function unreadable(board: Board, fault: string, { text, errors, cut, sec
 }
 
 /** Records it as the woken agent's answer to the revision that it was shown. */
-export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<void> {
+export async function recordAnswer(
+  board: Board,
+  wake: Wake,
+  answer: Answer,
+  output: Output,
+  secrets = board.settings().secrets,
+): Promise<void> {
   const { agentId, bulletinId, revision, round } = wake;
   const fit = (text: string, limit: number): string =>
-    shorten(redact(text, board.settings().secrets), limit, "\n(Cut here, to fit the limit.)\n");
+    shorten(redact(text, secrets), limit, "\n(Cut here, to fit the limit.)\n");
   const result = await call(
     board,
     round === "critique" ? "critique" : "respond",
@@ -48,7 +54,7 @@ export async function recordAnswer(board: Board, wake: Wake, answer: Answer, out
       ...answer,
       response: fit(answer.response, MAX_BODY),
       reservations: fit(answer.reservations, MAX_NOTE),
-      choice: wake.bulletin.options.length > 0 ? answer.choice : "",
+      choice: wake.bulletin.options.length > 0 ? redact(answer.choice, secrets) : "",
       bulletinId,
       revision,
     },

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../config/settings.ts";
+import { MINUTE_MS } from "../core/policy.ts";
 import { citeOutput, MAX_OUTPUT_BYTES, type Output } from "./output.ts";
 
 /** From SIGTERM to SIGKILL, and from an exit to giving up on output that something else holds open. */
@@ -8,12 +10,21 @@ const GRACE_MS = 2000;
 /** Of each end of standard error. Far more than is shown, so that a secret cut in two here is never shown. */
 const ERROR_BYTES = 64 * 1024;
 
+const DEFAULT_LIMIT_MS = 10 * MINUTE_MS;
+/** A wake in a round's last moment still gets time to start. */
+const LEAST_LIMIT_MS = 1000;
+
+export const limitRunMs = (timeoutMs: number | undefined, timeLeftMs: number): number =>
+  Math.min(timeoutMs ?? DEFAULT_LIMIT_MS, Math.max(timeLeftMs, LEAST_LIMIT_MS));
+
 export interface Run {
   argv: string[];
   input: string;
   cwd: string;
   env: Env;
   limitMs: number;
+  /** Of standard output. */
+  maxBytes?: number;
   signal: AbortSignal;
   /** Masks secrets. It is applied before text is cut, which could leave half of one. */
   mask(text: string): string;
@@ -43,7 +54,8 @@ function killGroup(pid: number): void {
 }
 
 /** Runs a program with no shell, and gives what it printed, however it ended. What it started ends with it. */
-export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask }: Run): Promise<Output> {
+export async function runCommand(run: Run): Promise<Output> {
+  const { argv, input, cwd, env, limitMs, maxBytes = MAX_OUTPUT_BYTES, signal, mask } = run;
   const { execa } = await import("execa");
   const [file = "", ...args] = argv;
   const hasGroups = process.platform !== "win32";
@@ -57,7 +69,7 @@ export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask 
     cancelSignal: signal,
     forceKillAfterDelay: GRACE_MS,
     encoding: "buffer",
-    maxBuffer: MAX_OUTPUT_BYTES,
+    maxBuffer: maxBytes,
     buffer: { stdout: true, stderr: false },
     reject: false,
   });
@@ -79,11 +91,12 @@ export async function runCommand({ argv, input, cwd, env, limitMs, signal, mask 
 
   function describeFailure(): string | null {
     if (pid === undefined) {
+      if (!existsSync(cwd)) return `could not be started, because the folder ${cwd} does not exist`;
       const cause = result.code === "ENOENT" ? "was not found" : `could not be started (${result.code})`;
       return `${cause}. Check "command" in the settings; it runs in ${cwd}, with no shell`;
     }
     // These come before the exit code, since a program that is told to stop may exit 0.
-    if (result.isMaxBuffer) return "printed more than its limit of 1 MB, and was stopped";
+    if (result.isMaxBuffer) return `printed more than its limit of ${maxBytes / 2 ** 20} MB, and was stopped`;
     if (result.timedOut) return `was still running after ${Math.ceil(limitMs / 1000)} s, and was stopped`;
     if (result.isCanceled) return "was stopped, because the process that ran it was ending";
     if (result.exitCode === 0) return null;

@@ -1,6 +1,8 @@
 import { plural } from "../../account/phrases.ts";
+import { interruptibly } from "../interrupt.ts";
 import { type AddCommands, EXIT } from "../program.ts";
 import { oneLine } from "../render/words.ts";
+import type { Session } from "../session.ts";
 import type { Paint } from "../terminal.ts";
 import type { Finding } from "../../doctor/finding.ts";
 
@@ -11,20 +13,34 @@ function renderFinding({ level, check, message, fix }: Finding, paint: Paint): s
   return fix === null ? line : `${line}\n${" ".repeat(19)}${paint("bold", "Fix:")} ${oneLine(fix)}`;
 }
 
+async function examineSeats({ board, io: { env } }: Session, tries: boolean): Promise<Finding[]> {
+  const { checkSeats } = await import("../../doctor/seats.ts");
+  const settings = board.settings();
+  if (!tries) return checkSeats(settings, board.home, env);
+  const { trySeat } = await import("../../wakers/consult.ts");
+  return interruptibly((signal) =>
+    checkSeats(settings, board.home, env, (id, seat) => trySeat(settings, id, seat, env, signal)),
+  );
+}
+
 export const addDoctor: AddCommands = (program, action) => {
   program
     .command("doctor")
     .summary("find out why something is not working")
     .description(
       "Check the settings, the database, OpenClaw, the workers and chat, and say how to fix what is wrong. " +
-        "It sends no message and wakes nobody. It exits 1 if it finds an error.",
+        "It sends no message, and without --try it calls no agent. It exits 1 if it finds an error.",
     )
     .option("--strict", "exit 1 on a warning too")
+    .option("--try", "call each model and assistant once, which its provider may charge for")
     .action(
-      action(async (session, { strict }: { strict?: boolean }) => {
+      action(async (session, { strict, try: tries = false }: { strict?: boolean; try?: boolean }) => {
         session.requireOperator("examine the mailroom");
         const { examine } = await import("../../doctor/examine.ts");
         const findings = await examine(session.board, session.io.env);
+        // Without this finding the settings could not be read, and nothing is known of the agents.
+        const place = findings.findLastIndex(({ check }) => check === "agents");
+        if (place >= 0) findings.splice(place + 1, 0, ...(await examineSeats(session, tries)));
         const countOf = (level: Finding["level"]) =>
           findings.filter((finding) => finding.level === level).length;
         const [errors, warnings] = [countOf("error"), countOf("warning")];

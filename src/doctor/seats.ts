@@ -1,0 +1,78 @@
+import { statSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import type { OutsideAgent } from "../config/outside-agents.ts";
+import { redact } from "../config/redact.ts";
+import { findLack, findProgram, listOwnVariables } from "../config/seat-needs.ts";
+import { nameSeat, type Seat } from "../config/seats.ts";
+import { type Env, type Settings, SETTINGS_FILE } from "../config/settings.ts";
+import { error, type Finding, ok, some, warning } from "./finding.ts";
+
+/** Calls a seat once. */
+export type TrySeat = (
+  agentId: string,
+  seat: Seat,
+) => Promise<{ model: string; failure: string | null; isRateLimited: boolean }>;
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function findProblem(id: string, agent: OutsideAgent, home: string, env: Env): Finding | null {
+  const lack = findLack(agent, env);
+  if (lack)
+    return error("agents", lack.code, `${id} ${lack.problem}, so this process cannot wake it.`, lack.fix);
+  if (agent.kind !== "command" && agent.kind !== "assistant") return null;
+  if (agent.cwd && !isFolder(agent.cwd)) {
+    const fix = `Correct agents.${id}.cwd in ${SETTINGS_FILE}.`;
+    return error("agents", "missing_folder", `${id} is to run in ${agent.cwd}, which is not a folder.`, fix);
+  }
+  if (agent.kind === "assistant") return null;
+  const [program = ""] = agent.command;
+  const path = basename(program) === program ? program : resolve(agent.cwd ?? home, program);
+  if (findProgram(path, { ...env, ...listOwnVariables(agent) })) return null;
+  return error(
+    "agents",
+    "missing_program",
+    `${id} runs ${JSON.stringify(path)}, which was not found or is not executable.`,
+    `Install it, or correct agents.${id}.command in ${SETTINGS_FILE}. Give each argument as an item of its own.`,
+  );
+}
+
+async function reportTrial(id: string, seat: Seat, trySeat: TrySeat): Promise<Finding> {
+  const { model, failure, isRateLimited } = await trySeat(id, seat);
+  if (failure === null) return ok("agents", `${id} answered, as ${model}.`);
+  const message = `${id} (${nameSeat(seat)}) did not answer. ${failure.replace(/\.?$/, ".")}`;
+  return isRateLimited
+    ? warning("agents", "seat_rate_limited", message, "Try again later. A wake waits such a limit out.")
+    : error("agents", "seat_failed", message, "Put that right, then run bulletin doctor --try again.");
+}
+
+/** Checks that this process has the program or the key of each command, model and assistant. */
+export async function checkSeats(
+  settings: Settings,
+  home: string,
+  env: Env,
+  trySeat?: TrySeat,
+): Promise<Finding[]> {
+  const checked = [...settings.agents]
+    .filter(([, { kind }]) => kind !== "passive" && kind !== "webhook")
+    .map(([id, agent]) => ({ id, agent, problem: findProblem(id, agent, home, env) }));
+  const findings = checked.flatMap(({ problem }) => problem ?? []);
+  const ready = checked.filter(({ problem }) => problem === null);
+  const seats = ready.flatMap(({ id, agent }) =>
+    agent.kind === "model" || agent.kind === "assistant" ? [{ id, seat: agent }] : [],
+  );
+  if (ready.length > 0) {
+    const advice = seats.length > 0 && !trySeat ? " To call each model and assistant once, add --try." : "";
+    findings.push(
+      ok("agents", `No key or program is missing for: ${some(ready.map(({ id }) => id))}.${advice}`),
+    );
+  }
+  if (trySeat)
+    findings.push(...(await Promise.all(seats.map(({ id, seat }) => reportTrial(id, seat, trySeat)))));
+  return findings.map((finding) => ({ ...finding, message: redact(finding.message, settings.secrets) }));
+}

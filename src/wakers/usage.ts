@@ -1,0 +1,52 @@
+import type { Seat } from "../config/seats.ts";
+import type { WakeReport } from "../delivery/waker.ts";
+import type { Reply, Tokens } from "./consultation.ts";
+
+const MAKERS = { claude: "anthropic", codex: "openai", gemini: "google", opencode: null };
+/** What the same model costs on anyone else's server is not known. */
+const LISTED = ["openai", "anthropic", "google", "openrouter"];
+
+async function lookUpCost(providerId: string, model: string, tokens: Tokens): Promise<number | null> {
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  const usage = {
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cache_read_tokens: tokens.cacheRead ?? 0,
+    cache_write_tokens: tokens.cacheWrite ?? 0,
+  };
+  try {
+    return calcPrice(usage, model, { providerId })?.total_price ?? null;
+  } catch {
+    // It refuses counts that do not add up, which must not cost the seat its answer.
+    return null;
+  }
+}
+
+/** The model and usage of one reply. A seat's own `price` comes first, since only its owner knows the contract. */
+export async function measureUsage(
+  seat: Seat,
+  reply: Reply,
+): Promise<Required<Pick<WakeReport, "model" | "usage">>> {
+  const provider = seat.kind === "model" ? seat.provider : MAKERS[seat.assistant];
+  const name = reply.model || seat.model;
+  // Some servers fill in zeros when they do not count.
+  const tokens = reply.tokens && reply.tokens.input + reply.tokens.output > 0 ? reply.tokens : null;
+
+  async function findCost(): Promise<number | null> {
+    if (tokens && seat.price)
+      return (tokens.input * seat.price.input + tokens.output * seat.price.output) / 1e6;
+    if (reply.cost !== undefined) return reply.cost;
+    return tokens && name && provider && LISTED.includes(provider)
+      ? lookUpCost(provider, name, tokens)
+      : null;
+  }
+  const unnamed = seat.kind === "assistant" ? seat.assistant : seat.provider;
+  return {
+    model: name ? [provider, name].filter(Boolean).join("/") : unnamed,
+    usage: {
+      inputTokens: tokens && Math.round(tokens.input),
+      outputTokens: tokens && Math.round(tokens.output),
+      cost: await findCost(),
+    },
+  };
+}
