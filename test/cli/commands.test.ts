@@ -190,12 +190,14 @@ describe("a gate", () => {
   });
 });
 
-it("demo goes through dissent, escalation and an amendment to a consensus, and leaves the mailroom alone", async () => {
+it("demo takes a review through an objection and an amendment to a consensus, and leaves the mailroom alone", async () => {
   const home = join(tempDir(), "mailroom");
   const { code, stdout } = await spawnCli(home, ["demo"]).ended;
   expect(stdout).toMatch(
-    /scripted[^]*oppose[^]*escalated as opposed[^]*amends[^]*closed as consensus[^]*your own agents/,
+    /for a review[^]*finance: oppose[^]*waits on its poster[^]*amends[^]*finance: align[^]*closed as consensus[^]*your own agents/,
   );
+  expect(stdout).not.toMatch(/escalated|no line/);
+  expect(stdout.match(/finance: /g)).toHaveLength(2);
   expect([code, existsSync(home)]).toEqual([0, false]);
 });
 

@@ -1,25 +1,11 @@
-import { abstain, align, oppose, partial, type Scene } from "./scene.ts";
-import { AMENDMENT, LINES, POSTER, QUESTION } from "./script.ts";
+import { REVIEW } from "./review-scene.ts";
+import { abstain, align, type Line, oppose, partial, type Scene } from "./scene.ts";
 
-const vote = (
-  poster: string,
-  topic: string,
-  body: string,
-  lines: Record<string, Scene["lines"][string][number]>,
-): Scene => ({
+const vote = (poster: string, topic: string, body: string, lines: Record<string, Line>): Scene => ({
   poster,
   post: { topic, body, protocol: "majority" },
   lines: Object.fromEntries(Object.entries(lines).map(([agentId, line]) => [agentId, [line]])),
 });
-
-const legacyOrders: Scene = {
-  poster: POSTER,
-  post: QUESTION,
-  lines: Object.fromEntries(
-    QUESTION.subscribers.map((id) => [id, Object.values(LINES).flatMap((round) => round[id] ?? [])]),
-  ),
-  acts: [{ by: POSTER, operation: "update", args: { action: "amend", ...AMENDMENT } }],
-};
 
 /** Settled in the last four weeks, oldest first. */
 export const PAST: Scene[] = [
@@ -81,16 +67,6 @@ export const PAST: Scene[] = [
       frontend: [align("No key ships to the browser."), align("Nothing to add.")],
     },
   },
-  vote(
-    "ops",
-    "Move nightly builds to spot instances?",
-    "It cuts the build bill by 60%. An interrupted build simply runs again.",
-    {
-      finance: align("About $700 a month."),
-      backend: align("Builds are cached, so a second run takes four minutes."),
-      frontend: align("Fine by me."),
-    },
-  ),
   {
     ...vote(
       "planner",
@@ -109,36 +85,7 @@ export const PAST: Scene[] = [
       },
     ],
   },
-  {
-    poster: "planner",
-    post: {
-      topic: "Should free accounts get the export feature?",
-      body: "It is the most requested feature, and today only paid plans have it.",
-      protocol: "advisory",
-    },
-    lines: {
-      finance: [
-        oppose("One upgrade in five names export as the reason."),
-        partial("A cap would keep that reason.", "Limit free exports to 1,000 rows."),
-      ],
-      backend: [
-        partial("The code is there.", "Large exports need a queue first."),
-        align("With a row cap, no queue is needed."),
-      ],
-      frontend: [align("It is one flag."), align("A cap is easy to explain on the page.")],
-    },
-  },
-  legacyOrders,
-  vote(
-    "security",
-    "Block sign-ins from breached passwords?",
-    "Check new passwords against a local list of breached ones.",
-    {
-      backend: align("The look-up takes under a millisecond."),
-      frontend: align("The form has room for the message."),
-      ops: align("The list is 900 MB, which fits."),
-    },
-  ),
+  REVIEW,
   {
     poster: "backend",
     post: {

@@ -1,63 +1,39 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { giveAccount } from "../../account/account.ts";
 import { paragraphs } from "../../account/phrases.ts";
 import { positionTone } from "../../account/quotes.ts";
 import type { Board } from "../../board/board.ts";
-import { createBoard } from "../../board/open/create-board.ts";
 import { quoted, renderQuote, TONE_STYLES } from "../render/words.ts";
-import type { Ok, Session } from "../session.ts";
+import type { Session } from "../session.ts";
 import type { Paint } from "../terminal.ts";
 import { couriersFor } from "../../delivery/waker-couriers.ts";
 import type { Waker } from "../../delivery/waker.ts";
 import { createWorker } from "../../delivery/worker.ts";
-import { AMENDMENT, LINES, POSTER, QUESTION } from "./script.ts";
-import { useTool } from "./use-tool.ts";
+import { AMENDMENT, REVIEW } from "./review-scene.ts";
+import { answerWake, postScene, useTool, withTemporaryBoard } from "./scripted-board.ts";
 
 const OPENING =
   "These four agents are scripted: no model is called. The tools, rules and wakes are the real ones,\n" +
   "in a temporary mailroom that is deleted afterwards.";
 
-const ROUND_TITLES: Record<string, string> = {
-  "discussion 1": "Discussion round. Each subscriber is woken, and cannot see the others' answers.",
-  "critique 1": "Critique round. Each now reads every response, under aliases.",
-  "critique 2": "The critique round starts afresh, on revision 2.",
-};
+const CLOSING = `
+No human was needed, and each subscriber was woken twice.
 
-const CLOSING = `To see a whole board in your browser, run this again with --serve.
+To see a whole board in your browser, run this again with --serve.
 To do the same with your own agents:
   1. Install the plugin into OpenClaw, as the README shows, then run "bulletin init" and "bulletin doctor".
      Agents outside OpenClaw join with "bulletin mcp --as NAME".
-  2. Tell an agent to "post a consensus bulletin to dev and ops about ...", or post one yourself:
-     bulletin post --topic "Ship on Friday?" --body "The plan is ..." --subscribers dev,ops --protocol consensus --wait`;
+  2. Tell an agent to "get a review from dev and ops of ...", or post one yourself:
+     bulletin post --topic "Ship on Friday?" --body "The plan is ..." --subscribers dev,ops --protocol review --wait`;
 
-interface Stage {
-  board: Board;
-  paint: Paint;
-  say(text: string): void;
-}
-
-function scriptedAgents({ board, paint, say }: Stage): Waker {
-  const announced = new Set<string>();
+function narratedAgents(board: Board, paint: Paint, say: (text: string) => void): Waker {
   return {
     name: "scripted",
     concurrency: 1,
     agents: () => board.hostAgents(),
-    async wake({ agentId, bulletinId, round, revision }) {
-      const stage = `${round} ${revision}`;
-      const line = LINES[stage]?.[agentId];
-      if (!line) throw new Error(`The script has no line for ${agentId} in ${stage}.`);
-      if (!announced.has(stage)) say(`\n${paint("bold", ROUND_TITLES[stage] ?? stage)}`);
-      announced.add(stage);
-      const { position, response: text, reservations = null } = line;
-      const heading = `${agentId}: ${position}`;
+    async wake(wake) {
+      const { position, response: text, reservations = null } = await answerWake(board, wake, REVIEW);
+      const heading = `${wake.agentId}: ${position}`;
       say(renderQuote({ heading, tone: positionTone(position), text, reservations }, paint));
-      await useTool(board, agentId, round === "critique" ? "critique" : "respond", {
-        ...line,
-        bulletinId,
-        revision,
-      });
       return {};
     },
     async tell({ agentId, bulletinId, bulletin }) {
@@ -66,44 +42,28 @@ function scriptedAgents({ board, paint, say }: Stage): Waker {
         `\n${paint("bold", `${agentId} is told:`)} ${paint(TONE_STYLES[tone], headline)}\n  ${explanation}`,
       );
       if (bulletin.status === "closed") return;
-      say(`  A human could now rule on it. Instead, ${agentId} meets the objections.`);
       say(
         `\n${paint("bold", `${agentId} amends it:`)}\n${quoted(AMENDMENT.body.replaceAll(". ", ".\n"), paint)}`,
       );
-      await useTool(board, agentId, "update", { ...AMENDMENT, bulletinId, action: "amend" });
+      await useTool(board, agentId, "update", { ...AMENDMENT, bulletinId });
+      say(paint("bold", "\nEach is woken again, and sees what changed and what was objected to."));
     },
   };
 }
 
-async function play(stage: Stage): Promise<Ok<"list">> {
-  const { board, paint, say } = stage;
-  const { bulletinId } = await useTool(board, POSTER, "post", QUESTION);
-  say(
-    paragraphs(OPENING, paint("bold", `${POSTER} asks ${QUESTION.subscribers.join(", ")} for a consensus:`)),
-  );
-  say(quoted(`${QUESTION.topic}\n${QUESTION.body.replaceAll(". ", ".\n")}`, paint));
+export const runDemo = (session: Session): Promise<void> =>
+  withTemporaryBoard(async (board) => {
+    const { paint } = session;
+    const { poster, post, lines } = REVIEW;
+    const say = (text: string): void => void (session.json || session.io.stdout.write(`${text}\n`));
+    const bulletinId = await postScene(board, REVIEW);
+    say(paragraphs(OPENING, paint("bold", `${poster} asks ${Object.keys(lines).join(", ")} for a review:`)));
+    say(quoted(`${post.topic}\n${post.body.replaceAll(". ", ".\n")}`, paint));
+    say(paint("bold", "\nEach subscriber is woken, and cannot see the others' answers."));
 
-  const couriers = couriersFor(board, scriptedAgents(stage));
-  const worker = createWorker({ board, role: "demo", couriers, warn: say });
-  while ((await worker.pass()) > 0) await worker.idle();
-  await worker.stop();
-  return useTool(board, POSTER, "list", { bulletinId });
-}
-
-export async function runDemo(session: Session): Promise<void> {
-  const home = await mkdtemp(join(tmpdir(), "bulletin-demo-"));
-  // An empty environment keeps the user's own tokens and channels out of it.
-  const board = createBoard({
-    home,
-    stateDir: home,
-    env: {},
-    hostAgents: () => [POSTER, ...QUESTION.subscribers],
+    const couriers = couriersFor(board, narratedAgents(board, paint, say));
+    const worker = createWorker({ board, role: "demo", couriers, warn: say });
+    while ((await worker.pass()) > 0) await worker.idle();
+    await worker.stop();
+    session.print(await useTool(board, poster, "list", { bulletinId }), () => CLOSING);
   });
-  const say = (text: string): void => void (session.json || session.io.stdout.write(`${text}\n`));
-  try {
-    session.print(await play({ board, paint: session.paint, say }), () => `\n${CLOSING}`);
-  } finally {
-    await board.close();
-    await rm(home, { recursive: true, force: true });
-  }
-}

@@ -1,7 +1,13 @@
 import type { Position } from "../../core/bulletin.ts";
-import type { Line } from "./script.ts";
 
-/** A question, and what each agent says to it. An agent with no line in a round cannot be woken for it. */
+export interface Line {
+  position: Position;
+  response: string;
+  reservations?: string;
+  choice?: string;
+}
+
+/** A question, and what each agent says to it. */
 export interface Scene {
   poster: string;
   post: {
@@ -12,19 +18,15 @@ export interface Scene {
     board?: string;
     urgent?: boolean;
   };
-  /** By agent: its line in each round that it is woken for, in order. */
-  lines: Record<string, (Line & { choice?: string })[]>;
+  /** By subscriber: its line in each round that it is woken for, in order. */
+  lines: Record<string, Line[]>;
   /** Acts that follow, in order, each once the answers before it are in. */
   acts?: { by: string; operation: "update" | "rule"; args: object }[];
 }
 
 const saying =
   (position: Position) =>
-  (response: string, choice?: string): Line & { choice?: string } => ({
-    position,
-    response,
-    ...(choice && { choice }),
-  });
+  (response: string, choice?: string): Line => ({ position, response, ...(choice && { choice }) });
 
 export const align = saying("align");
 export const oppose = saying("oppose");
