@@ -27,7 +27,7 @@ export function describeEvent(event: RecordedEvent): string {
     case "dissent_alerted":
       return `Dissent from ${event.opposers.join(", ")}`;
     case "poster_asked":
-      return "Reservations were put to the poster";
+      return "It went back to the poster";
     case "escalated":
       return `Escalated as ${event.reason}`;
     case "subscribed":

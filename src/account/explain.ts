@@ -1,6 +1,7 @@
 import type { EscalationReason, Resolution } from "../core/bulletin.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
 import { inline, listNames, plural, sentences } from "./phrases.ts";
+import { explainEscalatedReview, explainPostersTurn, isReview } from "./review.ts";
 import { listCounted } from "./votes.ts";
 
 const MEANINGS: Record<Resolution | EscalationReason, string> = {
@@ -24,8 +25,10 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
 };
 
 /** What its resolution or escalation usually means. With the answers in hand, `explainOutcome` is more exact. */
-export function explainState({ resolution, escalation, waitingOn }: Summary): string {
-  if (waitingOn === "poster") return "Its poster has reservations to answer.";
+export function explainState(summary: Summary): string {
+  const { resolution, escalation, waitingOn } = summary;
+  if (waitingOn === "poster")
+    return `Its poster has ${isReview(summary) ? "its reviewers" : "reservations"} to answer.`;
   const word = resolution ?? escalation?.reason ?? "";
   // An imported bulletin can hold a word that is none of ours.
   return Object.hasOwn(MEANINGS, word) ? MEANINGS[word as keyof typeof MEANINGS] : "";
@@ -68,15 +71,17 @@ function describeApproval({ status, approved, choice, openConditions, verdict, r
   return sentences(`It is not approved until its ${open} fulfilled.`, chosen);
 }
 
+function explainCause(detail: Detail): string {
+  const { resolution, escalation, waitingOn } = detail;
+  if (resolution === "majority" || resolution === "rejected") return explainVote(detail);
+  if (resolution === "consensus") return explainConsensus(detail);
+  if (isReview(detail) && escalation) return explainEscalatedReview(detail, explainState(detail));
+  return isReview(detail) && waitingOn === "poster" ? explainPostersTurn(detail) : explainState(detail);
+}
+
 /** Why it closed or waits, and whether anyone may go ahead. */
 export function explainOutcome(detail: Detail): string {
-  const { resolution, closedBy } = detail;
-  const voted = resolution === "majority" || resolution === "rejected";
-  const why = voted
-    ? explainVote(detail)
-    : resolution === "consensus"
-      ? explainConsensus(detail)
-      : explainState(detail);
+  const { closedBy } = detail;
   const closer = closedBy && !closedBy.note && `It was closed by ${inline(closedBy.name)}.`;
-  return sentences(why, describeUnsubscribed(detail), closer, describeApproval(detail));
+  return sentences(explainCause(detail), describeUnsubscribed(detail), closer, describeApproval(detail));
 }

@@ -1,8 +1,10 @@
 import type { Detail } from "../views/schemas.ts";
+import { plural } from "./phrases.ts";
+import { isReview } from "./review.ts";
 
 /** An act that applies to a bulletin as it stands. */
 export interface Step {
-  act: "accept" | "rule" | "retry" | "amend" | "withdraw" | "fulfill";
+  act: "accept" | "rule" | "retry" | "amend" | "contest" | "withdraw" | "fulfill";
   /** An operator may also do whatever the poster may. */
   by: "poster" | "operator";
   /** What it does, to follow the act's name in a sentence. */
@@ -33,31 +35,50 @@ function listRulings({ options, revision, standing }: Detail): Step[] {
   ];
 }
 
+/** The poster may contest once a revision, in its turn. An operator may at any time after the first round. */
+function findContest(detail: Detail): Step | false {
+  const { waitingOn, round, revision } = detail;
+  if (!isReview(detail) || (waitingOn === "subscribers" && round === "discussion" && revision === 1))
+    return false;
+  return {
+    act: "contest",
+    by: waitingOn === "poster" && round === "discussion" ? "poster" : "operator",
+    revision,
+    effect: "keeps the text and puts your note to the subscribers",
+  };
+}
+
+function offerAmendment({ amendmentsLeft: left }: Detail): Step {
+  const limit = left ? ` (${plural(left, "amendment")} left)` : "";
+  return { act: "amend", by: left === 0 ? "operator" : "poster", effect: `changes the proposal${limit}` };
+}
+
 /** The likeliest come first. */
 export function listNextSteps(detail: Detail): Step[] {
-  const { status, waitingOn, revision, conditions, silent } = detail;
+  const { status, waitingOn, revision, conditions, silent, acceptable } = detail;
   if (status === "closed") {
     return conditions
       .filter((condition) => condition.status === "open")
-      .map(({ id }) => ({
+      .map(({ id, operatorOnly }) => ({
         act: "fulfill",
-        by: "poster",
+        by: operatorOnly ? "operator" : "poster",
         conditionId: id,
         effect: "records how a condition was met",
       }));
   }
-  const steps: (Step | false)[] = [
-    waitingOn === "poster" && {
-      act: "accept",
-      by: "poster",
-      revision,
-      effect: "takes each reservation as a condition",
-    },
+  const operators: (Step | false)[] = [
     ...listRulings(detail),
     silent.length > 0 &&
       waitingOn !== "nobody" && { act: "retry", by: "operator", effect: "wakes the silent afresh" },
-    { act: "amend", by: "poster", effect: "changes the proposal" },
+  ];
+  const posters: (Step | false)[] = [
+    offerAmendment(detail),
+    findContest(detail),
     { act: "withdraw", by: "poster", effect: "drops it" },
+  ];
+  const steps: (Step | false)[] = [
+    acceptable && { act: "accept", by: "poster", revision, effect: "takes each reservation as a condition" },
+    ...(isReview(detail) && waitingOn === "poster" ? [...posters, ...operators] : [...operators, ...posters]),
   ];
   return steps.filter((step) => step !== false);
 }
@@ -65,6 +86,7 @@ export function listNextSteps(detail: Detail): Step[] {
 const TEXT_FLAGS: Partial<Record<Step["act"], string>> = {
   rule: "--reason WHY",
   amend: "--body TEXT",
+  contest: "--note TEXT",
   fulfill: "--note HOW",
 };
 

@@ -1,16 +1,16 @@
 import { answerTool } from "../account/state.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
-import { type Bulletin, keyOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Bulletin, keyOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { ownDeadlineMs } from "../core/queued-time.ts";
 import { pendingOf } from "../core/tally.ts";
 import { findByIds } from "../store/find-bulletins.ts";
-import { loadBulletin, loadReadable, type Stored, type StoredRevision } from "../store/load-bulletins.ts";
+import { loadBulletin, loadReadable, type Stored } from "../store/load-bulletins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import { loadWakes } from "../store/wakes.ts";
-import { changesBetween } from "../text/changes.ts";
-import { type WakeFacts, wakePrompt } from "../text/wake-prompt.ts";
+import { wakePrompt } from "../text/wake-prompt.ts";
+import { describeChanges } from "../views/amendments.ts";
 import { detailOf, loadTexts, readDetail } from "../views/detail.ts";
 import type { Detail } from "../views/schemas.ts";
 import { timeOf } from "../views/summary.ts";
@@ -22,13 +22,6 @@ export type Owed = Payloads["wake"] & { seq: number; agentId: string };
 export function isStillWanted(bulletin: Bulletin, { agentId, round, revision }: Owed): boolean {
   const wanted = bulletin.waitingOn === "nobody" ? rosterOf(bulletin) : pendingOf(bulletin);
   return bulletin.round === round && revisionOf(bulletin) === revision && wanted.includes(agentId);
-}
-
-function amendmentOf(bulletin: Bulletin, revisions: StoredRevision[]): WakeFacts["amendment"] {
-  const [before, after] = [revisions.at(-2), revisions.at(-1)];
-  if (!before || !after) return null;
-  const wording = (text: StoredRevision) => ({ ...text, options: optionsOf(bulletin, text.revision) });
-  return { changes: changesBetween(wording(before), wording(after)), note: after.note };
 }
 
 async function readRelated(tx: Tx, { relatedIds }: Stored, context: Context): Promise<Detail[]> {
@@ -77,6 +70,7 @@ export async function prepareWake(
   };
   const related = await readRelated(tx, stored, context);
   const deadlineMs = ownMs === null ? null : Math.min(ownMs, bulletin.expiresAtMs ?? Infinity);
+  const amended = detail.amendments.at(-1);
   const wake = {
     agentId,
     bulletinId: bulletin.id,
@@ -89,7 +83,10 @@ export async function prepareWake(
       related,
       repeated,
       fault: repeated ? await findLastFault(tx, owed) : null,
-      amendment: amendmentOf(bulletin, texts.revisions),
+      aliased: bulletin.policy.anonymous && round === "critique",
+      amendment: amended
+        ? { changes: describeChanges(bulletin, texts.revisions, amended.revision), note: amended.note }
+        : null,
     }),
     mode: context.settings.boards.get(bulletin.board)?.wakeMode ?? "focused",
     timeLeftMs: deadlineMs === null ? bulletin.policy.roundTimeoutMs : Math.max(0, deadlineMs - tx.nowMs),

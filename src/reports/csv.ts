@@ -38,6 +38,7 @@ const COLUMNS: Record<string, (bulletin: Recorded) => Cell> = {
   models: ({ record }) => describeModels(record),
   body: ({ body }) => body,
   outcome: (bulletin) => writeOutcome(bulletin, OUTCOME_ROOM),
+  notes: ({ notes }) => notes.map(({ by, text }) => `${by}: ${text}`).join("\n\n"),
 };
 
 // The library's own guard looks only at the first character, and an importer may trim what comes before a sign.

@@ -2,6 +2,7 @@ import { giveAccount } from "../account/account.ts";
 import { capitalize, paragraphs } from "../account/phrases.ts";
 import { type Quote, type Section, wholeText } from "../account/quotes.ts";
 import { listRecordFacts } from "../account/record.ts";
+import { isRestated } from "../account/review.ts";
 import { fence } from "../text/quote.ts";
 import type { DecisionRecord } from "../views/record.ts";
 import type { Detail } from "../views/schemas.ts";
@@ -49,7 +50,13 @@ export function toMarkdown(bulletin: Recorded): string {
     lines.map(({ label, text }) => `- **${capitalize(label)}:** ${plain(text)}`).join("\n"),
     ...outcome.map(writeSection),
     "## Question",
-    ...record.revisions.toReversed().map((each) => writeRevision(each, revision > 1)),
+    ...record.revisions
+      .toReversed()
+      .map((each) =>
+        isRestated(bulletin, each.revision)
+          ? `### Revision ${each.revision}\n\nThe same text, put again by ${plain(each.by)} at ${each.at}.`
+          : writeRevision(each, revision > 1),
+      ),
     ...entries.map(writeSection),
   )}\n`;
 }

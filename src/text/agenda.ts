@@ -3,7 +3,7 @@ import { inline, paragraphs } from "../account/phrases.ts";
 import { quoteConditions } from "../account/quotes.ts";
 import { answerNoun, answerTool, summaryLine, waitEndsAt } from "../account/state.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
-import { describePosterSteps } from "./outcome.ts";
+import { adviseOnConditions, describePosterSteps } from "./outcome.ts";
 import { fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 const ROOM_EACH = 2000;
@@ -39,16 +39,20 @@ function owedEntry(detail: Detail): string {
   );
 }
 
-const toMoveEntry = (detail: Detail): string =>
-  `## ${detail.id} waits on you until ${waitEndsAt(detail)}\n${inline(detail.topic)} drew reservations. ` +
-  `Read them with bulletin_list. ${describePosterSteps(giveAccount(detail))}`;
+function toMoveEntry(detail: Detail): string {
+  const account = giveAccount(detail);
+  return (
+    `## ${detail.id} waits on you until ${waitEndsAt(detail)}\nOn ${inline(detail.topic)}. ${account.explanation} ` +
+    `${describePosterSteps(account)}\n${fenceSections(detail.id, ROOM_EACH, account.outcome)}`
+  );
+}
 
 function conditionalEntry(detail: Detail): string {
   const { id, topic, conditions } = detail;
   const quotes = quoteConditions(conditions.filter(({ status }) => status === "open"));
   return (
     `## ${id} has open conditions\n${inline(topic)} is not approved until each is met. ` +
-    `${describePosterSteps(giveAccount(detail))}\n${fenceSections(id, ROOM_EACH, [{ title: "", quotes }])}`
+    `${adviseOnConditions(detail, giveAccount(detail))}\n${fenceSections(id, ROOM_EACH, [{ title: "", quotes }])}`
   );
 }
 

@@ -1,6 +1,7 @@
 import { giveAccount, STANDING } from "../account/account.ts";
 import { inline, paragraphs } from "../account/phrases.ts";
 import type { Quote, Section } from "../account/quotes.ts";
+import { findTextRevision, isRestated } from "../account/review.ts";
 import { digestOf } from "../core/decision.ts";
 import type { DecisionRecord } from "../views/record.ts";
 import type { Detail } from "../views/schemas.ts";
@@ -46,6 +47,8 @@ const SAID = new Set([
   "critiques",
   "standing",
   "conditions",
+  "notes",
+  "amendments",
   "closedBy",
   "outcome",
   "revisions",
@@ -59,10 +62,13 @@ function quoteAll(bulletin: WholeBulletin): Quotation[] {
     ...quoteQuestion("The question", bulletin),
     ...unfold(entries.toReversed()),
     ...bulletin.record.revisions
+      .filter(({ revision }) => !isRestated(bulletin, revision))
       .toReversed()
       .flatMap((each) => [
         { heading: `Why revision ${each.revision} was made`, text: each.note ?? "" },
-        ...(each.revision === bulletin.revision ? [] : quoteQuestion(`Revision ${each.revision}`, each)),
+        ...(each.revision === findTextRevision(bulletin)
+          ? []
+          : quoteQuestion(`Revision ${each.revision}`, each)),
       ]),
     {
       heading: "Its other fields, as JSON",

@@ -1,5 +1,6 @@
 import { type Account, giveAccount, withLateObjection } from "../account/account.ts";
-import { inline, paragraphs } from "../account/phrases.ts";
+import { inline, paragraphs, sentences } from "../account/phrases.ts";
+import { isReview } from "../account/review.ts";
 import { hasOutcome, waitEndsAt } from "../account/state.ts";
 import type { AnswerKey } from "../core/bulletin.ts";
 import type { Detail } from "../views/schemas.ts";
@@ -26,19 +27,46 @@ export function describePosterSteps({ nextSteps }: Account): string {
   const steps = nextSteps
     .filter(({ by }) => by === "poster")
     .map(({ act, revision, effect }) => `"${act}"${revision ? ` (revision ${revision})` : ""} ${effect}`);
+  if (steps.length === 0) return "";
   return `With bulletin_update, ${new Intl.ListFormat("en").format(new Set(steps))}.`;
+}
+
+/** How to choose among the acts that a review leaves its poster. */
+function adviseOnReview({ amendmentsLeft, round }: Detail): string {
+  return sentences(
+    amendmentsLeft === 0
+      ? "You have no amendment left."
+      : "If a point is right, amend: give the whole new body, and say in the note what you changed.",
+    round === "discussion" &&
+      "Contest only with a fact or an answer that they lack, since an objection that survives it goes to a human.",
+    "Withdraw it if it cannot be mended. If you do nothing, it goes to a human.",
+  );
+}
+
+/** Which of the open conditions are the poster's to fulfil. */
+export function adviseOnConditions({ conditions }: Detail, account: Account): string {
+  const reserved = conditions.filter(({ status, operatorOnly }) => status === "open" && operatorOnly);
+  return sentences(
+    describePosterSteps(account),
+    reserved.length > 0 &&
+      `Only an operator can fulfil ${reserved.map(({ id }) => id).join(", ")}, so tell your user when that is met.`,
+  );
 }
 
 function advisePoster(detail: Detail, account: Account): string {
   if (detail.waitingOn === "poster")
-    return `It is yours to move, by ${waitEndsAt(detail)}. ${describePosterSteps(account)}`;
+    return sentences(
+      `It is yours to move, by ${waitEndsAt(detail)}.`,
+      describePosterSteps(account),
+      isReview(detail) && adviseOnReview(detail),
+    );
   if (detail.waitingOn === "operator") {
     return (
       "It now waits for a human, and you will be told when it closes. Do not act as if it had passed, or post " +
       `it again. ${describePosterSteps(account)}`
     );
   }
-  if (detail.openConditions > 0) return `Meet each open condition. ${describePosterSteps(account)}`;
+  if (detail.openConditions > 0) return `Meet each open condition. ${adviseOnConditions(detail, account)}`;
   if (detail.resolution === "advised") return "The decision is yours. Tell your user what was advised.";
   return detail.approved
     ? "Go on with what it approved, and pass on any standing objection."

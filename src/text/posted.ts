@@ -35,12 +35,17 @@ export function describePosted({ id, subscribers, waitingOn, urgent }: Summary, 
 }
 
 /** `unapplied` names the arguments in which this post differs from the first. */
-export const describeRepeat = (summary: Summary, unapplied: string[], elsewhere: boolean): string =>
+export const describeRepeat = (
+  summary: Summary,
+  amended: boolean,
+  unapplied: string[],
+  elsewhere: boolean,
+): string =>
   `This was already posted, and is still open: ${summary.id} ${describeState(summary)}.` +
   (unapplied.length > 0
     ? ` It stays as it was first posted, so these were not applied: ${unapplied.join(", ")}. To use them, withdraw it and post again.`
     : "") +
-  (summary.revision > 1
+  (amended
     ? ` It has been amended, so its outcome will be on revision ${summary.revision}, not on this text.`
     : "") +
   (elsewhere

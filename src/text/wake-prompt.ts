@@ -1,5 +1,6 @@
-import { inline, paragraphs } from "../account/phrases.ts";
+import { inline, paragraphs, sentences } from "../account/phrases.ts";
 import { quoteAnswers, quoteClosing } from "../account/quotes.ts";
+import { findTextRevision, isReview, quoteNotes } from "../account/review.ts";
 import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "../account/state.ts";
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { protocolOf } from "../core/protocols/index.ts";
@@ -17,6 +18,8 @@ export interface WakeFacts {
   agentId: string;
   /** Earlier bulletins on much the same question, as this agent may see them. */
   related: Detail[];
+  /** Whether others' answers are shown under aliases. */
+  aliased: boolean;
   /** The latest amendment, if there is one. */
   amendment: { changes: string; note: string | null } | null;
   /** Whether an earlier wake for this answer came to nothing. */
@@ -54,7 +57,8 @@ function question(detail: Detail): string {
 }
 
 function amendmentPart({ detail, amendment }: WakeFacts): string | null {
-  if (!amendment) return null;
+  // A contest changes no text, and its critics have answered the amended one.
+  if (!amendment || (isReview(detail) && detail.round === "critique")) return null;
   const heading = `It was amended, so earlier answers no longer count. What changed from revision ${detail.revision - 1}:`;
   return paragraphs(
     fenceText(detail.id, CHANGE_ROOM, heading, amendment.changes),
@@ -63,11 +67,15 @@ function amendmentPart({ detail, amendment }: WakeFacts): string | null {
 }
 
 /** With the reasons against each, so that rewording a question does not shed them. */
-function precedentPart({ related }: WakeFacts): string | false {
+function precedentPart({ related, aliased, agentId }: WakeFacts): string | false {
   const precedents = related.map((earlier) => {
+    // An objector often repeats its words, so its name here would give its alias away.
+    const standing = earlier.standing.map((answer) =>
+      aliased && answer.agentId !== agentId ? { ...answer, agentId: "A subscriber" } : answer,
+    );
     const against = {
       title: "",
-      quotes: [...quoteClosing(earlier), ...quoteAnswers(earlier, earlier.standing)],
+      quotes: [...quoteClosing(earlier), ...quoteAnswers(earlier, standing)],
     };
     return [summaryLine(earlier), fenceSections(earlier.id, PRECEDENT_ROOM, [against])]
       .filter(Boolean)
@@ -76,14 +84,26 @@ function precedentPart({ related }: WakeFacts): string | false {
   return related.length > 0 && ["Earlier bulletins on much the same question:", ...precedents].join("\n");
 }
 
+/** The latest note first, since it is what this round answers. */
+function notesPart({ detail }: WakeFacts): string | false {
+  const notes = detail.notes.filter(({ revision }) => revision >= findTextRevision(detail)).toReversed();
+  const title = "The text is unchanged, and this is put to you";
+  return (
+    detail.round === "critique" &&
+    fenceSections(detail.id, ANSWER_ROOM, [{ title, quotes: quoteNotes({ ...detail, notes }) }])
+  );
+}
+
 function answersPart({ detail, agentId }: WakeFacts): string {
   const critique = detail.round === "critique";
+  const contested = critique && isReview(detail);
   const dissents = ({ position, reservations }: AnswerView): boolean =>
     position === "oppose" || position === "partial" || Boolean(reservations);
-  // In the critique round every response is shown anyway, so only critiques are left to add.
-  const earlier =
-    detail.revision > 1 ? detail.standing.filter(({ round }) => !critique || round === "critique") : [];
-  const responses = critique ? detail.responses : [];
+  // A review has a discussion for each text, and only the latest is being contested.
+  const isShown = ({ round, revision }: AnswerView): boolean =>
+    critique && round === "discussion" && (!contested || revision >= findTextRevision(detail));
+  const earlier = detail.revision > 1 ? detail.standing.filter((answer) => !isShown(answer)) : [];
+  const responses = detail.responses.filter(isShown);
   const section = (title: string, answers: AnswerView[]) => ({
     title,
     quotes: quoteAnswers(
@@ -92,7 +112,10 @@ function answersPart({ detail, agentId }: WakeFacts): string {
     ),
   });
   return fenceSections(detail.id, ANSWER_ROOM, [
-    section("Objections and reservations so far. Judge whether the new text meets them", earlier),
+    section(
+      `Objections and reservations so far${contested ? "" : ". Judge whether the new text meets them"}`,
+      earlier,
+    ),
     section("The responses", responses.filter(dissents)),
     section(
       responses.some(dissents) ? "" : "The responses",
@@ -109,6 +132,26 @@ const CRITIQUE_TASK =
   "Name the weakest point in the proposal or in these responses, yours included, and say what would change " +
   "your mind. If all agree, look for what all have assumed. Move for a fact or an argument, never for a head " +
   "count. The position that you give now is the one that counts.";
+
+const REVIEW_TASK =
+  "If every voter aligns now, it passes with no further round. If something must change, say what would meet your point.";
+
+const CONTEST_TASK =
+  "Weigh the note against the responses, and answer any question in it. Move for a fact or an argument, never " +
+  "for a head count. The position that you give now is the one that counts, and an objection goes to a human.";
+
+function describeTask({ detail, agentId }: WakeFacts): string {
+  const critique = detail.round === "critique";
+  if (!isReview(detail)) return critique ? CRITIQUE_TASK : DISCUSSION_TASK;
+  const own = detail.standing.find((answer) => answer.agentId === agentId);
+  return sentences(
+    own &&
+      `Your own ${own.position === "oppose" ? "objection" : "reservation"} stands. Say first whether the ` +
+        `${critique ? "note" : "new text"} meets your point. If it does, and you see no other fault, align. ` +
+        "If not, say what is still missing. Abstaining does not withdraw it.",
+    critique ? CONTEST_TASK : `${DISCUSSION_TASK} ${REVIEW_TASK}`,
+  );
+}
 
 function howToAnswer(detail: Detail): string {
   const call = `${answerTool(detail)} with bulletinId ${inline(detail.id)}, revision ${detail.revision}`;
@@ -132,11 +175,12 @@ export function wakePrompt(facts: WakeFacts): string {
   const { detail } = facts;
   return paragraphs(
     `${opening(facts)}\n${QUOTE_WARNING}`,
+    notesPart(facts),
     question(detail),
     amendmentPart(facts),
     precedentPart(facts),
     answersPart(facts),
-    detail.waitingOn !== "nobody" && (detail.round === "critique" ? CRITIQUE_TASK : DISCUSSION_TASK),
+    detail.waitingOn !== "nobody" && describeTask(facts),
     facts.fault && `What was wrong with your last answer:\n${fence(facts.fault)}`,
     howToAnswer(detail),
   );

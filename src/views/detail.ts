@@ -1,6 +1,6 @@
 import { type Actor, type Bulletin, keyOf, revisionOf } from "../core/bulletin.ts";
 import type { Silence } from "../core/silence.ts";
-import { silentOf } from "../core/tally.ts";
+import { silentOf, tallyOf, withUnwithdrawn } from "../core/tally.ts";
 import { type Seen, sightOf } from "../core/visibility.ts";
 import {
   loadAnswers,
@@ -10,6 +10,7 @@ import {
   type StoredRevision,
 } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
+import { countAmendmentsLeft, listAmendments } from "./amendments.ts";
 import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
 import { summaryOf, timeOf } from "./summary.ts";
 import { describeSilences, readSilences } from "./unheard.ts";
@@ -57,6 +58,12 @@ function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
   return kind === "agent" && bulletin.votes.some(isCurrent);
 }
 
+function isAcceptable(bulletin: Bulletin): boolean {
+  if (bulletin.waitingOn !== "poster") return false;
+  const { count, choices } = withUnwithdrawn(tallyOf(bulletin));
+  return count.oppose === 0 && choices.length === 1;
+}
+
 /** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
 export function detailOf(
   stored: Stored,
@@ -81,6 +88,10 @@ export function detailOf(
       revision,
       at: timeOf(atMs),
     })),
+    amendments: listAmendments(bulletin, revisions),
+    amendmentsLeft: countAmendmentsLeft(bulletin),
+    posterKind: bulletin.poster.kind,
+    acceptable: isAcceptable(bulletin),
     standing: sight.standing.map(answerOf),
     silent: silentOf(bulletin).toSorted(),
     unheard: describeSilences(bulletin, silences, reader),

@@ -85,6 +85,15 @@ export const UnheardSchema = Type.Object({
   why: Type.String({ description: "For a person. Only operators get the text of a failure." }),
 });
 
+export const AmendmentSchema = Type.Object({
+  revision: Type.Integer(),
+  by: Type.String(),
+  note: Nullable(Type.String()),
+  changes: Nullable(
+    Type.String({ description: "The first lines removed and added, while a review is escalated." }),
+  ),
+});
+
 export const DetailSchema = Type.Object({
   ...SummarySchema.properties,
   body: Type.String(),
@@ -98,6 +107,16 @@ export const DetailSchema = Type.Object({
       description: "What was put to the subscribers each time that a review was contested, oldest first.",
     },
   ),
+  amendments: Type.Array(AmendmentSchema, {
+    description: "The revisions that changed the text, oldest first.",
+  }),
+  amendmentsLeft: Nullable(
+    Type.Integer({ description: "The poster's. Null for an operator, who has no limit." }),
+  ),
+  posterKind: Type.Enum(["agent", "operator"]),
+  acceptable: Type.Boolean({
+    description: "It waits on its poster, and only reservations on one option stand.",
+  }),
   standing: Type.Array(AnswerSchema, { description: "Standing objections, then standing reservations." }),
   silent: Type.Array(Type.String(), {
     description: "Subscribers with no counted answer in the latest round.",
@@ -118,6 +137,7 @@ export const DetailSchema = Type.Object({
 
 export type Summary = Static<typeof SummarySchema>;
 export type AnswerView = Static<typeof AnswerSchema>;
+export type AmendmentView = Static<typeof AmendmentSchema>;
 export type UnheardView = Static<typeof UnheardSchema>;
 export type ConditionView = Static<typeof ConditionSchema>;
 /** A bulletin with all the text that one reader may see. */

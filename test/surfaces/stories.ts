@@ -28,6 +28,37 @@ export const STORIES = {
     await world.ok("operator", "rule", { bulletinId: id, ...ruling });
     await world.ok("lead", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
   },
+  async "a review that is amended and passes"(world, id, deliver) {
+    await world.post({ id, protocol: "review" });
+    await deliver();
+    await round(world.respond, id, { ada: "partial", bo: "oppose", cy: "align" });
+    await deliver();
+    await amend(world, id, { body: "The plan, with a snapshot.", note: "For bo." });
+    await deliver();
+    await round(world.respond, id, ALL_ALIGN, { revision: 2 });
+  },
+  async "a review that stays disputed"(world, id, deliver) {
+    const dissent = { ada: "align", bo: "oppose" };
+    await world.post({ id, protocol: "review", subscribers: ["ada", "bo"] });
+    await round(world.respond, id, dissent);
+    await amend(world, id, { body: "The plan, with a snapshot.", note: "For bo." });
+    await round(world.respond, id, dissent, { revision: 2 });
+    await world.ok("lead", "update", { bulletinId: id, action: "contest", note: "The snapshot was tested." });
+    await deliver();
+    await round(world.critique, id, dissent, { revision: 2 });
+    await deliver();
+    await world.ok("operator", "update", { bulletinId: id, action: "contest", note: "What would do?" });
+    await deliver();
+    await round(world.critique, id, dissent, { revision: 3 });
+  },
+  async "a review whose voters choose differently"(world, id) {
+    await world.post({ id, protocol: "review", options: ["NATS", "Kafka"], subscribers: ["ada", "cy"] });
+    await round(world.respond, id, { ada: "align:NATS", cy: "partial:Kafka" });
+  },
+  async "a review that waits on the person who posted it"(world, id) {
+    await world.post({ id, protocol: "review", subscribers: ["ada", "cy"] }, "operator");
+    await round(world.respond, id, { ada: "align", cy: "partial" });
+  },
   async "reservations wait on the poster"(world, id) {
     await world.post({ id, protocol: "consensus", subscribers: ["ada", "bo", "cy", "di"] });
     await round(world.respond, id, { ...ALL_ALIGN, di: "align" });

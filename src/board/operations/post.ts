@@ -1,6 +1,6 @@
 import { paragraphs, plural } from "../../account/phrases.ts";
 import { summaryLine } from "../../account/state.ts";
-import { readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
+import { canSee, readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
 import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
 import { findAskedBefore, findOperatorRejection } from "../change/asked-before.ts";
 import type { Context } from "../board.ts";
@@ -9,11 +9,14 @@ import { draftPost, findRepeated, findUnapplied } from "../change/draft-post.ts"
 import { chooseId } from "../change/lineage.ts";
 import { defineOperation } from "../operation.ts";
 import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
+import { findRejection } from "../../core/asked-before.ts";
+import { revisionOf, textRevision } from "../../core/bulletin.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { textKey } from "../../core/text-key.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
+import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";
 import { findPostTimes } from "../../store/find-bulletins.ts";
 import { loadBulletins, type Stored } from "../../store/load-bulletins.ts";
 import { insertBulletin } from "../../store/save-bulletin.ts";
@@ -44,12 +47,30 @@ async function checkRate(tx: Tx, { caller, settings }: Context): Promise<void> {
   );
 }
 
+interface Precedents {
+  rejected: string[];
+  similar: string[];
+}
+
 /** Outside the post's transaction, so that looking holds no lock. */
-async function findRelatedIds(context: Context, args: PostArguments): Promise<string[]> {
+async function findRelatedIds(context: Context, args: PostArguments): Promise<Precedents> {
   const { store } = context.board;
   const boards = await store.read((tx) => visibleBoards(tx, context));
   const seqs = await findPrecedents(stepsOn(store), args, { reader: context.caller.actor, boards });
-  return (await store.read((tx) => loadBulletins(tx, seqs))).map(({ bulletin }) => bulletin.id);
+  return store.read(async (tx) => {
+    const similar = await loadBulletins(tx, seqs);
+    // Repeats of a rejected text match as well as it does, and must not crowd the ruling out.
+    const rejected: string[] = [];
+    for (const { seq, bulletin } of similar) {
+      const ruled = await findRuledAskings(tx, await loadTextKey(tx, seq, revisionOf(bulletin)));
+      const rejection = findRejection(
+        ruled.filter((each) => canSee(boards, each.bulletin.board)),
+        0,
+      );
+      if (rejection) rejected.push(rejection.id);
+    }
+    return { rejected, similar: similar.map(({ bulletin }) => bulletin.id) };
+  });
 }
 
 async function publish(
@@ -86,7 +107,7 @@ async function postOnce(
   context: Context,
   args: PostArguments,
   known: KnownAgents,
-  similarIds: string[],
+  { rejected, similar }: Precedents,
 ) {
   const { board, caller, settings } = context;
   const drafted = await draftPost(tx, context, args, known);
@@ -104,11 +125,21 @@ async function postOnce(
     return {
       stored: first,
       duplicate: true,
-      said: describeRepeat(summaryOf(first, caller.actor), unapplied, elsewhere),
+      said: describeRepeat(
+        summaryOf(first, caller.actor),
+        textRevision(first.bulletin) > 1,
+        unapplied,
+        elsewhere,
+      ),
     };
   }
   const rejection = await findOperatorRejection(tx, board, drafted, key);
-  const relatedIds = new Set([...(rejection ? [rejection.id] : []), ...before.bulletinIds, ...similarIds]);
+  const relatedIds = new Set([
+    ...(rejection ? [rejection.id] : []),
+    ...rejected,
+    ...before.bulletinIds,
+    ...similar,
+  ]);
   const stored = await publish(tx, context, args, widened, [...relatedIds].slice(0, MOST_RELATED));
   const said = paragraphs(
     describePosted(summaryOf(stored, caller.actor), howItHears(context, known)),
@@ -121,17 +152,18 @@ async function postOnce(
 export const post = defineOperation({
   description:
     "Put a question to other agents. They are woken to answer and critique, and you are told the outcome. " +
-    "Use it for a decision that touches their work, not for what you can settle alone.",
+    "Use it for a decision that touches their work, not for what you can settle alone. " +
+    "For a sign-off pick review, or consensus if their facts may matter only together.",
   access: "post",
   fields: postFields,
   resultSchema: async () => (await import("./results.ts")).PostResult,
   async run(context, args) {
-    const similarIds = await findRelatedIds(context, args);
+    const precedents = await findRelatedIds(context, args);
     return context.board.store.write(async (tx) => {
       // Ids, repeats and the hourly count each depend on every other post.
       await tx.lock("post");
       const known = await loadKnownAgents(tx, context.board, context.settings);
-      const { stored, duplicate, said } = await postOnce(tx, context, args, known, similarIds);
+      const { stored, duplicate, said } = await postOnce(tx, context, args, known, precedents);
       const { id: bulletinId, subscribers } = summaryOf(stored, context.caller.actor);
       const unreachable = subscribers.filter((agentId) => !known.wakeable.has(agentId));
       const related = await readVisibleSummaries(tx, stored.relatedIds, context);

@@ -2,6 +2,7 @@ import { giveAccount, withLateObjection } from "../../account/account.ts";
 import { quoteOptions } from "../../account/entries.ts";
 import { listNames, plural } from "../../account/phrases.ts";
 import { nameActor } from "../../account/quotes.ts";
+import { findTextRevision } from "../../account/review.ts";
 import { waitEndsAt } from "../../account/state.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
@@ -35,7 +36,9 @@ function mentions(userIds: string[]): Block[] {
 }
 
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
-export function questionBlocks({ id, revision, body, options }: Detail, room = BRIEF_ROOM): Block[] {
+export function questionBlocks(detail: Detail, room = BRIEF_ROOM): Block[] {
+  const { id, body, options } = detail;
+  const revision = findTextRevision(detail);
   const heading = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
   return [
     ...sectionBlocks(id, room, [{ title: "", quotes: [{ heading, tone: "plain", text: body }] }]),

@@ -17,7 +17,10 @@ export const showCommand = (id: string): Block => command(`/bulletin show ${idWo
 export function settlingCommands(detail: Detail): Block[] {
   const { id, options, escalation } = detail;
   const commands = listNextSteps(detail)
-    .filter(({ act }) => act === "accept" || act === "rule" || (act === "retry" && escalation))
+    .filter(
+      ({ act }) =>
+        act === "accept" || act === "rule" || ((act === "retry" || act === "contest") && escalation),
+    )
     .map((step) =>
       command(`/bulletin ${formatCommand(idWord(id), step, (option) => optionWord(option, options))}`),
     );

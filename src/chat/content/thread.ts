@@ -15,6 +15,7 @@ const EVENT_ICONS: Partial<Record<RecordedEvent["type"], string>> = {
   posted: "📋",
   amended: "✏️",
   critique_opened: "🔎",
+  contested: "💬",
   round_reopened: "🔁",
   subscribed: "👥",
   unsubscribed: "👥",

@@ -3,6 +3,7 @@ import { formatCommand } from "../../account/next-steps.ts";
 import { paragraphs, sentences } from "../../account/phrases.ts";
 import type { Quote } from "../../account/quotes.ts";
 import { listRecordFacts } from "../../account/record.ts";
+import { findTextRevision, isRestated, waitsOnOwner } from "../../account/review.ts";
 import { hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
@@ -13,14 +14,17 @@ const section = (title: string, entries: string[], paint: Paint): string | false
 
 function describeDue(bulletin: FullBulletin): string | false {
   const due = waitEndsAt(bulletin);
-  const goesStale = bulletin.waitingOn === "operator" || due !== bulletin.deadline;
+  const goesStale = bulletin.waitingOn === "operator" || waitsOnOwner(bulletin) || due !== bulletin.deadline;
   return due !== null && `${goesStale ? "It goes stale" : "The deadline is"} ${relativeTime(due)}.`;
 }
 
 /** Newest first. The latest text is the question itself, so only the reason for it is shown. */
-function renderRevisions({ record, revision: latest }: FullBulletin, paint: Paint): string[] {
-  if (latest === 1) return [];
-  return record.revisions.toReversed().map(({ revision, by, at, note, topic, body, options }) => {
+function renderRevisions(bulletin: FullBulletin, paint: Paint): string[] {
+  if (bulletin.revision === 1) return [];
+  const latest = findTextRevision(bulletin);
+  return bulletin.record.revisions.toReversed().map(({ revision, by, at, note, topic, body, options }) => {
+    if (isRestated(bulletin, revision))
+      return `  ${revision}, the same text, put again by ${oneLine(by)} ${relativeTime(at)}`;
     const text = [topic, body, ...options.map((option) => `Option: ${option}`)].join("\n");
     return [
       `  ${revision}, by ${oneLine(by)} ${relativeTime(at)}${revision === latest ? ", as above" : ""}`,

@@ -1,0 +1,40 @@
+import { clip } from "../common/clip.ts";
+import { type Bulletin, MAX_AGENT_AMENDMENTS, optionsOf } from "../core/bulletin.ts";
+import { protocolOf } from "../core/protocols/index.ts";
+import type { StoredRevision } from "../store/load-bulletins.ts";
+import { changesBetween } from "./changes.ts";
+import type { AmendmentView } from "./schemas.ts";
+
+const CHANGES_KEPT = 2000;
+
+/** The lines that the amendment which made `revision` removed and added. */
+export function describeChanges(bulletin: Bulletin, texts: StoredRevision[], revision: number): string {
+  const [before, after] = texts
+    .slice(revision - 2, revision)
+    .map((text) => ({ ...text, options: optionsOf(bulletin, text.revision) }));
+  return before && after ? changesBetween(before, after) : "";
+}
+
+/** It leaves out a revision that only put the same text again. */
+export function listAmendments(bulletin: Bulletin, texts: StoredRevision[]): AmendmentView[] {
+  // Comparing long texts is too slow for every read, and only an escalation quotes the result.
+  const compared = bulletin.escalation !== null && protocolOf(bulletin).posterAnswers;
+  return bulletin.revisions.flatMap(({ digest, by }, at, all) => {
+    if (at === 0 || digest === all[at - 1]?.digest) return [];
+    const changes = compared ? describeChanges(bulletin, texts, at + 1) : null;
+    return {
+      revision: at + 1,
+      by: by.id,
+      note: texts[at]?.note ?? null,
+      changes: changes && clip(changes, CHANGES_KEPT),
+    };
+  });
+}
+
+export function countAmendmentsLeft({ poster, revisions }: Bulletin): number | null {
+  if (poster.kind === "operator") return null;
+  return Math.max(
+    0,
+    MAX_AGENT_AMENDMENTS - revisions.slice(1).filter(({ by }) => by.kind === "agent").length,
+  );
+}
