@@ -2,6 +2,7 @@ import { BulletinError } from "../common/errors.ts";
 import { DEFAULT_POLICY, MINUTE_MS, DAY_MS } from "../core/policy.ts";
 import { isStrayAccessKey } from "./access-keys.ts";
 import { AGENT_ID_RULE, isAgentId } from "./groups.ts";
+import { guardEntries } from "./guards.ts";
 import { NONE, key, fields, named, type ValuesOf } from "./objects.ts";
 import { outsideAgent } from "./outside-agents.ts";
 import { locate, type Place, refuse } from "./place.ts";
@@ -149,4 +150,9 @@ export const MAILROOM_KEYS = {
   ),
   boards: key(named(boardEntry), NONE, "Boards by name. `general` needs no entry."),
   agents: key(named(outsideAgent, checkAgentId), NONE, "Agents outside OpenClaw, by id."),
+  guards: key(
+    guardEntries,
+    NONE,
+    "[Guards](guards.md) by name. Each holds some tool calls until the board agrees.",
+  ),
 };

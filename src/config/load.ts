@@ -3,6 +3,7 @@ import { normalize } from "../core/normalize.ts";
 import { DEFAULT_POLICY } from "../core/policy.ts";
 import { type Doubt, findDoubts } from "./access-keys.ts";
 import { AGENT_ID_RULE, expandNames, findCycle, foldName, type Groups, isAgentId } from "./groups.ts";
+import { listGuards } from "./guards.ts";
 import {
   type Access,
   BOARD_ENTRY_KEYS,
@@ -44,7 +45,7 @@ function checkNames(names: readonly string[], groups: Groups, place: Place): voi
   }
 }
 
-function readGroups(file: Place): Map<string, string[]> {
+export function readGroups(file: Place): Map<string, string[]> {
   const content = readContent(file);
   const entries = isRecord(content) ? Object.entries(content).filter(([key]) => !isRemark(key)) : [];
   const wrapper = entries.find(([key, value]) => foldKey(key) === "agentgroups" && isRecord(value));
@@ -175,6 +176,7 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
     boards,
     agents: top.agents ?? new Map(),
     groups,
+    guards: listGuards(top.guards, groups),
     secrets: [...reading.secrets],
     warnings: [...listClosures({ boards }), ...reading.warnings],
     unsetWarnings: [...reading.unsetWarnings],

@@ -28,6 +28,22 @@ export interface BoardSettings {
   policy: Policy;
 }
 
+/** A rule that holds some tool calls until its subscribers agree. */
+export interface Guard {
+  name: string;
+  /** In lower case. A `*` stands for anything. */
+  tools: string[];
+  /** Empty if every call of the tools is held. */
+  match: string[];
+  /** The agents whose calls are held, with groups expanded. Null means every agent. */
+  agents: string[] | null;
+  /** As typed, so it may name groups. */
+  subscribers: string[];
+  board: string;
+  urgent: boolean;
+  validForMs: number;
+}
+
 export interface Settings {
   platform: Platform;
   botToken: string | null;
@@ -48,6 +64,7 @@ export interface Settings {
   agents: ReadonlyMap<string, OutsideAgent>;
   /** By lower-case name. */
   groups: ReadonlyMap<string, string[]>;
+  guards: Guard[];
   /** Every secret value, for `redact`. */
   secrets: string[];
   warnings: string[];

@@ -1,0 +1,67 @@
+import { HOUR_MS } from "../core/policy.ts";
+import { expandNames, foldName, type Groups } from "./groups.ts";
+import { fields, key, named, NONE } from "./objects.ts";
+import { type Place, refuse, warn } from "./place.ts";
+import { DEFAULT_BOARD, type Guard } from "./settings.ts";
+import * as read from "./values.ts";
+
+const MAX_PATTERN_LENGTH = 200;
+
+/** A pattern is shell or SQL text, so neither a comma nor a `${NAME}` in it means anything to us. */
+const patterns: read.Reader<string[]> = (value, place) =>
+  (Array.isArray(value) ? value : [value]).map((pattern: unknown) => {
+    if (typeof pattern !== "string" || read.isBlank(pattern) || pattern.length > MAX_PATTERN_LENGTH) {
+      const rule = `text of 1 to ${MAX_PATTERN_LENGTH} characters, such as "git push*--force"`;
+      throw refuse(place, `each pattern must be ${rule}.`);
+    }
+    return pattern.trim();
+  });
+
+export const GUARD_KEYS = {
+  tools: key(read.listOf(read.text), NONE, "The tools whose calls are checked. A `*` stands for anything."),
+  match: key(
+    patterns,
+    "every call",
+    "Patterns. A call is held if one is found in any of its text arguments.",
+  ),
+  subscribers: key(read.listOf(read.text), NONE, "The agents and groups that must all agree to a held call."),
+  agents: key(read.listOf(read.text), "everyone", "The agents and groups whose calls are checked."),
+  board: key(read.text, DEFAULT_BOARD, "The board on which a held call is posted."),
+  urgent: key(read.flag, false, "Post a held call as urgent."),
+  validFor: key(
+    read.duration,
+    "1h",
+    "How long an approval can be used, a refusal holds, and objections wait for the agent.",
+  ),
+};
+
+const guardFields = fields(GUARD_KEYS);
+
+function guardEntry(value: unknown, place: Place) {
+  const { tools = [], subscribers = [], ...rest } = guardFields(value, place);
+  if (tools.length === 0) throw refuse(place, 'this guard names no tool. Add, say, tools: ["exec", "Bash"].');
+  if (subscribers.length === 0)
+    warn(
+      place,
+      () => "this guard has nobody to ask, so it blocks every call that it holds. Add subscribers.",
+    );
+  return { tools, subscribers, ...rest };
+}
+
+export const guardEntries = named(guardEntry);
+
+export function listGuards(entries: ReturnType<typeof guardEntries> | undefined, groups: Groups): Guard[] {
+  return [...(entries ?? [])].map(([name, entry]) => {
+    const agents = expandNames(entry.agents ?? [], groups, ["*"]);
+    return {
+      name,
+      tools: entry.tools.map(foldName),
+      match: entry.match ?? [],
+      agents: agents.length === 0 || agents.includes("*") ? null : agents,
+      subscribers: entry.subscribers,
+      board: entry.board ?? DEFAULT_BOARD,
+      urgent: entry.urgent ?? false,
+      validForMs: entry.validFor ?? HOUR_MS,
+    };
+  });
+}
