@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { paragraphs } from "../account/phrases.ts";
-import { gist } from "../account/quotes.ts";
 import { duration, millisecondsOf } from "../board/arguments/fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { agentsWithWakers } from "../config/outside-agents.ts";
 import type { ErrorCode } from "../common/error-codes.ts";
 import { BulletinError } from "../common/errors.ts";
 import { findMismatch, isAmendedAway, type Terms } from "./gate-terms.ts";
+import { noteLateObjections, noteUnrecorded } from "./gate-warnings.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";
 import { renderBulletin } from "./render/bulletin.ts";
-import { progressLine, quoted } from "./render/words.ts";
+import { progressLine } from "./render/words.ts";
 import type { Session } from "./session.ts";
 import { noteUndelivered } from "./undelivered.ts";
 
@@ -26,7 +26,8 @@ const PASSING_FAULTS: ErrorCode[] = ["unreachable", "rate_limited", "database_bu
 
 export const GATE_HELP = `
 It returns as soon as the bulletin no longer waits on its subscribers or, with --for, when it closes or that
-time is up. Agents that are still running then get a minute at most to end, and never past --for.
+time is up. A review that comes back to you ends the wait, even with --for.
+Agents that are still running then get a minute at most to end, and never past --for.
 Exit codes: 0 approved, 3 closed without approval (advice included) or with another text or option approved,
 4 still open.`;
 
@@ -75,6 +76,8 @@ async function follow(
     const result = await session.attempt("wait", args, signal);
     if (result.status === "ok") {
       [bulletin] = result.bulletins as [FullBulletin];
+      // The board ends a wait with no change only when it is the caller's turn.
+      if (!result.timedOut && bulletin.version === afterVersion) return;
       failingSince = undefined;
     } else if (!signal.aborted) {
       failingSince ??= performance.now();
@@ -87,7 +90,12 @@ async function follow(
 }
 
 /** Wakes the bulletin's commands and webhooks from this process, and gives the way to finish. */
-async function startPanel(session: Session, { id, pending }: FullBulletin, interrupt: AbortSignal) {
+async function startPanel(
+  session: Session,
+  { id, pending }: FullBulletin,
+  runsTurns: boolean,
+  interrupt: AbortSignal,
+) {
   if (session.remote) return undefined;
   const { board, caller, io, note } = session;
   const reached = agentsWithWakers(board.settings().agents);
@@ -96,7 +104,7 @@ async function startPanel(session: Session, { id, pending }: FullBulletin, inter
   const { runPanel } = await import("../wakers/panel.ts");
   // A failure quotes what its agent printed, which can be a sealed answer.
   const warn = caller.actor.kind === "operator" ? note : () => undefined;
-  return runPanel({ board, env: io.env, bulletinId: id, warn, interrupt });
+  return runPanel({ board, env: io.env, bulletinId: id, runsTurns, warn, interrupt });
 }
 
 /** A wake that is running has been paid for, and may bring an objection, whichever process runs it. */
@@ -120,15 +128,6 @@ async function awaitRunningWakes(session: Session, bulletinId: string, endsAt: n
   }
 }
 
-function noteLateObjections({ note }: Session, { responses, critiques }: FullBulletin): void {
-  for (const answer of [...responses, ...critiques]) {
-    if (!answer.late || (answer.position !== "oppose" && answer.position !== "partial")) continue;
-    const noun = answer.position === "oppose" ? "objection" : "reservation";
-    const heading = `Warning: a late ${noun} from ${answer.agentId}, which was not counted:`;
-    note(`${heading}\n${quoted(gist(answer), (_, text) => text)}`);
-  }
-}
-
 async function report(session: Session, bulletinId: string, terms: Terms): Promise<number> {
   const result = await readFullBulletin(session, bulletinId);
   const [bulletin] = result.bulletins;
@@ -138,7 +137,16 @@ async function report(session: Session, bulletinId: string, terms: Terms): Promi
     ({ message, bulletins }, paint) =>
       paragraphs(mismatch && paint("red", message), renderBulletin(bulletins[0], paint)),
   );
-  if (bulletin.approved) noteLateObjections(session, bulletin);
+  if (bulletin.approved) {
+    noteLateObjections(session, bulletin);
+    await noteUnrecorded(session, bulletin);
+  }
+  if (!session.remote && bulletin.protocol === "review" && bulletin.waitingOn === "poster") {
+    const { createdBy, id } = bulletin;
+    const kind = session.board.settings().agents.get(createdBy)?.kind;
+    if (kind === "command" || kind === "webhook")
+      session.note(`To wait while the ${kind} of ${createdBy} takes its turn: bulletin wait ${id} --for 30m`);
+  }
   if (mismatch) session.note(mismatch.message);
   else if (bulletin.approved) return EXIT.done;
   return bulletin.status === "closed" ? EXIT.notApproved : EXIT.stillOpen;
@@ -157,7 +165,9 @@ export async function gate(
   if (bulletin.waitingOn === "subscribers" && bulletin.deadline === null)
     session.note(`It was adopted, and no deadline runs until someone acts: bulletin retry ${bulletin.id}`);
   return interruptibly(async (signal) => {
-    const finishPanel = isPending(bulletin, forMs) ? await startPanel(session, bulletin, signal) : undefined;
+    const finishPanel = isPending(bulletin, forMs)
+      ? await startPanel(session, bulletin, forMs !== undefined, signal)
+      : undefined;
     try {
       await follow(session, bulletin, terms, forMs, endsAt, signal);
     } catch (error) {

@@ -4,7 +4,7 @@ import { DAY, MINUTE, NOON_MS, testBoard } from "../../test/support/board.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readDetail } from "../views/detail.ts";
 import { wakeCourier } from "./wake-courier.ts";
-import { UnreadableAnswer } from "./waker.ts";
+import { WakeFailure } from "./waker.ts";
 
 const SECOND = 1000;
 const AGENTS = ["ada", "bo", "cy", "di"];
@@ -175,7 +175,7 @@ describe("a round whose wakes have failed", () => {
   it("ends once nobody else is silent, and only operators get the failure's text", async () => {
     const { world, id } = await start("ada,bo,pat");
     await world.end(world.turns[0], new Error("503 from /srv/private"));
-    await world.end(world.turns[1], new UnreadableAnswer("It printed: I oppose", "I oppose"));
+    await world.end(world.turns[1], new WakeFailure("It printed: I oppose", { output: "I oppose" }));
     expect((await world.show(id)).waitingOn).toBe("subscribers");
     await world.respond("pat", id, "align");
     await world.pass();

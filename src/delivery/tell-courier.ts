@@ -8,7 +8,7 @@ import type { Delivery, Payloads } from "../store/outbox/delivery.ts";
 import { writeToPoster } from "../text/outcome.ts";
 import { readDetail } from "../views/detail.ts";
 import type { Courier, Report } from "./courier.ts";
-import type { Waker } from "./waker.ts";
+import { WakeFailure, type Waker } from "./waker.ts";
 
 // Each attempt may cost a model call. The quick ones span about an hour; the rest are hourly, for a week.
 const QUICK_ATTEMPTS = 20;
@@ -25,7 +25,7 @@ async function deliver(
   delivery: Delivery<"tell">,
   signal: AbortSignal,
 ): Promise<Report> {
-  const { key, recipient: agentId, bulletinSeq, payload, attempts } = delivery;
+  const { key, recipient: agentId, bulletinSeq, payload, attempts, createdAtMs } = delivery;
   if (agentId === null || bulletinSeq === null) return { type: "moot" };
   const context = agentContext(board, agentId);
   const { stored, visible, bulletin } = await board.store.read(async (tx) => {
@@ -45,13 +45,18 @@ async function deliver(
   const { conversation } = stored;
   try {
     const text = writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
-    await waker.tell({ key, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin }, signal);
+    await waker.tell(
+      { key, createdAtMs, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin },
+      signal,
+    );
     return { type: "done" };
   } catch (error) {
     if (attempts === 1 && !signal.aborted) board.logUnexpected(error);
     const failure = `${agentId} could not be told the outcome: ${messageOf(error)}`;
-    if (attempts >= MAX_ATTEMPTS) return { type: "dead", error: failure };
-    return { type: "retry", error: failure, ...(attempts >= QUICK_ATTEMPTS && { afterMs: HOUR_MS }) };
+    const { retry, waitMs = 0 } = error instanceof WakeFailure ? error.facts : {};
+    if (attempts >= MAX_ATTEMPTS || retry === "never") return { type: "dead", error: failure };
+    const afterMs = Math.max(waitMs, attempts >= QUICK_ATTEMPTS ? HOUR_MS : 0);
+    return { type: "retry", error: failure, ...(afterMs > 0 && { afterMs }) };
   }
 }
 

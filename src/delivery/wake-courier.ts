@@ -17,16 +17,18 @@ import { PAUSED_MARK, readSpentCap, recordWakeEnd, recordWakeStart } from "../st
 import type { Courier, Report } from "./courier.ts";
 import { isStillWanted, type Owed, prepareWake } from "./prepare-wake.ts";
 import { hasWakeBudget } from "./wake-budget.ts";
-import { type FailureFacts, UnreadableAnswer, WakeFailure, type Waker } from "./waker.ts";
+import { type FailureFacts, WakeFailure, type Waker } from "./waker.ts";
+import { readWordings } from "./wordings.ts";
 
 /** After this, an urgent `fyi` is no reason to wake anyone. It is still put before the agent at its next turn. */
 const NOTICE_URGENT_MS = HOUR_MS;
 const FIRST_GAP_MS = 15_000;
 
 /** Gaps double, and are short enough that the usual three attempts all fall inside the round. */
-function gapAfter(attempts: number, { roundTimeoutMs }: Policy, answersLater: boolean): number {
+export function gapAfter(attempts: number, { roundTimeoutMs }: Policy, turn: Turn): number {
+  const { answersLater, waitMs = 0 } = turn;
   const firstMs = answersLater ? roundTimeoutMs / 4 : Math.min(FIRST_GAP_MS, roundTimeoutMs / 20);
-  return firstMs * 2 ** Math.min(attempts - 1, 10);
+  return Math.max(firstMs * 2 ** Math.min(attempts - 1, 10), waitMs);
 }
 
 const gaveUp = ({ agentId }: Owed, { maxWakes }: Policy, failure: string): Report => ({
@@ -40,16 +42,16 @@ const gaveUp = ({ agentId }: Owed, { maxWakes }: Policy, failure: string): Repor
  * A delivery's progress is how many wakes it has started, since an attempt can fail before its wake
  * does. An operator's retry resets the attempts, and with them this count.
  */
-const wakesSpent = ({ attempts, progress }: Delivery): number =>
+export const wakesSpent = ({ attempts, progress }: Delivery): number =>
   Math.min(attempts - 1, typeof progress === "number" ? progress : 0);
 
-interface Turn extends FailureFacts {
+export interface Turn extends FailureFacts {
   thrown?: string;
 }
 
-function readFailure(error: unknown, secrets: string[]): Turn {
+export function readFailure(error: unknown, secrets: string[]): Turn {
   const facts = error instanceof WakeFailure ? error.facts : {};
-  const output = error instanceof UnreadableAnswer ? error.output : facts.output;
+  const { output } = facts;
   return {
     ...facts,
     thrown: redact(messageOf(error), secrets).replace(/(?<![.!?])$/, "."),
@@ -78,12 +80,21 @@ function classifyTurn({ thrown, output, answersLater }: Turn, stopped: boolean):
 async function settleTurn(tx: Tx, wakeId: number, owed: Owed, turn: Turn): Promise<string | null> {
   const { bulletin } = await loadBulletin(tx, owed.seq);
   const isNotice = !protocolOf(bulletin).asksForAnswers;
-  const answered = bulletin.votes.some((vote) => keyOf(vote) === keyOf(owed));
+  const vote = bulletin.votes.find((each) => keyOf(each) === keyOf(owed));
+  const answered = vote !== undefined;
+  // An answer cannot be changed, but a no that came after it must not be lost.
+  const isContradicted = turn.refused !== undefined && turn.refused !== vote?.position;
   const silence = isNotice || turn.answersLater ? null : "Its turn ended without an answer.";
-  const failure = answered ? null : (turn.thrown ?? silence);
+  const isSettled = answered && !isContradicted;
+  const failure = isSettled ? null : (turn.thrown ?? silence);
   const { model = null, output = null } = turn;
   const tokens = countTokens(turn);
-  await recordWakeEnd(tx, wakeId, { failure, model, tokens, output: answered ? null : output });
+  await recordWakeEnd(tx, wakeId, {
+    failure,
+    model,
+    tokens,
+    output: isSettled ? null : output,
+  });
   if (isNotice && failure === null) {
     await markRead(tx, [owed.seq], owed.agentId);
     return null;
@@ -104,8 +115,10 @@ async function deliver(
   const spent = wakesSpent(delivery);
   const prepared = await board.store.read(async (tx) => {
     const ready = await prepareWake(tx, board, owed, spent > 0, delivery.queuedMs);
-    const isNotice = typeof ready === "object" && ready.bulletin.waitingOn === "nobody";
-    return isNotice && tx.nowMs - delivery.dueAtMs > NOTICE_URGENT_MS ? "moot" : ready;
+    if (typeof ready === "string") return ready;
+    const isNotice = ready.bulletin.waitingOn === "nobody";
+    if (isNotice && tx.nowMs - delivery.dueAtMs > NOTICE_URGENT_MS) return "moot";
+    return { ...ready, wake: { ...ready.wake, wordings: await readWordings(tx, owed.seq) } };
   });
   if (prepared === "moot") return { type: "moot" };
   if (prepared === "hidden") {
@@ -152,7 +165,7 @@ async function deliver(
     };
   const answersLater = turn.answersLater ?? false;
   if (spent + 1 >= policy.maxWakes && !answersLater) return gaveUp(owed, policy, error);
-  return { type: "retry", error, afterMs: gapAfter(spent + 1, policy, answersLater) };
+  return { type: "retry", error, afterMs: gapAfter(spent + 1, policy, turn) };
 }
 
 export const wakeCourier = (board: Board, waker: Waker): Courier => ({

@@ -1,5 +1,5 @@
 import type { WakeMode } from "../config/settings.ts";
-import type { Round } from "../core/bulletin.ts";
+import type { Position, Round } from "../core/bulletin.ts";
 import type { TellReason } from "../core/effects.ts";
 import type { Detail } from "../views/schemas.ts";
 
@@ -18,6 +18,8 @@ export interface Wake {
   timeLeftMs: number;
   /** As this agent may see it. */
   bulletin: Detail;
+  /** The texts of all its revisions, in which an answer could have been planted. */
+  wordings?: string[];
   /** The folder that was asked about, as an absolute path. Commands run there, and assistants read it. */
   cwd?: string | undefined;
 }
@@ -36,26 +38,16 @@ export interface WakeReport {
   usage?: Usage | undefined;
   /** The agent took the wake and answers in its own time, so the next attempt should leave it some. */
   answersLater?: boolean;
-}
-
-/** A wake that ended in words from which no answer could be taken. */
-export class UnreadableAnswer extends Error {
-  /** Kept for operators. */
-  readonly output: string;
-
-  /** `fault` is put to the agent when it is woken again, so it must make sense to the agent too. */
-  constructor(fault: string, output: string) {
-    super(fault);
-    this.output = output;
-  }
+  /** Words from which no answer could be taken, with secrets masked. They are kept for operators. */
+  output?: string | undefined;
 }
 
 export interface FailureFacts extends WakeReport {
-  /** Words from which no answer could be taken, as an `UnreadableAnswer` keeps them. */
-  output?: string | undefined;
+  /** The position in `output`, if it was a no that the board refused. */
+  refused?: Position | undefined;
   /** `never` if a person must mend something first. `when_allowed`, after a rate limit, uses up no attempt. */
   retry?: "soon" | "never" | "when_allowed" | undefined;
-  /** How long a rate limit asked for. */
+  /** How long the other side asked us to wait. */
   waitMs?: number | undefined;
 }
 
@@ -63,6 +55,7 @@ export interface FailureFacts extends WakeReport {
 export class WakeFailure extends Error {
   readonly facts: FailureFacts;
 
+  /** With `output`, the reason is put to the agent when it is woken again, so it must make sense to the agent too. */
   constructor(reason: string, facts: FailureFacts) {
     super(reason);
     this.facts = facts;
@@ -70,8 +63,10 @@ export class WakeFailure extends Error {
 }
 
 export interface Notice {
-  /** The same on every attempt. */
+  /** The same on every attempt, unless a turn is asked again for a fault. */
   key: string;
+  /** When what it tells of happened. */
+  createdAtMs: number;
   agentId: string;
   bulletinId: string;
   /** Where the agent posted from, if its transport said. */
@@ -79,6 +74,8 @@ export interface Notice {
   reason: TellReason;
   text: string;
   bulletin: Detail;
+  /** Set when a review waits for the poster to act. `version` is that of the bulletin as it is shown. */
+  turn?: { version: number; timeLeftMs: number; wordings: string[] };
 }
 
 /** One way of reaching agents. Repeats, caps, pauses and patience with the busy are not its concern. */
@@ -91,6 +88,6 @@ export interface Waker {
   busy?(): string[];
   /** Resolves when the agent's turn ends, answered or not. Throws, with a readable reason, if it fails. */
   wake(wake: Wake, signal: AbortSignal): Promise<WakeReport>;
-  /** Resolves once the notice is sure to reach the agent. Throws otherwise, and is tried again. */
-  tell(notice: Notice, signal: AbortSignal): Promise<void>;
+  /** Resolves once the notice is sure to reach the agent. Throws otherwise, and is tried again. A turn may report its cost. */
+  tell(notice: Notice, signal: AbortSignal): Promise<WakeReport | void>;
 }

@@ -11,6 +11,7 @@ import { agentsOfKind, requireAgent } from "./agents.ts";
 import { createNoticeCarrier } from "./carry-notices.ts";
 import { inheritForCommand, listSecrets } from "./environment.ts";
 import { citeOutput } from "./output.ts";
+import { HOW_TO_ACT, recordAct } from "./record-act.ts";
 import { readReply, recordAnswer, unreadable } from "./record-answer.ts";
 import { limitRunMs, runCommand } from "./run-command.ts";
 
@@ -35,7 +36,13 @@ const pinFiles = (argv: string[], folder: string): string[] =>
 export function commandWaker(board: Board, env: Env): Waker {
   const withNotices = createNoticeCarrier(board);
 
-  async function run(agentId: string, input: string, added: Env, signal: AbortSignal, wake?: Wake) {
+  async function run(
+    agentId: string,
+    input: string,
+    added: Env,
+    signal: AbortSignal,
+    wake?: Pick<Wake, "cwd" | "timeLeftMs">,
+  ) {
     const agent = requireAgent(board, agentId, "command");
     const secrets = listSecrets(board.settings(), env);
     const folder = agent.cwd ?? board.home;
@@ -80,8 +87,18 @@ export function commandWaker(board: Board, env: Env): Waker {
           );
         return {};
       }),
-    tell: ({ agentId, bulletinId, text }, signal) =>
-      withNotices(agentId, async (notices, arrived) => {
+    tell: (notice, signal) =>
+      withNotices(notice.agentId, async (notices, arrived) => {
+        const { agentId, bulletinId, text, turn } = notice;
+        if (turn) {
+          const input = `${appendNotices(text, notices)}\n\n${HOW_TO_ACT}\n`;
+          const added = { BULLETIN_EVENT: "outcome", BULLETIN_ID: bulletinId, BULLETIN_CAUSE: bulletinId };
+          const output = await run(agentId, input, added, signal, turn);
+          if (output.failure === null) arrived();
+          const fault = await recordAct(board, notice, notices, output);
+          if (fault !== null && output.text) throw unreadable(board, fault, output);
+          return;
+        }
         const added = { BULLETIN_EVENT: "outcome", BULLETIN_ID: bulletinId };
         const { failure } = await run(agentId, `${appendNotices(text, notices)}\n`, added, signal);
         if (failure !== null) throw new Error(failure);

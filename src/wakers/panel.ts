@@ -1,17 +1,21 @@
 import { requireBulletin } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
+import { isPostersTurn } from "../board/change/poster-turn.ts";
 import type { Env } from "../config/settings.ts";
 import type { Courier } from "../delivery/courier.ts";
 import { runWorker } from "../delivery/run-worker.ts";
 import { tellCourier } from "../delivery/tell-courier.ts";
-import { wakeCourier } from "../delivery/wake-courier.ts";
+import { turnCourier } from "../delivery/turn-courier.ts";
 import { createWorker } from "../delivery/worker.ts";
+import { loadBulletin } from "../store/load-bulletins.ts";
 import { outsideWakers } from "./outside.ts";
 
 export interface PanelOptions {
   board: Board;
   env: Env;
   bulletinId: string;
+  /** False if the wait ends when a review comes back to its poster, which would cut the turn short. */
+  runsTurns: boolean;
   warn(message: string): void;
   /** Ends even the telling of an outcome. */
   interrupt: AbortSignal;
@@ -22,17 +26,23 @@ export interface PanelOptions {
  * are left alone, since stopping would cut their agents off in mid-turn. Gives the way to finish,
  * which lets running wakes end until `limit` aborts.
  */
-export async function runPanel({ board, env, bulletinId, warn, interrupt }: PanelOptions) {
+export async function runPanel({ board, env, bulletinId, runsTurns, warn, interrupt }: PanelOptions) {
   const bulletinSeq = await board.store.read((tx) => requireBulletin(tx, bulletinId, null));
   const narrowed = (courier: Courier): Courier => ({
     ...courier,
     async scope(tx) {
       const scope = await courier.scope(tx);
+      if (
+        !runsTurns &&
+        scope?.kinds.includes("wake") &&
+        isPostersTurn((await loadBulletin(tx, bulletinSeq)).bulletin)
+      )
+        return null;
       return scope && { ...scope, bulletinSeq };
     },
   });
   const wakers = outsideWakers(board, env);
-  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker)));
+  const wakes = wakers.map((waker) => narrowed(turnCourier(board, waker)));
   // The outcome is what ends the wait, so its telling must outlast the worker's stop.
   const tells = wakers.map((waker) =>
     narrowed(tellCourier(board, { ...waker, tell: (notice) => waker.tell(notice, interrupt) })),

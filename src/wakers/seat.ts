@@ -4,7 +4,7 @@ import { findLack } from "../config/seat-needs.ts";
 import type { Seat } from "../config/seats.ts";
 import type { Env } from "../config/settings.ts";
 import { messageOf } from "../common/errors.ts";
-import { UnreadableAnswer, type Wake, WakeFailure, type Waker } from "../delivery/waker.ts";
+import { type Wake, WakeFailure, type Waker } from "../delivery/waker.ts";
 import { appendNotices } from "../text/agenda.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";
 import { createNoticeCarrier } from "./carry-notices.ts";
@@ -62,7 +62,7 @@ export function seatWaker(board: Board, env: Env, kind: Seat["kind"]): Waker {
           else if (isOwed || reading.attempted) throw unreadable(board, reading.fault, output);
           return report;
         } catch (error) {
-          const kept = error instanceof UnreadableAnswer ? error.output : undefined;
+          const kept = error instanceof WakeFailure ? error.facts.output : undefined;
           const { retry, waitMs } = failure ?? {};
           throw new WakeFailure(messageOf(error), { ...report, output: kept, retry, waitMs });
         }

@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import type { Board } from "../board/board.ts";
 import { messageOf } from "../common/errors.ts";
 import { VERSION } from "../common/version.ts";
-import type { Waker } from "../delivery/waker.ts";
+import { DAY_MS } from "../core/policy.ts";
+import { WakeFailure, type Waker } from "../delivery/waker.ts";
 import { appendNotices } from "../text/agenda.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";
 import { createNoticeCarrier } from "./carry-notices.ts";
 import { MAX_OUTPUT_BYTES, type Output } from "./output.ts";
-import { readReply, recordAnswer, unreadable } from "./record-answer.ts";
+import { HOW_TO_ACT, recordAct } from "./record-act.ts";
+import { keepOutput, readReply, recordAnswer, unreadable } from "./record-answer.ts";
 import { signedHeaders } from "./signature.ts";
 
 const CONCURRENCY = 32;
@@ -15,23 +17,45 @@ const CONCURRENCY = 32;
 const LIMIT_MS = 30_000;
 /** Masking a path such as `/1` would garble a reply and hide nothing. */
 const SHORTEST_SECRET = 8;
+const GONE = 410;
+/** A reply made only of these words says nothing that an operator would want to read. */
+const ACKNOWLEDGING = /\b(?:ok|true|status|success|accepted|received|queued|20[0-4])\b|[\s{}":,.!]/gi;
 
 interface Message {
   key: string;
+  /** When the event happened. The signature has the time of each attempt. */
+  createdAtMs?: number;
   type: string;
   data: { agentId: string; [field: string]: unknown };
 }
 
+function readAdvice({ status, headers }: Response): Output["advice"] {
+  if (status === GONE) return { retry: "never" };
+  const after = headers.get("retry-after") ?? "";
+  const waitMs = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  return waitMs > 0 ? { waitMs: Math.min(waitMs, DAY_MS) } : undefined;
+}
+
+function describeStatus(status: number): string {
+  if (status === GONE)
+    return `it replied ${GONE}, so it wants no more requests. Correct "webhook" in the settings`;
+  return `it replied ${status}${status >= 300 && status < 400 ? ", and redirects are not followed" : ""}`;
+}
+
+/** A reply that is no answer may still be an objection in the receiver's own words. */
+const keepReply = (board: Board, output: Output): string | undefined =>
+  output.text.replace(ACKNOWLEDGING, "") === "" ? undefined : keepOutput(board, output);
+
 /** Gives as much of the reply as came. No failure names the URL, whose path is often a secret. */
 async function send(
   board: Board,
-  { key, type, data }: Message,
+  { key, createdAtMs, type, data }: Message,
   stop: AbortSignal,
   limitMs: number,
 ): Promise<Output> {
   const { url, secret } = requireAgent(board, data.agentId, "webhook");
   const now = new Date();
-  const body = JSON.stringify({ type, timestamp: now.toISOString(), data });
+  const body = JSON.stringify({ type, timestamp: new Date(createdAtMs ?? now).toISOString(), data });
   // An id may hold no dot, and a key can.
   const id = `msg_${createHash("sha256").update(key).digest("hex").slice(0, 32)}`;
   const headers = {
@@ -46,6 +70,7 @@ async function send(
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   let reason: string | null = null;
+  let advice: Output["advice"];
   try {
     stop.throwIfAborted();
     const response = await fetch(url, {
@@ -55,9 +80,10 @@ async function send(
       redirect: "manual",
       signal: ending.signal,
     });
-    const redirect = response.status >= 300 && response.status < 400;
-    if (!response.ok)
-      reason = `it replied ${response.status}${redirect ? ", and redirects are not followed" : ""}`;
+    if (!response.ok) {
+      reason = describeStatus(response.status);
+      advice = readAdvice(response);
+    }
     for await (const chunk of response.body ?? []) {
       chunks.push(chunk);
       bytes += chunk.length;
@@ -78,6 +104,7 @@ async function send(
     errors: "",
     cut: bytes > MAX_OUTPUT_BYTES,
     failure: reason && `The webhook failed: ${reason}`,
+    advice,
     secrets: [pathname.slice(1), search.slice(1)].filter(({ length }) => length >= SHORTEST_SECRET),
   };
 }
@@ -103,14 +130,25 @@ export function webhookWaker(board: Board, limitMs = LIMIT_MS): Waker {
         if (output.failure !== null) throw unreadable(board, output.failure, output);
         if (!reading.answer && reading.attempted) throw unreadable(board, reading.fault, output);
         // Many receivers acknowledge with words or JSON of their own.
-        return { answersLater: true };
+        return { answersLater: true, output: keepReply(board, output) };
       }),
-    tell: ({ key, agentId, bulletinId, reason, text, bulletin }, signal) =>
-      withNotices(agentId, async (notices, arrived) => {
-        const data = { agentId, bulletinId, reason, text: appendNotices(text, notices), bulletin, notices };
-        const { failure } = await send(board, { key, type: "bulletin.outcome", data }, signal, limitMs);
-        if (failure !== null) throw new Error(failure);
-        arrived();
+    tell: (notice, signal) =>
+      withNotices(notice.agentId, async (notices, arrived) => {
+        const { key, createdAtMs, agentId, bulletinId, reason, bulletin, turn } = notice;
+        const text = appendNotices(notice.text, notices) + (turn ? `\n\n${HOW_TO_ACT}` : "");
+        const data = { agentId, bulletinId, reason, text, bulletin, notices };
+        const output = await send(
+          board,
+          { key, createdAtMs, type: "bulletin.outcome", data },
+          signal,
+          limitMs,
+        );
+        if (output.failure === null) arrived();
+        else if (!turn) throw new WakeFailure(output.failure, { ...output.advice });
+        // A reply with no act acknowledges the turn, and the poster acts later through the API.
+        if (turn && (await recordAct(board, notice, notices, output)) !== null)
+          return { output: keepReply(board, output) };
+        return {};
       }),
   };
 }

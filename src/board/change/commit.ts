@@ -22,6 +22,7 @@ import { markUnread } from "../../store/unread.ts";
 import { markWakeable } from "../../store/wakeable.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import { respectRulings } from "./asked-before.ts";
+import { hasProgram, isPostersTurn, orderTurn } from "./poster-turn.ts";
 import type { Board, Caller } from "../board.ts";
 import { findChannels } from "../access/channels.ts";
 
@@ -71,15 +72,19 @@ async function arrangeWakes(tx: Tx, { seq, bulletin }: Stored, effect: Effect, c
   });
 }
 
-function messagesFor({ seq, bulletin, conversation }: Stored, effect: Effect, cause: Cause): NewDelivery[] {
+function messagesFor(stored: Stored, effect: Effect, cause: Cause): NewDelivery[] {
+  const { seq, bulletin, conversation } = stored;
   const { caller, settings } = cause;
   if (effect.type === "tell_poster") {
-    // A poster that closed it from the same conversation has the outcome in its tool result.
-    if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
-      return [];
-    // One that the settings say cannot be woken reads its outcome for itself.
+    // A poster that the settings say cannot be woken reads its outcome for itself.
     const poster = settings.agents.get(bulletin.poster.id);
     if (conversation === null && poster?.kind === "passive" && !poster.broken) return [];
+    // A model or an assistant remembers nothing of having posted, so a turn would be a call paid for nothing.
+    const takesTurns = !poster || poster.kind === "passive" || hasProgram(bulletin, settings);
+    if (effect.reason === "poster_asked" && isPostersTurn(bulletin) && takesTurns) return [orderTurn(stored)];
+    // One that closed it from the same conversation has the outcome in its tool result.
+    if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
+      return [];
     const payload = { reason: effect.reason, event: recordOf(effect.event) };
     return [{ kind: "tell", payload, lane: `tell/${seq}`, bulletinSeq: seq, recipient: bulletin.poster.id }];
   }
@@ -117,6 +122,8 @@ export async function announce(
 ): Promise<void> {
   const actor = cause.caller && cause.caller.actor;
   const effects = effectsOf(before, after.bulletin, events, actor);
+  if (before && isPostersTurn(before) && !isPostersTurn(after.bulletin))
+    await cancelPendingWakes(tx, after.seq);
   for (const effect of effects) await arrangeWakes(tx, after, effect, cause);
   if (events.some(({ type }) => type === "round_reopened")) await forgetQueuedTime(tx, after.seq);
   await enqueue(tx, [

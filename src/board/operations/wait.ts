@@ -5,11 +5,14 @@ import { duration, flag, integer, line, millisecondsOf, unlisted } from "../argu
 import { listAgenda, type Listing, listOpen, showBulletin } from "../read/listings.ts";
 import { defineOperation } from "../operation.ts";
 import { settleOverdue } from "../change/settle.ts";
+import { hasProgram, isPostersTurn } from "../change/poster-turn.ts";
 import { moments } from "../read/watch.ts";
 import { BulletinError } from "../../common/errors.ts";
+import { sameActor } from "../../core/bulletin.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import { findByIdOrTail, type Found } from "../../store/find-bulletins.ts";
 import { latestChangeId } from "../../store/history.ts";
+import { loadBulletin } from "../../store/load-bulletins.ts";
 import { isWakeRunning } from "../../store/outbox/running.ts";
 
 /** Under the minute that MCP clients allow a call by default. */
@@ -42,14 +45,24 @@ const requireAwaited = (context: Context, typed: string): Promise<Found> =>
     );
   });
 
+/** A review's poster that went on waiting would wait for itself, unless a program takes the turn for it. */
+async function isCallersTurn({ board, caller, settings }: Context, seq: number): Promise<boolean> {
+  const { bulletin } = await board.store.read((tx) => loadBulletin(tx, seq));
+  return (
+    isPostersTurn(bulletin) && sameActor(bulletin.poster, caller.actor) && !hasProgram(bulletin, settings)
+  );
+}
+
 async function lookAtBulletin(
   context: Context,
-  id: string,
+  { id, seq }: Found,
   { untilClosed, afterVersion }: Goal,
 ): Promise<Look> {
   const listing = await showBulletin(context, id);
   const [{ status, waitingOn, version }] = listing.bulletins;
-  const reached = untilClosed ? status === "closed" : waitingOn !== "subscribers";
+  const reached = untilClosed
+    ? status === "closed" || (waitingOn === "poster" && (await isCallersTurn(context, seq)))
+    : waitingOn !== "subscribers";
   return { listing, ready: reached || version > (afterVersion ?? Infinity) };
 }
 
@@ -72,7 +85,9 @@ export const wait = defineOperation({
   fields: {
     bulletinId: line("The bulletin whose outcome you are waiting for."),
     timeout: duration("How long to wait, up to 10m. Default: 50s."),
-    untilClosed: flag("Keep waiting while it is escalated or waits on its poster."),
+    untilClosed: flag(
+      "Keep waiting while it is escalated or waits on its poster, unless it is your turn on a review.",
+    ),
     afterVersion: integer("Also return once the bulletin's version is past this.", undefined, 0),
     untilWakesEnd: unlisted(flag("Wait instead until none of the bulletin's wakes is running.")),
   },
@@ -99,7 +114,7 @@ export const wait = defineOperation({
       // Settings are read anew, so that an agent taken off a board stops seeing it.
       const context = { board, caller, settings: board.settings() };
       const { listing, ready } = await (awaited
-        ? lookAtBulletin(context, awaited.id, goal)
+        ? lookAtBulletin(context, awaited, goal)
         : lookForWork(context));
       return { changeId, listing, ready: wakesEnded ?? ready };
     };

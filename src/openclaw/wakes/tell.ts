@@ -1,14 +1,16 @@
 import { BulletinError, messageOf } from "../../common/errors.ts";
-import { MINUTE_MS } from "../../core/policy.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
 import type { Notice, Waker } from "../../delivery/waker.ts";
 import { hasEnded, hasStarted } from "./activity.ts";
 import { mainSessionOf } from "../host/host-config.ts";
-import type { HostRuntime, SessionRef } from "../host/host.ts";
+import type { HostRuntime, SessionMessage, SessionRef } from "../host/host.ts";
 import { runEnded, requireSubagent } from "./runs.ts";
 import { digestOf } from "./wake-session.ts";
 
 const RECENT_MESSAGES = 100;
 const HEARTBEAT_PATIENCE_MS = 10 * MINUTE_MS;
+
+type Message = SessionMessage & { usage?: { totalTokens?: number } };
 
 /** The host does not know conversations from other transports, so those use the agent's main session. */
 function sessionOf(runtime: HostRuntime, { agentId, conversation }: Notice): SessionRef {
@@ -16,12 +18,12 @@ function sessionOf(runtime: HostRuntime, { agentId, conversation }: Notice): Ses
   return { agentId, sessionKey: own ?? mainSessionOf(runtime.config.current(), agentId) };
 }
 
-/** Checks the transcript, because a crash can come after the poster's turn and before it is recorded. */
-async function wasTold(
+/** The messages since the notice was put to the session, or none if it was not. */
+async function readSinceTold(
   runtime: HostRuntime,
   { sessionKey }: SessionRef,
   runPrefix: string,
-): Promise<boolean> {
+): Promise<Message[]> {
   const { messages } = await requireSubagent(runtime).getSessionMessages({
     sessionKey,
     limit: RECENT_MESSAGES,
@@ -29,10 +31,21 @@ async function wasTold(
   const at = messages.findIndex(
     ({ role, idempotencyKey }) => role === "user" && idempotencyKey?.startsWith(runPrefix),
   );
-  return (
-    at >= 0 &&
-    messages.slice(at).some(({ role, stopReason }) => role === "assistant" && stopReason === "stop")
-  );
+  return at < 0 ? [] : messages.slice(at);
+}
+
+const endsTurn = ({ role, stopReason }: Message): boolean => role === "assistant" && stopReason === "stop";
+
+/** The session holds other turns too, so its own figures are not this turn's. */
+function countTokens(messages: Message[]): number | undefined {
+  const turn = messages.slice(0, messages.findIndex(endsTurn) + 1 || undefined);
+  return turn.reduce((sum, { usage }) => sum + (usage?.totalTokens ?? 0), 0) || undefined;
+}
+
+/** The turn is in the user's own conversation, so it is never cancelled. Past its time, it only gives up its slot. */
+function limitTurn({ turn }: Notice, stopping: AbortSignal): AbortSignal {
+  if (!turn) return stopping;
+  return AbortSignal.any([stopping, AbortSignal.timeout(Math.ceil(Math.min(turn.timeLeftMs, DAY_MS)))]);
 }
 
 /** The host keeps system events in memory alone, so only the end of a turn shows that one arrived. */
@@ -69,13 +82,16 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
   // The host answers a repeated run id with the first run's result, so a failed one needs a new id.
   const failedRuns = new Map<string, number>();
 
-  return async (notice, signal) => {
+  return async (notice, stopping) => {
+    const signal = limitTurn(notice, stopping);
     const session = sessionOf(runtime, notice);
     const runPrefix = `bulletin-outcome-${digestOf(`${notice.bulletinId}/${notice.key}`)}`;
     const failures = failedRuns.get(runPrefix) ?? 0;
     let runId: string;
     try {
-      if (await wasTold(runtime, session, runPrefix)) return void failedRuns.delete(runPrefix);
+      // A crash can come after the poster's turn and before it is recorded.
+      if ((await readSinceTold(runtime, session, runPrefix)).some(endsTurn))
+        return void failedRuns.delete(runPrefix);
       ({ runId } = await requireSubagent(runtime).run({
         sessionKey: session.sessionKey,
         message: notice.text,
@@ -94,5 +110,13 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
     failedRuns.set(runPrefix, failures + 1);
     await runEnded(runtime, runId, signal);
     failedRuns.delete(runPrefix);
+    if (!notice.turn) return undefined;
+    // A bill that cannot be read is no reason to repeat the turn.
+    return {
+      tokens: await readSinceTold(runtime, session, `${runPrefix}-${failures}`).then(
+        countTokens,
+        () => undefined,
+      ),
+    };
   };
 }
