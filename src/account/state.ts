@@ -2,7 +2,7 @@ import { DEFAULT_BOARD } from "../config/settings.ts";
 import type { Round } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import type { Summary } from "../views/schemas.ts";
-import { inline, listNames } from "./phrases.ts";
+import { inline, listNames, plural } from "./phrases.ts";
 
 // What a summary alone can say, for lists and cards.
 
@@ -54,6 +54,20 @@ export function labelState(summary: Summary): { label: string; tone: Tone } {
   if (approved) return { label: `${how}: approved`, tone: "good" };
   if (ruled) return { label: "ruled: rejected", tone: "bad" };
   return { label: how, tone: resolution === "rejected" ? "bad" : "plain" };
+}
+
+export const MOST_DECIDED = 20;
+
+export const titleDecided = ({ length }: Summary[]): string =>
+  `Decided since yesterday${length < MOST_DECIDED ? "" : ` (the latest ${length})`}`;
+
+/** How a closed bulletin ended, led by whether anyone may go ahead. */
+export function labelDecision({ approved, verdict, resolution, openConditions }: Summary): string {
+  if (resolution === "advised") return "advised";
+  if (resolution === "rejected") return "rejected (majority)";
+  const how = `(${labelResolution(resolution ?? "closed").label})`;
+  if (openConditions > 0) return `not approved yet (${plural(openConditions, "open condition")})`;
+  return `${approved ? "approved" : verdict === "reject" ? "rejected" : "not approved"} ${how}`;
 }
 
 /** The state as it follows an id in a sentence. It names the `resolution` or `reason` that programs see. */

@@ -1,6 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import type { Actor } from "../core/bulletin.ts";
 import type { Store } from "../store/store.ts";
+import type { HostedAgent } from "../store/workers.ts";
 
 /** Who is acting, as the transport knows it. No argument of an operation can change this. */
 export interface Caller {
@@ -23,6 +24,8 @@ export interface Board {
   settings(): Settings;
   /** The host's agents, where this process can ask the host or read its settings. */
   hostAgents(): string[];
+  /** The host's `description` of each, where this process can read it. Others use what a gateway recorded. */
+  describeHostAgents?(): HostedAgent[];
   /** Logs a fault that does not fail the call. Each message is logged once. */
   warn(message: string): void;
   /** Logs an error's stack, with secrets masked. A `BulletinError` is expected, and is not logged. */

@@ -76,12 +76,24 @@ export function readHostConfig(stateDir: string, env: Env): HostConfig | null {
   return { path, values, agents: agentsOf(values) };
 }
 
+/** Each agent in the host's settings, with its `description`. */
+export const describeAgents = (values: unknown): { id: string; about: string | null }[] =>
+  agentsOf(values).map(({ id, entry }) => {
+    const about = valueAt(entry, "description");
+    // PostgreSQL cannot store a NUL or half of a surrogate pair.
+    return { id, about: typeof about === "string" ? about.replace(/[\p{Cc}\p{Cs}]/gu, " ") : null };
+  });
+
 /** The host's agents, or none if that cannot be told. `bulletin doctor` reports a broken host file. */
-export function hostAgentIds(stateDir: string, env: Env): string[] {
+export function readHostAgents(stateDir: string, env: Env): ReturnType<typeof describeAgents> {
   try {
-    return readHostConfig(stateDir, env)?.agents.map(({ id }) => id) ?? [];
+    const config = readHostConfig(stateDir, env);
+    return config ? describeAgents(config.values) : [];
   } catch (error) {
     if (error instanceof BulletinError) return [];
     throw error;
   }
 }
+
+export const hostAgentIds = (stateDir: string, env: Env): string[] =>
+  readHostAgents(stateDir, env).map(({ id }) => id);

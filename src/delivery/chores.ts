@@ -2,7 +2,7 @@ import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { Board } from "../board/board.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { pruneDeliveries } from "../store/outbox/inspect.ts";
-import { listHostedAgents, replaceHostedAgents } from "../store/workers.ts";
+import { loadHostedAgents, replaceHostedAgents } from "../store/workers.ts";
 import type { Chore } from "./courier.ts";
 
 const REGISTER_MS = 5000;
@@ -14,13 +14,16 @@ export const pruneChore = (board: Board): Chore => ({
   },
 });
 
-/** Tells other processes which agents this gateway has. `host` must be the same after a restart. */
+/** Tells other processes which agents this gateway has, and what each is for. `host` must be the same after a restart. */
 export const registerAgentsChore = (board: Board, host: string): Chore => ({
   everyMs: REGISTER_MS,
   async run() {
-    const agentIds = [...new Set(board.hostAgents())].toSorted();
-    const recorded = await board.store.read((tx) => listHostedAgents(tx, host));
-    if (recorded.join() !== agentIds.join())
-      await board.store.write((tx) => replaceHostedAgents(tx, host, agentIds));
+    const agentIds = new Set(board.hostAgents());
+    const abouts = new Map(board.describeHostAgents?.().map(({ id, about }) => [id, about]));
+    const recorded = await board.store.read((tx) => loadHostedAgents(tx, host));
+    const isCurrent =
+      recorded.length === agentIds.size &&
+      recorded.every(({ id, about }) => agentIds.has(id) && about === (abouts.get(id) ?? null));
+    if (!isCurrent) await board.store.write((tx) => replaceHostedAgents(tx, host, [...agentIds], abouts));
   },
 });

@@ -1,4 +1,5 @@
 import { answerTool } from "../account/state.ts";
+import { loadAbouts } from "../board/access/directory.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
 import { type Bulletin, keyOf, revisionOf, rosterOf } from "../core/bulletin.ts";
@@ -80,6 +81,7 @@ export async function prepareWake(
     prompt: wakePrompt({
       detail,
       agentId,
+      about: (await loadAbouts(tx, context)).get(agentId) ?? null,
       related,
       repeated,
       fault: repeated ? await findLastFault(tx, owed) : null,

@@ -53,7 +53,7 @@ function askedAtMs(bulletin: Bulletin, vote: Vote, changes: Change[]): number | 
       events.some(
         (event) =>
           (event.type === "amended" && event.revision === vote.revision) ||
-          (event.type === "critique_opened" && vote.round === "critique") ||
+          ((event.type === "critique_opened" || event.type === "contested") && vote.round === "critique") ||
           (event.type === "subscribed" && event.agentIds.includes(vote.agentId)),
       ),
   );

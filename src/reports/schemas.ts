@@ -16,6 +16,13 @@ const OutcomesSchema = Type.Object({
   escalated: Type.Integer({ description: "Bulletins that went to an operator at least once." }),
   escalationRate: Rate,
   escalationReasons: Counts,
+  endedWithNoHuman: Type.Integer({
+    description: "Closed bulletins that never escalated, and on which no operator acted after the post.",
+  }),
+  noHumanRate: Rate,
+  changedByObjection: Type.Integer({
+    description: "Bulletins that were amended after an objection or a reservation.",
+  }),
 });
 
 const DaySchema = Type.Object({

@@ -11,18 +11,25 @@ import type { Store, Tx } from "../store/store.ts";
 import { loadWakeCosts } from "../store/wakes.ts";
 import { summarizeAgent, countAgents, newAgentCounter } from "./agent-statistics.ts";
 import { type Bill, charge, Counters, summarizeDurations, rateOf } from "./counters.ts";
+import { endedWithNoHuman, wasChangedByObjection } from "./endings.ts";
 import type { DayStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
 
 const PAGE_SIZE = 100;
 const TURNING_POINTS: RecordedEvent["type"][] = [
   "critique_opened",
+  "contested",
   "amended",
   "subscribed",
+  "unsubscribed",
+  "round_reopened",
   "escalated",
   "closed",
 ];
 
-type OutcomeCounter = Omit<OutcomeStatistics, "open" | "closed" | "timeToClose" | "escalationRate"> & {
+type OutcomeCounter = Omit<
+  OutcomeStatistics,
+  "open" | "closed" | "timeToClose" | "escalationRate" | "noHumanRate"
+> & {
   timesToCloseMs: number[];
 };
 
@@ -32,10 +39,15 @@ const newOutcomeCounter = (): OutcomeCounter => ({
   timesToCloseMs: [],
   escalated: 0,
   escalationReasons: {},
+  endedWithNoHuman: 0,
+  changedByObjection: 0,
 });
 
-function countOutcome(counter: OutcomeCounter, { closure, createdAtMs }: Bulletin, changes: Change[]): void {
+function countOutcome(counter: OutcomeCounter, bulletin: Bulletin, changes: Change[]): void {
+  const { closure, createdAtMs } = bulletin;
   counter.posted += 1;
+  if (endedWithNoHuman(bulletin, changes)) counter.endedWithNoHuman += 1;
+  if (wasChangedByObjection(bulletin)) counter.changedByObjection += 1;
   if (closure) {
     counter.resolutions[closure.resolution] = (counter.resolutions[closure.resolution] ?? 0) + 1;
     counter.timesToCloseMs.push(closure.atMs - createdAtMs);
@@ -53,6 +65,7 @@ const summarizeOutcomes = ({ timesToCloseMs, ...counts }: OutcomeCounter): Outco
   closed: timesToCloseMs.length,
   timeToClose: summarizeDurations(timesToCloseMs),
   escalationRate: rateOf(counts.escalated, counts.posted),
+  noHumanRate: rateOf(counts.endedWithNoHuman, timesToCloseMs.length),
 });
 
 /** A bulletin with a damaged row gets no entry. */

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Actor } from "../core/bulletin.ts";
 import { encodeActor } from "./actors.ts";
 import type { Tx } from "./store.ts";
@@ -67,6 +68,9 @@ export async function findPostTimes({ db }: Tx, poster: Actor, sinceMs: number):
 
 export const findBySeqs = (tx: Tx, seqs: number[]): Promise<Found[]> =>
   selectFound(tx, null).where("seq", "in", seqs).execute();
+
+export const findConditionalStates = (tx: Tx) =>
+  selectFound(tx, null).select("state").where("open_conditions", ">", sql.lit(0)).execute();
 
 export const findEscalatedStates = (tx: Tx) =>
   selectFound(tx, null).select("state").where("waiting_on", "=", "operator").execute();

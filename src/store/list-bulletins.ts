@@ -80,6 +80,18 @@ export const listWaitingOn = (
 export const listWithOpenConditions = (tx: Tx, poster: Actor | null, page: Page): Promise<number[]> =>
   newest(tx, page).where("open_conditions", ">", sql.lit(0)).where(postedBy(poster)).execute().then(keysOf);
 
+/** The latest to close come first. */
+export const listClosedSince = ({ db }: Tx, sinceMs: number, { boards, limit }: Page): Promise<number[]> =>
+  db
+    .selectFrom("bulletins")
+    .select("seq")
+    .where("closed_at", ">=", sinceMs)
+    .where(onBoards(boards, false))
+    .orderBy("closed_at", "desc")
+    .limit(limit)
+    .execute()
+    .then(keysOf);
+
 export const listUnread = (
   tx: Tx,
   agentId: string,

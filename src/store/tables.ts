@@ -170,6 +170,7 @@ export interface WorkersTable {
 export interface HostedAgentsTable {
   host: string;
   agent_id: string;
+  about: string | null;
 }
 
 export interface TokensTable {

@@ -14,13 +14,20 @@ export async function markUnread(
     .execute();
 }
 
-export async function markRead({ db }: Tx, seqs: number[], agentId: string): Promise<void> {
+/** What was marked unread after `readAtMs` is news that the agent has not been shown. */
+export async function markRead(
+  { db }: Tx,
+  seqs: number[],
+  agentId: string,
+  readAtMs = Number.MAX_SAFE_INTEGER,
+): Promise<void> {
   if (seqs.length === 0) return;
   await db
     .updateTable("subscribers")
     .set({ unread_at: null })
     .where("bulletin_seq", "in", seqs)
     .where("agent_id", "=", agentId)
+    .where("unread_at", "<=", readAtMs)
     .execute();
 }
 

@@ -53,16 +53,30 @@ export async function listLiveWorkers({ db, nowMs }: Tx): Promise<WorkerPresence
 export const listReaches = async (tx: Tx): Promise<Reach[]> =>
   (await listLiveWorkers(tx)).flatMap(({ facts }) => (facts.reaches as Reach[] | undefined) ?? []);
 
-export async function listHostedAgents({ db }: Tx, host?: string): Promise<string[]> {
-  const all = db.selectFrom("hosted_agents").select("agent_id").distinct();
-  const rows = await (host === undefined ? all : all.where("host", "=", host)).execute();
+export interface HostedAgent {
+  id: string;
+  about: string | null;
+}
+
+export function loadHostedAgents({ db }: Tx, host?: string): Promise<HostedAgent[]> {
+  const all = db.selectFrom("hosted_agents").select(["agent_id as id", "about"]).orderBy("host");
+  return (host === undefined ? all : all.where("host", "=", host)).execute();
+}
+
+export async function listHostedAgents({ db }: Tx): Promise<string[]> {
+  const rows = await db.selectFrom("hosted_agents").select("agent_id").distinct().execute();
   return rows.map((row) => row.agent_id).toSorted();
 }
 
-export async function replaceHostedAgents(tx: Tx, host: string, agentIds: string[]): Promise<void> {
+export async function replaceHostedAgents(
+  tx: Tx,
+  host: string,
+  agentIds: string[],
+  abouts: ReadonlyMap<string, string | null> = new Map(),
+): Promise<void> {
   const { db } = tx;
   await tx.lock("hosted_agents");
   await db.deleteFrom("hosted_agents").where("host", "=", host).execute();
-  const rows = [...new Set(agentIds)].map((id) => ({ host, agent_id: id }));
+  const rows = [...new Set(agentIds)].map((id) => ({ host, agent_id: id, about: abouts.get(id) ?? null }));
   if (rows.length > 0) await db.insertInto("hosted_agents").values(rows).execute();
 }

@@ -1,12 +1,14 @@
 import { giveAccount } from "../account/account.ts";
 import { inline, paragraphs } from "../account/phrases.ts";
-import { quoteConditions } from "../account/quotes.ts";
-import { answerNoun, answerTool, summaryLine, waitEndsAt } from "../account/state.ts";
+import { type Quote, quoteClosing, quoteConditions } from "../account/quotes.ts";
+import { answerNoun, answerTool, summaryLine, titleDecided, waitEndsAt } from "../account/state.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
 import { adviseOnConditions, describePosterSteps } from "./outcome.ts";
 import { fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 const ROOM_EACH = 2000;
+/** For open conditions that go before every turn: a sentence of the first few. */
+export const REMINDER_ROOM = 300;
 
 /** What is before one agent. */
 export interface Agenda {
@@ -16,7 +18,7 @@ export interface Agenda {
   toMove: Detail[];
   /** It posted these, and they have open conditions. */
   conditional: Detail[];
-  /** `fyi` bulletins that it has not seen. */
+  /** What it has not seen: `fyi` bulletins, and news of those that it objected to. */
   notices: Detail[];
   /** Whether any list was cut at the limit. */
   more: boolean;
@@ -47,17 +49,56 @@ function toMoveEntry(detail: Detail): string {
   );
 }
 
-function conditionalEntry(detail: Detail): string {
+function conditionalEntry(detail: Detail, room: number): string {
   const { id, topic, conditions } = detail;
   const quotes = quoteConditions(conditions.filter(({ status }) => status === "open"));
   return (
     `## ${id} has open conditions\n${inline(topic)} is not approved until each is met. ` +
-    `${adviseOnConditions(detail, giveAccount(detail))}\n${fenceSections(id, ROOM_EACH, [{ title: "", quotes }])}`
+    `${adviseOnConditions(detail, giveAccount(detail))}\n${fenceSections(id, room, [{ title: "", quotes }])}`
+  );
+}
+
+/** How each was met is a quote of its own, so that a long condition cannot cut it off. */
+const quoteFulfilments = ({ conditions }: Detail): Quote[] =>
+  conditions.flatMap(({ id, raisedBy, fulfilledBy, note }) =>
+    note === null
+      ? []
+      : [
+          {
+            heading: `${inline(fulfilledBy ?? "")} fulfilled ${id}, raised by ${raisedBy}, and says how`,
+            tone: "good",
+            text: note,
+          },
+        ],
+  );
+
+/** For an agent that objected or had reservations. */
+function outcomeEntry(detail: Detail): string {
+  const { id, topic, conditions, amendments } = detail;
+  const { headline, explanation } = giveAccount(detail);
+  const amended = amendments
+    .slice(-1)
+    .map(({ revision, note }): Quote => ({
+      heading: `Why it was amended to revision ${revision}`,
+      tone: "plain",
+      text: note ?? "",
+    }))
+    .filter(({ text }) => text !== "");
+  const quoted = fenceSections(id, ROOM_EACH, [
+    { title: "", quotes: [...quoteClosing(detail), ...amended] },
+    { title: "", quotes: quoteFulfilments(detail) },
+    { title: "Conditions", quotes: quoteConditions(conditions.map((each) => ({ ...each, note: null }))) },
+  ]);
+  return paragraphs(
+    `## ${headline}\nYou raised a point on ${inline(topic)}. ${explanation} Nothing is asked of you.`,
+    quoted,
   );
 }
 
 const noticeEntry = (detail: Detail): string =>
-  `## ${detail.id} is for your information\n${writeQuestion(detail)}`;
+  detail.status === "closed"
+    ? outcomeEntry(detail)
+    : `## ${detail.id} is for your information\n${writeQuestion(detail)}`;
 
 /** `text`, and then the notices that go along with it. */
 export const appendNotices = (text: string, notices: Detail[]): string =>
@@ -68,11 +109,14 @@ export const appendNotices = (text: string, notices: Detail[]): string =>
   );
 
 /** As Markdown; null if there is nothing. */
-export function agendaText({ owed, toMove, conditional, notices, more }: Agenda): string | null {
+export function agendaText(
+  { owed, toMove, conditional, notices, more }: Agenda,
+  conditionRoom = ROOM_EACH,
+): string | null {
   const entries = [
     ...owed.map(owedEntry),
     ...toMove.map(toMoveEntry),
-    ...conditional.map(conditionalEntry),
+    ...conditional.map((detail) => conditionalEntry(detail, conditionRoom)),
     ...notices.map(noticeEntry),
   ];
   if (entries.length === 0) return null;
@@ -87,3 +131,6 @@ export const openBulletinsText = (summaries: Summary[]): string =>
   summaries.length === 0
     ? "No bulletin is open."
     : ["# Open bulletins", ...summaries.map(summaryLine)].join("\n");
+
+export const decidedText = (summaries: Summary[]): string | false =>
+  summaries.length > 0 && [`# ${titleDecided(summaries)}`, ...summaries.map(summaryLine)].join("\n");

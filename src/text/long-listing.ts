@@ -2,12 +2,13 @@ import { inline, paragraphs } from "../account/phrases.ts";
 import { quoteConditions } from "../account/quotes.ts";
 import { summaryLine } from "../account/state.ts";
 import type { ConditionView, Summary } from "../views/schemas.ts";
+import { type Directory, writeDirectory } from "./directory.ts";
 import { fence, QUOTE_WARNING } from "./quote.ts";
 import { fits, shorten, takeTokens, TOKEN_ROOM } from "./token-room.ts";
 
 type Entry = Summary & { snippet?: string; conditions?: ConditionView[] };
 
-export interface LongListing {
+export interface LongListing extends Partial<Directory> {
   message: string;
   bulletins: Entry[];
   nextCursor: string | null;
@@ -47,8 +48,20 @@ function shortenAgenda(agenda: string, share: number): string {
     .join("\n");
 }
 
+function shortenDirectory(directory: Directory): string {
+  const write = (share: number) =>
+    writeDirectory(directory, (about) => (share === 0 ? "" : shorten(about, share)));
+  const list = write(SHARES.find((share) => fits(write(share), LIST_ROOM)) ?? 0);
+  return paragraphs(
+    shorten(list, LIST_ROOM),
+    "This list is shortened to fit. Name a board to see only its agents.",
+  );
+}
+
 /** A list that is too long for one result. Every bulletin is named, and the quoted texts share what is left. */
-export function writeShortListing({ message, bulletins, nextCursor, content }: LongListing): string {
+export function writeShortListing(listing: LongListing): string {
+  const { message, bulletins, nextCursor, content, agents, groups = {} } = listing;
+  if (agents) return paragraphs(message, shortenDirectory({ agents, groups }));
   const agenda = content?.includes("\n## ") ? content : undefined;
   let list = "";
   for (const share of SHARES) {

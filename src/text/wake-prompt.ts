@@ -16,6 +16,8 @@ export interface WakeFacts {
   /** As the woken agent may see it. */
   detail: Detail;
   agentId: string;
+  /** What the agent is there for. */
+  about: string | null;
   /** Earlier bulletins on much the same question, as this agent may see them. */
   related: Detail[];
   /** Whether others' answers are shown under aliases. */
@@ -175,6 +177,8 @@ export function wakePrompt(facts: WakeFacts): string {
   const { detail } = facts;
   return paragraphs(
     `${opening(facts)}\n${QUOTE_WARNING}`,
+    facts.about !== null &&
+      `You are ${facts.agentId}, and this is what you are there for: ${inline(facts.about)}`,
     notesPart(facts),
     question(detail),
     amendmentPart(facts),

@@ -51,6 +51,13 @@ export const STORIES = {
     await deliver();
     await round(world.critique, id, dissent, { revision: 3 });
   },
+  async "a ruling with a condition of its own"(world, id) {
+    await world.post({ id, protocol: "review", subscribers: ["ada", "cy"] });
+    await round(world.respond, id, { ada: "oppose", cy: "partial" });
+    const ruling = { verdict: "approve", reason: "Go.", withConditions: true, conditions: ["After 18:00."] };
+    await world.ok("operator", "rule", { bulletinId: id, ...ruling });
+    await world.ok("lead", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
+  },
   async "a review whose voters choose differently"(world, id) {
     await world.post({ id, protocol: "review", options: ["NATS", "Kafka"], subscribers: ["ada", "cy"] });
     await round(world.respond, id, { ada: "align:NATS", cy: "partial:Kafka" });

@@ -41,7 +41,7 @@ async function transcribe(story) {
   vi.useFakeTimers({ toFake: ["Date"], now: world.clock.nowMs });
   onTestFinished(() => vi.useRealTimers());
   for (const argv of [
-    ["list", "--status", "all"],
+    ["list"],
     ["show", ID],
     ["export", ID],
     ["list", "--as", "lead"],

@@ -1,4 +1,4 @@
-import { inline } from "../../account/phrases.ts";
+import { inline, listNames } from "../../account/phrases.ts";
 import { AGENT_ID_RULE, expandNames, foldName, isAgentId } from "../../config/groups.ts";
 import { nearest } from "../../config/nearest.ts";
 import { agentsWithWakers } from "../../config/outside-agents.ts";
@@ -7,6 +7,8 @@ import { BulletinError } from "../../common/errors.ts";
 import type { Tx } from "../../store/store.ts";
 import { listHostedAgents } from "../../store/workers.ts";
 import type { Board } from "../board.ts";
+
+const MOST_LISTED = 30;
 
 export interface KnownAgents {
   all: Set<string>;
@@ -29,15 +31,25 @@ export async function loadKnownAgents(tx: Tx, board: Board, { agents }: Settings
   };
 }
 
-function checkKnown(agentId: string, known: Set<string>, { groups }: Settings): void {
+const listAskable = (agentIds: Iterable<string>): string =>
+  `You can ask: ${listNames([...agentIds].toSorted(), MOST_LISTED)}. ` +
+  `To see what each is for, use bulletin_list with agents, or "bulletin agents".`;
+
+/** `askable` are those of the `known` who may see the board. */
+function checkKnown(
+  agentId: string,
+  known: Set<string>,
+  askable: Iterable<string>,
+  { groups }: Settings,
+): void {
   if (known.has(agentId) || (known.size === 0 && isAgentId(agentId))) return;
-  const guesses = nearest(agentId, [...known, ...groups.keys()]);
+  const guesses = nearest(agentId, [...askable, ...groups.keys()]);
   throw new BulletinError(
     "unknown_agent",
     known.size === 0
       ? `${inline(agentId)} is neither a group nor an agent id. An id is ${AGENT_ID_RULE}.`
       : `No agent or group is named ${inline(agentId)}. The nearest names are: ${guesses.join(", ")}. ` +
-          `An agent outside OpenClaw must be listed under "agents" in the settings.`,
+          `${listAskable(askable)} An agent outside OpenClaw must be listed under "agents" in the settings.`,
   );
 }
 
@@ -59,12 +71,12 @@ export function resolveSubscribers(
     );
   }
   for (const agentId of agentIds) {
-    checkKnown(agentId, known, settings);
+    checkKnown(agentId, known, everyone, settings);
     if (members && !members.has(agentId)) {
       throw new BulletinError(
         "not_a_member",
         `${agentId} is not a member of the board ${place?.name}, and could not see this bulletin. ` +
-          `Leave it out, or ask an operator to add it to the board's members.`,
+          `Leave it out, or ask an operator to add it to the board's members. ${listAskable(everyone)}`,
       );
     }
   }

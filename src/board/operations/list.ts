@@ -5,6 +5,7 @@ import { findByFilters, findByWords } from "../read/find.ts";
 import {
   type Listing,
   listAgenda,
+  listAgents,
   listByStatusFor,
   listConditional,
   listOpen,
@@ -25,7 +26,7 @@ const query: typeof words = {
 
 export const list = defineOperation({
   description:
-    "Read bulletins. No arguments: what you owe. bulletinId: one in full. status: yours. search: past decisions.",
+    "Read bulletins. No arguments: what you owe. bulletinId: one in full. status: yours. search: past decisions. agents: whom you can ask.",
   access: "read",
   fields: {
     bulletinId: forPrograms(line("Read this one in full.")),
@@ -36,6 +37,7 @@ export const list = defineOperation({
     ...narrowing,
     limit: shown(integer("Default: 10.", MAX_LIMIT), { help: "How many. Default: 10." }),
     cursor: shown(line("nextCursor from the page before."), { help: "Carry on from an earlier page." }),
+    agents: forPrograms(flag("List the agents and groups instead, with what each agent is for.")),
     conditions: unlisted(flag("List those with open conditions, in full.")),
   },
   resultSchema: async () => (await import("./results.ts")).ListResult,
@@ -43,6 +45,7 @@ export const list = defineOperation({
     const { bulletinId, status, search, limit = 10, cursor, conditions } = args;
     if (bulletinId !== undefined) return showBulletin(context, bulletinId);
     const scope = await scopeOf(context, args);
+    if (args.agents) return listAgents(context, scope.boards);
     const page = { boards: scope.boards, limit, cursor };
     const narrowed = Boolean(args.protocol ?? args.resolution ?? args.agent ?? args.since ?? args.until);
     if (conditions) {

@@ -50,6 +50,21 @@ export const ListResult = Type.Object({
   query: Type.Optional(Type.String()),
   partial: Type.Optional(Type.Boolean({ description: "No bulletin holds every word; these hold most." })),
   content: Type.Optional(Type.String()),
+  decided: Type.Optional(
+    Type.Array(SummarySchema, {
+      description: "For an operator: the latest to close since the start of yesterday.",
+    }),
+  ),
+  agents: Type.Optional(
+    Type.Array(
+      Type.Object({
+        id: Type.String(),
+        about: Nullable(Type.String()),
+        reachable: Type.Boolean({ description: "The board has a way to wake it." }),
+      }),
+    ),
+  ),
+  groups: Type.Optional(Type.Record(Type.String(), Names)),
   damaged: DamagedSchema,
 });
 

@@ -10,7 +10,7 @@ import {
 import { loadReadable } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { markRead } from "../../store/unread.ts";
-import { type Agenda, agendaText } from "../../text/agenda.ts";
+import { type Agenda, agendaText, REMINDER_ROOM } from "../../text/agenda.ts";
 import { readDetail } from "../../views/detail.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { agentContext, visibleBoards } from "../access/visibility.ts";
@@ -22,7 +22,10 @@ const NOTICE_LIFE_MS = 7 * DAY_MS;
 const BRIEFING_LIMIT = 5;
 const NOTICES_SEARCHED = 100;
 
-type AgendaKeys = Record<Exclude<keyof Agenda, "more">, number[]> & { nextCursor: string | null };
+type AgendaKeys = Record<Exclude<keyof Agenda, "more">, number[]> & {
+  nextCursor: string | null;
+  readAtMs: number;
+};
 
 /** One page of an agent's agenda. Unseen notices come with every page, since each is shown only once. */
 export async function findAgenda(tx: Tx, agent: Actor, paging: Paging): Promise<AgendaKeys> {
@@ -39,7 +42,15 @@ export async function findAgenda(tx: Tx, agent: Actor, paging: Paging): Promise<
     tx.nowMs - NOTICE_LIFE_MS,
     firstPage(paging.boards, paging.limit),
   );
-  return { owed, toMove, conditional, notices, nextCursor };
+  return { owed, toMove, conditional, notices, nextCursor, readAtMs: tx.nowMs };
+}
+
+/** With the agent's own conditions first, since a notice quotes only so much. */
+function asNotice(detail: Detail, { id }: Actor): Detail {
+  const conditions = detail.conditions.toSorted(
+    (a, b) => Number(b.raisedBy === id) - Number(a.raisedBy === id),
+  );
+  return { ...detail, conditions };
 }
 
 export async function readAgenda(tx: Tx, { caller }: Context, keys: AgendaKeys): Promise<Agenda> {
@@ -53,34 +64,59 @@ export async function readAgenda(tx: Tx, { caller }: Context, keys: AgendaKeys):
     owed: await read(keys.owed),
     toMove: await read(keys.toMove),
     conditional: await read(keys.conditional),
-    notices: await read(keys.notices),
+    notices: (await read(keys.notices)).map((detail) => asNotice(detail, caller.actor)),
     more: keys.nextCursor !== null,
   };
 }
 
-export async function markNoticesSeen(board: Board, agentId: string, seqs: number[]): Promise<void> {
-  if (seqs.length > 0) await board.store.write((tx) => markRead(tx, seqs, agentId));
+export async function markNoticesSeen(
+  board: Board,
+  agentId: string,
+  seqs: number[],
+  readAtMs?: number,
+): Promise<void> {
+  if (seqs.length > 0) await board.store.write((tx) => markRead(tx, seqs, agentId, readAtMs));
 }
 
-/** The notices that an agent has not seen, by key. It omits `skipped`, and urgent ones, which get their own wake. */
+/** The notices that an agent has not seen, by key. It omits `skipped`, and an urgent `fyi`, which gets its own wake. */
 export function readQuietNotices(
   board: Board,
   agentId: string,
   skipped: ReadonlySet<number>,
 ): Promise<Map<number, Detail>> {
   const context = agentContext(board, agentId);
+  const { actor } = context.caller;
   return board.store.read(async (tx) => {
     const page = firstPage(await visibleBoards(tx, context), NOTICES_SEARCHED);
     const unread = await listUnread(tx, agentId, tx.nowMs - NOTICE_LIFE_MS, page);
     const notices = new Map<number, Detail>();
     for (const seq of unread.filter((each) => !skipped.has(each))) {
       const [stored] = (await loadReadable(tx, [seq])).readable;
-      if (stored && !stored.bulletin.urgent)
-        notices.set(seq, await readDetail(tx, stored, context.caller.actor));
+      if (stored && (stored.bulletin.closure || !stored.bulletin.urgent))
+        notices.set(seq, asNotice(await readDetail(tx, stored, actor), actor));
       if (notices.size === BRIEFING_LIMIT) break;
     }
     return notices;
   });
+}
+
+/** What goes before an agent's turn. Every turn pays for it, so it leaves out what can stand for months. */
+export async function readTurnAgenda(
+  tx: Tx,
+  context: Context,
+): Promise<{ agenda: Agenda; keys: AgendaKeys }> {
+  const paging = { boards: await visibleBoards(tx, context), limit: BRIEFING_LIMIT, cursor: undefined };
+  const keys = await findAgenda(tx, context.caller.actor, paging);
+  const recent = (await loadReadable(tx, keys.conditional)).readable.filter(
+    ({ bulletin: { closure, conditions } }) =>
+      (closure?.atMs ?? 0) > tx.nowMs - NOTICE_LIFE_MS &&
+      conditions.some(({ source, fulfilled }) => !fulfilled && "agentId" in source),
+  );
+  const agenda = await readAgenda(tx, context, { ...keys, conditional: recent.map(({ seq }) => seq) });
+  // An imported question has no deadline.
+  const owed = agenda.owed.filter(({ deadline }) => deadline !== null);
+  const more = agenda.more && owed.length + agenda.toMove.length + recent.length === BRIEFING_LIMIT;
+  return { agenda: { ...agenda, owed, more }, keys };
 }
 
 export interface Briefing {
@@ -93,15 +129,9 @@ export interface Briefing {
 export async function readBriefing(board: Board, agentId: string): Promise<Briefing | null> {
   await settleOverdue(board);
   const context = agentContext(board, agentId);
-  return board.store.read(async (tx) => {
-    const paging = { boards: await visibleBoards(tx, context), limit: BRIEFING_LIMIT, cursor: undefined };
-    const found = await findAgenda(tx, context.caller.actor, paging);
-    const agenda = await readAgenda(tx, context, { ...found, conditional: [] });
-    // Open conditions, and imported questions with no deadline, can stand for months: too long to pay
-    // for on every turn. They come last, so the list was cut only if what is left fills it.
-    const owed = agenda.owed.filter(({ deadline }) => deadline !== null);
-    const more = agenda.more && owed.length + agenda.toMove.length === BRIEFING_LIMIT;
-    const text = agendaText({ ...agenda, owed, more });
-    return text === null ? null : { text, markSeen: () => markNoticesSeen(board, agentId, found.notices) };
-  });
+  const { agenda, keys } = await board.store.read((tx) => readTurnAgenda(tx, context));
+  const text = agendaText(agenda, REMINDER_ROOM);
+  return text === null
+    ? null
+    : { text, markSeen: () => markNoticesSeen(board, agentId, keys.notices, keys.readAtMs) };
 }

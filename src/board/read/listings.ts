@@ -1,9 +1,12 @@
 import { formatHeadline } from "../../account/account.ts";
 import { paragraphs, plural } from "../../account/phrases.ts";
-import { answerTool } from "../../account/state.ts";
+import { answerTool, MOST_DECIDED } from "../../account/state.ts";
 import { findDamaged } from "../../store/damage.ts";
+import type { Boards } from "../../store/find-bulletins.ts";
 import {
+  firstPage,
   listByStatus,
+  listClosedSince,
   listPostedBy,
   listSubscribedTo,
   listWaitingOn,
@@ -13,9 +16,11 @@ import {
 import { loadReadable } from "../../store/load-bulletins.ts";
 import type { Status } from "../../store/tables.ts";
 import { isUnread } from "../../store/unread.ts";
-import { agendaText, openBulletinsText } from "../../text/agenda.ts";
+import { agendaText, decidedText, openBulletinsText } from "../../text/agenda.ts";
 import { describeDamaged, nameDamaged } from "../../text/damage.ts";
+import { countAgents, type Directory } from "../../text/directory.ts";
 import type { Summary } from "../../views/schemas.ts";
+import { readDirectory } from "../access/directory.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "../access/visibility.ts";
 import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
 import type { Context } from "../board.ts";
@@ -23,7 +28,7 @@ import { findPage, type Paging, type Part } from "./paging.ts";
 import { readFull } from "./read-full.ts";
 import type { FullBulletin } from "../operations/results.ts";
 
-export interface Listing {
+export interface Listing extends Partial<Directory> {
   message: string;
   count: number;
   /** In full when asked for by id, or for their conditions. */
@@ -32,6 +37,8 @@ export interface Listing {
   filter?: string;
   query?: string;
   content?: string;
+  /** For an operator: the latest to close since the start of yesterday. */
+  decided?: Summary[];
   /** The ids of those that were left out because they cannot be read. */
   damaged?: string[];
 }
@@ -59,13 +66,17 @@ export async function showBulletin(
 ): Promise<Listing & { bulletins: [FullBulletin] }> {
   const { board, caller } = context;
   const agentId = caller.actor.kind === "agent" ? caller.actor.id : null;
-  const { full, unread } = await board.store.read(async (tx) => {
+  const { full, unread, readAtMs } = await board.store.read(async (tx) => {
     const seq = await requireBulletin(tx, typed, await visibleBoards(tx, context));
     const read = await readFull(tx, seq, context);
-    const isNotice = agentId !== null && read.waitingOn === "nobody";
-    return { full: read, unread: isNotice && (await isUnread(tx, seq, agentId)) ? [seq] : [] };
+    const isNotice = agentId !== null && (read.waitingOn === "nobody" || read.status === "closed");
+    return {
+      full: read,
+      unread: isNotice && (await isUnread(tx, seq, agentId)) ? [seq] : [],
+      readAtMs: tx.nowMs,
+    };
   });
-  if (agentId !== null) await markNoticesSeen(board, agentId, unread);
+  if (agentId !== null) await markNoticesSeen(board, agentId, unread, readAtMs);
   const owes = agentId !== null && full.pending.includes(agentId);
   const next = owes
     ? ` You owe it an answer: call ${answerTool(full)}, naming revision ${full.revision}.`
@@ -97,6 +108,20 @@ export async function listByStatusFor(
   };
 }
 
+export async function listAgents(context: Context, boards: Boards): Promise<Listing> {
+  const directory = await context.board.store.read((tx) => readDirectory(tx, context, boards));
+  return { message: countAgents(directory), count: 0, bulletins: [], nextCursor: null, ...directory };
+}
+
+/** Yesterday begins at midnight in this process's time zone. */
+const readDecided = (context: Context, { boards }: Paging): Promise<Summary[]> =>
+  context.board.store.read(async (tx) => {
+    const today = new Date(tx.nowMs);
+    const sinceMs = new Date(today.getFullYear(), today.getMonth(), today.getDate() - 1).getTime();
+    const seqs = await listClosedSince(tx, sinceMs, firstPage(boards, MOST_DECIDED));
+    return (await readSummaries(tx, seqs, context)).summaries;
+  });
+
 export async function listOpen(context: Context, paging: Paging): Promise<Listing> {
   const escalated: Part = (tx, page) => listWaitingOn(tx, "operator", null, page);
   const others: Part = async (tx, page) => {
@@ -106,10 +131,13 @@ export async function listOpen(context: Context, paging: Paging): Promise<Listin
     return mergeNewest(lists, page.limit);
   };
   const listing = await listParts(context, [escalated, others], paging, "open bulletin");
+  const decided = paging.cursor === undefined ? await readDecided(context, paging) : [];
   return {
     ...listing,
+    decided,
     content: paragraphs(
       openBulletinsText(listing.bulletins),
+      decidedText(decided),
       listing.damaged !== undefined && describeDamaged(listing.damaged),
     ),
   };
@@ -159,6 +187,6 @@ export async function listAgenda(
     const page = { message, count: seqs.length, bulletins, nextCursor, content };
     return { listing: nameDamaged(page, damaged), found: keys };
   });
-  await markNoticesSeen(board, caller.actor.id, found.notices);
+  await markNoticesSeen(board, caller.actor.id, found.notices, found.readAtMs);
   return { listing, news: [found.owed, found.toMove, found.notices].some((seqs) => seqs.length > 0) };
 }

@@ -3,13 +3,14 @@ import { findChannels } from "../../board/access/channels.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import type { Chore } from "../../delivery/courier.ts";
 import { readMark, writeMark } from "../../store/marks.ts";
 import { hasPendingDigest } from "../../store/outbox/lanes.ts";
 import { enqueue } from "../../store/outbox/enqueue.ts";
 import { isState, parseColumn } from "../../store/shapes.ts";
 import type { Tx } from "../../store/store.ts";
-import { findEscalatedStates } from "../../store/find-bulletins.ts";
+import { findConditionalStates, findEscalatedStates } from "../../store/find-bulletins.ts";
 
 export interface Waiting {
   seq: number;
@@ -17,14 +18,27 @@ export interface Waiting {
   sinceMs: number;
 }
 
-/** The escalated bulletins by escalation channel, those that have waited longest first. */
-export async function findWaiting(tx: Tx, settings: Settings): Promise<Map<string, Waiting[]>> {
-  const waiting = (await findEscalatedStates(tx))
+/** An objection to a person's or a script's own review pages nobody, then or later. */
+const isOwnersDispute = (bulletin: Bulletin): boolean =>
+  bulletin.poster.kind === "operator" &&
+  bulletin.escalation?.reason === "opposed" &&
+  protocolOf(bulletin).posterAnswers === true;
+
+const longestFirst = (rows: { seq: number; board: string; state: string }[]): Waiting[] =>
+  rows
     .flatMap(({ seq, board, state }) => {
       const bulletin = parseColumn<Bulletin>(state, isState);
-      return bulletin ? [{ seq, board, sinceMs: bulletin.escalation?.atMs ?? 0 }] : [];
+      if (!bulletin || isOwnersDispute(bulletin)) return [];
+      return [{ seq, board, sinceMs: (bulletin.escalation ?? bulletin.closure)?.atMs ?? 0 }];
     })
     .toSorted((a, b) => a.sinceMs - b.sinceMs || a.seq - b.seq);
+
+/** By escalation channel: the escalated bulletins, and then those with open conditions. */
+export async function findWaiting(tx: Tx, settings: Settings): Promise<Map<string, Waiting[]>> {
+  const waiting = [
+    ...longestFirst(await findEscalatedStates(tx)),
+    ...longestFirst(await findConditionalStates(tx)),
+  ];
   const byChannel = new Map<string, Waiting[]>();
   for (const each of waiting) {
     const channel = findChannels(settings, each.board).escalationChannel;
@@ -40,9 +54,9 @@ const digestMarkName = (channel: string): string => `digest/${channel}`;
 /** A channel's digest is due a day after its last one, once something there has waited a day. */
 async function findDue(tx: Tx, settings: Settings): Promise<string[]> {
   const due: string[] = [];
-  for (const [channel, [oldest]] of await findWaiting(tx, settings)) {
+  for (const [channel, waiting] of await findWaiting(tx, settings)) {
     const lastMs = Number(await readMark(tx, digestMarkName(channel)));
-    if (oldest && Math.max(lastMs, oldest.sinceMs) + DAY_MS <= tx.nowMs) due.push(channel);
+    if (waiting.some(({ sinceMs }) => Math.max(lastMs, sinceMs) + DAY_MS <= tx.nowMs)) due.push(channel);
   }
   return due;
 }

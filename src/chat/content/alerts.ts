@@ -1,7 +1,7 @@
 import { giveAccount, withLateObjection } from "../../account/account.ts";
 import { quoteOptions } from "../../account/entries.ts";
 import { listNames, plural } from "../../account/phrases.ts";
-import { nameActor } from "../../account/quotes.ts";
+import { nameActor, quoteConditions } from "../../account/quotes.ts";
 import { findTextRevision } from "../../account/review.ts";
 import { waitEndsAt } from "../../account/state.ts";
 import type { Actor } from "../../core/bulletin.ts";
@@ -107,9 +107,21 @@ export const wakeCapMessage = (maxWakesPerDay: number): Message => ({
   ],
 });
 
+function conditionBlocks(detail: Detail): Block[] {
+  const { id, createdBy, conditions } = detail;
+  const quotes = quoteConditions(conditions.filter(({ status }) => status === "open"));
+  return [
+    label(formatHeading(detail)),
+    line(`${stateIcon(detail)} Posted by ${createdBy}. ${giveAccount(detail).explanation}`),
+    ...sectionBlocks(id, BRIEF_ROOM, [{ title: "Open conditions", quotes }]),
+    ...settlingCommands(detail),
+  ];
+}
+
 /** `waiting` is the oldest few of `total`. */
 export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number): Message {
   const entries = waiting.flatMap(({ detail, url }) => {
+    if (detail.status === "closed") return [...conditionBlocks(detail), ...linkBlocks(url)];
     const { headline, outcome } = giveAccount(detail);
     return [
       label(formatHeading(detail)),
@@ -120,10 +132,16 @@ export function digestMessage(waiting: { detail: Detail; url: string | null }[],
       ...linkBlocks(url),
     ];
   });
+  const conditional = waiting.some(({ detail }) => detail.status === "closed");
   const rest =
-    total > waiting.length ? [line(`And ${total - waiting.length} more:`), command("/bulletin list")] : [];
+    total > waiting.length
+      ? [
+          line(`And ${total - waiting.length} more:`),
+          command(`/bulletin list${conditional ? " --conditions" : ""}`),
+        ]
+      : [];
   return {
-    title: `📬 Daily digest: ${plural(total, "bulletin")} waiting on you`,
+    title: `📬 Daily digest: ${plural(total, "bulletin")} waiting on you${conditional ? " or on a condition" : ""}`,
     blocks: [...entries, ...rest],
   };
 }

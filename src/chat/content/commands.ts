@@ -13,13 +13,16 @@ export const idWord = (id: string): string => (/\s/.test(id) ? `"${id}"` : id);
 
 export const showCommand = (id: string): Block => command(`/bulletin show ${idWord(id)}`);
 
-/** The commands that settle an open bulletin as it now stands, and need no new text. */
+/** The commands that are an operator's to settle a bulletin as it now stands. */
 export function settlingCommands(detail: Detail): Block[] {
   const { id, options, escalation } = detail;
   const commands = listNextSteps(detail)
     .filter(
-      ({ act }) =>
-        act === "accept" || act === "rule" || ((act === "retry" || act === "contest") && escalation),
+      ({ act, by }) =>
+        (act === "fulfill" && by === "operator") ||
+        act === "accept" ||
+        act === "rule" ||
+        ((act === "retry" || act === "contest") && escalation),
     )
     .map((step) =>
       command(`/bulletin ${formatCommand(idWord(id), step, (option) => optionWord(option, options))}`),

@@ -1,20 +1,25 @@
 import { giveAccount } from "../../account/account.ts";
-import { plural } from "../../account/phrases.ts";
-import { hasOutcome, joinFacts } from "../../account/state.ts";
+import { capitalize, plural } from "../../account/phrases.ts";
+import { hasOutcome, joinFacts, labelDecision, titleDecided } from "../../account/state.ts";
 import type { Detail, Summary } from "../../views/schemas.ts";
 import { command, label, line, type Message } from "../format/message.ts";
 import { linkBlocks, questionBlocks } from "./alerts.ts";
 import { stateLine } from "./card.ts";
 import { settlingCommands } from "./commands.ts";
 import { outcomeMessage, sectionBlocks } from "./outcome.ts";
-import { formatHeading } from "./phrases.ts";
+import { formatHeading, stateIcon } from "./phrases.ts";
 
 /** `next` is the command that gives the following page. */
-export const listMessage = (bulletins: Summary[], next: string | null): Message => ({
+export const listMessage = (bulletins: Summary[], next: string | null, decided: Summary[] = []): Message => ({
   title: bulletins.length === 0 ? "No bulletins" : plural(bulletins.length, "bulletin"),
   blocks: [
     ...bulletins.flatMap((summary) => [label(formatHeading(summary)), line(stateLine(summary))]),
     ...(next ? [line("More:"), command(next)] : []),
+    ...(decided.length > 0 ? [line(`${titleDecided(decided)}:`)] : []),
+    ...decided.flatMap((summary) => [
+      label(formatHeading(summary)),
+      line(`${stateIcon(summary)} ${capitalize(labelDecision(summary))}`),
+    ]),
   ],
 });
 

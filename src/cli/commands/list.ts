@@ -4,6 +4,7 @@ import { declareCommand } from "../declare-command.ts";
 import { readFullBulletin } from "../gate.ts";
 import type { AddCommands } from "../program.ts";
 import { renderBulletin } from "../render/bulletin.ts";
+import { renderDirectory } from "../render/directory.ts";
 import { renderListing } from "../render/listing.ts";
 
 export const addList: AddCommands = (program, action) => {
@@ -11,7 +12,7 @@ export const addList: AddCommands = (program, action) => {
   command
     .summary("list or search bulletins")
     .description(
-      "List bulletins. With no flags: the open ones, those that need you first; with --as, what that agent owes.",
+      "List bulletins. With no flags: the open ones, those that need you first, and what was decided since yesterday; with --as, what that agent owes.",
     )
     .action(
       action(async (session) => {
@@ -36,6 +37,16 @@ export const addList: AddCommands = (program, action) => {
         session.print(result, (_, paint) =>
           renderBulletin(bulletin, paint, quoteUnreadable(wakes, bulletin.revision)),
         );
+      }),
+    );
+
+  program
+    .command("agents")
+    .description("list the agents and groups that you can ask, with what each agent is for")
+    .option("--board <name>", "only those who may see this board")
+    .action(
+      action(async (session, { board }: { board?: string }) => {
+        session.print(await session.call("list", { agents: true, board }), renderDirectory);
       }),
     );
 };

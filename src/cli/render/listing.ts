@@ -1,5 +1,6 @@
+import { paragraphs } from "../../account/phrases.ts";
 import { quoteConditions } from "../../account/quotes.ts";
-import { labelState } from "../../account/state.ts";
+import { labelDecision, labelState, titleDecided } from "../../account/state.ts";
 import type { Listing } from "../../board/read/listings.ts";
 import type { FullBulletin, Hit } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
@@ -35,18 +36,21 @@ function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[]
   ];
 }
 
-export function renderListing(listing: Listing & { partial?: boolean }, paint: Paint): string {
-  const { bulletins, nextCursor, message, partial, damaged } = listing;
-  if (bulletins.length === 0) return message;
+function renderRows(
+  bulletins: Listing["bulletins"],
+  label: (summary: Summary) => string,
+  time: (summary: Summary) => string,
+  paint: Paint,
+): string[] {
   const rows = bulletins.map((bulletin) => ({
     bulletin,
     id: oneLine(bulletin.id),
-    state: oneLine(stateLabel(bulletin)),
-    age: oneLine(relativeTime(bulletin.createdAt)),
+    state: oneLine(label(bulletin)),
+    age: oneLine(relativeTime(time(bulletin))),
   }));
   const padded = (row: (typeof rows)[number], column: "id" | "state" | "age"): string =>
     row[column].padEnd(Math.max(...rows.map((each) => each[column].length)));
-  const lines = rows.flatMap((row) => [
+  return rows.flatMap((row) => [
     [
       padded(row, "id"),
       paint(TONE_STYLES[labelState(row.bulletin).tone], padded(row, "state")),
@@ -55,10 +59,19 @@ export function renderListing(listing: Listing & { partial?: boolean }, paint: P
     ].join("  "),
     ...details(row.bulletin, paint),
   ]);
-  return [
+}
+
+export function renderListing(listing: Listing & { partial?: boolean }, paint: Paint): string {
+  const { bulletins, nextCursor, message, partial, damaged, decided = [] } = listing;
+  const listed = [
     ...(partial ? [message] : []),
-    ...lines,
+    ...renderRows(bulletins, stateLabel, ({ createdAt }) => createdAt, paint),
     ...(damaged && !partial ? [describeDamaged(damaged)] : []),
     ...(nextCursor ? [paint("dim", `For more, add --cursor ${nextCursor}`)] : []),
-  ].join("\n");
+  ];
+  const closed = renderRows(decided, labelDecision, ({ closedAt }) => closedAt ?? "", paint);
+  return paragraphs(
+    bulletins.length === 0 ? message : listed.join("\n"),
+    decided.length > 0 && [paint("bold", titleDecided(decided)), ...closed].join("\n"),
+  );
 }

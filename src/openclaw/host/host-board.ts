@@ -1,17 +1,19 @@
 import type { Board } from "../../board/board.ts";
 import { createBoard } from "../../board/open/create-board.ts";
 import { resolveHome } from "../../config/home.ts";
+import { describeAgents } from "../../config/host-config.ts";
 import { agentsOf } from "./host-config.ts";
 import type { PluginApi } from "./host.ts";
 
 /** The host is asked for its state folder, since `--profile` and `--dev` move it. */
 export function createHostBoard({ runtime, logger }: PluginApi): Board {
   const stateDir = runtime.state.resolveStateDir();
-  return createBoard({
+  const board = createBoard({
     home: resolveHome(undefined, { ...process.env, OPENCLAW_STATE_DIR: stateDir }),
     env: process.env,
     stateDir,
     hostAgents: () => agentsOf(runtime.config.current()),
     onProblem: (message) => logger.warn(`bulletin-tools: ${message}`),
   });
+  return { ...board, describeHostAgents: () => describeAgents(runtime.config.current()) };
 }

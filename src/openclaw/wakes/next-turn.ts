@@ -1,22 +1,15 @@
-import { agentContext, visibleBoards } from "../../board/access/visibility.ts";
-import {
-  type Briefing,
-  findAgenda,
-  markNoticesSeen,
-  readAgenda,
-  readBriefing,
-} from "../../board/read/agenda.ts";
+import { agentContext } from "../../board/access/visibility.ts";
+import { type Briefing, markNoticesSeen, readBriefing, readTurnAgenda } from "../../board/read/agenda.ts";
 import type { Board } from "../../board/board.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import type { Chore } from "../../delivery/courier.ts";
-import { type Agenda, agendaText } from "../../text/agenda.ts";
+import { type Agenda, agendaText, REMINDER_ROOM } from "../../text/agenda.ts";
 import { mainSessionOf, missingHookSetting } from "../host/host-config.ts";
 import type { AgentEvent, PluginApi, TurnContext } from "../host/host.ts";
 import { digestOf } from "./wake-session.ts";
 import type { HostWaker } from "./waker.ts";
 
 const SWEEP_MS = 1000;
-const ENTRIES = 5;
 const NOTHING: Agenda = { owed: [], toMove: [], conditional: [], notices: [], more: false };
 
 export interface Briefer {
@@ -51,11 +44,8 @@ export function leaveBriefingsChore(api: PluginApi, board: Board, waker: HostWak
 
   async function leaveFor(agentId: string): Promise<void> {
     const context = agentContext(board, agentId);
-    const { keys, agenda, nowMs } = await board.store.read(async (tx) => {
-      const scope = { boards: await visibleBoards(tx, context), limit: ENTRIES, cursor: undefined };
-      const found = { ...(await findAgenda(tx, context.caller.actor, scope)), conditional: [] };
-      return { keys: found, agenda: await readAgenda(tx, context, found), nowMs: tx.nowMs };
-    });
+    const { keys, agenda } = await board.store.read((tx) => readTurnAgenda(tx, context));
+    const nowMs = keys.readAtMs;
     const session = { agentId, sessionKey: mainSessionOf(api.runtime.config.current(), agentId) };
     const { workflow } = api.session;
 
@@ -64,11 +54,11 @@ export function leaveBriefingsChore(api: PluginApi, board: Board, waker: HostWak
       const idempotencyKey = `notices-${digestOf(notices)}`;
       // The id is empty when the session does not exist yet, and set when the text was already queued.
       const { id } = await workflow.enqueueNextTurnInjection({ ...session, text: notices, idempotencyKey });
-      if (id) await markNoticesSeen(board, agentId, keys.notices);
+      if (id) await markNoticesSeen(board, agentId, keys.notices, nowMs);
     }
 
     // Queued text cannot be withdrawn, so skip an agent that is being woken, and let the text expire after a minute.
-    const due = waker.isWaking(agentId) ? null : agendaText({ ...agenda, notices: [] });
+    const due = waker.isWaking(agentId) ? null : agendaText({ ...agenda, notices: [] }, REMINDER_ROOM);
     if (due !== null && due === lastDue.get(agentId)) {
       await workflow.enqueueNextTurnInjection({
         ...session,

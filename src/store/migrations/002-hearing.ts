@@ -48,6 +48,10 @@ export async function addHearing(tx: Tx): Promise<void> {
   await sql`alter table outbox add column queued_ms bigint not null default 0`.execute(tx.db);
   await sql`alter table outbox add column fault text`.execute(tx.db);
   await sql`alter table revisions add column text_key text`.execute(tx.db);
+  await sql`alter table hosted_agents add column about text`.execute(tx.db);
+  await sql`create index bulletins_by_close on bulletins (closed_at) where closed_at is not null`.execute(
+    tx.db,
+  );
   await fillTextKeys(tx);
   await sql`create index revisions_by_text on revisions (text_key, bulletin_seq)`.execute(tx.db);
 }

@@ -1,0 +1,55 @@
+import { clip } from "../../common/clip.ts";
+import { expandNames } from "../../config/groups.ts";
+import type { Boards } from "../../store/find-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { loadHostedAgents } from "../../store/workers.ts";
+import type { Directory } from "../../text/directory.ts";
+import type { Context } from "../board.ts";
+import { loadKnownAgents } from "./agents.ts";
+
+const MOST_ABOUT = 500;
+
+/** What each agent is there for: from the settings, or else from its host. */
+export async function loadAbouts(tx: Tx, { board, settings }: Context): Promise<Map<string, string>> {
+  // A later entry wins, and this process's own host is fresher than what a gateway recorded.
+  const entries = [
+    ...(await loadHostedAgents(tx)),
+    ...(board.describeHostAgents?.() ?? []),
+    ...[...settings.agents].map(([id, { about }]) => ({ id, about })),
+  ];
+  return new Map(
+    entries.flatMap(({ id, about }) => {
+      const line = about?.replace(/\s+/g, " ").trim();
+      return line ? [[id, clip(line, MOST_ABOUT)]] : [];
+    }),
+  );
+}
+
+/** The agents who can be asked on one of `boards`, and the groups as far as they hold such agents. */
+export async function readDirectory(tx: Tx, context: Context, boards: Boards): Promise<Directory> {
+  const { board, settings } = context;
+  const { all, wakeable } = await loadKnownAgents(tx, board, settings);
+  const rosters = boards?.map((name) => settings.boards.get(name)?.members) ?? [null];
+  const members = rosters.includes(null)
+    ? null
+    : new Set(
+        expandNames(
+          rosters.flatMap((names) => names ?? []),
+          settings.groups,
+          all,
+        ),
+      );
+  // Until some agent is known, any id can be subscribed.
+  const canBeAsked = (id: string): boolean => (all.size === 0 || all.has(id)) && (members?.has(id) ?? true);
+  const abouts = await loadAbouts(tx, context);
+  const groups = [...settings.groups.keys()]
+    .toSorted()
+    .map((name) => [name, expandNames([name], settings.groups, all).filter(canBeAsked)] as const);
+  return {
+    agents: [...all]
+      .filter(canBeAsked)
+      .toSorted()
+      .map((id) => ({ id, about: abouts.get(id) ?? null, reachable: wakeable.has(id) })),
+    groups: Object.fromEntries(groups.filter(([, ids]) => ids.length > 0)),
+  };
+}

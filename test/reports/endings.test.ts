@@ -1,0 +1,39 @@
+import { expect, it } from "vitest";
+import { testBoard } from "../support/board.ts";
+import { cli } from "../support/cli.ts";
+
+it("counts the bulletins that ended with no human, and those that an objection changed", async () => {
+  const world = testBoard();
+  const ask = async (topic, position, subscribers = ["ada"]) => {
+    const id = await world.post({ protocol: "review", topic, subscribers });
+    await world.respond("ada", id, position);
+    return id;
+  };
+  const act = (who, bulletinId, action, more) => world.ok(who, "update", { bulletinId, action, ...more });
+
+  await ask("Sound", "align");
+  const mended = await ask("Mended", "oppose");
+  await act("lead", mended, "amend", { body: "Better." });
+  await world.respond("ada", mended, "align", { revision: 2 });
+
+  // The second contest makes a revision, which changes nothing.
+  const argued = await ask("Argued", "oppose");
+  await act("operator", argued, "contest", { note: "Why?" });
+  await world.critique("ada", argued, "partial");
+  await act("operator", argued, "contest", { note: "And now?" });
+  await world.critique("ada", argued, "align", { revision: 2 });
+
+  const sealed = await ask("Sealed", "oppose", ["ada", "bo"]);
+  await act("lead", sealed, "amend", { body: "Reworded." });
+
+  const { total } = await world.ok("bo", "stats");
+  expect(total).toMatchObject({
+    closed: 3,
+    endedWithNoHuman: 2,
+    noHumanRate: expect.closeTo(2 / 3, 2),
+    changedByObjection: 1,
+  });
+  expect((await cli(world.home, ["stats"])).stdout).toContain(
+    "Ended with no human: 67% (2/3). Changed by an objection: 1.",
+  );
+});
