@@ -6,6 +6,7 @@ import type { AddCommands } from "../program.ts";
 import { renderBulletin } from "../render/bulletin.ts";
 import { renderDirectory } from "../render/directory.ts";
 import { renderListing } from "../render/listing.ts";
+import { cleanAll } from "../terminal.ts";
 
 export const addList: AddCommands = (program, action) => {
   const { command, read } = declareCommand(program, "list", asCommand("list"));
@@ -34,8 +35,8 @@ export const addList: AddCommands = (program, action) => {
         const timeline = showsWakes ? await session.attempt("timeline", { bulletinId: bulletin.id }) : null;
         // On a remote board the token says who is asking, so an agent is known only by this refusal.
         const wakes = timeline?.status === "ok" ? timeline.wakes : [];
-        session.print(result, (_, paint) =>
-          renderBulletin(bulletin, paint, quoteUnreadable(wakes, bulletin.revision)),
+        session.print(result, ({ bulletins }, paint) =>
+          renderBulletin(bulletins[0], paint, quoteUnreadable(cleanAll(wakes), bulletin.revision)),
         );
       }),
     );
