@@ -76,7 +76,7 @@ export function drawScenario(random: Random) {
     hasThreads: random.chance(0.4),
     flatChat: random.chance(0.3),
     chatLimit: random.pick([2000, 2000, 600]),
-    meddling: random.pick(theme === "review" ? [0, 0, 2, 8] : [0, 2, 4, 8]),
+    meddling: random.pick(theme === "longReview" ? [0, 0, 0, 4] : [0, 2, 4, 8]),
     repeatRate: random.pick([0, 0.2]),
   };
 }

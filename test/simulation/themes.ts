@@ -62,12 +62,21 @@ export const THEMES = {
     moods: [
       ["align", "oppose"],
       ["align", "partial"],
-      ["partial"],
       ["partial", "oppose", "oppose"],
       ["align", "align", "partial", "oppose", "abstain", "abstain"],
     ],
     mixes: [["hosted"], ["hosted"], ...WORKING, ["hosted", "hosted", "command", "passive"]],
     unreliable: [0, 0, 0, 0.2],
+  },
+  longReview: {
+    ...healthy,
+    protocols: ["review"],
+    rosterSizes: [2, 3],
+    moods: [
+      ["partial"],
+      ["partial", "partial", "partial", "align", "abstain"],
+      ["partial", "partial", "oppose"],
+    ],
   },
   askingAgain: {
     ...healthy,
@@ -84,7 +93,7 @@ export const THEME_ODDS: (keyof typeof THEMES)[] = [
   "review",
   "closeVote",
   "closeVote",
-  "review",
+  "longReview",
   "reservations",
   "reservations",
   "askingAgain",

@@ -9,14 +9,13 @@ type Move = "amend" | "contest" | "accept" | "withdraw" | "nothing";
 
 const ANY: Move[] = ["amend", "amend", "contest", "contest", "accept", "accept", "withdraw", "nothing"];
 
-/** What a poster may do after each round. Only one that keeps to a line reaches the limits. */
-const TEMPERS: Record<Round, Move[]>[] = [
-  { discussion: ANY, critique: ANY },
-  { discussion: ANY, critique: ANY },
+/** What a poster may do after each round. Only a stubborn one reaches the limits. */
+type Temper = Record<Round, Move[]>;
+
+const FICKLE: Temper = { discussion: ANY, critique: ANY };
+const STUBBORN: Temper[] = [
   { discussion: ["amend"], critique: ["amend"] },
   { discussion: ["contest"], critique: ["amend"] },
-  { discussion: ["contest"], critique: ["amend"] },
-  { discussion: ["contest"], critique: ["accept", "contest"] },
 ];
 
 function actFor({ random }: World, act: Exclude<Move, "nothing">, by: string, revision: number): Act {
@@ -29,7 +28,8 @@ function actFor({ random }: World, act: Exclude<Move, "nothing">, by: string, re
 export function answerReview(world: World, tracked: Tracked, seen: { round: Round; revision: number }): void {
   const { protocol, poster, policy } = tracked.model;
   if (protocol !== "review") return;
-  const move = world.random.pick(world.luckFor("temper", tracked.seq).pick(TEMPERS)[seen.round]);
+  const temper = world.scenario.theme === "longReview" ? world.luckFor(tracked.seq).pick(STUBBORN) : FICKLE;
+  const move = world.random.pick(temper[seen.round]);
   world.count(`poster's turn: ${move}`);
   if (move === "nothing") return;
   const act = actFor(world, move, poster, seen.revision);
