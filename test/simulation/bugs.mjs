@@ -270,8 +270,8 @@ export const BUGS = [
     name: "a poster can contest one text of its review twice",
     seed: 5,
     file: "core/acts/contest.ts",
-    find: `if (round === "critique") {",
- put: "if (false) {`,
+    find: `if (round === "critique") {`,
+    put: "if (false) {",
   },
   {
     name: "a poster can fulfil an operator's own condition",
