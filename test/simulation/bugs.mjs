@@ -13,7 +13,7 @@ export const BUGS = [
   },
   {
     name: "an agent whose waker is broken is left out of the count",
-    seed: 31,
+    seed: 97,
     file: "board/access/agents.ts",
     find: "new Set([...wakeable, ...broken])",
     put: "new Set(wakeable)",
@@ -28,7 +28,7 @@ export const BUGS = [
   },
   {
     name: "a draft inside think tags is taken for the answer",
-    seed: 34,
+    seed: 88,
     file: "wakers/read-answer.ts",
     find: `here.filter(({ draft }) => draft === "no")`,
     put: "here",
@@ -205,7 +205,7 @@ export const BUGS = [
   },
   {
     name: "a review passes when its objector abstains on the amended text",
-    seed: 5,
+    seed: 183,
     file: "core/protocols/review.ts",
     find: "voters, choices, leader } = withUnwithdrawn(tally)",
     put: "voters, choices, leader } = tally",
@@ -213,7 +213,7 @@ export const BUGS = [
   },
   {
     name: "a review's poster can accept an objection",
-    seed: 5,
+    seed: 126,
     file: "core/acts/close.ts",
     find: "count.oppose === 0 && choices.length === 1",
     put: "choices.length <= 1",
@@ -221,7 +221,7 @@ export const BUGS = [
   },
   {
     name: "a contested review passes over reservations",
-    seed: 5,
+    seed: 24,
     file: "core/protocols/review.ts",
     find: "count.partial > 0 ? ASK_POSTER :",
     put: "false ? ASK_POSTER :",
@@ -229,7 +229,7 @@ export const BUGS = [
   },
   {
     name: "an amended review is answered unsealed",
-    seed: 5,
+    seed: 14,
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
     put: "sealed: inOpenRound && !(protocolOf(bulletin).posterAnswers && revision > 1) &&",

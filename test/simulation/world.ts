@@ -57,6 +57,9 @@ export class World {
   dirty = false;
   lastChangeId = 0;
   due: Due[] = [];
+  paused = false;
+  /** When each wake began, on the product's clock. */
+  readonly wokenAtMs: number[] = [];
 
   readonly bulletins: Tracked[] = [];
   readonly opinions = new Map<string, Opinion>();

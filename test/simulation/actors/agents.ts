@@ -18,6 +18,7 @@ export type Habit = "prompt" | "slow" | "late" | "silent" | "failing";
 export interface Taken {
   step: number;
   retries: number[];
+  paused: boolean;
 }
 
 export function drawHabits(world: World): Map<string, Habit[]> {
@@ -60,14 +61,23 @@ export function drawAnswer(
   };
 }
 
+/** For a subscriber's wake and for a poster's turn, which the pause and the daily cap hold alike. */
+function checkNotHeld(world: World, taken: Taken): void {
+  world.count("wakes");
+  world.wokenAtMs.push(world.nowMs);
+  const today = world.wokenAtMs.filter((atMs) => atMs > world.nowMs - DAY).length;
+  world.check(today <= world.scenario.maxWakesPerDay, "wakes", () => `${today} in a day`);
+  world.check(!taken.paused, "wakes", () => "a wake was started during a pause");
+}
+
 function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Woken {
   const { agentId: agent, round, revision, prompt } = wake;
   const stage = stageOf(round, revision);
   const retries = taken.retries[tracked.seq - 1] ?? 0;
   world.log(`${agent} is woken for ${tracked.id} ${stage}`);
-  world.count("wakes");
+  checkNotHeld(world, taken);
   checkNothingSealed(world, agent, wake, taken.step);
-  const woken = { agent, stage, retries, atMs: world.nowMs };
+  const woken = { agent, stage, retries };
   tracked.wakes.push(woken);
   const shown = checkView(world, tracked, agent, wake.bulletin, taken.step, true);
   if (!shown) return woken;
@@ -81,14 +91,13 @@ function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Wo
     const objections = standing(shown, agent)
       .filter((a) => ageOf(a) < ageOf(wake))
       .map((a) => a.reservations ?? a.body);
-    const lacking = objections.find((token) => !prompt.includes(token));
+    const note = round === "critique" ? [shown.notes.at(-1)!.text] : [];
+    const lacking = [...objections, ...note].find((token) => !prompt.includes(token));
     world.check(!lacking, "objections shown", () => `${agent}'s prompt lacks ${lacking}`);
   }
 
   const same = tracked.wakes.filter((w) => w.agent === agent && w.stage === stage && w.retries === retries);
   world.check(same.length <= tracked.maxWakes, "wakes", () => `${agent} had ${same.length} for ${stage}`);
-  const today = world.bulletins.flatMap((each) => each.wakes).filter((w) => w.atMs > world.nowMs - DAY);
-  world.check(today.length <= world.scenario.maxWakesPerDay, "wakes", () => `${today.length} in a day`);
   return woken;
 }
 
@@ -168,10 +177,12 @@ export function createWaker(
     async tell(notice, signal) {
       if (process.dead || world.strikes("delivery")) throw injected();
       const tracked = find(notice.bulletinId);
+      const isTurn = notice.reason === "poster_asked" && tracked.model.protocol === "review";
+      if (isTurn) checkNotHeld(world, takenFor(signal));
       checkNotice(world, tracked, notice, takenFor(signal));
       world.log(`${notice.agentId} is told of ${tracked.id}: ${notice.reason}`);
       tracked.told.push({ key: notice.key, reason: notice.reason, text: notice.text, step: world.step });
-      if (notice.reason === "poster_asked") answerReview(world, tracked, notice.bulletin);
+      if (isTurn) answerReview(world, tracked, notice.bulletin);
       if (world.strikes("crash")) crash(world, process, "after telling");
     },
   };

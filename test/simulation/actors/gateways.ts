@@ -33,7 +33,11 @@ export function startGateways(world: World, chat: Chat) {
     },
     async deliver(delivery, lease) {
       const { signal } = new AbortController();
-      taken.set(signal, { step: world.step, retries: world.bulletins.map(({ retries }) => retries) });
+      taken.set(signal, {
+        step: world.step,
+        paused: world.paused,
+        retries: world.bulletins.map(({ retries }) => retries),
+      });
       inHand += 1;
       try {
         return await courier.deliver(delivery, { ...lease, signal });

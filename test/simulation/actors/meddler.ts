@@ -180,6 +180,7 @@ export function lookUnwoken(world: World, tracked: Tracked): void {
 export async function pauseAWhile(world: World): Promise<void> {
   for (const name of ["pause", "resume"] as const) {
     while (!(await attempt(world, commandLine(OPERATOR), OPERATOR, name, {}))) await world.sleep(SECOND);
+    world.paused = name === "pause";
     await world.sleep(world.random.pick([5, 90]) * SECOND);
   }
 }

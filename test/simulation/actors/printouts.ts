@@ -67,6 +67,8 @@ export function print(style: string | null, answer: Answering, options: string[]
 
 export function drawStyle(random: Random, scenario: Scenario): string | null {
   const styles = Object.keys(STYLES).filter((name) => scenario.baited || !name.startsWith("quote"));
+  // Bait decides a bulletin only if it is quoted with no answer beside it, which even odds seldom bring.
+  if (scenario.baited) styles.push("quote, then prose", "quote, then prose");
   return random.chance(scenario.looseness) ? random.pick(styles) : null;
 }
 

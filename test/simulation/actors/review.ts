@@ -26,8 +26,7 @@ function actFor({ random }: World, act: Exclude<Move, "nothing">, by: string, re
 
 /** The poster's turn. It does not check what the rules allow, and may be too late. */
 export function answerReview(world: World, tracked: Tracked, seen: { round: Round; revision: number }): void {
-  const { protocol, poster, policy } = tracked.model;
-  if (protocol !== "review") return;
+  const { poster, policy } = tracked.model;
   const temper = world.scenario.theme === "longReview" ? world.luckFor(tracked.seq).pick(STUBBORN) : FICKLE;
   const move = world.random.pick(temper[seen.round]);
   world.count(`poster's turn: ${move}`);

@@ -25,7 +25,9 @@ function checkPosterTold(world: World, tracked: Tracked): void {
   // A wait that ends before word of it can arrive is no longer news.
   const graceMs = world.scenario.calm ? 3 * SECOND : HOUR + world.setBackMs;
   for (const { about, step, state, heldMs } of noticesOf(tracked)) {
-    if (heldMs < graceMs) continue;
+    // A poster's turn is a wake: it can queue, be held, or be used up by faults. What follows it is still told.
+    const isTurn = about === "poster" && state.protocol === "review";
+    if (isTurn ? !world.scenario.calm || heldMs < state.policy.roundMs : heldMs < graceMs) continue;
     const words = about === "late oppose" ? state.answers.at(-1)!.body : about;
     const told = tracked.told.some((each) => each.step >= step && each.text.includes(words));
     world.check(told, "poster told", () => `${tracked.id}: nobody told the poster "${about}" (${words})`);

@@ -12,7 +12,6 @@ export interface Woken {
   agent: string;
   stage: string;
   retries: number;
-  atMs: number;
   /** When it ended in an error or in unreadable output, as `elapsedMs`. */
   failedMs?: number;
 }
