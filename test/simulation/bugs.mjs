@@ -36,7 +36,7 @@ export const BUGS = [
   },
   {
     name: "an approval quoted from the bulletin is taken for the answer",
-    seed: 153,
+    seed: 214,
     file: "wakers/read-answer.ts",
     find: "!isQuoted(node)",
     put: "true",
@@ -237,7 +237,7 @@ export const BUGS = [
   },
   {
     name: "a contested review is answered unsealed",
-    seed: 5,
+    seed: 131,
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
     put: "sealed: inOpenRound && !bulletin.notes &&",
@@ -245,7 +245,7 @@ export const BUGS = [
   },
   {
     name: "an objection to a review raises a dissent alert",
-    seed: 5,
+    seed: 45,
     file: "core/acts/answer.ts",
     find: "|| protocolOf(bulletin).posterAnswers",
     put: "",
@@ -253,7 +253,7 @@ export const BUGS = [
   },
   {
     name: "an objection to an operator's review pages the operators",
-    seed: 5,
+    seed: 108,
     file: "core/effects.ts",
     find: "if (isObjection &&",
     put: "if (false &&",
@@ -261,7 +261,7 @@ export const BUGS = [
   },
   {
     name: "a review goes back to a poster that has no amendment left",
-    seed: 5,
+    seed: 189,
     file: "core/protocols/review.ts",
     find: "!tally.posterMayAmend",
     put: "false",
