@@ -28,8 +28,9 @@ it(
       "waker removed",
     ];
     const others = ["run: exit 1", "run: hang", "decisions judged, with someone silent", "asked again"];
+    const reviews = ["amend", "contest"].map((move) => `poster's turn: ${move}`);
     expect([...met]).toEqual(
-      expect.arrayContaining([...faults.map((fault) => `fault: ${fault}`), ...others]),
+      expect.arrayContaining([...faults.map((fault) => `fault: ${fault}`), ...others, ...reviews]),
     );
   },
 );

@@ -16,6 +16,7 @@ const FICKLE: Temper = { discussion: ANY, critique: ANY };
 const STUBBORN: Temper[] = [
   { discussion: ["amend"], critique: ["amend"] },
   { discussion: ["contest"], critique: ["amend"] },
+  { discussion: ["contest"], critique: ["contest", "accept"] },
 ];
 
 function actFor({ random }: World, act: Exclude<Move, "nothing">, by: string, revision: number): Act {
