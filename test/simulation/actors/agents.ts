@@ -2,7 +2,7 @@ import type { Notice, Wake, Waker } from "../../../src/delivery/waker.ts";
 import { stageOf, type Tracked, type Woken } from "../checks/tracked.ts";
 import { checkNothingSealed, checkView, hasOutcome, omissions } from "../checks/views.ts";
 import type { Answering } from "../model/acts.ts";
-import { ageOf, owing, revisionOf, type Round, standing } from "../model/state.ts";
+import { ageOf, owing, revisionOf, type Round, standing, textSince } from "../model/state.ts";
 import { crash, injected, type Process } from "../process.ts";
 import { AGENTS, DAY, SECOND } from "../scenario.ts";
 import { THEMES } from "../themes.ts";
@@ -84,7 +84,11 @@ function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Wo
 
   const wanted = shown.protocol === "fyi" ? wake.bulletin.urgent : owing(shown).includes(agent);
   world.check(wanted, "wakes", () => `${agent} was woken for ${stage}, and owed nothing`);
-  const responses = round === "critique" ? shown.answers.filter((a) => a.round === "discussion") : [];
+  // Each text of a review has its own discussion.
+  const since = shown.protocol === "review" ? textSince(shown) : 1;
+  const responses = shown.answers.filter(
+    (a) => round === "critique" && a.round === "discussion" && a.revision >= since,
+  );
   const missing = [shown.texts.at(-1)!, ...responses].find(({ body }) => !prompt.includes(body));
   world.check(!missing, "wakes", () => `${agent}'s prompt lacks ${missing?.body}`);
   if (shown.protocol === "review") {
