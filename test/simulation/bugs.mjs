@@ -275,7 +275,7 @@ export const BUGS = [
   },
   {
     name: "a poster can fulfil an operator's own condition",
-    seed: 5,
+    seed: 181,
     file: "core/acts/fulfill.ts",
     find: "raiser === null)",
     put: "false)",
