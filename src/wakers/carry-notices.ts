@@ -13,6 +13,7 @@ export function createNoticeCarrier(board: Board) {
   ): Promise<Result> {
     const taken = onTheirWay.get(agentId) ?? new Set();
     onTheirWay.set(agentId, taken);
+    const readAtMs = await board.store.read(async ({ nowMs }) => nowMs);
     // A notice that cannot be read stays unseen, and must not cost the agent its say in another bulletin.
     const unseen = await readQuietNotices(board, agentId, taken).catch(() => new Map<number, Detail>());
     const notices = new Map([...unseen].filter(([seq]) => !taken.has(seq)));
@@ -21,7 +22,7 @@ export function createNoticeCarrier(board: Board) {
     try {
       return await send([...notices.values()], () => (seen = [...notices.keys()]));
     } finally {
-      await markNoticesSeen(board, agentId, seen).finally(() => {
+      await markNoticesSeen(board, agentId, seen, readAtMs).finally(() => {
         for (const seq of notices.keys()) taken.delete(seq);
       });
     }

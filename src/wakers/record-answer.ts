@@ -18,7 +18,16 @@ export function gatherShown(texts: string[], bulletin: Detail, notices: Detail[]
     ...texts,
     ...bulletin.notes.map(({ text }) => text),
     ...answers.flatMap(({ body, reservations }) => [body, reservations]),
-    ...notices.flatMap(({ topic, body, options }) => [topic, body, ...options]),
+    ...notices.flatMap((notice) => [
+      notice.topic,
+      notice.body,
+      ...notice.options,
+      notice.closedBy?.note,
+      ...notice.amendments.map(({ note }) => note),
+      ...notice.notes.map(({ text }) => text),
+      ...notice.conditions.flatMap(({ text, note }) => [text, note]),
+      ...[...notice.responses, ...notice.critiques].flatMap(({ body, reservations }) => [body, reservations]),
+    ]),
   ].join("\n");
 }
 

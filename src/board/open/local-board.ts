@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { resolveHome, findStateDir } from "../../config/home.ts";
-import { hostAgentIds } from "../../config/host-config.ts";
+import { readHostAgents } from "../../config/host-config.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Board } from "../board.ts";
 import { createBoard } from "./create-board.ts";
@@ -10,6 +10,7 @@ export function localBoard(given: string | undefined, env: Env, onProblem: (mess
   const home = resolveHome(given, env);
   const stateDir = findStateDir(home, env);
   // A mailroom somewhere else is not this host's, and neither are its agents.
-  const hostAgents = (): string[] => (home === join(stateDir, "mailroom") ? hostAgentIds(stateDir, env) : []);
-  return createBoard({ home, env, stateDir, hostAgents, onProblem });
+  const describeHostAgents = () => (home === join(stateDir, "mailroom") ? readHostAgents(stateDir, env) : []);
+  const hostAgents = (): string[] => describeHostAgents().map(({ id }) => id);
+  return { ...createBoard({ home, env, stateDir, hostAgents, onProblem }), describeHostAgents };
 }

@@ -15,7 +15,7 @@ function asPosted(now: Bulletin, events: RecordedEvent[], topic: string): Bullet
   for (const event of events.toReversed()) {
     if ("agentIds" in event) for (const agentId of event.agentIds) firstMove.set(agentId, event.type);
   }
-  const opened = events.some(({ type }) => type === "critique_opened");
+  const opened = events.some(({ type }) => type === "critique_opened" || type === "contested");
   return {
     ...now,
     topic,
@@ -33,6 +33,7 @@ function asPosted(now: Bulletin, events: RecordedEvent[], topic: string): Bullet
     escalation: null,
     closure: null,
     conditions: [],
+    notes: [],
   };
 }
 

@@ -64,12 +64,12 @@ async function show(session: Session, { bulletinId, page = 1 }: Request["args"])
 }
 
 async function list(session: Session, { act: { flags: declared }, args }: Request): Promise<Message> {
-  const { bulletins, nextCursor } = await perform(session, "list", args);
+  const { bulletins, nextCursor, decided } = await perform(session, "list", args);
   const next: Request["args"] = { ...args, cursor: nextCursor };
   const flags = declared
     .filter(({ name }) => name in next)
     .map(({ name, flag, input }) => (input === "switch" ? `--${flag}` : `--${flag} ${String(next[name])}`));
-  return listMessage(bulletins, nextCursor && `/bulletin list ${flags.join(" ")}`);
+  return listMessage(bulletins, nextCursor && `/bulletin list ${flags.join(" ")}`, decided);
 }
 
 async function outbox(session: Session, { args }: Request): Promise<Message> {
