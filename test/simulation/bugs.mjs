@@ -72,14 +72,14 @@ export const BUGS = [
   },
   {
     name: "a round whose wakes have all failed waits for its deadline",
-    seed: 13,
+    seed: 63,
     file: "delivery/worker.ts",
     find: "await settleFailedRounds(board);",
     put: "",
   },
   {
     name: "half of the voters are a majority",
-    seed: 2,
+    seed: 1,
     file: "core/tally.ts",
     find: "part * 2 > whole",
     put: "part * 2 >= whole",
@@ -114,7 +114,7 @@ export const BUGS = [
   },
   {
     name: "abstaining wipes out an earlier objection",
-    seed: 2,
+    seed: 6,
     file: "core/standing.ts",
     find: `if (answer.position === "abstain") continue;`,
     put: "",
@@ -163,7 +163,7 @@ export const BUGS = [
   },
   {
     name: "a wake that a crash cut short does not count towards maxWakes",
-    seed: 22,
+    seed: 65,
     file: "delivery/wake-courier.ts",
     find: "spent >= policy.maxWakes",
     put: "false",
@@ -205,7 +205,7 @@ export const BUGS = [
   },
   {
     name: "a review passes when its objector abstains on the amended text",
-    seed: 183,
+    seed: 384,
     file: "core/protocols/review.ts",
     find: "voters, choices, leader } = withUnwithdrawn(tally)",
     put: "voters, choices, leader } = tally",
@@ -213,7 +213,7 @@ export const BUGS = [
   },
   {
     name: "a review's poster can accept an objection",
-    seed: 126,
+    seed: 32,
     file: "core/acts/close.ts",
     find: "count.oppose === 0 && choices.length === 1",
     put: "choices.length <= 1",
@@ -221,7 +221,7 @@ export const BUGS = [
   },
   {
     name: "a contested review passes over reservations",
-    seed: 24,
+    seed: 117,
     file: "core/protocols/review.ts",
     find: "count.partial > 0 ? ASK_POSTER :",
     put: "false ? ASK_POSTER :",
@@ -261,14 +261,14 @@ export const BUGS = [
   },
   {
     name: "a review goes back to a poster that has no amendment left",
-    seed: 189,
+    seed: 249,
     file: "core/protocols/review.ts",
     find: "!tally.posterMayAmend",
     put: "false",
   },
   {
     name: "a poster can contest one text of its review twice",
-    seed: 5,
+    seed: 153,
     file: "core/acts/contest.ts",
     find: `if (round === "critique") {`,
     put: "if (false) {",
@@ -279,5 +279,21 @@ export const BUGS = [
     file: "core/acts/fulfill.ts",
     find: "raiser === null)",
     put: "false)",
+  },
+  {
+    name: "a review's poster gets its turn past the daily cap",
+    seed: 76,
+    file: "delivery/turn-courier.ts",
+    find: "!(await hasWakeBudget(tx, settings))",
+    put: "false",
+    only: "wakes",
+  },
+  {
+    name: "the pause holds no wake",
+    seed: 15,
+    file: "delivery/wake-courier.ts",
+    find: "(await readMark(tx, PAUSED_MARK)) !== null",
+    put: "false",
+    only: "wakes",
   },
 ];
