@@ -40,6 +40,8 @@ export function describeEvent(event: RecordedEvent): string {
       return `Closed as ${event.closure.resolution}${event.closure.verdict ? `: ${event.closure.verdict}` : ""}`;
     case "condition_fulfilled":
       return `Condition ${event.conditionId} was fulfilled`;
+    case "approval_used":
+      return "The approval was used";
   }
 }
 
@@ -138,6 +140,7 @@ export async function writeEntry(
         remarks: ["The critique round opened."],
       };
     case "round_reopened":
+    case "approval_used":
       return entry;
     case "subscribed":
     case "unsubscribed":

@@ -1,5 +1,6 @@
 import type { EscalationReason, Resolution } from "../core/bulletin.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
+import { describeUse } from "./held-call.ts";
 import { inline, listNames, plural, sentences } from "./phrases.ts";
 import { explainEscalatedReview, explainPostersTurn, isReview } from "./review.ts";
 import { listCounted } from "./votes.ts";
@@ -83,5 +84,11 @@ function explainCause(detail: Detail): string {
 export function explainOutcome(detail: Detail): string {
   const { closedBy } = detail;
   const closer = closedBy && !closedBy.note && `It was closed by ${inline(closedBy.name)}.`;
-  return sentences(explainCause(detail), describeUnsubscribed(detail), closer, describeApproval(detail));
+  return sentences(
+    explainCause(detail),
+    describeUnsubscribed(detail),
+    closer,
+    describeApproval(detail),
+    describeUse(detail),
+  );
 }

@@ -72,7 +72,7 @@ export function listNextSteps(detail: Detail): Step[] {
       waitingOn !== "nobody" && { act: "retry", by: "operator", effect: "wakes the silent afresh" },
   ];
   const posters: (Step | false)[] = [
-    offerAmendment(detail),
+    !detail.heldCall && offerAmendment(detail),
     findContest(detail),
     { act: "withdraw", by: "poster", effect: "drops it" },
   ];

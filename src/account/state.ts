@@ -97,10 +97,13 @@ export function describeTurnout(summary: Summary, silent?: string[]): string {
 }
 
 /** What kind of bulletin it is. Every surface shows these, so a new field of that sort is added here alone. */
-export function listFacts({ protocol, createdBy, board, urgent, revision, parentId }: Summary): Fact[] {
+export function listFacts(summary: Summary): Fact[] {
+  const { protocol, createdBy, board, urgent, revision, parentId, heldCall, approved } = summary;
   const facts = {
     protocol,
     from: createdBy,
+    guard: heldCall?.guards.join(", "),
+    approval: heldCall && approved && (heldCall.usedAt ? "used" : "not used"),
     marked: urgent && "urgent",
     board: board !== DEFAULT_BOARD && board,
     revision: revision > 1 && String(revision),

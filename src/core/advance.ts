@@ -12,6 +12,8 @@ function postersTurn(bulletin: Bulletin): { lastsMs: number; otherwise: Verdict 
   const { roundTimeoutMs, escalationTimeoutMs } = bulletin.policy;
   if (!protocolOf(bulletin).posterAnswers)
     return { lastsMs: roundTimeoutMs, otherwise: escalate("reservations_unanswered") };
+  // An agent that lets the objections to its held call stand has done what they ask.
+  if (bulletin.heldCall) return { lastsMs: bulletin.heldCall.validForMs, otherwise: close("stale") };
   // A person or a script reads its review's objections when it chooses, so there is nobody else to call.
   if (bulletin.poster.kind === "operator") return { lastsMs: escalationTimeoutMs, otherwise: close("stale") };
   return { lastsMs: roundTimeoutMs, otherwise: escalate("unresolved") };

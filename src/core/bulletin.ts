@@ -91,6 +91,17 @@ export interface Note {
   atMs: number;
 }
 
+/** The tool call that a guard holds until this review approves it. Only a guard can set it. */
+export interface HeldCall {
+  /** Equal for the same tool, arguments and folder. It is never shown, since it covers masked secrets too. */
+  key: string;
+  guards: string[];
+  tool: string;
+  cwd: string | null;
+  validForMs: number;
+  usedAtMs: number | null;
+}
+
 export interface Bulletin {
   id: string;
   board: string;
@@ -132,6 +143,7 @@ export interface Bulletin {
   unheard?: Silence[] | undefined;
   /** The round's deadline before queued wakes moved it. */
   firstDeadlineMs?: number | undefined;
+  heldCall?: HeldCall | undefined;
 }
 
 export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.length;

@@ -71,6 +71,15 @@ export function requirePoster({ id, poster }: Bulletin, actor: Actor, act: strin
   );
 }
 
+/** An approval covers the exact call that its reviewers saw, with no condition of the agent's choosing. */
+export function requireNoHeldCall({ id, heldCall }: Bulletin, act: string): Refused | null {
+  if (!heldCall) return null;
+  return refuse(
+    "forbidden",
+    `Bulletin ${id} is a held call, which nobody can ${act}. Meet the objections and contest it, withdraw it, or make a different call.`,
+  );
+}
+
 /** Nobody agrees to text they have not seen. */
 export function requireKnownRevision(bulletin: Bulletin, named: number | undefined): Refused | null {
   const current = revisionOf(bulletin);

@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, closedInFavour, rosterOf, sameActor } from "./bulletin.ts";
+import { type Actor, approvalOf, type Bulletin, closedInFavour, rosterOf, sameActor } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { pendingOf } from "./tally.ts";
@@ -111,7 +111,9 @@ export function effectsOf(
   for (const event of events) {
     const concerned = findConcerned(after, event);
     if (concerned.length > 0) effects.push({ type: "put_before", agentIds: [...new Set(concerned)] });
-    const tell = after.poster.kind === "agent" && tellReason(after, event);
+    // The agent must hear when its call's last condition is met, since the approval then starts to lapse.
+    const isReleased = event.type === "condition_fulfilled" && after.heldCall && approvalOf(after);
+    const tell = after.poster.kind === "agent" && (isReleased ? "closed" : tellReason(after, event));
     if (tell) effects.push({ type: "tell_poster", reason: tell, event });
     const alert = alertReason(before, after, event, actor);
     if (alert) effects.push({ type: "alert_operators", reason: alert, event });

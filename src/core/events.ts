@@ -39,7 +39,8 @@ export type BulletinEvent =
       text: QuestionText;
     }
   | { type: "closed"; closure: Closure; conditions: Condition[]; unheard?: Silence[] }
-  | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string };
+  | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string }
+  | { type: "approval_used" };
 
 type WithoutText<Event> = Event extends unknown ? Omit<Event, "text" | "bulletin"> : never;
 

@@ -123,6 +123,8 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
       );
       return { ...bulletin, conditions };
     }
+    case "approval_used":
+      return { ...bulletin, heldCall: bulletin.heldCall && { ...bulletin.heldCall, usedAtMs: nowMs } };
   }
 }
 

@@ -1,7 +1,26 @@
-import type { Board } from "../board/board.ts";
-import { messageOf } from "../common/errors.ts";
+import { inline, paragraphs } from "../account/phrases.ts";
+import { loadKnownAgents } from "../board/access/agents.ts";
+import type { Board, Context } from "../board/board.ts";
+import { reportFailure } from "../board/call.ts";
+import { lockAndSettle, settleOverdue } from "../board/change/settle.ts";
+import { moments } from "../board/read/watch.ts";
+import { BulletinError } from "../common/errors.ts";
+import { foldName } from "../config/groups.ts";
+import { redact } from "../config/redact.ts";
+import type { Guard } from "../config/settings.ts";
+import { judgeCall } from "../core/held-call.ts";
+import { endHookWait, startHookWait } from "../store/held-calls.ts";
+import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
+import type { Tx } from "../store/store.ts";
+import { writeToHeldAgent } from "../text/outcome.ts";
+import { readDetail } from "../views/detail.ts";
+import { findOrPost, useApprovals } from "./ask-board.ts";
 import { matchGuards, type ToolCall } from "./match.ts";
-import { readGuards } from "./read-guards.ts";
+
+/** How long after `waitMs` a database that does not answer is given up on. A host's own limit must be later. */
+export const GRACE_MS = 10_000;
+/** A cancelled call has this long to hand its outcome back to the usual notice. */
+const CANCEL_GRACE_MS = 1000;
 
 export interface HoldOptions {
   /** How long to wait for the board. With 0, the call is posted and judged as things stand. */
@@ -10,19 +29,117 @@ export interface HoldOptions {
   signal?: AbortSignal | undefined;
   /** Told of each open bulletin that the call waits on, before the wait, so that a hook can wake its seats. */
   onHeld?: ((bulletinId: string) => void) | undefined;
+  /** Masked in what is shown, along with the secrets of the settings. */
+  secrets?: readonly string[] | undefined;
 }
 
 /** `reason` is written for the model, with secrets masked. */
 export type Verdict = { allowed: true } | { allowed: false; reason: string };
 
+/** Whether reviewers or an operator may yet approve it, with nothing more from the agent. */
+function isWorthWaiting(held: Stored[], nowMs: number): boolean {
+  const unapproved = held.filter(({ bulletin }) => judgeCall(bulletin, nowMs) !== "approved");
+  return (
+    unapproved.length > 0 &&
+    unapproved.every(
+      ({ bulletin }) => bulletin.waitingOn === "subscribers" || bulletin.waitingOn === "operator",
+    )
+  );
+}
+
+const isOwnConversation = ({ caller }: Context, { conversation }: Stored): boolean =>
+  conversation === (caller.conversation ?? null);
+
+/** Gives the verdict on these locked bulletins as they stand. */
+async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdict> {
+  const { board, caller, settings } = context;
+  const cancelled = caller.signal?.aborted === true;
+  const allowed = !cancelled && (await useApprovals(tx, context, held));
+  for (const stored of held)
+    if (isOwnConversation(context, stored)) await endHookWait(tx, stored.seq, !cancelled);
+  if (allowed) return { allowed };
+  if (cancelled)
+    return { allowed, reason: "This call was cancelled while a guard held it, so it did not run." };
+
+  const { wakeable } = await loadKnownAgents(tx, board, settings);
+  const canBeTold = caller.conversation !== undefined && wakeable.has(caller.actor.id);
+  const reasons: string[] = [];
+  for (const stored of held.filter(({ bulletin }) => judgeCall(bulletin, tx.nowMs) !== "approved")) {
+    const detail = await readDetail(tx, stored, caller.actor);
+    reasons.push(writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)));
+  }
+  return { allowed, reason: paragraphs(...reasons) };
+}
+
+async function askAndWait(context: Context, call: ToolCall, guards: Guard[], options: HoldOptions) {
+  const { board, caller, settings } = context;
+  const { waitMs, onHeld, secrets = [] } = options;
+  const endsAt = performance.now() + waitMs;
+  const { held, verdict } = await board.store.write(async (tx) => {
+    const found = await findOrPost(tx, context, call, guards, [...settings.secrets, ...secrets]);
+    if (waitMs <= 0 || !isWorthWaiting(found, tx.nowMs))
+      return { held: found, verdict: await conclude(tx, context, found) };
+    for (const stored of found)
+      if (isOwnConversation(context, stored))
+        await startHookWait(tx, stored.seq, tx.nowMs + waitMs + GRACE_MS);
+    return { held: found, verdict: null };
+  });
+  for (const { bulletin } of held) if (bulletin.waitingOn === "subscribers") onHeld?.(bulletin.id);
+  if (verdict) return verdict;
+
+  const seqs = held.map(({ seq }) => seq).toSorted((a, b) => a - b);
+  for await (const _ of moments(board, { forMs: endsAt - performance.now(), signal: caller.signal })) {
+    await settleOverdue(board);
+    if (!(await board.store.read(async (tx) => isWorthWaiting(await loadBulletins(tx, seqs), tx.nowMs))))
+      break;
+  }
+  return board.store.write(async (tx) => {
+    for (const seq of seqs) await tx.lock(`bulletin:${seq}`);
+    const now: Stored[] = [];
+    for (const seq of seqs) now.push(await lockAndSettle(tx, seq, context));
+    return conclude(tx, context, now);
+  });
+}
+
+/** Rejects when the time is up. Some hosts run a call whose hook times out, so a hook must answer first. */
+function giveUp({ waitMs, signal }: HoldOptions, ended: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => {
+    function rejectAfter(ms: number): void {
+      const fail = () =>
+        reject(new BulletinError("database_unavailable", "The database did not answer in time."));
+      const timer = setTimeout(fail, ms);
+      ended.addEventListener("abort", () => clearTimeout(timer));
+    }
+    rejectAfter(waitMs + GRACE_MS);
+    signal?.addEventListener("abort", () => rejectAfter(CANCEL_GRACE_MS), { signal: ended });
+  });
+}
+
 /** Lets a call through if no guard holds it, or by using up its approval. It never throws. */
-export async function holdCall(board: Board, call: ToolCall, _options: HoldOptions): Promise<Verdict> {
+export async function holdCall(board: Board, call: ToolCall, options: HoldOptions): Promise<Verdict> {
+  const ended = new AbortController();
+  let guards: Guard[] = [];
   try {
-    const [guard] = matchGuards(readGuards(board.home, process.env), call);
-    return guard
-      ? { allowed: false, reason: `The guard "${guard.name}" holds this call.` }
-      : { allowed: true };
+    const settings = board.settings();
+    guards = matchGuards(settings.guards, call);
+    if (guards.length === 0) return { allowed: true };
+    const caller = {
+      actor: { kind: "agent", id: foldName(call.agentId) } as const,
+      conversation: call.conversation,
+      causeId: call.causeId,
+      // Work that outlives the verdict must not use up an approval.
+      signal: options.signal ? AbortSignal.any([options.signal, ended.signal]) : ended.signal,
+    };
+    return await Promise.race([
+      askAndWait({ board, caller, settings }, call, guards, options),
+      giveUp(options, ended.signal),
+    ]);
   } catch (error) {
-    return { allowed: false, reason: messageOf(error) };
+    const holder = guards[0] ? `The guard ${inline(guards[0].name)} holds this call` : "Guards are set";
+    const cause = redact(reportFailure(board, error).message, options.secrets ?? []);
+    const reason = `${holder}, and the board could not be asked, so it did not run. ${cause} Do not get round the guard. If you cannot mend this, tell your user.`;
+    return { allowed: false, reason };
+  } finally {
+    ended.abort();
   }
 }

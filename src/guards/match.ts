@@ -9,6 +9,8 @@ export interface ToolCall {
   cwd: string | null;
   /** The host's name for the agent's conversation, to which the outcome goes back. */
   conversation?: string | undefined;
+  /** The bulletin that the agent was woken for. The held call is a follow-up to it, which bounds nesting. */
+  causeId?: string | undefined;
 }
 
 /** Upper case, since the lower case of a Greek sigma depends on its place. A shell joins lines at a backslash. */
@@ -30,9 +32,15 @@ function holdsInOrder(text: string, pieces: readonly string[]): boolean {
   return true;
 }
 
-// A NUL marks both ends, so that a name must match whole.
-const namesTool = (pattern: string, tool: string): boolean =>
-  pattern === tool || (pattern.includes("*") && holdsInOrder(`\0${tool}\0`, `\0${pattern}\0`.split("*")));
+/** With any prefix that an MCP client adds. */
+const OWN_TOOL = /(^|[_.])bulletin_(post|respond|critique|list|update|wait)$/;
+
+function namesTool(pattern: string, tool: string): boolean {
+  // A star leaves our own tools out, or nobody could answer or contest a held call.
+  if (!pattern.includes("*") || OWN_TOOL.test(tool)) return pattern === tool;
+  // A NUL marks both ends, so that a name must match whole.
+  return holdsInOrder(`\0${tool}\0`, `\0${pattern}\0`.split("*"));
+}
 
 /** Every text at any depth. The words of a list count as one text, since some hosts give a command so. */
 function listTexts(args: unknown): string[] {

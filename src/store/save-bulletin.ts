@@ -33,9 +33,10 @@ async function insertRevision(
   atMs: number,
 ): Promise<void> {
   const row = { bulletin_seq: seq, revision: revisionOf(bulletin), created_at: atMs, ...text };
+  // A held call is the same by its exact arguments, whatever its text shows, and no post by hand can share its key.
   await db
     .insertInto("revisions")
-    .values({ ...row, text_key: textKey(text, optionsOf(bulletin)) })
+    .values({ ...row, text_key: bulletin.heldCall?.key ?? textKey(text, optionsOf(bulletin)) })
     .execute();
 }
 

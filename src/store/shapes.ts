@@ -59,6 +59,15 @@ const policy = object({
   maxWakes: count,
 });
 
+const heldCall = object({
+  key: text,
+  guards: isNames,
+  tool: text,
+  cwd: orNull(text),
+  validForMs: isTime,
+  usedAtMs: orNull(isTime),
+});
+
 export const isState = object({
   id: text,
   board: text,
@@ -84,6 +93,7 @@ export const isState = object({
   escalation: orNull(object({ reason: text, atMs: isTime })),
   closure: orNull(object({ ...closure, atMs: isTime })),
   conditions,
+  heldCall: (value) => value === undefined || heldCall(value),
   notes: (value) =>
     value === undefined || list(object({ by: actor, text, revision: count, atMs: isTime }))(value),
 });

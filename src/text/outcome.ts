@@ -4,9 +4,10 @@ import { isReview } from "../account/review.ts";
 import { hasOutcome, waitEndsAt } from "../account/state.ts";
 import type { AnswerKey } from "../core/bulletin.ts";
 import type { Detail } from "../views/schemas.ts";
-import { fenceSections, QUOTE_WARNING } from "./quote.ts";
+import { fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 const TELL_ROOM = 24_000;
+const BLOCK_ROOM = 6000;
 
 function layOut(detail: Detail, account: Account, room: number): string {
   const { id, topic, revision } = detail;
@@ -53,6 +54,46 @@ export function adviseOnConditions({ conditions }: Detail, account: Account): st
   );
 }
 
+const SAME_CALL = "the same call, with the same arguments and in the same folder";
+
+/** `told` is whether the outcome will reach the agent in this conversation. */
+function adviseOnHeldCall(detail: Detail, account: Account, told: boolean): string {
+  const { id, heldCall, waitingOn, approved, resolution } = detail;
+  const stop = "Do not reach the same end another way.";
+  if (waitingOn === "poster") {
+    return (
+      "If you can meet what they raise, do so, and then say how with bulletin_update " +
+      `(bulletinId ${inline(id)}, action "contest", and a note). What still stands after that goes to a human. ` +
+      `If they are right, move on, and it closes by itself at ${waitEndsAt(detail)}. ${stop}`
+    );
+  }
+  if (waitingOn !== null) {
+    const next = told
+      ? `You will be told the outcome. If it is approved, repeat ${SAME_CALL}.`
+      : `Repeat ${SAME_CALL}, later. That gives you the outcome, and asks nobody again.`;
+    return `It waits for ${waitingOn === "operator" ? "a human" : detail.pending.join(", ")}. ${next} ${stop}`;
+  }
+  if (detail.openConditions > 0)
+    return `Meet each open condition, and then repeat ${SAME_CALL}. ${adviseOnConditions(detail, account)}`;
+  if (heldCall?.usableUntil) return `To run it, repeat ${SAME_CALL}.`;
+  if (approved) return "To make the call again asks for a new approval.";
+  return resolution === "stale"
+    ? "The call did not run. Nothing more is needed from you."
+    : `Do not repeat the call. ${stop} Tell your user how it ended.`;
+}
+
+/** Why a guard has just blocked a call. */
+export function writeToHeldAgent(detail: Detail, told: boolean): string {
+  const account = giveAccount(detail);
+  const guards = detail.heldCall?.guards.map(inline).join(", ");
+  const outcome = hasOutcome(detail) ? layOut(detail, account, BLOCK_ROOM) : account.headline;
+  return paragraphs(
+    `This call did not run: the guard ${guards} holds it until the board agrees. Bulletin ${outcome}`,
+    adviseOnHeldCall(detail, account, told),
+    outcome.includes("```") && QUOTE_WARNING,
+  );
+}
+
 function advisePoster(detail: Detail, account: Account): string {
   if (detail.waitingOn === "poster")
     return sentences(
@@ -83,7 +124,11 @@ export function writeToPoster(detail: Detail, lateObjection: AnswerKey | null): 
   const outcome = layOut(detail, account, TELL_ROOM);
   return paragraphs(
     `Bulletin ${outcome}`,
-    `You posted this bulletin. ${lateObjection ? AFTER_LATE_OBJECTION : advisePoster(detail, account)}`,
+    detail.heldCall && !(lateObjection && detail.heldCall.usedAt)
+      ? `A guard posted it for a tool call of yours. ${adviseOnHeldCall(detail, account, true)}`
+      : `You posted this bulletin. ${lateObjection ? AFTER_LATE_OBJECTION : advisePoster(detail, account)}`,
+    // The conversation may have lost the call by now, and the topic shows only its start.
+    detail.heldCall?.usableUntil && fenceText(detail.id, TELL_ROOM, "What was approved:", detail.body),
     outcome.includes("```") && QUOTE_WARNING,
   );
 }

@@ -150,7 +150,8 @@ function describeTask({ detail, agentId }: WakeFacts): string {
     own &&
       `Your own ${own.position === "oppose" ? "objection" : "reservation"} stands. Say first whether the ` +
         `${critique ? "note" : "new text"} meets your point. If it does, and you see no other fault, align. ` +
-        "If not, say what is still missing. Abstaining does not withdraw it.",
+        "If not, say what is still missing.",
+    own && !detail.heldCall && "Abstaining does not withdraw it.",
     critique ? CONTEST_TASK : `${DISCUSSION_TASK} ${REVIEW_TASK}`,
   );
 }
@@ -168,7 +169,7 @@ function howToAnswer(detail: Detail): string {
     `- ${positions[0]}`,
     "- partial: the same, but only if something changes; put that in `reservations`",
     `- ${positions[1]}`,
-    "- abstain: not your field",
+    ...(detail.heldCall ? [] : ["- abstain: not your field"]),
     "A plain reply is not recorded.",
   ].join("\n");
 }

@@ -31,7 +31,8 @@ export function listAmendments(bulletin: Bulletin, texts: StoredRevision[]): Ame
   });
 }
 
-export function countAmendmentsLeft({ poster, revisions }: Bulletin): number | null {
+export function countAmendmentsLeft({ poster, revisions, heldCall }: Bulletin): number | null {
+  if (heldCall) return 0;
   if (poster.kind === "operator") return null;
   return Math.max(
     0,

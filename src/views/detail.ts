@@ -59,7 +59,7 @@ function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
 }
 
 function isAcceptable(bulletin: Bulletin): boolean {
-  if (bulletin.waitingOn !== "poster") return false;
+  if (bulletin.waitingOn !== "poster" || bulletin.heldCall) return false;
   const { count, choices } = withUnwithdrawn(tallyOf(bulletin));
   return count.oppose === 0 && choices.length === 1;
 }

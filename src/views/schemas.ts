@@ -53,6 +53,18 @@ export const SummarySchema = Type.Object({
     { description: "The latest round's counted positions. Null while they are sealed from the reader." },
   ),
   openConditions: Type.Integer(),
+  heldCall: Type.Optional(
+    Type.Object(
+      {
+        guards: Names,
+        tool: Type.String(),
+        cwd: Nullable(Type.String()),
+        usedAt: Nullable(Time),
+        usableUntil: Nullable(Time),
+      },
+      { description: "Only on a tool call that a guard holds. The body shows its arguments." },
+    ),
+  ),
 });
 
 export const AnswerSchema = Type.Object({

@@ -1,4 +1,5 @@
-import { type Actor, approvalOf, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Actor, approvalOf, type Bulletin, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { findApprovalEndMs } from "../core/held-call.ts";
 import { countedVotes, pendingOf, tallyOf } from "../core/tally.ts";
 import { isParentHidden, isTallySealed } from "../core/visibility.ts";
 import type { Stored } from "../store/load-bulletins.ts";
@@ -9,6 +10,14 @@ export const timeOf = (ms: number): string => new Date(ms).toISOString();
 /** An imported bulletin that was only a file listed its subscribers as they were named. */
 const inImportedOrder = (roster: string[], order: unknown): string[] =>
   Array.isArray(order) && order.toSorted().join() === roster.join() ? (order as string[]) : roster;
+
+function viewHeldCall(bulletin: Bulletin): Pick<Summary, "heldCall"> {
+  if (!bulletin.heldCall) return {};
+  const { guards, tool, cwd, usedAtMs } = bulletin.heldCall;
+  const endMs = findApprovalEndMs(bulletin);
+  const usedAt = usedAtMs === null ? null : timeOf(usedAtMs);
+  return { heldCall: { guards, tool, cwd, usedAt, usableUntil: endMs === null ? null : timeOf(endMs) } };
+}
 
 export function summaryOf(
   { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
@@ -42,6 +51,7 @@ export function summaryOf(
     pending: pendingOf(bulletin).toSorted(),
     tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
     openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
+    ...viewHeldCall(bulletin),
     ...imported,
     subscribers: inImportedOrder(rosterOf(bulletin).toSorted(), imported?.subscribers),
   };

@@ -40,11 +40,14 @@ export interface Reply {
 }
 
 /** Reasons come before the position, since a model writes in order. Strict modes want every key required. */
-export function makeAnswerSchema(hasOptions: boolean) {
+export function makeAnswerSchema(hasOptions: boolean, offersAbstain = true) {
   const text = (description: string) => ({ type: "string" as const, description });
   const properties = {
     response: text("Your reasons."),
-    position: { type: "string" as const, enum: [...POSITIONS] },
+    position: {
+      type: "string" as const,
+      enum: POSITIONS.filter((each) => offersAbstain || each !== "abstain"),
+    },
     reservations: text("What must change, if your position is partial. Otherwise empty."),
     ...(hasOptions && { choice: text("The option that you choose, exactly as it is listed, or empty.") }),
   };

@@ -50,7 +50,7 @@ export function seatWaker(board: Board, env: Env, kind: Seat["kind"]): Waker {
         const isOwed = bulletin.waitingOn !== "nobody";
         const seat = requireAgent(board, agentId, kind);
         const prompt = `${appendNotices(wake.prompt, notices)}\n\n${explainAnswer(wake)}\n`;
-        const schema = isOwed ? makeAnswerSchema(bulletin.options.length > 0) : null;
+        const schema = isOwed ? makeAnswerSchema(bulletin.options.length > 0, !bulletin.heldCall) : null;
         const question = { agentId, prompt, schema, cwd, timeLeftMs, signal };
         const { text, failure, secrets, report } = await consult(board.settings(), seat, env, question);
         const output = { text, errors: "", cut: false, failure: null, secrets };

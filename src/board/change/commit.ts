@@ -5,6 +5,7 @@ import { type BulletinEvent, recordOf } from "../../core/events.ts";
 import { evolveAll } from "../../core/evolve.ts";
 import { silentOf } from "../../core/tally.ts";
 import { indexChange } from "../../search/indexer.ts";
+import { deferNoticesToHook } from "../../store/held-calls.ts";
 import { appendChange } from "../../store/history.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
 import {
@@ -130,6 +131,7 @@ export async function announce(
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
   ]);
+  if (after.bulletin.heldCall) await deferNoticesToHook(tx, after.seq);
   await indexChange(tx, after.seq, events);
   await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
 }

@@ -1,25 +1,19 @@
-import { paragraphs, plural } from "../../account/phrases.ts";
+import { paragraphs } from "../../account/phrases.ts";
 import { summaryLine } from "../../account/state.ts";
 import { canSee, readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
 import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
 import { findAskedBefore, findOperatorRejection } from "../change/asked-before.ts";
 import type { Context } from "../board.ts";
-import { announce } from "../change/commit.ts";
 import { draftPost, findRepeated, findUnapplied } from "../change/draft-post.ts";
-import { chooseId } from "../change/lineage.ts";
+import { publish } from "../change/publish.ts";
 import { defineOperation } from "../operation.ts";
-import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
 import { findRejection } from "../../core/asked-before.ts";
 import { revisionOf, textRevision } from "../../core/bulletin.ts";
-import { BulletinError } from "../../common/errors.ts";
-import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { textKey } from "../../core/text-key.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";
-import { findPostTimes } from "../../store/find-bulletins.ts";
-import { loadBulletins, type Stored } from "../../store/load-bulletins.ts";
-import { insertBulletin } from "../../store/save-bulletin.ts";
+import { loadBulletins } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import {
   askedTooSentence,
@@ -34,18 +28,6 @@ import { readSilences } from "../../views/unheard.ts";
 import { type PostArguments, postFields } from "./post-fields.ts";
 
 const MOST_RELATED = 3;
-
-async function checkRate(tx: Tx, { caller, settings }: Context): Promise<void> {
-  if (caller.actor.kind === "operator") return;
-  const times = await findPostTimes(tx, caller.actor, tx.nowMs - HOUR_MS);
-  if (times.length < settings.maxPostsPerHour) return;
-  const freedAtMs = (times.at(-settings.maxPostsPerHour) ?? tx.nowMs) + HOUR_MS;
-  throw new BulletinError(
-    "rate_limited",
-    `An agent may post ${plural(settings.maxPostsPerHour, "bulletin")} an hour (maxPostsPerHour), and you have. ` +
-      `Try again in ${plural(Math.ceil((freedAtMs - tx.nowMs) / MINUTE_MS), "minute")}, or ask an operator.`,
-  );
-}
 
 interface Precedents {
   rejected: string[];
@@ -71,29 +53,6 @@ async function findRelatedIds(context: Context, args: PostArguments): Promise<Pr
     }
     return { rejected, similar: similar.map(({ bulletin }) => bulletin.id) };
   });
-}
-
-async function publish(
-  tx: Tx,
-  context: Context,
-  args: PostArguments,
-  post: Post,
-  relatedIds: string[],
-): Promise<Stored> {
-  const decision = decidePost({ ...post, id: await chooseId(tx, post, args) }, tx.nowMs);
-  if (!decision.ok) throw new BulletinError(decision.refusal.code, decision.refusal.message);
-  await checkRate(tx, context);
-  const { posted } = decision;
-  const stored = await insertBulletin(tx, {
-    bulletin: posted.bulletin,
-    text: posted.text,
-    postKey: postKeyOf(post),
-    conversation: context.caller.conversation ?? null,
-    relatedIds,
-    imported: null,
-  });
-  await announce(tx, null, stored, [posted], context);
-  return stored;
 }
 
 function howItHears({ caller }: Context, known: KnownAgents): Hearing {

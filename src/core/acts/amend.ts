@@ -12,6 +12,7 @@ import {
   digestOf,
   refuse,
   requireCurrentRevision,
+  requireNoHeldCall,
   requireOpen,
   requirePoster,
 } from "../decision.ts";
@@ -35,7 +36,10 @@ export interface Amend {
 export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): Decision {
   const { actor, text, options, revision = revisionOf(bulletin) } = amend;
   const refused =
-    requirePoster(bulletin, actor, "amend") ?? requireOpen(bulletin) ?? requireValidOptions(options);
+    requireNoHeldCall(bulletin, "amend") ??
+    requirePoster(bulletin, actor, "amend") ??
+    requireOpen(bulletin) ??
+    requireValidOptions(options);
   if (refused) return refused;
 
   const digest = digestOf(text.topic, text.body, options);

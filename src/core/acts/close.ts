@@ -6,6 +6,7 @@ import {
   type Refused,
   refuse,
   requireCurrentRevision,
+  requireNoHeldCall,
   requireOpen,
   requireOperator,
   requirePoster,
@@ -87,7 +88,10 @@ function reweigh(bulletin: Bulletin, nowMs: number): Decision | null {
 }
 
 export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, nowMs: number): Decision {
-  const refused = requirePoster(bulletin, actor, "accept") ?? requireTextSeen(bulletin, revision);
+  const refused =
+    requireNoHeldCall(bulletin, "accept") ??
+    requirePoster(bulletin, actor, "accept") ??
+    requireTextSeen(bulletin, revision);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "conditional") return allow();
   const { choice } = tallyOf(bulletin).leader;

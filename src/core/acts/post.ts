@@ -1,4 +1,4 @@
-import type { Actor, Bulletin } from "../bulletin.ts";
+import type { Actor, Bulletin, HeldCall } from "../bulletin.ts";
 import { digestOf, type Refused, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
@@ -27,6 +27,7 @@ export interface Post {
   roundTimeoutMs: number | undefined;
   timeoutMs: number | undefined;
   closedNotify: string | null;
+  heldCall?: HeldCall | undefined;
 }
 
 const rosterFor = ({ poster, subscribers, required }: Post): string[] =>
@@ -93,6 +94,7 @@ export function decidePost(post: Post, nowMs: number): { ok: true; posted: Poste
     escalation: null,
     closure: null,
     conditions: [],
+    ...(post.heldCall && { heldCall: post.heldCall }),
   };
   return { ok: true, posted: { type: "posted", bulletin, text: { topic, body, note: null } } };
 }

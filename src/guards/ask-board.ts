@@ -1,0 +1,77 @@
+import { loadKnownAgents } from "../board/access/agents.ts";
+import type { Context } from "../board/board.ts";
+import { commit } from "../board/change/commit.ts";
+import { draftPost } from "../board/change/draft-post.ts";
+import { publish } from "../board/change/publish.ts";
+import { lockAndSettle } from "../board/change/settle.ts";
+import type { Guard } from "../config/settings.ts";
+import { approvalOf, type Bulletin } from "../core/bulletin.ts";
+import { judgeCall } from "../core/held-call.ts";
+import { findAskingsBy } from "../store/find-askings.ts";
+import { findByIds } from "../store/find-bulletins.ts";
+import type { Stored } from "../store/load-bulletins.ts";
+import type { Tx } from "../store/store.ts";
+import { describeCall, digestCall } from "./describe-call.ts";
+import type { ToolCall } from "./match.ts";
+import { planReviews, type Review } from "./plan-reviews.ts";
+
+const MOST_RELATED = 3;
+
+/** An approval from before a guard was added, or given another subscriber, is not the one that is now needed. */
+function covers({ board, heldCall, subscribers }: Bulletin, review: Review): boolean {
+  const asked = new Set(subscribers.map(({ agentId }) => agentId));
+  return (
+    board === review.board &&
+    review.guards.every((name) => heldCall?.guards.includes(name)) &&
+    review.subscribers.every((agentId) => asked.has(agentId))
+  );
+}
+
+/** The bulletins that decide this call, locked. Any that is missing or spent is posted. */
+export async function findOrPost(
+  tx: Tx,
+  context: Context,
+  call: ToolCall,
+  guards: Guard[],
+  secrets: readonly string[],
+): Promise<Stored[]> {
+  // Racing calls take turns from here, so one of them posts, and one of them uses an approval.
+  await tx.lock("post");
+  const reviews = await planReviews(tx, context, guards);
+  const key = digestCall(call);
+  const earlier = (await findAskingsBy(tx, key, context.caller.actor)).map(({ bulletin }) => bulletin);
+  const latestIds = reviews.flatMap((review) => earlier.findLast((each) => covers(each, review))?.id ?? []);
+  const seqs = (await findByIds(tx, latestIds, null)).map(({ seq }) => seq).toSorted((a, b) => a - b);
+  // All of them before any change, which takes the lock on the history.
+  for (const seq of seqs) await tx.lock(`bulletin:${seq}`);
+  const latest: Stored[] = [];
+  for (const seq of seqs) latest.push(await lockAndSettle(tx, seq, context));
+
+  async function post({ guards: names, validForMs, ...review }: Review): Promise<Stored> {
+    const { topic, body, tool, cwd } = describeCall(call, names, secrets);
+    const known = await loadKnownAgents(tx, context.board, context.settings);
+    const drafted = await draftPost(tx, context, { ...review, topic, body, protocol: "review" }, known);
+    // The reviewers are reminded of what was said against this call before.
+    const disputed = earlier.filter(
+      (each) => !approvalOf(each) || each.votes.some(({ position }) => position === "oppose"),
+    );
+    const relatedIds = [...new Set(disputed.map(({ id }) => id))].slice(-MOST_RELATED).toReversed();
+    const heldCall = { key, guards: names, tool, cwd, validForMs, usedAtMs: null };
+    return publish(tx, context, {}, { ...drafted, heldCall }, relatedIds);
+  }
+
+  const live = latest.filter(({ bulletin }) => judgeCall(bulletin, tx.nowMs) !== "spent");
+  // While one board's refusal holds, asking another would wake agents for nothing.
+  if (live.some(({ bulletin }) => judgeCall(bulletin, tx.nowMs) === "refused")) return live;
+  const held: Stored[] = [];
+  for (const review of reviews)
+    held.push(live.find(({ bulletin }) => bulletin.board === review.board) ?? (await post(review)));
+  return held;
+}
+
+/** Uses the approvals of these locked bulletins if every one of them has one to use, and says whether it did. */
+export async function useApprovals(tx: Tx, context: Context, held: Stored[]): Promise<boolean> {
+  if (!held.every(({ bulletin }) => judgeCall(bulletin, tx.nowMs) === "approved")) return false;
+  for (const stored of held) await commit(tx, stored, [{ type: "approval_used" }], context);
+  return true;
+}

@@ -1,0 +1,62 @@
+import { createHash } from "node:crypto";
+import { MAX_BODY } from "../board/operations/common-fields.ts";
+import { clip } from "../common/clip.ts";
+import { BulletinError } from "../common/errors.ts";
+import { isRecord } from "../config/read-file.ts";
+import { redact } from "../config/redact.ts";
+import type { ToolCall } from "./match.ts";
+
+/** The arguments that hold what is run. */
+const COMMANDS = ["command", "cmd", "code", "script", "query", "sql"];
+/** Beside a command these only label it. Elsewhere, as in a tool that files a ticket, they are the content. */
+const CAPTIONS = new Set(["description", "title", "justification"]);
+const TOPIC_LENGTH = 120;
+
+const findCommand = (args: unknown): unknown =>
+  isRecord(args) ? COMMANDS.map((name) => args[name]).find(Boolean) : undefined;
+
+function dropCaptions(args: unknown): unknown {
+  if (!isRecord(args) || !findCommand(args)) return args;
+  return Object.fromEntries(
+    Object.entries(args).filter(([name, value]) => !(CAPTIONS.has(name) && typeof value === "string")),
+  );
+}
+
+const sortKeys = (_name: string, value: unknown): unknown =>
+  isRecord(value)
+    ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** Equal for the same call. It is taken before masking, so calls that differ only in a secret differ here. */
+export const digestCall = ({ tool, args, cwd }: ToolCall): string =>
+  `call/${createHash("sha256")
+    .update(JSON.stringify([tool, cwd, dropCaptions(args)], sortKeys))
+    .digest("base64url")}`;
+
+/** Spells out what a reader could not see, or what would reorder the text around it. */
+const showHidden = (text: string): string =>
+  text.replace(/(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, (hidden) =>
+    hidden
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+
+/** A call as its reviewers see it. Throws if it cannot be shown whole, since nobody may approve what was cut. */
+export function describeCall(call: ToolCall, guards: string[], secrets: readonly string[]) {
+  const show = (text: string): string => showHidden(redact(text, secrets));
+  const { tool, cwd: folder, args = null } = call;
+  // JSON starts no line with a backtick, so nothing in it can close the fence.
+  const json = show(JSON.stringify({ guard: guards.join(", "), tool, folder, arguments: args }, null, 2));
+  const body = `May this tool call run?\n\n\`\`\`json\n${json}\n\`\`\``;
+  if (body.length > MAX_BODY) {
+    throw new BulletinError(
+      "limit_exceeded",
+      `The call takes ${body.length} characters to show, and reviewers can be shown ${MAX_BODY}. Split it into smaller calls.`,
+    );
+  }
+  const command = findCommand(args) ?? args;
+  const gist = redact(`${tool}: ${typeof command === "string" ? command : JSON.stringify(command)}`, secrets);
+  const topic = clip(showHidden(gist.replace(/\s+/g, " ").trim()), TOPIC_LENGTH);
+  return { topic, body, tool: show(tool), cwd: folder && show(folder) };
+}
