@@ -4,6 +4,7 @@ import { sqlitePath } from "../board/open/open-store.ts";
 import { findIdle, loadReport } from "../store/adoption.ts";
 import { countRows } from "../store/copy/rows.ts";
 import { findAllDamaged, runQuickCheck } from "../store/damage.ts";
+import { findSharedMount } from "../store/sqlite/journal.ts";
 import type { Tx } from "../store/store.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 
@@ -24,6 +25,14 @@ async function checkSoundness(tx: Tx, path: string): Promise<Finding> {
     `The PostgreSQL database is empty, and ${path} is not being read.`,
     "If its history is wanted, run: bulletin copy --to postgres",
   );
+}
+
+function checkMount({ engine }: Tx, path: string): Finding[] {
+  const mount = engine === "sqlite" && findSharedMount(path);
+  if (!mount) return [];
+  const message = `${path} is on a shared mount (${mount}), so it does without WAL, and opening it from the mount's other side can damage it.`;
+  const fix = "Keep the mailroom on a local disk or a Docker volume, or use PostgreSQL.";
+  return [warning("database", "shared_mount", message, fix)];
 }
 
 async function checkAdoption(tx: Tx): Promise<Finding[]> {
@@ -64,5 +73,5 @@ async function checkBulletins(tx: Tx): Promise<Finding[]> {
 export async function checkDatabase(tx: Tx, home: string): Promise<Finding[]> {
   const soundness = await checkSoundness(tx, sqlitePath(home));
   const bulletins = soundness.level === "error" ? [] : await checkBulletins(tx);
-  return [soundness, ...bulletins, ...(await checkAdoption(tx))];
+  return [soundness, ...checkMount(tx, sqlitePath(home)), ...bulletins, ...(await checkAdoption(tx))];
 }

@@ -9,27 +9,12 @@ import {
   SqliteQueryCompiler,
 } from "kysely";
 import type { Tables } from "../tables.ts";
-import type { Database, Statement } from "./driver.ts";
-
-/** Lists of values make a new statement for each length, so the cache needs a bound. */
-const MAX_STATEMENTS = 300;
+import type { Database } from "./driver.ts";
 
 function connectionTo(database: Database): DatabaseConnection {
-  const statements = new Map<string, Statement>();
-
-  function prepare(sql: string): Statement {
-    let statement = statements.get(sql);
-    if (!statement) {
-      if (statements.size >= MAX_STATEMENTS) statements.clear();
-      statement = database.prepare(sql);
-      statements.set(sql, statement);
-    }
-    return statement;
-  }
-
   return {
     async executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
-      const statement = prepare(sql);
+      const statement = database.prepare(sql);
       const givesRows =
         query.kind === "SelectQueryNode" ||
         query.kind === "RawNode" ||

@@ -5,6 +5,7 @@ import type { Clock, Store, Tx, Work } from "../store.ts";
 import { queryBuilderFor } from "./dialect.ts";
 import { type Database, openDatabase } from "./driver.ts";
 import { explain, isBusy } from "./errors.ts";
+import { chooseJournal } from "./journal.ts";
 
 const BUSY_LIMIT_MS = 30_000;
 const MAX_BUSY_GAP_MS = 50;
@@ -27,8 +28,9 @@ async function connect(path: string): Promise<Database> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const database = openDatabase(path);
   try {
+    database.exec(chooseJournal(dirname(path)));
     // macOS flushes the drive's cache only with fullfsync; other systems ignore it.
-    database.exec("pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on");
+    database.exec("pragma fullfsync = on");
     database.exec("pragma foreign_keys = on");
     return database;
   } catch (error) {
