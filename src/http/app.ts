@@ -1,16 +1,15 @@
-import { createMcpHandler } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import type { Board } from "../board/board.ts";
 import { reportFailure } from "../board/call.ts";
 import type { Failure } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
-import { createMcpServer } from "../mcp/server.ts";
 import { latestChangeId } from "../store/history.ts";
 import { apiRoutes } from "./api.ts";
 import { bodyLimit } from "./body-limit.ts";
 import type { Holds } from "./holds.ts";
-import { type Authorized, callAsHolder, requireToken } from "./grant.ts";
+import { type Authorized, requireToken } from "./grant.ts";
 import { type Log, logRequests } from "./log.ts";
+import { mcpRoute } from "./mcp.ts";
 import { failure, reply } from "./reply.ts";
 import { siteCheck } from "./site-check.ts";
 
@@ -64,12 +63,7 @@ export function createApp({
     await next();
   });
   app.route("/api/v1", apiRoutes(board, holds, report));
-  // A server for each request, and no session: nothing is kept that another token could pick up.
-  app.all("/mcp", authorize, (c) =>
-    createMcpHandler(() =>
-      createMcpServer((name, args, cancelled) => callAsHolder(board, holds, c, name, args, cancelled)),
-    ).fetch(c.req.raw),
-  );
+  app.all("/mcp", authorize, mcpRoute(board, holds));
 
   app.notFound((c) => {
     const names = Object.keys(operations).join(", ");

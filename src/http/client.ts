@@ -4,6 +4,8 @@ import { isRecord } from "../config/read-file.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { failure } from "./reply.ts";
 
+const WAIT_LIMIT_MS = 11 * 60_000;
+
 export interface Remote {
   url: string;
   token: string | undefined;
@@ -40,6 +42,22 @@ function resultIn(text: string): Result | null {
   }
 }
 
+interface Sending {
+  method?: string;
+  body?: string;
+  signal: AbortSignal | undefined;
+}
+
+/** Node's own `fetch` gives up on a reply after five minutes, and a wait can take ten. */
+async function fetchPatiently(
+  url: URL,
+  init: Sending & { headers: Record<string, string>; redirect: "manual" },
+) {
+  const { Agent, fetch } = await import("undici");
+  // Without keep-alive, the agent's one connection closes with the reply.
+  return fetch(url, { ...init, dispatcher: new Agent({ headersTimeout: WAIT_LIMIT_MS, pipelining: 0 }) });
+}
+
 /** Calls a board through its HTTP API. The token says who acts, and `claimed` must not say otherwise. */
 export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
   const base = parseBaseUrl(remote.url);
@@ -51,10 +69,14 @@ export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
     ...(causeId && { "bulletin-cause": encodeURIComponent(causeId) }),
   };
 
-  async function send(name: string, request: RequestInit): Promise<Result> {
+  async function send(name: string, request: Sending): Promise<Result> {
     let cause: string;
     try {
-      const response = await fetch(new URL(name, base), { ...request, headers, redirect: "manual" });
+      const response = await (name === "wait" ? fetchPatiently : fetch)(new URL(name, base), {
+        ...request,
+        headers,
+        redirect: "manual",
+      });
       const result = resultIn(await response.text());
       if (result) return result;
       cause = `it replied ${response.status}, with something other than a result`;

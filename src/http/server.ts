@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Board } from "../board/board.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
@@ -52,6 +52,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const app = createApp({ board, allowedHosts: named, rateLimit, log, holds, open });
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener).listen(port, host);
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => {
+    sockets.add(socket);
+    socket.once("close", () => sockets.delete(socket));
+  });
   await once(server, "listening").catch((error: unknown) => {
     const cause = `Could not listen on ${host}, port ${port}: ${messageOf(error)}.`;
     throw new BulletinError("cannot_listen", `${cause} Choose another --port or --host.`);
@@ -64,7 +69,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       holds.endAll();
-      const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
+      const sweep = setInterval(() => {
+        server.closeIdleConnections();
+        // Node does not count a connection as idle before its first request, and clients open spare ones.
+        for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+      }, SWEEP_MS);
       const cutOff = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await closed;
       clearInterval(sweep);

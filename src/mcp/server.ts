@@ -1,4 +1,11 @@
-import { ProtocolError, ProtocolErrorCode, Server, type Tool } from "@modelcontextprotocol/server";
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestId,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
 import { schemaOf } from "../board/arguments/arguments.ts";
 import { writeForModel } from "../board/read/model-text.ts";
 import type { Operation, Result } from "../board/operation.ts";
@@ -11,7 +18,15 @@ const NAMES = [...TOOLS, "wait"] as const;
 type Name = (typeof NAMES)[number];
 
 /** Runs an operation as whoever the transport says is calling. */
-export type Invoke = (name: Name, args: unknown, signal: AbortSignal) => Promise<Result>;
+export type Invoke = (
+  name: Name,
+  args: unknown,
+  signal: AbortSignal,
+  requestId: RequestId,
+) => Promise<Result>;
+
+/** A client that resets its timeout on progress then outlasts any wait. */
+const PROGRESS_MS = 5000;
 
 const TITLES: Record<Name, string> = {
   post: "Post a bulletin",
@@ -51,6 +66,18 @@ async function toolOf(name: Name): Promise<Tool> {
   };
 }
 
+/** Each call of the result tells the client that its request is still running, if it asked to be told. */
+function reportProgress({ _meta: meta, notify }: ServerContext["mcpReq"]): () => void {
+  const progressToken = meta?.progressToken;
+  let progress = 0;
+  return () => {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message: "Still waiting." };
+    // This fails only if the client has gone, which also ends the call.
+    notify({ method: "notifications/progress", params }).catch(() => undefined);
+  };
+}
+
 /**
  * Built on the SDK's low-level server, since its high-level one checks arguments against the schema first,
  * and would refuse what the board can repair.
@@ -70,7 +97,10 @@ export function createMcpServer(invoke: Invoke): Server {
         `There is no such tool. The tools are: ${known}.`,
       );
     }
-    const result = await invoke(name, params.arguments, mcpReq.signal);
+    const ticker = setInterval(reportProgress(mcpReq), PROGRESS_MS);
+    const result = await invoke(name, params.arguments, mcpReq.signal, mcpReq.id).finally(() =>
+      clearInterval(ticker),
+    );
     return {
       content: [{ type: "text", text: writeForModel(name, params.arguments, result) }],
       structuredContent: { ...result },
