@@ -13,6 +13,7 @@ import * as read from "./values.ts";
 export const DEFAULTS = {
   platform: "discord",
   wakeMode: "focused",
+  wakeFiles: ["IDENTITY.md", "SOUL.md", "AGENTS.md"],
   announceClosures: false,
   maxPostsPerHour: 30,
   maxWakesPerDay: 500,
@@ -41,7 +42,7 @@ export const INHERITED_KEYS = {
   wakeMode: key(
     read.oneOf(WAKE_MODES),
     DEFAULTS.wakeMode,
-    "`focused` wakes an OpenClaw agent with its persona, the bulletin tools and read-only tools. `full` leaves the agent as it is.",
+    "`focused` wakes an OpenClaw agent with its `wakeFiles`, the bulletin tools and read-only tools. `full` leaves the agent as it is.",
   ),
   sealed: key(read.flag, DEFAULT_POLICY.sealed, "Hide each answer from other agents until its round ends."),
   anonymous: key(
@@ -103,6 +104,16 @@ function boardEntry(value: unknown, place: Place): { typed: string; own: BoardEn
   return { typed, own: { members: { problem } } };
 }
 
+const workspaceFiles: read.Reader<string[]> = (value, place) => {
+  const names = read.listOf(read.text)(value, place);
+  const outside = names.find((name) => /^([~/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(name));
+  if (outside === undefined) return names;
+  throw refuse(
+    place,
+    `${outside} is not inside an agent's workspace. Give a path from there, such as AGENTS.md.`,
+  );
+};
+
 /** Keys that stand only at the top level. */
 export const MAILROOM_KEYS = {
   platform: key(
@@ -133,6 +144,11 @@ export const MAILROOM_KEYS = {
     "Also send the escalation channel a line for each closure.",
   ),
   gatewayToken: key(read.credential, "$GATEWAY_AUTH_TOKEN", "The gateway's token, for wakes over HTTP."),
+  wakeFiles: key(
+    workspaceFiles,
+    DEFAULTS.wakeFiles.join(", "),
+    "The files of an OpenClaw agent's workspace that a focused wake shows it.",
+  ),
   maxPostsPerHour: key(
     read.count(0),
     DEFAULTS.maxPostsPerHour,

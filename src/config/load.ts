@@ -171,6 +171,7 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
     escalationChannel: top.escalationChannel ?? null,
     operators: top.operators ?? [],
     announceClosures: top.announceClosures ?? DEFAULTS.announceClosures,
+    wakeFiles: top.wakeFiles ?? DEFAULTS.wakeFiles,
     maxPostsPerHour: top.maxPostsPerHour ?? DEFAULTS.maxPostsPerHour,
     maxWakesPerDay: top.maxWakesPerDay ?? DEFAULTS.maxWakesPerDay,
     boards,

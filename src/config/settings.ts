@@ -56,6 +56,8 @@ export interface Settings {
   escalationChannel: string | null;
   operators: string[];
   announceClosures: boolean;
+  /** Paths from an OpenClaw agent's workspace. */
+  wakeFiles: readonly string[];
   maxPostsPerHour: number;
   maxWakesPerDay: number;
   /** By lower-case name. Always has `general`. */

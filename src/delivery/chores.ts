@@ -5,7 +5,7 @@ import { pruneDeliveries } from "../store/outbox/inspect.ts";
 import { loadHostedAgents, replaceHostedAgents } from "../store/workers.ts";
 import type { Chore } from "./courier.ts";
 
-const REGISTER_MS = 5000;
+export const REGISTER_MS = 5000;
 
 export const pruneChore = (board: Board): Chore => ({
   everyMs: HOUR_MS,

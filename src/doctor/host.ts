@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type HostConfig, valueAt } from "../config/host-config.ts";
 import { error, type Finding, ok, orOk, some, warning } from "./finding.ts";
+import { checkRuntimes } from "./runtime.ts";
 import { hiddenFrom, type Hiding, namesAt, PLUGIN_ID } from "./tool-policy.ts";
 
 const ENTRY = `plugins.entries.${PLUGIN_ID}`;
@@ -89,5 +90,6 @@ function checkTools({ values, agents }: HostConfig): Finding[] {
 export const checkHost = (host: HostConfig, stateDir: string, loaded: boolean): Finding[] => [
   checkEnabled(host, stateDir, loaded),
   ...checkTools(host),
+  ...checkRuntimes(host),
   checkHooks(host),
 ];

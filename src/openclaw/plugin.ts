@@ -28,6 +28,20 @@ function running(): Service {
   );
 }
 
+/** The host can resume a wake before the service has started. */
+async function listWakeFiles(api: PluginApi): Promise<readonly string[]> {
+  const { service } = shared();
+  const board = service?.board ?? createHostBoard(api);
+  try {
+    return board.settings().wakeFiles;
+  } catch {
+    // Broken settings stop the answer from being recorded too, and a throw here would widen the wake's tools.
+    return [];
+  } finally {
+    if (!service) await board.close();
+  }
+}
+
 function registerService(api: PluginApi): void {
   let own: Service | undefined;
   api.registerService({
@@ -61,7 +75,7 @@ function register(api: PluginApi): void {
 
   api.on("before_prompt_build", async (_event, turn) => {
     const wake = parseWakeSession(turn.sessionKey);
-    if (wake) return wake.mode === "focused" ? focus(wake, turn) : undefined;
+    if (wake) return wake.mode === "full" ? undefined : focus(wake, turn, await listWakeFiles(api));
     const prependContext = await shared().service?.brief(turn);
     return prependContext ? { prependContext } : undefined;
   });

@@ -1,10 +1,9 @@
 import { AsyncResource } from "node:async_hooks";
-import { hostname } from "node:os";
 import type { Board } from "../board/board.ts";
 import { call, reportFailure } from "../board/call.ts";
 import { chatCouriers } from "../chat/couriers.ts";
 import { digestChore } from "../chat/alerts/digest.ts";
-import { pruneChore, registerAgentsChore } from "../delivery/chores.ts";
+import { pruneChore } from "../delivery/chores.ts";
 import { runWorker } from "../delivery/run-worker.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
 import { outsideWakers } from "../wakers/outside.ts";
@@ -15,6 +14,8 @@ import { createHostBoard } from "./host/host-board.ts";
 import { missingHookSetting } from "./host/host-config.ts";
 import type { PluginApi } from "./host/host.ts";
 import { openLoopback } from "./host/loopback.ts";
+import { registerGatewayChore } from "./host/register-gateway.ts";
+import { deleteIdleSessionsChore } from "./wakes/delete-sessions.ts";
 import { type Briefer, createBriefer, leaveBriefingsChore } from "./wakes/next-turn.ts";
 import type { CallTool } from "./tools.ts";
 import type { WakeParams, WakeReply } from "./wakes/wake-route.ts";
@@ -46,7 +47,7 @@ export function startService(api: PluginApi): Service {
     briefer.turnEnded(event).catch((error: unknown) => warn(reportFailure(board, error).message));
     worker.nudge();
   });
-  const waker = createHostWaker(ways, board, activity.busy);
+  const waker = createHostWaker(ways, { board, busy: activity.busy, warn });
   const worker = runWorker({
     board,
     role: "gateway",
@@ -56,7 +57,8 @@ export function startService(api: PluginApi): Service {
     ],
     chores: [
       hookWarningChore(runtime, warn),
-      registerAgentsChore(board, `${hostname()}:${runtime.state.resolveStateDir()}`),
+      registerGatewayChore(board, runtime.state.resolveStateDir()),
+      deleteIdleSessionsChore(runtime, warn),
       leaveBriefingsChore(api, board, waker),
       digestChore(board),
       pruneChore(board),
@@ -70,7 +72,11 @@ export function startService(api: PluginApi): Service {
 
   return {
     board,
-    call: (name, args, caller) => call(board, name, args, caller),
+    async call(name, args, caller) {
+      const result = await call(board, name, args, caller);
+      if (result.status === "ok") waker.noteCall(caller.conversation, name);
+      return result;
+    },
     brief: briefer.brief,
     wake: AsyncResource.bind((params: WakeParams) => wakeTurn(ways, params, stopping.signal)),
     async stop() {

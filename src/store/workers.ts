@@ -80,3 +80,14 @@ export async function replaceHostedAgents(
   const rows = [...new Set(agentIds)].map((id) => ({ host, agent_id: id, about: abouts.get(id) ?? null }));
   if (rows.length > 0) await db.insertInto("hosted_agents").values(rows).execute();
 }
+
+/**
+ * Release 1.0.0 filed a gateway's agents under `HOSTNAME:STATE_DIR`. Those with this folder and one of
+ * these agents are this gateway under its former names.
+ */
+export async function removeFormerHosts({ db }: Tx, stateDir: string, agentIds: string[]): Promise<void> {
+  const rows = await db.selectFrom("hosted_agents").selectAll().execute();
+  const former = rows.filter((row) => row.host.endsWith(`:${stateDir}`) && agentIds.includes(row.agent_id));
+  for (const host of new Set(former.map((row) => row.host)))
+    await db.deleteFrom("hosted_agents").where("host", "=", host).execute();
+}

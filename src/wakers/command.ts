@@ -17,7 +17,7 @@ import { limitRunMs, runCommand } from "./run-command.ts";
 
 const CONCURRENCY = 8;
 
-function promptFor({ prompt, tool, bulletin }: Wake, notices: Detail[]): string {
+export function promptFor({ prompt, tool, bulletin }: Wake, notices: Detail[]): string {
   const keys = ["position", "response", "reservations", ...(bulletin.options.length > 0 ? ["choice"] : [])];
   return (
     `${appendNotices(prompt, notices)}\n\nIf you have no ${tool} tool, give your answer to ${bulletin.id} by printing one JSON object and nothing else, ` +

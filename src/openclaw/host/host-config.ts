@@ -6,8 +6,8 @@ export function agentsOf({ agents }: HostConfig): string[] {
   return (ids ?? ["main"]).map((id) => id.trim().toLowerCase());
 }
 
-export const mainSessionOf = (config: HostConfig, agentId: string): string =>
-  `agent:${agentId}:${config.session?.mainKey?.trim().toLowerCase() || "main"}`;
+/** The host ignores `session.mainKey`, and turns this key into `global` under that scope. */
+export const mainSessionOf = (_config: HostConfig, agentId: string): string => `agent:${agentId}:main`;
 
 /** The host setting that the prompt hook still needs, or null when the hook may run. */
 export function missingHookSetting(config: HostConfig): string | null {

@@ -18,7 +18,6 @@ export interface HostConfig {
       { hooks?: { allowConversationAccess?: boolean; allowPromptInjection?: boolean } }
     >;
   };
-  session?: { mainKey?: string };
 }
 
 export type HostLogger = Record<"info" | "warn" | "error", (message: string) => void>;
@@ -29,6 +28,7 @@ export interface RunRequest {
   idempotencyKey: string;
   lane?: string;
   deliver?: boolean;
+  disableTools?: boolean;
 }
 
 export interface RunState {
@@ -40,6 +40,7 @@ export interface RunState {
 
 export interface SessionMessage {
   role: string;
+  content?: string | { type: string; text?: string }[];
   idempotencyKey?: string;
   stopReason?: string;
 }
@@ -64,6 +65,8 @@ export interface SessionEntry {
   outputTokens?: number;
   cacheRead?: number;
   cacheWrite?: number;
+  estimatedCostUsd?: number;
+  updatedAt: number;
 }
 
 export interface AgentEvent extends Partial<SessionRef> {
@@ -97,7 +100,15 @@ export interface HostRuntime extends ChannelRuntime {
   config: { current(): HostConfig };
   subagent?: Subagent;
   events: { onAgentEvent(listener: (event: AgentEvent) => void): () => void };
-  agent: { session: { getSessionEntry(session: SessionRef): SessionEntry | undefined } };
+  agent: {
+    session: {
+      getSessionEntry(session: SessionRef): SessionEntry | undefined;
+      listSessionEntries(scope: {
+        agentId: string;
+        readOnly: true;
+      }): { sessionKey: string; entry: SessionEntry & { pluginOwnerId?: string } }[];
+    };
+  };
   system: {
     enqueueSystemEvent(text: string, options: SessionRef & { contextKey: string }): boolean;
     requestHeartbeat(

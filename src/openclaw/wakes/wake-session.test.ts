@@ -10,7 +10,7 @@ it("reads any bulletin's id back from a key that the host has lower-cased", () =
       fc.constant("_41_:A"),
     ),
     round: fc.constantFrom("discussion", "critique"),
-    mode: fc.constantFrom("focused", "full"),
+    mode: fc.constantFrom("focused", "full", "toolless"),
   });
   const roundTrips = fc.property(wakes, (wake) => {
     expect(parseWakeSession(formatSessionKey("db", formatWakeLabel(wake, "key")).toLowerCase())).toEqual(

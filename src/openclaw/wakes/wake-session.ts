@@ -8,11 +8,12 @@ import type { WakeMode } from "../../config/settings.ts";
 export interface WakeSession {
   bulletinId: string;
   round: "discussion" | "critique";
-  mode: WakeMode;
+  /** `toolless` stands in for `focused` on a runtime that cannot narrow a turn's tools. */
+  mode: WakeMode | "toolless";
 }
 
 const WAKE_KEY =
-  /^agent:[^:]+:bulletin:((?:[a-z0-9.-]|_[0-9a-f]+_)+):(discussion|critique):(focused|full):[0-9a-f]+$/;
+  /^agent:[^:]+:bulletin:((?:[a-z0-9.-]|_[0-9a-f]+_)+):(discussion|critique):(focused|full|toolless):[0-9a-f]+$/;
 
 // The host lower-cases session keys, and an id given with --id can hold any character.
 const encode = (id: string): string =>
@@ -36,6 +37,6 @@ export function parseWakeSession(sessionKey: string | undefined): WakeSession | 
   return {
     bulletinId: decode(id),
     round: round === "critique" ? "critique" : "discussion",
-    mode: mode === "full" ? "full" : "focused",
+    mode: mode === "full" || mode === "toolless" ? mode : "focused",
   };
 }

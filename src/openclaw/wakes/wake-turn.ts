@@ -15,8 +15,8 @@ const httpFailure = ({ status, body }: { status: number; body: string }): string
   `HTTP ${status} ${body.slice(0, 300)}`;
 
 async function throughRoute({ runtime, loopback }: WakeWays, params: WakeParams, signal: AbortSignal) {
-  const post = await loopback(runtime.config.current());
-  const response = await post({ path: WAKE_PATH, body: params, signal });
+  const send = await loopback(runtime.config.current());
+  const response = await send({ path: WAKE_PATH, body: params, signal });
   const ours = response.status === 200 || response.status === 400;
   return ours ? (JSON.parse(response.body) as WakeReply) : notStarted(httpFailure(response));
 }
@@ -37,8 +37,8 @@ async function throughCompletions(
   if (!config.gateway?.http?.endpoints?.chatCompletions?.enabled) {
     return notStarted("it is off; set gateway.http.endpoints.chatCompletions.enabled to true");
   }
-  const post = await loopback(config);
-  const response = await post({
+  const send = await loopback(config);
+  const response = await send({
     path: "/v1/chat/completions",
     body: { model: `openclaw/${agentId}`, messages: [{ role: "user", content: task }] },
     headers: { "x-openclaw-session-key": sessionKey },

@@ -1,12 +1,16 @@
 import type { Board } from "../../board/board.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
-import { BulletinError } from "../../common/errors.ts";
+import { messageOf } from "../../common/errors.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
-import type { Wake, Waker, WakeReport } from "../../delivery/waker.ts";
+import { type Wake, WakeFailure, type Waker, type WakeReport } from "../../delivery/waker.ts";
+import { promptFor } from "../../wakers/command.ts";
 import { missingHookSetting } from "../host/host-config.ts";
-import type { HostRuntime, SessionRef } from "../host/host.ts";
+import { deleteSession } from "./delete-sessions.ts";
 import { createTeller } from "./tell.ts";
-import { formatWakeLabel, formatSessionKey } from "./wake-session.ts";
+import { recordReply, refusesToNarrow } from "./toolless.ts";
+import { readWakeReport } from "./usage.ts";
+import type { WakeReply } from "./wake-route.ts";
+import { formatWakeLabel, formatSessionKey, type WakeSession } from "./wake-session.ts";
 import { wakeTurn, type WakeWays } from "./wake-turn.ts";
 
 /** As many as the host's `subagent` lane runs at once. */
@@ -18,47 +22,71 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface HostWaker extends Waker {
   isWaking(agentId: string): boolean;
+  /** Tells it of a bulletin tool that was called with success in this session. */
+  noteCall(sessionKey: string | undefined, name: string): void;
 }
 
-/** A wake has a session to itself, so the session's figures are the wake's. */
-function readWakeReport(runtime: HostRuntime, session: SessionRef): WakeReport {
-  const entry = runtime.agent.session.getSessionEntry(session);
-  if (!entry) return {};
-  const { modelProvider, model, inputTokens = 0, outputTokens = 0, cacheRead = 0, cacheWrite = 0 } = entry;
-  return {
-    model: model && modelProvider ? `${modelProvider}/${model}` : model,
-    tokens: inputTokens + outputTokens + cacheRead + cacheWrite || undefined,
-  };
+interface Surroundings {
+  board: Board;
+  busy(): string[];
+  warn(message: string): void;
 }
 
-async function wakeAgent(ways: WakeWays, wake: Wake, stopping: AbortSignal): Promise<WakeReport> {
+/** A bulletin's outcome comes to the session that posted it, and a full wake may answer after work that it left running. */
+const isStillNeeded = (mode: WakeSession["mode"], calls: Set<string>): boolean =>
+  calls.has("post") || (mode === "full" && !calls.has("respond") && !calls.has("critique"));
+
+function explainFailure(reply: WakeReply, stopping: AbortSignal, overdue: AbortSignal): string {
+  if (stopping.aborted) return "The gateway stopped during its turn.";
+  if (overdue.aborted) return "Its turn was still running long after the deadline, and was cancelled.";
+  return reply.ok ? `Its turn failed: ${reply.payload.error}` : reply.error.message;
+}
+
+export function createHostWaker(ways: WakeWays, { board, busy, warn }: Surroundings): HostWaker {
   const { runtime } = ways;
-  const { agentId, key, prompt } = wake;
-  const mode = missingHookSetting(runtime.config.current()) ? "full" : wake.mode;
-  const label = formatWakeLabel({ ...wake, mode }, key);
-  const sessionKey = formatSessionKey(agentId, label);
-  const overdue = AbortSignal.timeout(Math.min(Math.ceil(wake.timeLeftMs) + GRACE_MS, MAX_TIMER_MS));
-  const params = { agentId, task: prompt, label, idempotencyKey: key, wait: true };
-
-  const reply = await wakeTurn(ways, params, AbortSignal.any([stopping, overdue]));
-  if (reply.ok && reply.payload.status === "ok") return readWakeReport(runtime, { agentId, sessionKey });
-  if (stopping.aborted) throw new BulletinError("wake_failed", "The gateway stopped during its turn.");
-  if (overdue.aborted) {
-    // Deleting its session is the host's way to cancel a run.
-    await runtime.subagent?.deleteSession({ sessionKey });
-    throw new BulletinError(
-      "wake_failed",
-      "Its turn was still running long after the deadline, and was cancelled.",
-    );
-  }
-  throw new BulletinError(
-    "wake_failed",
-    reply.ok ? `Its turn failed: ${reply.payload.error}` : reply.error.message,
-  );
-}
-
-export function createHostWaker(ways: WakeWays, board: Board, busy: () => string[]): HostWaker {
   const inHand = new Set<Wake>();
+  const callsBySession = new Map<string | undefined, Set<string>>();
+
+  async function wakeIn(mode: WakeSession["mode"], wake: Wake, stopping: AbortSignal): Promise<WakeReport> {
+    const { agentId, key } = wake;
+    const label = formatWakeLabel({ ...wake, mode }, key);
+    const sessionKey = formatSessionKey(agentId, label);
+    const overdue = AbortSignal.timeout(Math.min(Math.ceil(wake.timeLeftMs) + GRACE_MS, MAX_TIMER_MS));
+    const turn =
+      mode === "toolless"
+        ? { task: promptFor(wake, []), idempotencyKey: `${key}-toolless` }
+        : { task: wake.prompt, idempotencyKey: key };
+    const calls = new Set<string>();
+    callsBySession.set(sessionKey, calls);
+
+    const reply = await wakeTurn(
+      ways,
+      { ...turn, agentId, label, wait: true },
+      AbortSignal.any([stopping, overdue]),
+    );
+    try {
+      if (reply.ok && mode === "focused" && refusesToNarrow(reply.payload.error))
+        return await wakeIn("toolless", wake, stopping);
+      const report = reply.ok ? readWakeReport(runtime, { agentId, sessionKey }) : {};
+      if (!reply.ok || reply.payload.status !== "ok")
+        throw new WakeFailure(explainFailure(reply, stopping, overdue), report);
+      if (mode === "toolless") {
+        await recordReply(runtime, board, wake, sessionKey).catch((error: unknown) => {
+          throw new WakeFailure(messageOf(error), {
+            ...(error instanceof WakeFailure && error.facts),
+            ...report,
+          });
+        });
+      }
+      return report;
+    } finally {
+      callsBySession.delete(sessionKey);
+      // Deleting its session is also the host's way to cancel a run. One that a stop cut short, the host resumes.
+      const isOver = overdue.aborted || !isStillNeeded(mode, calls);
+      if (reply.ok && isOver && !stopping.aborted) void deleteSession(runtime, sessionKey, warn);
+    }
+  }
+
   return {
     name: "OpenClaw",
     concurrency: CONCURRENCY,
@@ -66,10 +94,12 @@ export function createHostWaker(ways: WakeWays, board: Board, busy: () => string
     agents: () => board.hostAgents().filter((id) => !hasWaker(board.settings().agents.get(id))),
     busy,
     isWaking: (agentId) => [...inHand].some((wake) => wake.agentId === agentId),
+    noteCall: (sessionKey, name) => callsBySession.get(sessionKey)?.add(name),
     async wake(wake, signal) {
+      const mode = missingHookSetting(runtime.config.current()) ? "full" : wake.mode;
       inHand.add(wake);
-      return wakeAgent(ways, wake, signal).finally(() => inHand.delete(wake));
+      return wakeIn(mode, wake, signal).finally(() => inHand.delete(wake));
     },
-    tell: createTeller(ways.runtime),
+    tell: createTeller(runtime),
   };
 }

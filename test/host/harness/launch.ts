@@ -117,6 +117,7 @@ export async function launchGateway({ tarball, installed }: Packed, options: Gat
     pluginDir,
     workspaceOf,
     log: () => log,
+    pid: () => child.pid,
     start,
     kill,
     post,
