@@ -7,6 +7,7 @@ import { addCopy } from "./commands/copy.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addExport } from "./commands/export.ts";
+import { addGuards } from "./commands/guards.ts";
 import { addInit } from "./commands/init.ts";
 import { addList } from "./commands/list.ts";
 import { addMcp } from "./commands/mcp.ts";
@@ -39,6 +40,7 @@ const COMMANDS: AddCommands[] = [
   addDemo,
   addInit,
   addDoctor,
+  addGuards,
   addServe,
   addMcp,
   addToken,

@@ -12,6 +12,7 @@ import { listHostedAgents, listLiveWorkers } from "../store/workers.ts";
 import { checkAgents } from "./agents.ts";
 import { checkDatabase } from "./database.ts";
 import { type Check, error, type Finding, ok, orOk, warning } from "./finding.ts";
+import { checkGuards, listGatewayHooks } from "./guards.ts";
 import { checkHost } from "./host.ts";
 import { checkOutbox } from "./outbox.ts";
 import { checkWorkers, hasGateway } from "./workers.ts";
@@ -115,6 +116,10 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
   const hostAgents = [...(host?.agents.map(({ id }) => id) ?? []), ...(stored?.agents ?? [])];
   findings.push(...checkAgents(settings, hostAgents));
   if (stored) findings.push(checkWorkers(stored.workers, settings, hostAgents.length > 0), ...stored.outbox);
+  if (stored)
+    findings.push(
+      ...((await attempt("guards", () => checkGuards(board, listGatewayHooks(stored.workers)))) ?? []),
+    );
   findings.push(...((await attempt("chat", () => checkChannels(settings))) ?? []));
   return findings.map((finding) => ({ ...finding, message: redact(finding.message, settings.secrets) }));
 }

@@ -5,6 +5,7 @@ export type Check =
   | "plugin"
   | "tools"
   | "hooks"
+  | "guards"
   | "worker"
   | "chat"
   | "outbox";
