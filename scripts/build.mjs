@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { adaptLibraries } from "./adapt-libraries.mjs";
 import { buildWeb } from "./build-web.mjs";
 import { copyLicenses } from "./licenses.mjs";
 
@@ -46,10 +47,11 @@ export async function buildInto(outdir) {
     format: "esm",
     platform: "node",
     target: "node20.19",
-    // Every installed file slows a gateway's start, so libraries that only compute are bundled. Those that
-    // touch the network or start processes stay installed, where their security fixes can reach them.
-    // The model providers' are the exception: they call Node's own fetch, and would add thousands of files.
+    // A gateway copies every installed file as it starts, so libraries are bundled. The HTTP clients and database
+    // drivers stay installed, where their security fixes can reach them. So do those that start processes, which
+    // the host's audit would report, and Sapphire's, which ship no licence file that we could pass on.
     external: Object.keys(installed),
+    plugins: [adaptLibraries(Object.keys(installed))],
     metafile: true,
     logLevel: "warning",
   });
