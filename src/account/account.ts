@@ -16,7 +16,7 @@ import {
   listFacts,
   type Tone,
 } from "./state.ts";
-import { describeSplit, listCounted } from "./votes.ts";
+import { describeSharedModel, describeSplit, listCounted } from "./votes.ts";
 
 /** All that there is to say of a bulletin to one reader. Surfaces lay it out, and word nothing themselves. */
 export interface Account {
@@ -26,7 +26,7 @@ export interface Account {
   turnout: string;
   /** Why it closed or waits, and whether it is approved. In a round, what the answers will decide. */
   explanation: string;
-  /** The split among options, why each silent subscriber was not heard, and what is still sealed. */
+  /** The split among options, a model that all shared, why each silent subscriber was not heard, and what is still sealed. */
   remarks: string[];
   facts: Fact[];
   /** Objections, conditions and whatever else an outcome must carry. The most important comes first. */
@@ -123,6 +123,7 @@ export function giveAccount(detail: Detail): Account {
   const protocol = protocolOf(detail);
   const remarks = [
     hasOutcome(detail) && describeSplit(detail),
+    hasOutcome(detail) && describeSharedModel(detail),
     ...describeUnheard(detail),
     sealedCount > 0 && `Still sealed, until the round ends: ${plural(sealedCount, "answer")}.`,
   ];

@@ -16,3 +16,5 @@ export const capitalize = (words: string): string =>
 /** "a, b and 98 more". */
 export const listNames = (names: string[], most = 8): string =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+
+export const formatNumber = (count: number): string => count.toLocaleString("en-US");

@@ -1,9 +1,11 @@
 import { POSITIONS } from "../core/bulletin.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/policy.ts";
-import { inline, plural } from "./phrases.ts";
+import { describeBill } from "./bill.ts";
+import { inline } from "./phrases.ts";
 import { describeStance } from "./quotes.ts";
 import type { Fact } from "./state.ts";
 import type { DecisionRecord, RoundTally } from "../views/record.ts";
+import type { Detail } from "../views/schemas.ts";
 
 const UNITS = [
   [DAY_MS, "d"],
@@ -33,8 +35,6 @@ export function roundSpan(ms: number): string {
   return `${Math.round(ms / unitMs)}${unit}`;
 }
 
-export const formatNumber = (count: number): string => count.toLocaleString("en-US");
-
 export function describeTally(tally: RoundTally): string {
   const positions = POSITIONS.filter((position) => tally[position] > 0).map(
     (each) => `${tally[each]} ${each}`,
@@ -52,16 +52,15 @@ export const describeModels = ({ models }: DecisionRecord): string =>
   models.map(({ model, agents }) => `${model} (${agents.join(", ")})`).join("; ");
 
 /** A label and a line of plain text for each thing that the record knows. */
-export function listRecordFacts(record: DecisionRecord): Fact[] {
+export function listRecordFacts({ record, usage, unmetered }: Detail & { record: DecisionRecord }): Fact[] {
   const { firstTally, finalTally, durationMs, wakes, tokens } = record;
   const facts: [string, string | null][] = [
     [record.sealed ? "Sealed tally" : "First tally", firstTally && describeTally(firstTally)],
     [durationMs === null ? "Tally so far" : "Final tally", finalTally && describeTally(finalTally)],
     ["Changed position", describeMoves(record)],
     ["Time taken", durationMs === null ? null : formatSpan(durationMs)],
-    ["Spent", plural(wakes, "wake") + (tokens === null ? "" : `, ${formatNumber(tokens)} tokens`)],
+    ["Spent", describeBill({ wakes, tokens, usage, unmetered })],
     ["Models", describeModels(record)],
-    ["Note", record.modelNote],
   ];
   return facts.flatMap(([label, text]) => (text ? [{ label, text }] : []));
 }

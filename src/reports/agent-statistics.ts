@@ -1,17 +1,21 @@
-import { type Actor, type Bulletin, revisionOf, type Round, type Vote } from "../core/bulletin.ts";
+import { type Bulletin, revisionOf, type Round, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { countedVotes, moreThanHalf } from "../core/tally.ts";
-import { sightOf } from "../core/visibility.ts";
 import type { Change } from "../store/history.ts";
-import type { Stored } from "../store/load-bulletins.ts";
-import type { Stance } from "../views/record.ts";
+import { Meter } from "../views/bill.ts";
+import type { Bill, Stance } from "../views/record.ts";
 import { type Counters, summarizeDurations, rateOf } from "./counters.ts";
-import { acrossRounds, namedIn, noPositions, roundsOf, sameStance } from "./rounds.ts";
+import { noPositions, sameStance } from "./rounds.ts";
 import type { AgentStatistics } from "./schemas.ts";
 
-export type AgentCounter = Omit<AgentStatistics, "agentId" | "answerRate" | "delay" | "moveRate"> & {
+export type AgentCounter = Omit<
+  AgentStatistics,
+  "agentId" | "answerRate" | "delay" | "moveRate" | keyof Bill
+> & {
   delaysMs: number[];
+  meter: Meter;
 };
+type Agents = Counters<string, AgentCounter>;
 
 export const newAgentCounter = (): AgentCounter => ({
   asked: 0,
@@ -20,8 +24,7 @@ export const newAgentCounter = (): AgentCounter => ({
   positions: noPositions(),
   inMinority: 0,
   movedToMajority: 0,
-  wakes: 0,
-  tokens: null,
+  meter: new Meter(),
 });
 
 /** Whether silence counts against an agent: not while it has time left, nor if someone closed the bulletin early. */
@@ -32,16 +35,21 @@ function ranOut(bulletin: Bulletin, round: Round, changes: Change[]): boolean {
   return !ending?.actor || changes.some(({ events }) => events.some(({ type }) => type === "escalated"));
 }
 
-function countTurnout(agents: Counters<string, AgentCounter>, bulletin: Bulletin, changes: Change[]): void {
-  for (const round of roundsOf(bulletin)) {
-    const answered = new Set(countedVotes(bulletin, round).map(({ agentId }) => agentId));
-    const over = ranOut(bulletin, round, changes);
-    for (const { agentId, joinedIn, active } of bulletin.subscribers) {
-      if (!active || (round === "discussion" && joinedIn === "critique")) continue;
-      const agent = agents.of(agentId);
-      if (answered.has(agentId)) agent.answered += 1;
-      if (answered.has(agentId) || over) agent.asked += 1;
-    }
+function countTurnout(
+  agents: Agents,
+  bulletin: Bulletin,
+  round: Round,
+  counted: Vote[],
+  changes: Change[],
+): void {
+  const answered = new Set(counted.map(({ agentId }) => agentId));
+  const over = ranOut(bulletin, round, changes);
+  for (const { agentId, joinedIn, active } of bulletin.subscribers) {
+    if (!active || (round === "discussion" && joinedIn === "critique")) continue;
+    const agent = agents.of(agentId);
+    const hasAnswered = answered.has(agentId);
+    if (hasAnswered) agent.answered += 1;
+    if (hasAnswered || over) agent.asked += 1;
   }
 }
 
@@ -60,8 +68,8 @@ function askedAtMs(bulletin: Bulletin, vote: Vote, changes: Change[]): number | 
   return asking?.atMs ?? (vote.round === "discussion" ? bulletin.createdAtMs : undefined);
 }
 
-function majorityOf(bulletin: Bulletin): Stance | undefined {
-  const voters = countedVotes(bulletin, "discussion").filter(({ position }) => position !== "abstain");
+function findMajority(responses: Vote[]): Stance | undefined {
+  const voters = responses.filter(({ position }) => position !== "abstain");
   const holders = new Map<string, number>();
   return voters.find(({ position, choice }) => {
     const count = (holders.get(`${position} ${choice}`) ?? 0) + 1;
@@ -70,38 +78,48 @@ function majorityOf(bulletin: Bulletin): Stance | undefined {
   });
 }
 
-function countMoves(agents: Counters<string, AgentCounter>, bulletin: Bulletin, named: Vote[]): void {
-  // After an amendment, a changed position may be due to the new text and not to the majority.
-  const majority = bulletin.discussedRevision === revisionOf(bulletin) && majorityOf(bulletin);
+function countMoves(agents: Agents, responses: Vote[], critiques: Vote[], named: Vote[]): void {
+  const majority = findMajority(responses);
   if (!majority) return;
-  for (const { agentId, from, to } of acrossRounds(bulletin, named)) {
-    if (from.position === "abstain" || sameStance(from, majority)) continue;
-    agents.of(agentId).inMinority += 1;
-    if (sameStance(to, majority)) agents.of(agentId).movedToMajority += 1;
+  const minority = responses.filter((vote) => vote.position !== "abstain" && !sameStance(vote, majority));
+  if (minority.length === 0) return;
+  const isNamed = new Set(named);
+  const later = new Map(critiques.map((vote) => [vote.agentId, vote]));
+  for (const response of minority) {
+    const critique = later.get(response.agentId);
+    if (!critique || !isNamed.has(response) || !isNamed.has(critique)) continue;
+    const agent = agents.of(response.agentId);
+    agent.inMinority += 1;
+    if (sameStance(critique, majority)) agent.movedToMajority += 1;
   }
 }
 
-export function countAgents(
-  agents: Counters<string, AgentCounter>,
-  { bulletin, salt }: Stored,
-  changes: Change[],
-  reader: Actor,
-): void {
+/** `named` are the votes that the reader may both see and put a name to. */
+export function countAgents(agents: Agents, bulletin: Bulletin, named: Vote[], changes: Change[]): void {
   if (!protocolOf(bulletin).asksForAnswers) return;
-  countTurnout(agents, bulletin, changes);
-  const named = namedIn(sightOf(bulletin, bulletin.votes, reader, salt));
+  const responses = countedVotes(bulletin, "discussion");
+  countTurnout(agents, bulletin, "discussion", responses, changes);
+  if (bulletin.round === "critique") {
+    const critiques = countedVotes(bulletin, "critique");
+    countTurnout(agents, bulletin, "critique", critiques, changes);
+    // After an amendment, a changed position may be due to the new text and not to the majority.
+    if (bulletin.discussedRevision === revisionOf(bulletin)) countMoves(agents, responses, critiques, named);
+  }
   for (const vote of named) {
     const agent = agents.of(vote.agentId);
     const sinceMs = askedAtMs(bulletin, vote, changes);
     if (sinceMs !== undefined) agent.delaysMs.push(vote.atMs - sinceMs);
     if (vote.position) agent.positions[vote.position] += 1;
   }
-  countMoves(agents, bulletin, named);
 }
 
-export const summarizeAgent = (agentId: string, { delaysMs, ...counts }: AgentCounter): AgentStatistics => ({
+export const summarizeAgent = (
+  agentId: string,
+  { delaysMs, meter, ...counts }: AgentCounter,
+): AgentStatistics => ({
   agentId,
   ...counts,
+  ...meter.read(),
   answerRate: rateOf(counts.answered, counts.asked),
   delay: summarizeDurations(delaysMs),
   moveRate: rateOf(counts.movedToMajority, counts.inMinority),

@@ -9,18 +9,8 @@ export function summarizeDurations(samplesMs: number[]): Durations {
   return { medianMs: at(0.5), p90Ms: at(0.9) };
 }
 
-export interface Bill {
-  wakes: number;
-  tokens: number | null;
-}
-
-export function charge(bill: Bill, tokens: number | null): void {
-  bill.wakes += 1;
-  if (tokens !== null) bill.tokens = (bill.tokens ?? 0) + tokens;
-}
-
 /** One counter a key, made on first use. */
-export class Counters<Key extends string, Counter> {
+export class Counters<Key extends string | number, Counter> {
   readonly #byKey = new Map<Key, Counter>();
   readonly #create: () => Counter;
 
@@ -29,8 +19,8 @@ export class Counters<Key extends string, Counter> {
   }
 
   of(key: Key): Counter {
-    const counter = this.#byKey.get(key) ?? this.#create();
-    this.#byKey.set(key, counter);
+    let counter = this.#byKey.get(key);
+    if (counter === undefined) this.#byKey.set(key, (counter = this.#create()));
     return counter;
   }
 

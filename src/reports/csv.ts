@@ -39,6 +39,11 @@ const COLUMNS: Record<string, (bulletin: Recorded) => Cell> = {
   body: ({ body }) => body,
   outcome: (bulletin) => writeOutcome(bulletin, OUTCOME_ROOM),
   notes: ({ notes }) => notes.map(({ by, text }) => `${by}: ${text}`).join("\n\n"),
+  inputTokens: ({ usage }) => usage.inputTokens,
+  outputTokens: ({ usage }) => usage.outputTokens,
+  cost: ({ usage }) => usage.cost,
+  wakesWithoutTokens: ({ unmetered }) => Math.max(unmetered.inputTokens, unmetered.outputTokens),
+  wakesWithoutCost: ({ unmetered }) => unmetered.cost,
 };
 
 // The library's own guard looks only at the first character, and an importer may trim what comes before a sign.

@@ -43,7 +43,7 @@ export function toMarkdown(bulletin: Recorded): string {
     { label: "Put to", text: subscribers.join(", ") },
     { label: "Posted", text: createdAt },
     ...(closedAt ? [{ label: "Closed", text: closedAt }] : []),
-    ...listRecordFacts(record),
+    ...listRecordFacts(bulletin),
   ];
   return `${paragraphs(
     `# ${plain(topic)}`,

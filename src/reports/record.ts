@@ -1,17 +1,18 @@
+import { describeSharedModel } from "../account/votes.ts";
 import { type Actor, type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { byStage } from "../core/standing.ts";
 import { countedVotes } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
 import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
-import type { WakesTable } from "../store/tables.ts";
+import { addUpBill } from "../views/bill.ts";
 import type { Texts } from "../views/detail.ts";
 import type { DecisionRecord, Move, RoundTally } from "../views/record.ts";
+import type { Detail } from "../views/schemas.ts";
 import { timeOf } from "../views/summary.ts";
-import { type Bill, charge, Counters } from "./counters.ts";
+import { withWakeModels } from "../views/wake.ts";
+import { Counters } from "./counters.ts";
 import { namedIn, noPositions, sameStance, stanceOf } from "./rounds.ts";
-
-type Wake = Omit<WakesTable, "id">;
 
 function roundTallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   const [first] = votes;
@@ -43,44 +44,24 @@ function movesAmong(votes: Vote[]): Move[] {
 }
 
 function modelsOf(answers: StoredAnswer[]): DecisionRecord["models"] {
-  const users = new Counters(() => new Set<string>());
+  const users = new Counters<string, Set<string>>(() => new Set());
   for (const { agentId, model } of answers) if (model) users.of(model).add(agentId);
   return users.sorted().map(([model, agents]) => ({ model, agents: [...agents].toSorted() }));
 }
 
-function describeSharedModels(counted: Vote[], named: StoredAnswer[]): string | null {
-  const models = new Map(named.map((answer) => [keyOf(answer), answer.model]));
-  const voters = counted.filter(({ position }) => position !== null && position !== "abstain");
-  const [model, ...others] = new Set(voters.map((vote) => models.get(keyOf(vote))));
-  if (voters.length < 2 || !model || others.length > 0) return null;
-  return `All ${voters.length} voters ran on one model, ${model}, so they may share its blind spots.`;
-}
-
-/** A host may name the model only when the wake ends, after the answer is in. */
-export function withWakeModels(answers: StoredAnswer[], wakes: Wake[]): StoredAnswer[] {
-  const models = new Map(
-    wakes
-      .filter(({ failure }) => failure === null)
-      .map((wake) => [keyOf({ ...wake, agentId: wake.agent_id }), wake.model]),
-  );
-  return answers.map((answer) => ({ ...answer, model: answer.model ?? models.get(keyOf(answer)) ?? null }));
-}
-
 export function buildDecisionRecord(
   { bulletin, salt }: Stored,
-  { answers, revisions }: Texts,
-  wakes: Wake[],
+  { answers, revisions, wakes }: Texts,
+  detail: Detail,
   reader: Actor,
 ): DecisionRecord {
-  const sight = sightOf(bulletin, answers, reader, salt);
+  const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
   const visible = new Set(sight.answers.map(({ answer }) => keyOf(answer)));
   // A round with sealed answers is left out whole, since a partial count would look like the result.
   const unlessSealed = (votes: Vote[]): Vote[] =>
     votes.every((vote) => visible.has(keyOf(vote))) ? votes : [];
   const counted = unlessSealed(countedVotes(bulletin));
   const named = namedIn(sight);
-  const bill: Bill = { wakes: 0, tokens: null };
-  for (const { tokens } of wakes) charge(bill, tokens);
   return {
     revisions: revisions.map(({ revision, topic, body, note, atMs }) => {
       const by = bulletin.revisions[revision - 1]?.by ?? bulletin.poster;
@@ -99,8 +80,9 @@ export function buildDecisionRecord(
     finalTally: roundTallyOf(bulletin, counted),
     changedPosition: movesAmong(named),
     durationMs: bulletin.closure && bulletin.closure.atMs - bulletin.createdAtMs,
-    ...bill,
+    wakes: wakes.length,
+    tokens: addUpBill(bulletin, wakes, reader).tokens,
     models: modelsOf(named),
-    modelNote: describeSharedModels(counted, named),
+    modelNote: describeSharedModel(detail),
   };
 }

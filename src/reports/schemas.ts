@@ -1,7 +1,8 @@
 import { type Static, Type } from "typebox";
-import { bill, Count, positions } from "../views/record.ts";
+import { BillSchema, Count, positions } from "../views/record.ts";
 import { Nullable } from "../views/schemas.ts";
 
+const bill = BillSchema.properties;
 const Counts = Type.Record(Type.String(), Count);
 const Rate = Nullable(Type.Number({ description: "From 0 to 1. Null when there is nothing to divide by." }));
 

@@ -1,21 +1,22 @@
 import type { Bulletin } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
+import { DAY_MS } from "../core/policy.ts";
 import type { ProtocolName } from "../core/protocols/index.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";
-import { type Change, loadHistoryRows, readChange } from "../store/history.ts";
-import { loadReadable } from "../store/load-bulletins.ts";
-import { isTime } from "../store/shapes.ts";
-import type { Store, Tx } from "../store/store.ts";
-import { loadWakeCosts } from "../store/wakes.ts";
-import { summarizeAgent, countAgents, newAgentCounter } from "./agent-statistics.ts";
-import { type Bill, charge, Counters, summarizeDurations, rateOf } from "./counters.ts";
+import type { Change } from "../store/history.ts";
+import { type Counted, loadCounted } from "../store/load-statistics.ts";
+import type { Store } from "../store/store.ts";
+import { isUsageHidden, Meter } from "../views/bill.ts";
+import { type AgentCounter, countAgents, newAgentCounter, summarizeAgent } from "./agent-statistics.ts";
+import { Counters, rateOf, summarizeDurations } from "./counters.ts";
 import { endedWithNoHuman, wasChangedByObjection } from "./endings.ts";
-import type { DayStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
+import { listNamedVotes } from "./rounds.ts";
+import type { OutcomeStatistics, Statistics } from "./schemas.ts";
 
-const PAGE_SIZE = 100;
-const TURNING_POINTS: RecordedEvent["type"][] = [
+const PAGE_SIZE = 250;
+const TURNING_POINTS = new Set<RecordedEvent["type"]>([
   "critique_opened",
   "contested",
   "amended",
@@ -24,7 +25,7 @@ const TURNING_POINTS: RecordedEvent["type"][] = [
   "round_reopened",
   "escalated",
   "closed",
-];
+]);
 
 type OutcomeCounter = Omit<
   OutcomeStatistics,
@@ -43,19 +44,27 @@ const newOutcomeCounter = (): OutcomeCounter => ({
   changedByObjection: 0,
 });
 
-function countOutcome(counter: OutcomeCounter, bulletin: Bulletin, changes: Change[]): void {
+const isEscalation = (event: RecordedEvent) => event.type === "escalated";
+
+function countOutcome(counters: OutcomeCounter[], bulletin: Bulletin, changes: Change[]): void {
   const { closure, createdAtMs } = bulletin;
-  counter.posted += 1;
-  if (endedWithNoHuman(bulletin, changes)) counter.endedWithNoHuman += 1;
-  if (wasChangedByObjection(bulletin)) counter.changedByObjection += 1;
-  if (closure) {
-    counter.resolutions[closure.resolution] = (counter.resolutions[closure.resolution] ?? 0) + 1;
-    counter.timesToCloseMs.push(closure.atMs - createdAtMs);
-  }
-  const escalation = changes.flatMap(({ events }) => events).findLast((event) => event.type === "escalated");
-  if (escalation) {
-    counter.escalated += 1;
-    counter.escalationReasons[escalation.reason] = (counter.escalationReasons[escalation.reason] ?? 0) + 1;
+  const hadNoHuman = endedWithNoHuman(bulletin, changes);
+  const wasChanged = wasChangedByObjection(bulletin);
+  const escalation = changes
+    .findLast(({ events }) => events.some(isEscalation))
+    ?.events.findLast(isEscalation);
+  for (const counter of counters) {
+    counter.posted += 1;
+    if (hadNoHuman) counter.endedWithNoHuman += 1;
+    if (wasChanged) counter.changedByObjection += 1;
+    if (closure) {
+      counter.resolutions[closure.resolution] = (counter.resolutions[closure.resolution] ?? 0) + 1;
+      counter.timesToCloseMs.push(closure.atMs - createdAtMs);
+    }
+    if (escalation) {
+      counter.escalated += 1;
+      counter.escalationReasons[escalation.reason] = (counter.escalationReasons[escalation.reason] ?? 0) + 1;
+    }
   }
 }
 
@@ -68,72 +77,52 @@ const summarizeOutcomes = ({ timesToCloseMs, ...counts }: OutcomeCounter): Outco
   noHumanRate: rateOf(counts.endedWithNoHuman, timesToCloseMs.length),
 });
 
-/** A bulletin with a damaged row gets no entry. */
-async function loadTurningPoints(tx: Tx, seqs: number[]): Promise<Map<number, Change[]>> {
-  const rows = await loadHistoryRows(tx, seqs, TURNING_POINTS);
-  const changes = new Map(seqs.map((seq): [number, Change[]] => [seq, []]));
-  for (const row of rows) {
-    const change = readChange(row);
-    if (!change) changes.delete(row.bulletin_seq);
-    else if (change.events.some(({ type }) => TURNING_POINTS.includes(type)))
-      changes.get(change.seq)?.push(change);
-  }
-  return changes;
-}
+const isTurningPoint = ({ events }: Change): boolean => events.some(({ type }) => TURNING_POINTS.has(type));
 
-async function loadPage(tx: Tx, seqs: number[]) {
-  const { readable, damaged } = await loadReadable(tx, seqs);
-  const changes = await loadTurningPoints(tx, seqs);
-  const wakes = await loadWakeCosts(tx, seqs);
-  for (const wake of wakes) if (!isTime(wake.started_at)) changes.delete(wake.bulletin_seq);
-  for (const { seq } of damaged) changes.delete(seq);
-  const unsound = readable.filter(({ seq }) => !changes.has(seq)).map(({ bulletin }) => bulletin);
-  return {
-    bulletins: readable.filter(({ seq }) => changes.has(seq)),
-    changes,
-    wakes: wakes.filter((wake) => changes.has(wake.bulletin_seq)),
-    damaged: [...damaged, ...unsound].map(({ id }) => id),
-  };
-}
-
-const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
+const countDays = (ms: number): number => Math.floor(ms / DAY_MS);
+const formatDay = (days: number): string => new Date(days * DAY_MS).toISOString().slice(0, 10);
 
 /** Reads every bulletin in scope once, a page at a time. */
 export async function computeStatistics(store: Store, scope: Scope): Promise<Statistics> {
+  const { reader } = scope;
   const step = stepsOn(store);
   const keysAfter = (after: number) => keysInScope(step, scope, { after }, PAGE_SIZE);
   const total = newOutcomeCounter();
-  const bill: Bill = { wakes: 0, tokens: null };
+  const meter = new Meter();
   const protocols = new Counters<ProtocolName, OutcomeCounter>(newOutcomeCounter);
-  const days = new Counters<string, Omit<DayStatistics, "day">>(() => ({
+  const days = new Counters<number, { posted: number; meter: Meter }>(() => ({
     posted: 0,
-    wakes: 0,
-    tokens: null,
+    meter: new Meter(),
   }));
-  const agents = new Counters(newAgentCounter);
+  const agents = new Counters<string, AgentCounter>(newAgentCounter);
   const damaged: string[] = [];
 
-  for (let seqs = await keysAfter(0); seqs.length > 0; seqs = await keysAfter(Math.max(...seqs))) {
-    const page = await step((tx) => loadPage(tx, seqs));
-    damaged.push(...page.damaged);
-    for (const stored of page.bulletins) {
-      const { bulletin } = stored;
-      const changes = page.changes.get(stored.seq) ?? [];
-      for (const counter of [total, protocols.of(bulletin.protocol)])
-        countOutcome(counter, bulletin, changes);
-      days.of(dayOf(bulletin.createdAtMs)).posted += 1;
-      countAgents(agents, stored, changes, scope.reader);
-    }
-    for (const wake of page.wakes) {
-      for (const payer of [bill, days.of(dayOf(wake.started_at)), agents.of(wake.agent_id)])
-        charge(payer, wake.tokens);
+  function count({ bulletin, salt, wakes, changes: all }: Counted): void {
+    const changes = all.filter(isTurningPoint);
+    countOutcome([total, protocols.of(bulletin.protocol)], bulletin, changes);
+    days.of(countDays(bulletin.createdAtMs)).posted += 1;
+    countAgents(agents, bulletin, listNamedVotes(bulletin, reader, salt), changes);
+    const hidden = isUsageHidden(bulletin, reader);
+    for (const wake of wakes) {
+      const spending = hidden ? null : wake;
+      meter.charge(spending);
+      days.of(countDays(wake.startedAtMs)).meter.charge(spending);
+      agents.of(wake.agentId).meter.charge(spending);
     }
   }
 
+  for (let seqs = await keysAfter(0); seqs.length > 0; seqs = await keysAfter(Math.max(...seqs))) {
+    const page = await step((tx) => loadCounted(tx, seqs));
+    damaged.push(...page.damaged);
+    for (const each of page.counted) count(each);
+  }
+
   return {
-    total: { ...summarizeOutcomes(total), ...bill },
+    total: { ...summarizeOutcomes(total), ...meter.read() },
     protocols: protocols.sorted().map(([protocol, counter]) => ({ protocol, ...summarizeOutcomes(counter) })),
-    days: days.sorted().map(([day, counts]) => ({ day, ...counts })),
+    days: days
+      .sorted()
+      .map(([day, each]) => ({ day: formatDay(day), posted: each.posted, ...each.meter.read() })),
     agents: agents.sorted().map(([agentId, counter]) => summarizeAgent(agentId, counter)),
     ...(damaged.length > 0 && { damaged }),
   };

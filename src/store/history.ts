@@ -71,18 +71,3 @@ export async function latestChangeId({ db }: Tx, seq?: number): Promise<number> 
   const row = await (seq === undefined ? all : all.where("bulletin_seq", "=", seq)).executeTakeFirst();
   return row?.id ?? 0;
 }
-
-/** Most of history is plain answers. Those are left out unless they also hold an event of one of `types`. */
-export const loadHistoryRows = ({ db }: Tx, seqs: number[], types: readonly string[]) =>
-  db
-    .selectFrom("history")
-    .selectAll()
-    .where("bulletin_seq", "in", seqs)
-    .where((where) =>
-      where.or([
-        where("events", "not like", '[{"type":"answered"%}]'),
-        ...types.map((type) => where("events", "like", `%"type":"${type}"%`)),
-      ]),
-    )
-    .orderBy("id")
-    .execute();

@@ -137,7 +137,12 @@ export interface WakesTable {
   /** Null if the agent did what it was woken for, or has not finished. */
   failure: string | null;
   model: string | null;
+  /** In and out together, which is all that some hosts reveal. */
   tokens: number | null;
+  input_tokens: number | null;
+  output_tokens: number | null;
+  /** In billionths of a US dollar, so that sums are exact. */
+  cost_nanos: number | null;
   /** What the agent said, if no answer could be read from it. For operators only. */
   output: string | null;
 }

@@ -7,6 +7,10 @@ import type { WakesTable } from "./tables.ts";
 
 export type StoredWake = Selectable<WakesTable>;
 
+export type Spending = Pick<WakesTable, "tokens" | "input_tokens" | "output_tokens" | "cost_nanos">;
+
+export const NANOS_PER_DOLLAR = 1e9;
+
 export const PAUSED_MARK = "paused";
 const SPENT_CAP_MARK = "wake_cap_spent";
 
@@ -62,7 +66,7 @@ export async function recordWakeStart({ db, nowMs }: Tx, seq: number, owed: Answ
 export async function recordWakeEnd(
   { db, nowMs }: Tx,
   id: number,
-  end: Pick<WakesTable, "failure" | "model" | "tokens" | "output">,
+  end: Pick<WakesTable, "failure" | "output"> & Partial<Spending & Pick<WakesTable, "model">>,
 ): Promise<void> {
   await db
     .updateTable("wakes")
@@ -73,10 +77,3 @@ export async function recordWakeEnd(
 
 export const loadWakes = ({ db }: Tx, seq: number): Promise<StoredWake[]> =>
   db.selectFrom("wakes").selectAll().where("bulletin_seq", "=", seq).orderBy("id").execute();
-
-export const loadWakeCosts = ({ db }: Tx, seqs: number[]) =>
-  db
-    .selectFrom("wakes")
-    .select(["bulletin_seq", "agent_id", "started_at", "tokens"])
-    .where("bulletin_seq", "in", seqs)
-    .execute();

@@ -1,4 +1,5 @@
 import { type Account, giveAccount, withLateObjection } from "../account/account.ts";
+import { describeUsage } from "../account/bill.ts";
 import { inline, paragraphs, sentences } from "../account/phrases.ts";
 import { isReview } from "../account/review.ts";
 import { hasOutcome, waitEndsAt } from "../account/state.ts";
@@ -12,9 +13,10 @@ const BLOCK_ROOM = 6000;
 function layOut(detail: Detail, account: Account, room: number): string {
   const { id, topic, revision } = detail;
   const { headline, explanation, remarks, outcome, entries, entriesAreAdvice } = account;
+  const usage = describeUsage(detail);
   const question = `On ${inline(topic)}${revision > 1 ? `, revision ${revision}` : ""}.`;
   return paragraphs(
-    [headline, `${question} ${explanation}`, ...remarks].join("\n"),
+    [headline, `${question} ${explanation}`, ...remarks, ...(usage ? [`Spent: ${usage}.`] : [])].join("\n"),
     fenceSections(id, room, entriesAreAdvice ? [...outcome, ...entries] : outcome),
   );
 }

@@ -10,19 +10,24 @@ import {
   type StoredRevision,
 } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
+import { loadWakes, type StoredWake } from "../store/wakes.ts";
 import { countAmendmentsLeft, listAmendments } from "./amendments.ts";
+import { addUpBill } from "./bill.ts";
 import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
 import { summaryOf, timeOf } from "./summary.ts";
 import { describeSilences, readSilences } from "./unheard.ts";
+import { withWakeModels } from "./wake.ts";
 
 export interface Texts {
   answers: StoredAnswer[];
   revisions: StoredRevision[];
+  wakes: StoredWake[];
 }
 
 export const loadTexts = async (tx: Tx, seq: number): Promise<Texts> => ({
   answers: await loadAnswers(tx, seq),
   revisions: await loadRevisions(tx, seq),
+  wakes: await loadWakes(tx, seq),
 });
 
 const answerOf = ({ answer, name, aliased }: Seen<StoredAnswer>): AnswerView => ({
@@ -67,13 +72,14 @@ function isAcceptable(bulletin: Bulletin): boolean {
 /** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
 export function detailOf(
   stored: Stored,
-  { answers, revisions }: Texts,
+  { answers, revisions, wakes }: Texts,
   reader: Actor,
   silences: Silence[] = stored.bulletin.unheard ?? [],
 ): Detail {
   const { bulletin, salt } = stored;
   const { closure } = bulletin;
-  const sight = sightOf(bulletin, answers, reader, salt);
+  const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
+  const { usage, unmetered } = addUpBill(bulletin, wakes, reader);
   const seen = sight.answers.map(answerOf);
   return {
     ...summaryOf(stored, reader),
@@ -96,6 +102,8 @@ export function detailOf(
     silent: silentOf(bulletin).toSorted(),
     unheard: describeSilences(bulletin, silences, reader),
     sealedCount: sight.sealedCount,
+    usage,
+    unmetered,
     closedBy: closure?.by ? { name: closure.by.id, verdict: closure.verdict, note: closure.note } : null,
   };
 }

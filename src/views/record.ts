@@ -1,11 +1,12 @@
 import { type Static, Type } from "typebox";
-import { Names, Nullable, RoundSchema, Time } from "./schemas.ts";
+import { Names, Nullable, RoundSchema, Time, UnmeteredSchema, UsageSchema } from "./schemas.ts";
 
 export const Count = Type.Integer();
-export const bill = {
+const totals = {
   wakes: Count,
   tokens: Nullable(Type.Integer({ description: "Null if no host revealed any." })),
 };
+export const BillSchema = Type.Object({ ...totals, usage: UsageSchema, unmetered: UnmeteredSchema });
 export const positions = { align: Count, partial: Count, oppose: Count, abstain: Count };
 
 const StanceSchema = Type.Object({ position: Nullable(Type.String()), choice: Nullable(Type.String()) });
@@ -35,13 +36,14 @@ export const RecordSchema = Type.Object({
   finalTally: Nullable(TallySchema),
   changedPosition: Type.Array(MoveSchema),
   durationMs: Nullable(Count),
-  ...bill,
+  ...totals,
   models: Type.Array(Type.Object({ model: Type.String(), agents: Names })),
   modelNote: Nullable(
     Type.String({ description: "Set when every voter is known to have run on one model." }),
   ),
 });
 
+export type Bill = Static<typeof BillSchema>;
 export type Stance = Static<typeof StanceSchema>;
 export type Move = Static<typeof MoveSchema>;
 export type RoundTally = Static<typeof TallySchema>;

@@ -106,6 +106,20 @@ export const AmendmentSchema = Type.Object({
   ),
 });
 
+export const UsageSchema = Type.Object(
+  {
+    inputTokens: Nullable(Type.Integer()),
+    outputTokens: Nullable(Type.Integer()),
+    cost: Nullable(Type.Number({ description: "In US dollars." })),
+  },
+  { description: "Null where nothing is known. A total is whole only if its count in `unmetered` is 0." },
+);
+
+export const UnmeteredSchema = Type.Object(
+  { tokens: Type.Integer(), inputTokens: Type.Integer(), outputTokens: Type.Integer(), cost: Type.Integer() },
+  { description: "How many wakes each total leaves out, because their figure is unknown or sealed." },
+);
+
 export const DetailSchema = Type.Object({
   ...SummarySchema.properties,
   body: Type.String(),
@@ -138,6 +152,8 @@ export const DetailSchema = Type.Object({
       "Why each silent subscriber that the board was meant to wake has not answered: now, or when the wait on it ended.",
   }),
   sealedCount: Type.Integer({ description: "How many answers are sealed from the reader." }),
+  usage: UsageSchema,
+  unmetered: UnmeteredSchema,
   closedBy: Nullable(
     Type.Object({
       name: Type.String(),
@@ -147,6 +163,7 @@ export const DetailSchema = Type.Object({
   ),
 });
 
+export type Usage = Static<typeof UsageSchema>;
 export type Summary = Static<typeof SummarySchema>;
 export type AnswerView = Static<typeof AnswerSchema>;
 export type AmendmentView = Static<typeof AmendmentSchema>;

@@ -60,7 +60,7 @@ describe("export", () => {
     for (const body of [...bodies, 'a",=1']) await t.post({ topic: "=HYPERLINK(1)", body });
     const { stdout } = await cli(t.home, ["export", "--format", "csv"]);
     const [header, ...rows] = stdout.trimEnd().split("\r\n");
-    expect(header).toMatch(/^\ufeff?id,topic,.*,body,outcome,notes$/);
+    expect(header).toMatch(/^\ufeff?id,topic,.*,body,outcome,notes,.*,cost,.*$/);
     for (const [at, cell] of [...bodies.map((body) => `'${body}`), 'a"",=1'].entries()) {
       expect(rows[at]).toContain(`,"'=HYPERLINK(1)",`);
       expect(rows[at].slice(-cell.length - 4)).toBe(`,"${cell}",`);

@@ -35,15 +35,16 @@ describe("the decision record", () => {
       tokens: 1234,
       models: [{ model: "big", agents: ["ada", "bo", "cy"] }],
     });
-    expect((await cli(t.home, ["show", id])).stdout).toContain(
+    const { stdout } = await cli(t.home, ["show", id]);
+    expect(stdout).toContain("All 3 voters ran on one model, big, so they may share its blind spots.");
+    expect(stdout).toContain(
       [
         "  Sealed tally: 2 align, 1 oppose",
         "  Final tally: 3 align",
         "  Changed position: cy, oppose → align",
         "  Time taken: 5m",
-        "  Spent: 2 wakes, 1,234 tokens",
+        "  Spent: 2 wakes, 1,234 tokens, cost unknown",
         "  Models: big (ada, bo, cy)",
-        "  Note: All 3 voters ran on one model, big, so they may share its blind spots.",
       ].join("\n"),
     );
   });

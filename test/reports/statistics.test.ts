@@ -92,7 +92,7 @@ describe("statistics", () => {
   it("print as tables, within the filters", async () => {
     const { stdout } = await cli((await history()).home, ["stats", "--until", "2030-01-07"]);
     expect(stdout).toMatch(/^1 bulletin: 0 open, 1 closed\./);
-    expect(stdout).toMatch(/^cy +100% \(2\/2\) +2m +1 +0 +1 +0 +100% \(1\/1\) +0 +–$/m);
+    expect(stdout).toMatch(/^cy +100% \(2\/2\) +2m +1 +0 +1 +0 +100% \(1\/1\) +0 +– +–$/m);
     expect((await cli(testBoard().home, ["stats"])).stdout).toBe("0 bulletins: 0 open, 0 closed.\n");
   });
 });

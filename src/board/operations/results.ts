@@ -1,7 +1,15 @@
 import { type Static, Type } from "typebox";
 import { DamagedSchema } from "../../reports/schemas.ts";
 import { RecordSchema } from "../../views/record.ts";
-import { DetailSchema, Names, Nullable, RoundSchema, SummarySchema, Time } from "../../views/schemas.ts";
+import {
+  DetailSchema,
+  Names,
+  Nullable,
+  RoundSchema,
+  SummarySchema,
+  Time,
+  UsageSchema,
+} from "../../views/schemas.ts";
 
 // What each `ok` result adds to `status` and `message`.
 
@@ -118,6 +126,7 @@ export const TimelineResult = Type.Object({
       failure: Nullable(Type.String()),
       model: Nullable(Type.String()),
       tokens: Nullable(Type.Integer()),
+      usage: UsageSchema,
       output: Nullable(
         Type.String({ description: "What the agent said, if no answer could be read from it." }),
       ),

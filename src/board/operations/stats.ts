@@ -5,7 +5,7 @@ import { computeStatistics } from "../../reports/statistics.ts";
 import { nameDamaged } from "../../text/damage.ts";
 
 export const stats = defineOperation({
-  description: "Outcomes by protocol, wakes and tokens by day, and how each agent answers.",
+  description: "Outcomes by protocol, wakes, tokens and cost by day, and how each agent answers.",
   access: "read",
   fields: FILTERS,
   resultSchema: async () => (await import("../../reports/schemas.ts")).StatisticsSchema,

@@ -1,8 +1,7 @@
-import { buildDecisionRecord, withWakeModels } from "../../reports/record.ts";
+import { buildDecisionRecord } from "../../reports/record.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import { loadWakes } from "../../store/wakes.ts";
 import { writeOutcome } from "../../text/outcome.ts";
 import { detailOf, loadTexts } from "../../views/detail.ts";
 import { readSilences } from "../../views/unheard.ts";
@@ -10,14 +9,12 @@ import type { Context } from "../board.ts";
 import type { FullBulletin } from "../operations/results.ts";
 
 export async function readFullStored(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
-  const { answers, revisions } = await loadTexts(tx, stored.seq);
-  const wakes = await loadWakes(tx, stored.seq);
-  const texts = { answers: withWakeModels(answers, wakes), revisions };
+  const texts = await loadTexts(tx, stored.seq);
   const detail = detailOf(stored, texts, caller.actor, await readSilences(tx, stored));
   return {
     ...detail,
     outcome: writeOutcome(detail),
-    record: buildDecisionRecord(stored, texts, wakes, caller.actor),
+    record: buildDecisionRecord(stored, texts, detail, caller.actor),
     version: await latestChangeId(tx, stored.seq),
   };
 }

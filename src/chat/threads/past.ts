@@ -55,5 +55,6 @@ export function detailAfter(stored: Stored, texts: Texts, events: RecordedEvent[
     return vote ? [{ ...answer, ...vote }] : [];
   });
   const revisions = texts.revisions.slice(0, bulletin.revisions.length);
-  return detailOf({ ...stored, bulletin }, { answers, revisions }, CHAT_READER);
+  // Wakes go on ending after the event, so their figures would change a repeated message.
+  return detailOf({ ...stored, bulletin }, { answers, revisions, wakes: [] }, CHAT_READER);
 }

@@ -42,7 +42,7 @@ const shellWord = (word: string): string =>
 
 /** The outcome first, then the question and every other answer. Only an operator has `unreadable`. */
 export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable: Quote[] = []): string {
-  const { id, topic, body, options, createdAt, subscribers, record } = bulletin;
+  const { id, topic, body, options, createdAt, subscribers } = bulletin;
   const { headline, tone, explanation, remarks, facts, outcome, entries, nextSteps } = giveAccount(bulletin);
   const render = ({ title, quotes }: (typeof outcome)[number]) =>
     section(
@@ -59,7 +59,7 @@ export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable:
     ...outcome.map(render),
     section(
       "Record",
-      listRecordFacts(record).map(({ label, text }) => `  ${label}: ${oneLine(text)}`),
+      listRecordFacts(bulletin).map(({ label, text }) => `  ${label}: ${oneLine(text)}`),
       paint,
     ),
     [

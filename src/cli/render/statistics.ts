@@ -1,8 +1,10 @@
-import { paragraphs } from "../../account/phrases.ts";
-import { formatNumber, formatSpan } from "../../account/record.ts";
+import { formatCost, formatTokens } from "../../account/bill.ts";
+import { formatNumber, paragraphs } from "../../account/phrases.ts";
+import { formatSpan } from "../../account/record.ts";
 import type { Paint } from "../terminal.ts";
 import { POSITIONS } from "../../core/bulletin.ts";
 import type { AgentStatistics, OutcomeStatistics, Statistics } from "../../reports/schemas.ts";
+import type { Bill } from "../../views/record.ts";
 import { oneLine } from "./words.ts";
 
 const DAYS_SHOWN = 14;
@@ -39,14 +41,20 @@ const outcomeRow = (name: string, each: OutcomeStatistics): string[] => [
   counts(each.resolutions),
 ];
 
+const BILL_COLUMNS = ["Wakes", "Tokens", "Cost"];
+const billCells = (bill: Bill): string[] => [
+  amount(bill.wakes),
+  formatTokens(bill) ?? UNKNOWN,
+  formatCost(bill) ?? UNKNOWN,
+];
+
 const agentRow = (agent: AgentStatistics): string[] => [
   agent.agentId,
   share(agent.answered, agent.asked),
   span(agent.delay.medianMs),
   ...POSITIONS.map((position) => amount(agent.positions[position])),
   share(agent.movedToMajority, agent.inMinority),
-  amount(agent.wakes),
-  amount(agent.tokens),
+  ...billCells(agent),
 ];
 
 export function renderStatistics(result: Statistics & { message: string }, paint: Paint): string {
@@ -60,14 +68,14 @@ export function renderStatistics(result: Statistics & { message: string }, paint
     table(["Protocol", "Posted", "Escalated", "Median to close", "90% within", "Outcomes"], outcomes, paint),
     total.escalated > 0 && `Escalations: ${counts(total.escalationReasons)}.`,
     table(
-      ["Day (UTC)", "Posted", "Wakes", "Tokens"],
-      bills.map(({ day, posted, wakes, tokens }) => [day, ...[posted, wakes, tokens].map(amount)]),
+      ["Day (UTC)", "Posted", ...BILL_COLUMNS],
+      bills.map((each) => [each.day, amount(each.posted), ...billCells(each)]),
       paint,
     ),
     days.length > DAYS_SHOWN &&
       paint("dim", `These are the latest ${DAYS_SHOWN} days; --json has all ${days.length}.`),
     table(
-      ["Agent", "Answered", "Median delay", ...POSITIONS, "Moved to majority", "Wakes", "Tokens"],
+      ["Agent", "Answered", "Median delay", ...POSITIONS, "Moved to majority", ...BILL_COLUMNS],
       agents.map(agentRow),
       paint,
     ),

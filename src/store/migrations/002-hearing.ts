@@ -45,6 +45,8 @@ async function fillTextKeys({ db }: Tx): Promise<void> {
 export async function addHearing(tx: Tx): Promise<void> {
   await sql`alter table subscribers add column wakeable integer not null default 0`.execute(tx.db);
   await sql`alter table wakes add column output text`.execute(tx.db);
+  for (const column of ["input_tokens", "output_tokens", "cost_nanos"])
+    await sql`alter table wakes add column ${sql.ref(column)} bigint`.execute(tx.db);
   await sql`alter table outbox add column queued_ms bigint not null default 0`.execute(tx.db);
   await sql`alter table outbox add column fault text`.execute(tx.db);
   await sql`alter table revisions add column text_key text`.execute(tx.db);

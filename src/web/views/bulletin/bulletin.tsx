@@ -99,7 +99,7 @@ function Bulletin({ live }: { live: FullBulletin }) {
   const [act, setAct] = useState<Act>();
   const begin = useConnection().api.readOnly ? undefined : setAct;
   const account = giveAccount(bulletin);
-  const { id, revision, record } = bulletin;
+  const { id, revision } = bulletin;
   const fulfilButton = ({ condition }: Quote) =>
     begin &&
     condition?.status === "open" && (
@@ -138,7 +138,7 @@ function Bulletin({ live }: { live: FullBulletin }) {
           <Sections sections={account.entries.toReversed()} revision={revision} />
         </div>
         <div>
-          <Facts facts={[{ label: "id", text: id }, ...account.facts, ...listRecordFacts(record)]} />
+          <Facts facts={[{ label: "id", text: id }, ...account.facts, ...listRecordFacts(bulletin)]} />
           <History id={bulletin.id} />
         </div>
       </div>
