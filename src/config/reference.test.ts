@@ -1,13 +1,21 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
+import { GUARD_KEYS } from "./guards.ts";
 import { BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
 import { AGENT_KEYS } from "./outside-agents.ts";
 
 const PAGE = fileURLToPath(new URL("../../docs/settings.md", import.meta.url));
-const TABLES = { mailroom: MAILROOM_KEYS, inherited: INHERITED_KEYS, board: BOARD_KEYS, agent: AGENT_KEYS };
+const TABLES = {
+  mailroom: MAILROOM_KEYS,
+  inherited: INHERITED_KEYS,
+  board: BOARD_KEYS,
+  agent: AGENT_KEYS,
+  guard: GUARD_KEYS,
+};
 
-const shown = (fallback) => (["none", "everyone"].includes(fallback) ? fallback : `\`${fallback}\``);
+const shown = (fallback) =>
+  ["none", "everyone", "every call"].includes(fallback) ? fallback : `\`${fallback}\``;
 
 // `npx vitest run src/config/reference.test.ts -u` rewrites the tables.
 it("documents every key as it is defined", async () => {

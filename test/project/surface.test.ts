@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { operations, TOOLS } from "../../src/board/operations/index.ts";
+import { GUARD_KEYS } from "../../src/config/guards.ts";
 import { BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "../../src/config/keys.ts";
 import { AGENT_KEYS } from "../../src/config/outside-agents.ts";
 import { ERROR_CODES } from "../../src/common/error-codes.ts";
@@ -36,6 +37,7 @@ async function surface() {
     top: { ...MAILROOM_KEYS, ...INHERITED_KEYS },
     board: { ...BOARD_KEYS, ...INHERITED_KEYS },
     agent: AGENT_KEYS,
+    guard: GUARD_KEYS,
   };
   return [
     ...TOOLS.map((name) => `tool bulletin_${name}`),
