@@ -34,6 +34,7 @@ function asPosted(now: Bulletin, events: RecordedEvent[], topic: string): Bullet
     closure: null,
     conditions: [],
     notes: [],
+    heldCall: now.heldCall && { ...now.heldCall, usedAtMs: null },
   };
 }
 
@@ -47,7 +48,8 @@ export function detailAfter(stored: Stored, texts: Texts, events: RecordedEvent[
     if (event.type === "posted") continue;
     // Of the text that history leaves out, `evolve` reads only an amendment's topic.
     const text = event.type === "amended" ? texts.revisions[event.revision - 1] : undefined;
-    bulletin = evolve(bulletin, { ...event, text } as BulletinEvent, 0);
+    // The only time that a message shows is when an approval lapses, which follows from the closure's.
+    bulletin = evolve(bulletin, { ...event, text } as BulletinEvent, stored.bulletin.closure?.atMs ?? 0);
   }
   const votes = new Map(bulletin.votes.map((vote) => [keyOf(vote), vote]));
   const answers = texts.answers.flatMap((answer) => {
