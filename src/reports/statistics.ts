@@ -1,31 +1,21 @@
-import type { Bulletin } from "../core/bulletin.ts";
-import type { RecordedEvent } from "../core/events.ts";
+import { BulletinError } from "../common/errors.ts";
 import { DAY_MS } from "../core/policy.ts";
-import type { ProtocolName } from "../core/protocols/index.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";
-import type { Change } from "../store/history.ts";
-import { type Counted, loadCounted } from "../store/load-statistics.ts";
+import { saveFigures } from "../store/figures.ts";
 import type { Store } from "../store/store.ts";
-import { isUsageHidden, Meter } from "../views/bill.ts";
-import { type AgentCounter, countAgents, newAgentCounter, summarizeAgent } from "./agent-statistics.ts";
+import type { FiguresTable } from "../store/tables.ts";
+import { Meter } from "../views/bill.ts";
+import { addAgentFigures, type AgentCounter, newAgentCounter } from "./agent-figures.ts";
 import { Counters, rateOf, summarizeDurations } from "./counters.ts";
-import { endedWithNoHuman, wasChangedByObjection } from "./endings.ts";
-import { listNamedVotes } from "./rounds.ts";
-import type { OutcomeStatistics, Statistics } from "./schemas.ts";
+import type { Figures } from "./figures.ts";
+import { type Page, readFigures } from "./read-figures.ts";
+import type { AgentStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
 
-const PAGE_SIZE = 250;
-const TURNING_POINTS = new Set<RecordedEvent["type"]>([
-  "critique_opened",
-  "contested",
-  "amended",
-  "subscribed",
-  "unsubscribed",
-  "round_reopened",
-  "escalated",
-  "closed",
-]);
+const PAGE_SIZE = 500;
+/** Fewer are quicker to work out again than to write. */
+const LEAST_TO_KEEP = 100;
 
 type OutcomeCounter = Omit<
   OutcomeStatistics,
@@ -44,27 +34,18 @@ const newOutcomeCounter = (): OutcomeCounter => ({
   changedByObjection: 0,
 });
 
-const isEscalation = (event: RecordedEvent) => event.type === "escalated";
-
-function countOutcome(counters: OutcomeCounter[], bulletin: Bulletin, changes: Change[]): void {
-  const { closure, createdAtMs } = bulletin;
-  const hadNoHuman = endedWithNoHuman(bulletin, changes);
-  const wasChanged = wasChangedByObjection(bulletin);
-  const escalation = changes
-    .findLast(({ events }) => events.some(isEscalation))
-    ?.events.findLast(isEscalation);
-  for (const counter of counters) {
-    counter.posted += 1;
-    if (hadNoHuman) counter.endedWithNoHuman += 1;
-    if (wasChanged) counter.changedByObjection += 1;
-    if (closure) {
-      counter.resolutions[closure.resolution] = (counter.resolutions[closure.resolution] ?? 0) + 1;
-      counter.timesToCloseMs.push(closure.atMs - createdAtMs);
-    }
-    if (escalation) {
-      counter.escalated += 1;
-      counter.escalationReasons[escalation.reason] = (counter.escalationReasons[escalation.reason] ?? 0) + 1;
-    }
+function addOutcome(counter: OutcomeCounter, figures: Figures): void {
+  const [, , resolution, timeToCloseMs, escalationReason, hadNoHuman, wasChanged] = figures;
+  counter.posted += 1;
+  counter.endedWithNoHuman += hadNoHuman;
+  counter.changedByObjection += wasChanged;
+  if (resolution !== null) {
+    counter.resolutions[resolution] = (counter.resolutions[resolution] ?? 0) + 1;
+    counter.timesToCloseMs.push(timeToCloseMs);
+  }
+  if (escalationReason !== null) {
+    counter.escalated += 1;
+    counter.escalationReasons[escalationReason] = (counter.escalationReasons[escalationReason] ?? 0) + 1;
   }
 }
 
@@ -77,44 +58,72 @@ const summarizeOutcomes = ({ timesToCloseMs, ...counts }: OutcomeCounter): Outco
   noHumanRate: rateOf(counts.endedWithNoHuman, timesToCloseMs.length),
 });
 
-const isTurningPoint = ({ events }: Change): boolean => events.some(({ type }) => TURNING_POINTS.has(type));
+const summarizeAgent = (
+  agentId: string,
+  { delaysMs, ...counts }: AgentCounter,
+  meter: Meter,
+): AgentStatistics => ({
+  agentId,
+  ...counts,
+  ...meter.read(),
+  answerRate: rateOf(counts.answered, counts.asked),
+  delay: summarizeDurations(delaysMs),
+  moveRate: rateOf(counts.movedToMajority, counts.inMinority),
+});
+
+/** False if the database takes no writes just now. That only makes the next reader slower. */
+async function keepFigures(store: Store, rows: FiguresTable[]): Promise<boolean> {
+  try {
+    if (rows.length >= LEAST_TO_KEEP) await store.write((tx) => saveFigures(tx, rows));
+    return true;
+  } catch (error) {
+    if (error instanceof BulletinError) return false;
+    throw error;
+  }
+}
 
 const countDays = (ms: number): number => Math.floor(ms / DAY_MS);
 const formatDay = (days: number): string => new Date(days * DAY_MS).toISOString().slice(0, 10);
 
 /** Reads every bulletin in scope once, a page at a time. */
 export async function computeStatistics(store: Store, scope: Scope): Promise<Statistics> {
-  const { reader } = scope;
   const step = stepsOn(store);
   const keysAfter = (after: number) => keysInScope(step, scope, { after }, PAGE_SIZE);
   const total = newOutcomeCounter();
   const meter = new Meter();
-  const protocols = new Counters<ProtocolName, OutcomeCounter>(newOutcomeCounter);
+  const protocols = new Counters<string, OutcomeCounter>(newOutcomeCounter);
   const days = new Counters<number, { posted: number; meter: Meter }>(() => ({
     posted: 0,
     meter: new Meter(),
   }));
-  const agents = new Counters<string, AgentCounter>(newAgentCounter);
+  const agents = new Counters<string, { counter: AgentCounter; meter: Meter }>(() => ({
+    counter: newAgentCounter(),
+    meter: new Meter(),
+  }));
   const damaged: string[] = [];
 
-  function count({ bulletin, salt, wakes, changes: all }: Counted): void {
-    const changes = all.filter(isTurningPoint);
-    countOutcome([total, protocols.of(bulletin.protocol)], bulletin, changes);
-    days.of(countDays(bulletin.createdAtMs)).posted += 1;
-    countAgents(agents, bulletin, listNamedVotes(bulletin, reader, salt), changes);
-    const hidden = isUsageHidden(bulletin, reader);
-    for (const wake of wakes) {
-      const spending = hidden ? null : wake;
+  function addPage(page: Page): void {
+    damaged.push(...page.damaged);
+    for (const figures of page.bulletins) {
+      const [protocol, postedAtMs, , , , , , ofAgents] = figures;
+      addOutcome(total, figures);
+      addOutcome(protocols.of(protocol), figures);
+      days.of(countDays(postedAtMs)).posted += 1;
+      for (const each of ofAgents) addAgentFigures(agents.of(each[0]).counter, each);
+    }
+    for (const wake of page.wakes) {
+      const spending = page.hidden.has(wake.seq) ? null : wake;
       meter.charge(spending);
       days.of(countDays(wake.startedAtMs)).meter.charge(spending);
       agents.of(wake.agentId).meter.charge(spending);
     }
   }
 
+  let canWrite = true;
   for (let seqs = await keysAfter(0); seqs.length > 0; seqs = await keysAfter(Math.max(...seqs))) {
-    const page = await step((tx) => loadCounted(tx, seqs));
-    damaged.push(...page.damaged);
-    for (const each of page.counted) count(each);
+    const page = await step((tx) => readFigures(tx, seqs, scope.reader));
+    addPage(page);
+    canWrite &&= await keepFigures(store, page.toKeep);
   }
 
   return {
@@ -123,7 +132,7 @@ export async function computeStatistics(store: Store, scope: Scope): Promise<Sta
     days: days
       .sorted()
       .map(([day, each]) => ({ day: formatDay(day), posted: each.posted, ...each.meter.read() })),
-    agents: agents.sorted().map(([agentId, counter]) => summarizeAgent(agentId, counter)),
+    agents: agents.sorted().map(([agentId, each]) => summarizeAgent(agentId, each.counter, each.meter)),
     ...(damaged.length > 0 && { damaged }),
   };
 }

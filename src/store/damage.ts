@@ -61,6 +61,6 @@ export const runQuickCheck = async ({ db }: Tx): Promise<string | undefined> =>
 
 /** Throws if a table is missing. */
 export async function requireTables({ db }: Tx): Promise<void> {
-  for (const table of [...TABLES, "workers" as const])
+  for (const table of [...TABLES, "workers", "figures"] as const)
     await db.selectFrom(table).selectAll().limit(0).execute();
 }

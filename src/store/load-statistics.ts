@@ -1,31 +1,23 @@
 import { sql } from "kysely";
 import { type Bulletin, POSITIONS } from "../core/bulletin.ts";
 import { type Change, readChange } from "./history.ts";
-import { selectTuples } from "./select-tuples.ts";
+import { among, selectTuples } from "./select-tuples.ts";
 import { isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
 import type { Tx } from "./store.ts";
 import type { Spending } from "./wakes.ts";
 
-/** What statistics read of a bulletin. Its subscribers, votes and wakes are in no order, and votes have no digest. */
+/** What statistics read of a bulletin. Its subscribers and votes are in no order, and votes have no digest. */
 export interface Counted {
+  seq: number;
   bulletin: Bulletin;
   salt: string;
   /** Oldest first, less the post and each answer that led to nothing else. */
   changes: Change[];
-  wakes: (Spending & { agentId: string; startedAtMs: number })[];
-}
-
-/** `seqs` are in order. A range is quicker to read, and to ask for, than a list. */
-function among(column: string, seqs: number[]) {
-  const [first = 0, last = -1] = [seqs[0], seqs.at(-1)];
-  return last - first + 1 === seqs.length
-    ? sql<boolean>`${sql.ref(column)} between ${first} and ${last}`
-    : sql<boolean>`${sql.ref(column)} in (${sql.join(seqs)})`;
 }
 
 const isBit = (value: unknown): boolean => value === 0 || value === 1;
 
-/** Sets aside the same bulletins as `loadReadable` does, and those with a damaged change or wake. */
+/** Sets aside the same bulletins as `loadReadable` does, and those with a damaged change. */
 export async function loadCounted(
   tx: Tx,
   seqs: number[],
@@ -44,7 +36,7 @@ export async function loadCounted(
     if (isSound && bulletin?.id === id && bulletin.board === board) {
       bulletin.subscribers = [];
       bulletin.votes = [];
-      loaded.set(seq, { bulletin, salt, changes: [], wakes: [] });
+      loaded.set(seq, { seq, bulletin, salt, changes: [] });
     } else damaged.push(id);
   }
   function findOwner(seq: number, isSound: boolean): Counted | undefined {
@@ -105,21 +97,27 @@ export async function loadCounted(
     if (change) owner?.changes.push(change);
   }
 
-  const wakes = await selectTuples(
-    tx,
-    "wakes",
-    ["bulletin_seq", "agent_id", "started_at", "tokens", "input_tokens", "output_tokens", "cost_nanos"],
-    owned,
-  );
-  for (const [seq, agentId, startedAtMs, tokens, input_tokens, output_tokens, cost_nanos] of wakes)
-    findOwner(seq, isTime(startedAtMs))?.wakes.push({
-      agentId,
-      startedAtMs,
-      tokens,
-      input_tokens,
-      output_tokens,
-      cost_nanos,
-    });
-
   return { counted: [...loaded.values()], damaged };
+}
+
+export interface CountedWake extends Spending {
+  seq: number;
+  agentId: string;
+  startedAtMs: number;
+}
+
+export async function loadCountedWakes(tx: Tx, seqs: number[]): Promise<CountedWake[]> {
+  const columns = [
+    "bulletin_seq",
+    "agent_id",
+    "started_at",
+    "tokens",
+    "input_tokens",
+    "output_tokens",
+    "cost_nanos",
+  ] as const;
+  const rows = await selectTuples(tx, "wakes", columns, among("bulletin_seq", seqs));
+  return rows.map(([seq, agentId, startedAtMs, tokens, input_tokens, output_tokens, cost_nanos]) => {
+    return { seq, agentId, startedAtMs, tokens, input_tokens, output_tokens, cost_nanos };
+  });
 }

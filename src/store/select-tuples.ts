@@ -7,6 +7,14 @@ type Tuple<Table extends keyof Tables, Columns> = {
   [At in keyof Columns]: Row<Table>[Columns[At] & keyof Row<Table>];
 };
 
+/** Give at least one key, in rising order. A range is quicker to read, and to ask for, than a list. */
+export function among(column: string, seqs: number[]): RawBuilder<boolean> {
+  const [first = 0, last = 0] = [seqs[0], seqs.at(-1)];
+  return last - first + 1 === seqs.length
+    ? sql`${sql.ref(column)} between ${first} and ${last}`
+    : sql`${sql.ref(column)} in (${sql.join(seqs)})`;
+}
+
 /** Many short rows, each as the values of `columns`, in no particular order. */
 export async function selectTuples<
   Table extends keyof Tables,

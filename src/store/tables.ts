@@ -147,6 +147,14 @@ export interface WakesTable {
   output: string | null;
 }
 
+/** What statistics worked out of a closed bulletin. Any row may be deleted, and is then worked out again. */
+export interface FiguresTable {
+  bulletin_seq: number;
+  /** The id of the bulletin's latest change at the time. */
+  version: number;
+  json: Json;
+}
+
 export interface ThreadsTable {
   bulletin_seq: number;
   platform: string;
@@ -198,6 +206,7 @@ export interface Tables extends SearchTables {
   history: HistoryTable;
   outbox: OutboxTable;
   wakes: WakesTable;
+  figures: FiguresTable;
   threads: ThreadsTable;
   adoption_notes: AdoptionNotesTable;
   workers: WorkersTable;

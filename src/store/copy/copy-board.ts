@@ -75,7 +75,8 @@ export function copyBoard(from: Store, to: Store, options: CopyOptions): Promise
       await target.lock("post");
       await target.lock("history");
       await options.beforeEmptying(target);
-      for (const table of TABLES.toReversed()) await target.db.deleteFrom(table).execute();
+      for (const table of ["figures" as const, ...TABLES.toReversed()])
+        await target.db.deleteFrom(table).execute();
       return transfer(source, target, options);
     }),
   );

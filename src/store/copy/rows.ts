@@ -3,8 +3,8 @@ import { sql } from "kysely";
 import type { Tx } from "../store.ts";
 import type { Tables } from "../tables.ts";
 
-/** The target has its own format version, and workers announce themselves anew. */
-export type Table = Exclude<keyof Tables, "migrations" | "workers">;
+/** The target has its own format version, workers announce themselves anew, and figures are worked out again. */
+export type Table = Exclude<keyof Tables, "migrations" | "workers" | "figures">;
 export type Row = Record<string, unknown>;
 
 /** Each table's key, parents first. A new table does not compile until it is listed here. */

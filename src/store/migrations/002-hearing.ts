@@ -54,6 +54,9 @@ export async function addHearing(tx: Tx): Promise<void> {
   await sql`create index bulletins_by_close on bulletins (closed_at) where closed_at is not null`.execute(
     tx.db,
   );
+  const key = sql.raw(tx.engine === "sqlite" ? "integer" : "bigint");
+  await sql`create table figures (
+    bulletin_seq ${key} primary key, version bigint not null, json text not null)`.execute(tx.db);
   await fillTextKeys(tx);
   await sql`create index revisions_by_text on revisions (text_key, bulletin_seq)`.execute(tx.db);
 }

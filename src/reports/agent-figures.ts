@@ -2,30 +2,37 @@ import { type Bulletin, revisionOf, type Round, type Vote } from "../core/bullet
 import { protocolOf } from "../core/protocols/index.ts";
 import { countedVotes, moreThanHalf } from "../core/tally.ts";
 import type { Change } from "../store/history.ts";
-import { Meter } from "../views/bill.ts";
-import type { Bill, Stance } from "../views/record.ts";
-import { type Counters, summarizeDurations, rateOf } from "./counters.ts";
+import type { Stance } from "../views/record.ts";
+import { Counters } from "./counters.ts";
 import { noPositions, sameStance } from "./rounds.ts";
-import type { AgentStatistics } from "./schemas.ts";
 
-export type AgentCounter = Omit<
-  AgentStatistics,
-  "agentId" | "answerRate" | "delay" | "moveRate" | keyof Bill
-> & {
-  delaysMs: number[];
-  meter: Meter;
-};
-type Agents = Counters<string, AgentCounter>;
+/** What one bulletin adds to one agent's statistics. */
+export type AgentFigures = [
+  agentId: string,
+  asked: number,
+  answered: number,
+  align: number,
+  partial: number,
+  oppose: number,
+  abstain: number,
+  inMinority: number,
+  movedToMajority: number,
+  delaysMs: number[],
+];
 
-export const newAgentCounter = (): AgentCounter => ({
+export const isAgentFigures = (value: unknown): boolean =>
+  Array.isArray(value) && typeof value[0] === "string" && Array.isArray(value[9]);
+
+export const newAgentCounter = () => ({
   asked: 0,
   answered: 0,
-  delaysMs: [],
+  delaysMs: [] as number[],
   positions: noPositions(),
   inMinority: 0,
   movedToMajority: 0,
-  meter: new Meter(),
 });
+export type AgentCounter = ReturnType<typeof newAgentCounter>;
+type Agents = Counters<string, AgentCounter>;
 
 /** Whether silence counts against an agent: not while it has time left, nor if someone closed the bulletin early. */
 function ranOut(bulletin: Bulletin, round: Round, changes: Change[]): boolean {
@@ -95,8 +102,9 @@ function countMoves(agents: Agents, responses: Vote[], critiques: Vote[], named:
 }
 
 /** `named` are the votes that the reader may both see and put a name to. */
-export function countAgents(agents: Agents, bulletin: Bulletin, named: Vote[], changes: Change[]): void {
-  if (!protocolOf(bulletin).asksForAnswers) return;
+export function measureAgents(bulletin: Bulletin, named: Vote[], changes: Change[]): AgentFigures[] {
+  if (!protocolOf(bulletin).asksForAnswers) return [];
+  const agents: Agents = new Counters(newAgentCounter);
   const responses = countedVotes(bulletin, "discussion");
   countTurnout(agents, bulletin, "discussion", responses, changes);
   if (bulletin.round === "critique") {
@@ -111,16 +119,34 @@ export function countAgents(agents: Agents, bulletin: Bulletin, named: Vote[], c
     if (sinceMs !== undefined) agent.delaysMs.push(vote.atMs - sinceMs);
     if (vote.position) agent.positions[vote.position] += 1;
   }
+  return agents
+    .sorted()
+    .map(([agentId, { asked, answered, positions, inMinority, movedToMajority, delaysMs }]) => {
+      const { align, partial, oppose, abstain } = positions;
+      return [
+        agentId,
+        asked,
+        answered,
+        align,
+        partial,
+        oppose,
+        abstain,
+        inMinority,
+        movedToMajority,
+        delaysMs,
+      ];
+    });
 }
 
-export const summarizeAgent = (
-  agentId: string,
-  { delaysMs, meter, ...counts }: AgentCounter,
-): AgentStatistics => ({
-  agentId,
-  ...counts,
-  ...meter.read(),
-  answerRate: rateOf(counts.answered, counts.asked),
-  delay: summarizeDurations(delaysMs),
-  moveRate: rateOf(counts.movedToMajority, counts.inMinority),
-});
+export function addAgentFigures(agent: AgentCounter, figures: AgentFigures): void {
+  const [, asked, answered, align, partial, oppose, abstain, inMinority, movedToMajority, delaysMs] = figures;
+  agent.asked += asked;
+  agent.answered += answered;
+  agent.positions.align += align;
+  agent.positions.partial += partial;
+  agent.positions.oppose += oppose;
+  agent.positions.abstain += abstain;
+  agent.inMinority += inMinority;
+  agent.movedToMajority += movedToMajority;
+  for (const delayMs of delaysMs) agent.delaysMs.push(delayMs);
+}

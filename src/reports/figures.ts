@@ -1,0 +1,62 @@
+import type { Actor, Bulletin } from "../core/bulletin.ts";
+import type { RecordedEvent } from "../core/events.ts";
+import type { Change } from "../store/history.ts";
+import type { Counted } from "../store/load-statistics.ts";
+import { isTime, parseColumn } from "../store/shapes.ts";
+import { type AgentFigures, isAgentFigures, measureAgents } from "./agent-figures.ts";
+import { endedWithNoHuman, wasChangedByObjection } from "./endings.ts";
+import { listNamedVotes } from "./rounds.ts";
+
+/**
+ * What one bulletin adds to the statistics, apart from its wakes. It is a list because names would triple what is
+ * stored and parsed. A release that changes how a figure is worked out must empty the table `figures`.
+ */
+export type Figures = [
+  protocol: string,
+  postedAtMs: number,
+  resolution: string | null,
+  timeToCloseMs: number,
+  escalationReason: string | null,
+  hadNoHuman: number,
+  wasChanged: number,
+  agents: AgentFigures[],
+];
+
+const TURNING_POINTS = new Set<RecordedEvent["type"]>([
+  "critique_opened",
+  "contested",
+  "amended",
+  "subscribed",
+  "unsubscribed",
+  "round_reopened",
+  "escalated",
+  "closed",
+]);
+
+const isTurningPoint = ({ events }: Change): boolean => events.some(({ type }) => TURNING_POINTS.has(type));
+
+export function measureBulletin({ bulletin, salt, changes: all }: Counted, reader: Actor): Figures {
+  const { protocol, createdAtMs, closure } = bulletin;
+  const changes = all.filter(isTurningPoint);
+  const escalation = changes.flatMap(({ events }) => events).findLast((event) => event.type === "escalated");
+  return [
+    protocol,
+    createdAtMs,
+    closure && closure.resolution,
+    closure ? closure.atMs - createdAtMs : 0,
+    escalation?.reason ?? null,
+    Number(endedWithNoHuman(bulletin, changes)),
+    Number(wasChangedByObjection(bulletin)),
+    measureAgents(bulletin, listNamedVotes(bulletin, reader, salt), changes),
+  ];
+}
+
+/** Whether its figures are the same for every reader, and unlikely to change. */
+export const isSettled = ({ closure, roundOpen, votes }: Bulletin): boolean =>
+  closure !== null && !roundOpen && !votes.some(({ sealed }) => sealed);
+
+const isFigures = (value: unknown): boolean =>
+  Array.isArray(value) && isTime(value[1]) && Array.isArray(value[7]) && value[7].every(isAgentFigures);
+
+/** Undefined if the row is damaged. */
+export const parseFigures = (json: string): Figures | undefined => parseColumn<Figures>(json, isFigures);
