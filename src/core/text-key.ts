@@ -6,7 +6,8 @@ const fold = (text: string): string =>
     .toLowerCase()
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .replace(/[.!?](?=\s|$)/g, "")
-    .replace(/\s+/g, " ")
+    // Skips each lone space, which is most of them.
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .trim();
 
 /** Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops or the order of options. */

@@ -16,7 +16,8 @@ function optionsIn(state: string, revision: number): string[] {
   }
 }
 
-async function fillTextKeys({ db }: Tx): Promise<void> {
+async function fillTextKeys({ db, engine }: Tx): Promise<void> {
+  const listItems = sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements");
   let after = sql<boolean>`true`;
   for (;;) {
     const rows = await db
@@ -28,16 +29,19 @@ async function fillTextKeys({ db }: Tx): Promise<void> {
       .orderBy("revision")
       .limit(BATCH)
       .execute();
-    for (const { seq, revision, state, ...text } of rows) {
-      await db
-        .updateTable("revisions")
-        .set({ text_key: textKey(text, optionsIn(state, revision)) })
-        .where("bulletin_seq", "=", seq)
-        .where("revision", "=", revision)
-        .execute();
-      after = sql<boolean>`(bulletin_seq, revision) > (${seq}, ${revision})`;
-    }
-    if (rows.length < BATCH) return;
+    const keys = rows.map(({ seq, revision, state, ...text }) => [
+      seq,
+      revision,
+      textKey(text, optionsIn(state, revision)),
+    ]);
+    // One statement for the batch, since building one for each row takes longer than running it.
+    await sql`update revisions set text_key = value ->> 2 from ${listItems}(${JSON.stringify(keys)})
+      where bulletin_seq = cast(value ->> 0 as bigint) and revision = cast(value ->> 1 as integer)`.execute(
+      db,
+    );
+    const last = rows.at(-1);
+    if (!last || rows.length < BATCH) return;
+    after = sql<boolean>`(bulletin_seq, revision) > (${last.seq}, ${last.revision})`;
   }
 }
 
