@@ -1,6 +1,7 @@
-import { type Actor, type AnswerKey, type Bulletin, optionsOf } from "../core/bulletin.ts";
+import { type Actor, type AnswerKey, type Bulletin, listAttached, optionsOf } from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
+import { compareAttachments } from "../views/attachments.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
 import { answerNoun, joinFacts, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "../views/schemas.ts";
@@ -82,6 +83,10 @@ async function quoteAmendment(revision: number, sources: Sources): Promise<Entry
     Topic: retitled && now?.topic,
     "Topic before": retitled && before?.topic,
     "The text is now": now?.body !== before?.body && now?.body,
+    Attachments: compareAttachments(
+      listAttached(sources.bulletin, revision - 1),
+      listAttached(sources.bulletin, revision),
+    ).join("\n"),
   };
   return [
     ...Object.entries(texts).flatMap(([heading, text]) => (text ? [{ heading, text }] : [])),

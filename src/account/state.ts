@@ -1,6 +1,7 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import type { Round } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
+import { listAttachments, nameAttachment } from "../views/attachments.ts";
 import type { Summary } from "../views/schemas.ts";
 import { inline, listNames, plural } from "./phrases.ts";
 
@@ -108,6 +109,7 @@ export function listFacts(summary: Summary): Fact[] {
     board: board !== DEFAULT_BOARD && board,
     revision: revision > 1 && String(revision),
     follows: parentId,
+    attached: listAttachments(summary.attachments),
   };
   return Object.entries(facts).flatMap(([label, text]) => (text ? [{ label, text }] : []));
 }
@@ -121,4 +123,7 @@ export const summaryLine = (summary: Summary): string =>
   (summary.approved === null || summary.verdict
     ? ""
     : ` (${summary.approved ? "approved" : "not approved"})`) +
-  (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`);
+  (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`) +
+  (summary.attachments.length === 0
+    ? ""
+    : `; attached: ${listNames(summary.attachments.map(nameAttachment), 3)}`);

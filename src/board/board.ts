@@ -1,5 +1,6 @@
 import type { Settings } from "../config/settings.ts";
 import type { Actor } from "../core/bulletin.ts";
+import type { Origin } from "../store/origins.ts";
 import type { Store } from "../store/store.ts";
 import type { HostedAgent } from "../store/workers.ts";
 
@@ -13,6 +14,10 @@ export interface Caller {
   model?: string | undefined;
   /** Set for a command run from an agent's shell, where the agent's identity cannot be verified. */
   postAndReadOnly?: boolean | undefined;
+  /** Set by `ask`, and kept with any bulletin that the call changes. */
+  origin?: Origin | undefined;
+  /** The agents that the caller is about to wake itself. */
+  wakes?: string[] | undefined;
   /** Ends a wait early. */
   signal?: AbortSignal | undefined;
 }

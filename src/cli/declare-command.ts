@@ -1,6 +1,7 @@
 import { type Command, type CommandOptions, Option } from "commander";
 import { type Flag, listFlags, uncapitalize } from "../board/arguments/flags.ts";
 import type { CommandDeclaration } from "../board/operations/commands.ts";
+import { readAttachments } from "./read-attachments.ts";
 import { collect, readText, requireText } from "./read-text.ts";
 import type { Io } from "./terminal.ts";
 
@@ -18,7 +19,7 @@ function addFlag(command: Command, field: Flag): void {
     return;
   }
   const option = new Option(input === "switch" ? `--${flag}` : `--${flag} <${placeholder}>`, describe(field));
-  if (input === "names" || input === "items") option.argParser(collect);
+  if (["names", "items", "files"].includes(input)) option.argParser(collect);
   command.addOption(option.makeOptionMandatory(required && input !== "document"));
   if (input === "document")
     command.option(`--${flag}-file <file>`, `read the ${flag} from a file, or - for standard input`);
@@ -43,6 +44,7 @@ export function declareCommand(
       let value = positional ? words.shift() : given(flag);
       if (input === "document")
         value = await (required ? requireText : readText)(flag, value, given(`${flag}-file`), io);
+      if (input === "files" && value) value = await readAttachments(value as string[], io);
       if (value !== undefined) args[argument] = value;
     }
     return args;

@@ -1,9 +1,13 @@
 import { inline } from "../account/phrases.ts";
+import { readArguments } from "../board/arguments/arguments.ts";
+import { postFields } from "../board/operations/post-fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { BulletinError } from "../common/errors.ts";
+import { identifyAttachments } from "../core/attachments.ts";
+import { labelAttachment } from "../core/label-attachment.ts";
 import { resolveChoice } from "../core/options.ts";
 
-type Question = Pick<FullBulletin, "topic" | "body" | "options">;
+type Question = Pick<FullBulletin, "topic" | "body" | "options" | "attachments">;
 
 /** What must have been approved for a gate to pass. */
 export interface Terms {
@@ -28,6 +32,13 @@ export function requireChoice(options: string[], named: string | undefined): str
   );
 }
 
+/** Reads a post as the board will, and before it does, so that a wrong `--choice` posts nothing. */
+export function readTerms(args: object, choice: string | undefined): Terms {
+  const { topic, body, options = [], attachments = [] } = readArguments(postFields, args);
+  const text = { topic, body, options, attachments: attachments.map(labelAttachment) };
+  return { text, choice: requireChoice(options, choice) };
+}
+
 export function requireRevision({ id, revision, record }: FullBulletin, wanted: number): Question {
   const text = record.revisions.find((each) => each.revision === wanted);
   if (text) return text;
@@ -37,7 +48,8 @@ export function requireRevision({ id, revision, record }: FullBulletin, wanted: 
   );
 }
 
-const wordsIn = ({ topic, body, options }: Question): string => JSON.stringify([topic, body, options]);
+const wordsIn = ({ topic, body, options, attachments }: Question): string =>
+  JSON.stringify([topic, body, options, identifyAttachments(attachments)]);
 
 /** Texts are compared, not revisions, since a bulletin can be amended away from a text and back to it. */
 export const isAmendedAway = (bulletin: FullBulletin, { text }: Terms): boolean =>

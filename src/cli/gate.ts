@@ -1,16 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { paragraphs } from "../account/phrases.ts";
+import { requireBulletin } from "../board/access/visibility.ts";
+import type { Board } from "../board/board.ts";
 import { duration, millisecondsOf } from "../board/arguments/fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
-import { agentsWithWakers } from "../config/outside-agents.ts";
+import { resolveHome } from "../config/home.ts";
+import { hasWaker } from "../config/outside-agents.ts";
+import type { Env } from "../config/settings.ts";
 import type { ErrorCode } from "../common/error-codes.ts";
 import { BulletinError } from "../common/errors.ts";
+import { loadOrigin } from "../store/origins.ts";
+import { lacksWorker } from "../views/unheard.ts";
+import { addSeats } from "./ask/seated-board.ts";
 import { findMismatch, isAmendedAway, type Terms } from "./gate-terms.ts";
 import { noteLateObjections, noteUnrecorded } from "./gate-warnings.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";
 import { renderBulletin } from "./render/bulletin.ts";
-import { progressLine } from "./render/words.ts";
+import { progressLine, shellWord } from "./render/words.ts";
 import type { Session } from "./session.ts";
 import { noteUndelivered } from "./undelivered.ts";
 
@@ -36,8 +43,8 @@ export const CHOICE_FLAG = ["--choice <option>", "exit 0 only if this option win
 export const readPatience = (given: string | undefined): number | undefined =>
   given === undefined ? undefined : millisecondsOf(duration("").read(given, "--for"));
 
-export async function readFullBulletin(session: Session, bulletinId: string) {
-  const result = await session.call("list", { bulletinId });
+export async function readFullBulletin(session: Session, bulletinId: string, attachments?: boolean) {
+  const result = await session.call("list", { bulletinId, attachments });
   return { ...result, bulletins: result.bulletins as [FullBulletin] };
 }
 
@@ -50,6 +57,32 @@ export async function findGated(session: Session, bulletinId: string): Promise<F
 const isPending = ({ status, waitingOn }: FullBulletin, forMs: number | undefined): boolean =>
   forMs === undefined ? waitingOn === "subscribers" : status === "open";
 
+/** The agents whose key or program this process has. */
+export async function listOwnAgents(board: Board, env: Env): Promise<string[]> {
+  const { findLack } = await import("../config/seat-needs.ts");
+  return [...board.settings().agents].flatMap(([id, agent]) =>
+    hasWaker(agent) && !findLack(agent, env) ? id : [],
+  );
+}
+
+/** A command to paste, on the same mailroom as this one. */
+export function formatInvocation({ board, io, remote }: Session, command: string): string {
+  const isUsual = remote || (!io.env.BULLETIN_URL && board.home === resolveHome(undefined, io.env));
+  return `bulletin ${command}${isUsual ? "" : ` --home ${shellWord(board.home)}`}`;
+}
+
+function explainPickUp(session: Session, { id, revision }: FullBulletin, { choice }: Terms): string {
+  const chosen = choice === undefined ? "" : ` --choice ${shellWord(choice)}`;
+  const [wait, retry] = [`wait ${shellWord(id)} --revision ${revision}${chosen}`, `retry ${shellWord(id)}`];
+  return (
+    `Stopped. The answers so far are kept. To pick it up again: ${formatInvocation(session, wait)}\n` +
+    `If its deadline has passed by then, or an agent stays failing, first run: ${formatInvocation(session, retry)}`
+  );
+}
+
+/** Told of the bulletin each time that it is read again. */
+type Watch = (bulletin: FullBulletin) => void;
+
 async function follow(
   session: Session,
   first: FullBulletin,
@@ -57,6 +90,7 @@ async function follow(
   forMs: number | undefined,
   endsAt: number,
   signal: AbortSignal,
+  watch: Watch | undefined,
 ) {
   let bulletin = first;
   let failingSince: number | undefined;
@@ -79,6 +113,7 @@ async function follow(
       // The board ends a wait with no change only when it is the caller's turn.
       if (!result.timedOut && bulletin.version === afterVersion) return;
       failingSince = undefined;
+      watch?.(bulletin);
     } else if (!signal.aborted) {
       failingSince ??= performance.now();
       const passing = session.remote && PASSING_FAULTS.includes(result.code);
@@ -89,7 +124,7 @@ async function follow(
   }
 }
 
-/** Wakes the bulletin's commands and webhooks from this process, and gives the way to finish. */
+/** Wakes the bulletin's commands, webhooks and seats from this process, and gives the way to finish. */
 async function startPanel(
   session: Session,
   { id, pending }: FullBulletin,
@@ -97,14 +132,21 @@ async function startPanel(
   interrupt: AbortSignal,
 ) {
   if (session.remote) return undefined;
-  const { board, caller, io, note } = session;
-  const reached = agentsWithWakers(board.settings().agents);
+  const { caller, io, note } = session;
+  const origin = await session.board.store.read(async (tx) =>
+    loadOrigin(tx, await requireBulletin(tx, id, null)),
+  );
+  const board = addSeats(session.board, origin?.seats ?? [], io.env);
+  const reached = await listOwnAgents(board, io.env);
   if (pending.some((agentId) => !reached.includes(agentId))) await noteUndelivered(session);
   if (reached.length === 0) return undefined;
   const { runPanel } = await import("../wakers/panel.ts");
   // A failure quotes what its agent printed, which can be a sealed answer.
   const warn = caller.actor.kind === "operator" ? note : () => undefined;
-  return runPanel({ board, env: io.env, bulletinId: id, runsTurns, warn, interrupt });
+  return {
+    reached,
+    finish: await runPanel({ board, env: io.env, bulletinId: id, runsTurns, warn, interrupt }),
+  };
 }
 
 /** A wake that is running has been paid for, and may bring an objection, whichever process runs it. */
@@ -158,6 +200,7 @@ export async function gate(
   bulletin: FullBulletin,
   terms: Terms,
   forMs: number | undefined,
+  watch?: Watch,
 ): Promise<number> {
   const endsAt = performance.now() + (forMs ?? Infinity);
   if (bulletin.options.length > 0 && terms.choice === undefined)
@@ -165,21 +208,29 @@ export async function gate(
   if (bulletin.waitingOn === "subscribers" && bulletin.deadline === null)
     session.note(`It was adopted, and no deadline runs until someone acts: bulletin retry ${bulletin.id}`);
   return interruptibly(async (signal) => {
-    const finishPanel = isPending(bulletin, forMs)
+    const panel = isPending(bulletin, forMs)
       ? await startPanel(session, bulletin, forMs !== undefined, signal)
       : undefined;
+    // It was read before the panel started, when nothing could wake these.
+    const unheard = bulletin.unheard.map((each) =>
+      lacksWorker(each) && panel?.reached.includes(each.agentId)
+        ? { ...each, cause: "queued" as const }
+        : each,
+    );
     try {
-      await follow(session, bulletin, terms, forMs, endsAt, signal);
+      await follow(session, { ...bulletin, unheard }, terms, forMs, endsAt, signal, watch);
     } catch (error) {
-      await finishPanel?.(AbortSignal.abort());
+      await panel?.finish(AbortSignal.abort());
       throw error;
     }
     // Before the report, since even an agent that is cut short may have printed its objection.
     const limit = new AbortController();
     await Promise.all([
-      finishPanel?.(limit.signal),
+      panel?.finish(limit.signal),
       awaitRunningWakes(session, bulletin.id, endsAt, signal).finally(() => limit.abort()),
     ]);
-    return signal.aborted ? exitCodeOf(signal) : report(session, bulletin.id, terms);
+    if (!signal.aborted) return report(session, bulletin.id, terms);
+    session.note(explainPickUp(session, bulletin, terms));
+    return exitCodeOf(signal);
   });
 }

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../common/version.ts";
 import { addActs, addAnswers } from "./commands/acts.ts";
 import { addAdopted } from "./commands/adopted.ts";
+import { addAsk } from "./commands/ask.ts";
 import { addBackup } from "./commands/backup.ts";
 import { addCopy } from "./commands/copy.ts";
 import { addDemo } from "./commands/demo.ts";
@@ -27,6 +28,7 @@ const heading =
 
 const COMMANDS: AddCommands[] = [
   heading("Ask and answer:"),
+  addAsk,
   addPost,
   addWait,
   addAnswers,

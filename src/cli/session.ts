@@ -16,6 +16,9 @@ export interface GlobalFlags {
 
 export type Ok<Name extends OperationName> = Exclude<ResultFor<Name>, Failure>;
 
+/** What a command that wakes agents itself adds to a local call. */
+export type Extras = Pick<Caller, "origin" | "wakes"> & { board?: Board };
+
 /** One run of the command line. */
 export interface Session {
   io: Io;
@@ -31,9 +34,10 @@ export interface Session {
     name: Name,
     args: unknown,
     signal?: AbortSignal,
+    extras?: Extras,
   ): Promise<ResultFor<Name>>;
   /** The same, but a refusal is thrown, and ends the command with exit code 1. */
-  call<Name extends OperationName>(name: Name, args: object): Promise<Ok<Name>>;
+  call<Name extends OperationName>(name: Name, args: object, extras?: Extras): Promise<Ok<Name>>;
   /** Prints the result as JSON, or as `render` gives it; its `message` by default. */
   print<Result extends { message: string }>(
     result: Result,
@@ -74,7 +78,7 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   let server: Promise<RemoteCall> | undefined;
   let warned = false;
 
-  const attempt: Session["attempt"] = async (name, args, signal) => {
+  const attempt: Session["attempt"] = async (name, args, signal, { board: own = board, ...facts } = {}) => {
     if (url) {
       const remote = { url, token: env.BULLETIN_TOKEN?.trim() };
       server ??= import("../http/client.ts").then(({ remoteCall }) => remoteCall(remote, caller));
@@ -83,7 +87,7 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
         (error: unknown) => reportFailure(local, error),
       ) as Promise<ResultFor<typeof name>>;
     }
-    const result = await call(board, name, args, { ...caller, signal });
+    const result = await call(own, name, args, { ...caller, ...facts, signal });
     if (result.status === "error" && result.code === "invalid_settings") return result;
     if (!warned) for (const warning of board.settings().warnings) note(`Warning: ${warning}`);
     warned = true;
@@ -99,8 +103,8 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
     paint,
     note,
     attempt,
-    async call(name, args) {
-      const result = await attempt(name, args);
+    async call(name, args, extras) {
+      const result = await attempt(name, args, undefined, extras);
       if (result.status === "error") throw new BulletinError(result.code, result.message);
       return result as Ok<typeof name>;
     },

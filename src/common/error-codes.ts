@@ -56,7 +56,15 @@ export const ERROR_CODES = {
     "database_refused",
     "commit_unknown",
   ],
-  "The command line": ["usage", "cancelled", "local_only", "unhealthy", "unreachable", "cannot_listen"],
+  "The command line": [
+    "usage",
+    "cancelled",
+    "local_only",
+    "unhealthy",
+    "unreachable",
+    "cannot_listen",
+    "seat_unavailable",
+  ],
   "A file": ["unreadable_file", "file_exists", "backup_failed", "export_failed", "storage_failed"],
   "Copying a board": ["board_in_use", "target_not_empty", "nothing_to_copy", "copy_failed"],
   "An HTTP request": [

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BulletinError, messageOf } from "../common/errors.ts";
-import { foldName } from "./groups.ts";
+import { COMMA, foldName } from "./groups.ts";
+import { ASSISTANTS, MODEL_RULE, type NamedSeat, readSeatWord } from "./seats.ts";
 import { GROUPS_FILE, type Platform, PLATFORMS, SETTINGS_FILE } from "./settings.ts";
 import { type Choices, groupsTemplate, settingsTemplate } from "./template.ts";
 
@@ -11,6 +12,7 @@ export interface InitFlags {
   escalationChannel?: string;
   tokenName?: string;
   operators?: string;
+  panel?: string;
 }
 
 /** Puts a question to the person at the terminal. A blank answer takes the default. */
@@ -37,8 +39,26 @@ function toTokenName(text: string): string | null {
   );
 }
 
-/** Takes each choice from its flag, or else asks for it. With nobody to ask, it is left unset. */
-export async function choose(flags: InitFlags, ask: Ask | null): Promise<Choices> {
+function toSeats(text: string): NamedSeat[] {
+  const words = text.split(COMMA).filter((word) => !["", "none"].includes(foldName(word)));
+  const seats = words.map((word) => {
+    // The offer shows MODEL where a name belongs.
+    const seat = word.trim().endsWith("/MODEL") ? null : readSeatWord(word);
+    if (seat) return seat;
+    throw new BulletinError(
+      "invalid_argument",
+      `Each seat must be ${ASSISTANTS.join(", ")} or ${MODEL_RULE}.`,
+    );
+  });
+  return [...new Map(seats.map((seat) => [seat.id, seat])).values()];
+}
+
+/** Takes each choice from its flag, or else asks for it. With nobody to ask, it is left unset. A panel is offered only if there are `possibleSeats`. */
+export async function choose(
+  flags: InitFlags,
+  ask: Ask | null,
+  possibleSeats: string[] = [],
+): Promise<Choices> {
   async function take<T>(flag: string | undefined, question: string, parse: (text: string) => T): Promise<T> {
     if (flag !== undefined || !ask) return parse(flag?.trim() ?? "");
     for (let prompt = question; ;) {
@@ -52,6 +72,12 @@ export async function choose(flags: InitFlags, ask: Ask | null): Promise<Choices
   }
   const orNull = (text: string) => text || null;
   const wantsChat = [flags.channel, flags.escalationChannel, flags.tokenName, flags.operators].some(Boolean);
+  const panel = await take(
+    flags.panel ?? (possibleSeats.length > 0 ? undefined : ""),
+    `Seats for "bulletin ask", with commas (found: ${possibleSeats.join(", ")}; blank for none)`,
+    toSeats,
+  );
+  const seated = panel.length > 0 && { panel };
   const platform = await take(
     flags.platform,
     `Chat platform (${PLATFORMS.join(", ")}; blank for none)`,
@@ -59,7 +85,7 @@ export async function choose(flags: InitFlags, ask: Ask | null): Promise<Choices
   );
   if (!platform) {
     if (!wantsChat)
-      return { platform, channel: null, escalationChannel: null, tokenName: null, operators: [] };
+      return { platform, channel: null, escalationChannel: null, tokenName: null, operators: [], ...seated };
     throw new BulletinError(
       "invalid_argument",
       `Chat settings need a platform. Add --platform ${PLATFORMS.join("|")}.`,
@@ -83,13 +109,16 @@ export async function choose(flags: InitFlags, ask: Ask | null): Promise<Choices
       .map((id) => (id.trim().startsWith("+") ? id.replaceAll(" ", "") : id.trim()))
       .filter(Boolean),
   );
-  return { platform, channel, escalationChannel: escalations ?? channel, tokenName, operators };
+  return { platform, channel, escalationChannel: escalations ?? channel, tokenName, operators, ...seated };
 }
 
 /** Writes whichever of the two settings files is missing, and says which it wrote and which it kept. */
 export function writeSettingsFiles(home: string, choices: Choices, agents: readonly string[]) {
   const [written, kept]: [string[], string[]] = [[], []];
-  const files = { [SETTINGS_FILE]: settingsTemplate(choices), [GROUPS_FILE]: groupsTemplate(agents) };
+  const files = {
+    [SETTINGS_FILE]: settingsTemplate(choices),
+    [GROUPS_FILE]: groupsTemplate(agents, choices.panel),
+  };
   for (const [name, text] of Object.entries(files)) {
     const path = join(home, name);
     try {

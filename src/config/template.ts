@@ -1,4 +1,6 @@
 import { INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
+import { PANEL } from "./panel.ts";
+import type { NamedSeat } from "./seats.ts";
 import type { Platform } from "./settings.ts";
 
 export interface Choices {
@@ -9,6 +11,8 @@ export interface Choices {
   /** The name under which the bot token is kept, never the token. */
   tokenName: string | null;
   operators: string[];
+  /** The seats that `ask` asks, unless it is told whom to. */
+  panel?: NamedSeat[];
 }
 
 const KEYS = { ...MAILROOM_KEYS, ...INHERITED_KEYS };
@@ -41,6 +45,7 @@ export function settingsTemplate({
   escalationChannel,
   tokenName,
   operators,
+  panel = [],
 }: Choices): string {
   const entries = [
     entry("platform", platform, '"discord"'),
@@ -53,7 +58,11 @@ export function settingsTemplate({
       return entry(key, null, /^([\d.]+|true|false)$/.test(shown) ? shown : json(shown));
     }),
     entry("boards", null, '{ "security": { "members": ["dev", "ops"], "required": ["ops"] } }'),
-    entry("agents", null, '{ "reviewer": { "command": ["node", "reviewer.js"] } }'),
+    entry(
+      "agents",
+      panel.length > 0 ? Object.fromEntries(panel.map((seat) => [seat.id, seat.entry])) : null,
+      '{ "reviewer": { "command": ["node", "reviewer.js"] } }',
+    ),
     entry("database", null, '"${BULLETIN_DATABASE_URL}"'),
   ];
   return (
@@ -63,10 +72,11 @@ export function settingsTemplate({
   );
 }
 
-export function groupsTemplate(agents: readonly string[]): string {
+export function groupsTemplate(agents: readonly string[], panel: NamedSeat[] = []): string {
+  const seated = panel.length > 0 ? `  "${PANEL}": [${panel.map(({ id }) => json(id)).join(", ")}],\n` : "";
   const example = agents.length > 0 ? agents.slice(0, 3) : ["dev", "ops"];
   return (
     '// Each group is a name that stands for agents or other groups. "*" is every known agent.\n' +
-    `{\n  "everyone": ["*"],\n  // "reviewers": [${example.map(json).join(", ")}],\n}\n`
+    `{\n  "everyone": ["*"],\n${seated}  // "reviewers": [${example.map(json).join(", ")}],\n}\n`
   );
 }

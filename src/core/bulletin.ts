@@ -1,3 +1,4 @@
+import type { AttachmentLabel } from "./attachments.ts";
 import type { Policy } from "./policy.ts";
 import type { ProtocolName } from "./protocols/names.ts";
 import type { Silence } from "./silence.ts";
@@ -78,6 +79,8 @@ export interface Closure {
 
 export interface Revision {
   options: string[];
+  /** Missing if there are none. */
+  attachments?: AttachmentLabel[];
   digest: string;
   by: Actor;
 }
@@ -150,6 +153,9 @@ export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.len
 
 export const optionsOf = (bulletin: Bulletin, revision = revisionOf(bulletin)): string[] =>
   bulletin.revisions[revision - 1]?.options ?? [];
+
+export const listAttached = (bulletin: Bulletin, revision = revisionOf(bulletin)): AttachmentLabel[] =>
+  bulletin.revisions[revision - 1]?.attachments ?? [];
 
 export const rosterOf = (bulletin: Bulletin): string[] =>
   bulletin.subscribers.filter(({ active }) => active).map(({ agentId }) => agentId);

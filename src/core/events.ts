@@ -1,3 +1,4 @@
+import type { Attachment, AttachmentLabel } from "./attachments.ts";
 import type { Actor, Bulletin, Closure, Condition, EscalationReason, Round, Vote } from "./bulletin.ts";
 import type { Silence } from "./silence.ts";
 
@@ -5,6 +6,8 @@ export interface QuestionText {
   topic: string;
   body: string;
   note: string | null;
+  /** Those that this revision brings. The ones that it keeps are stored already. */
+  attachments?: Attachment[] | undefined;
 }
 
 export interface AnswerText {
@@ -33,6 +36,7 @@ export type BulletinEvent =
       type: "amended";
       revision: number;
       options: string[];
+      attachments?: AttachmentLabel[];
       digest: string;
       by: Actor;
       deadlineMs: number | null;

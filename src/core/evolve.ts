@@ -103,7 +103,15 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
           event.deadlineMs,
         ),
         topic: event.text.topic,
-        revisions: [...bulletin.revisions, { options: event.options, digest: event.digest, by: event.by }],
+        revisions: [
+          ...bulletin.revisions,
+          {
+            options: event.options,
+            ...(event.attachments && { attachments: event.attachments }),
+            digest: event.digest,
+            by: event.by,
+          },
+        ],
         dissentAlerted: false,
       };
     case "closed":

@@ -1,7 +1,7 @@
 import { digestOf } from "./decision.ts";
 import { normalize } from "./normalize.ts";
 
-const fold = (text: string): string =>
+export const foldText = (text: string): string =>
   normalize(text, "NFKC")
     .toLowerCase()
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
@@ -10,6 +10,18 @@ const fold = (text: string): string =>
     .replace(/\s{2,}|[^\S ]/g, " ")
     .trim();
 
-/** Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops or the order of options. */
-export const textKey = ({ topic, body }: { topic: string; body: string }, options: string[]): string =>
-  digestOf(fold(topic), fold(body), options.map(fold).toSorted());
+/**
+ * Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops, the order of
+ * options, or the names and order of attachments.
+ */
+export const textKey = (
+  { topic, body }: { topic: string; body: string },
+  options: string[],
+  attachments: { key: string }[] = [],
+): string =>
+  digestOf(
+    foldText(topic),
+    foldText(body),
+    options.map(foldText).toSorted(),
+    ...attachments.map(({ key }) => key).toSorted(),
+  );

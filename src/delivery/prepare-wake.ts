@@ -5,8 +5,10 @@ import type { Board, Context } from "../board/board.ts";
 import { type Bulletin, keyOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { ownDeadlineMs } from "../core/queued-time.ts";
 import { pendingOf } from "../core/tally.ts";
+import { loadAttachments } from "../store/attachments.ts";
 import { findByIds } from "../store/find-bulletins.ts";
 import { loadBulletin, loadReadable, type Stored } from "../store/load-bulletins.ts";
+import { loadOrigin } from "../store/origins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import { loadWakes } from "../store/wakes.ts";
@@ -82,6 +84,7 @@ export async function prepareWake(
       detail,
       agentId,
       about: (await loadAbouts(tx, context)).get(agentId) ?? null,
+      attachments: await loadAttachments(tx, seq, detail.attachments),
       related,
       repeated,
       fault: repeated ? await findLastFault(tx, owed) : null,
@@ -93,6 +96,7 @@ export async function prepareWake(
     mode: context.settings.boards.get(bulletin.board)?.wakeMode ?? "focused",
     timeLeftMs: deadlineMs === null ? bulletin.policy.roundTimeoutMs : Math.max(0, deadlineMs - tx.nowMs),
     bulletin: detail,
+    cwd: (await loadOrigin(tx, seq))?.folder ?? undefined,
   };
   return { wake, bulletin };
 }

@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import { plural } from "../account/phrases.ts";
 import type { Board } from "../board/board.ts";
 import { redact } from "../config/redact.ts";
@@ -165,6 +166,8 @@ async function deliver(
     };
   const answersLater = turn.answersLater ?? false;
   if (spent + 1 >= policy.maxWakes && !answersLater) return gaveUp(owed, policy, error);
+  // The agent was not at fault, so whoever picks the bulletin up need not wait.
+  if (fault === "cut_short") return { type: "retry", error, afterMs: 0 };
   return { type: "retry", error, afterMs: gapAfter(spent + 1, policy, turn) };
 }
 
@@ -176,7 +179,12 @@ export const wakeCourier = (board: Board, waker: Waker): Courier => ({
     if (recipients.length === 0 || (await readMark(tx, PAUSED_MARK)) !== null) return null;
     const cap = await readSpentCap(tx);
     if (cap?.refused && cap.maxWakesPerDay >= board.settings().maxWakesPerDay) return null;
-    return { kinds: ["wake"], recipients, busy: waker.busy?.() ?? [] };
+    return {
+      kinds: ["wake"],
+      recipients,
+      busy: waker.busy?.() ?? [],
+      host: waker.usesFolder ? hostname() : undefined,
+    };
   },
   deliver: (delivery, { signal }) => deliver(board, waker, delivery as Delivery<"wake">, signal),
 });

@@ -84,6 +84,8 @@ export interface Waker {
   /** How many agents it may have awake at once. */
   concurrency: number;
   agents(): string[];
+  /** Whether its agents run in the folder that was asked about, and so must be on its machine. */
+  usesFolder?: boolean;
   /** Those in mid-turn. Nudge the worker when a turn ends. */
   busy?(): string[];
   /** Resolves when the agent's turn ends, answered or not. Throws, with a readable reason, if it fails. */

@@ -93,8 +93,8 @@ export function createWorker(options: WorkerOptions): Worker {
   async function startDeliveries(courier: Courier, watchQueue: QueueWatch): Promise<number> {
     const { scope, nowMs, ids, crowded } = await choose(courier);
     if (scope?.kinds.includes("wake")) {
-      const { recipients, busy = [], bulletinSeq } = scope;
-      reaches.set(courier, { agents: recipients ?? [], busy, bulletinSeq });
+      const { recipients, busy = [], bulletinSeq, host } = scope;
+      reaches.set(courier, { agents: recipients ?? [], busy, bulletinSeq, host });
     } else reaches.delete(courier);
 
     const sinceMs = await watchQueue({ scope, crowded, nowMs });

@@ -1,4 +1,3 @@
-import { hasWaker } from "../config/outside-agents.ts";
 import type { Settings } from "../config/settings.ts";
 import type { WorkerPresence } from "../store/workers.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
@@ -17,10 +16,17 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
     const message = `No gateway has the plugin loaded, so OpenClaw's agents are not woken. Running: ${roles}.`;
     return error("worker", "plugin_not_loaded", message, START_GATEWAY);
   }
+  const kinds = new Set([...settings.agents.values()].map(({ kind }) => kind));
   const needed =
     hasHost ||
-    [...settings.agents.values()].some(hasWaker) ||
+    kinds.has("command") ||
+    kinds.has("webhook") ||
     [...settings.boards.values()].some((board) => board.bulletinBoardChannel ?? board.escalationChannel);
+  if (!needed && (kinds.has("model") || kinds.has("assistant")))
+    return ok(
+      "worker",
+      'No worker is running. "bulletin ask" and "bulletin post --wait" wake the seats themselves.',
+    );
   return (needed ? error : warning)(
     "worker",
     "no_worker",

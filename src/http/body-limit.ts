@@ -2,12 +2,13 @@ import type { Context, MiddlewareHandler } from "hono";
 import { readUpTo } from "../common/read-up-to.ts";
 import { failure, reply } from "./reply.ts";
 
-const MAX_BODY_BYTES = 1024 * 1024;
+/** The longest body and attachments fit, even if JSON spells each character as two `\u` escapes. */
+export const MAX_BODY_BYTES = 5 * 1024 * 1024;
 
 function tooLarge(c: Context): Response {
   // The rest of the body is not read, so the connection cannot be used again.
   c.header("Connection", "close");
-  return reply(c, failure("body_too_large", "The request is over its limit of 1 MB. Send less."));
+  return reply(c, failure("body_too_large", "The request is over its limit of 5 MB. Send less."));
 }
 
 /**

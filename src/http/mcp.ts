@@ -2,6 +2,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Handler } from "hono";
 import type { Board } from "../board/board.ts";
 import { createMcpServer, type Invoke } from "../mcp/server.ts";
+import { MAX_BODY_BYTES } from "./body-limit.ts";
 import { type Authorized, callAsHolder } from "./grant.ts";
 import type { Holds } from "./holds.ts";
 
@@ -23,13 +24,16 @@ export function mcpRoute(board: Board, holds: Holds): Handler<Authorized> {
         running.delete(entry),
       );
     };
-    return createMcpHandler(() => {
-      const server = createMcpServer(invoke);
-      server.setNotificationHandler("notifications/cancelled", ({ params }) => {
-        for (const each of running)
-          if (each.tokenId === tokenId && each.requestId === params.requestId) each.cancel();
-      });
-      return server;
-    }).fetch(c.req.raw);
+    return createMcpHandler(
+      () => {
+        const server = createMcpServer(invoke);
+        server.setNotificationHandler("notifications/cancelled", ({ params }) => {
+          for (const each of running)
+            if (each.tokenId === tokenId && each.requestId === params.requestId) each.cancel();
+        });
+        return server;
+      },
+      { maxRequestBodySize: MAX_BODY_BYTES },
+    ).fetch(c.req.raw);
   };
 }

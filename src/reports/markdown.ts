@@ -4,6 +4,7 @@ import { type Quote, type Section, wholeText } from "../account/quotes.ts";
 import { listRecordFacts } from "../account/record.ts";
 import { isRestated } from "../account/review.ts";
 import { fence } from "../text/quote.ts";
+import { nameAttachment } from "../views/attachments.ts";
 import type { DecisionRecord } from "../views/record.ts";
 import type { Detail } from "../views/schemas.ts";
 
@@ -29,6 +30,7 @@ function writeRevision(each: DecisionRecord["revisions"][number], amended: boole
       `### ${plain(`Revision ${each.revision}: ${each.topic}`)}\n\nBy ${plain(each.by)} at ${each.at}.`,
     fence(each.body),
     each.options.map((option) => `- Option: ${plain(option)}`).join("\n"),
+    each.attachments.map((attachment) => `- Attached: ${plain(nameAttachment(attachment))}`).join("\n"),
     each.note !== null && `Why it changed:\n\n${fence(each.note)}`,
   );
 }

@@ -9,7 +9,7 @@ import { addUpBill } from "../views/bill.ts";
 import type { Texts } from "../views/detail.ts";
 import type { DecisionRecord, Move, RoundTally } from "../views/record.ts";
 import type { Detail } from "../views/schemas.ts";
-import { timeOf } from "../views/summary.ts";
+import { timeOf, viewAttachments } from "../views/summary.ts";
 import { withWakeModels } from "../views/wake.ts";
 import { Counters } from "./counters.ts";
 import { namedIn, noPositions, sameStance, stanceOf } from "./rounds.ts";
@@ -70,6 +70,7 @@ export function buildDecisionRecord(
         topic,
         body,
         options: optionsOf(bulletin, revision),
+        attachments: viewAttachments(bulletin, revision),
         note,
         by: by.id,
         at: timeOf(atMs),

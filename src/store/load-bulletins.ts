@@ -22,7 +22,7 @@ export interface StoredAnswer extends Vote, AnswerText {
   statedPosition: string | null;
 }
 
-export interface StoredRevision extends QuestionText {
+export interface StoredRevision extends Omit<QuestionText, "attachments"> {
   revision: number;
   atMs: number;
 }

@@ -1,9 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { type Bulletin, nextDueMs, optionsOf, revisionOf, type Vote } from "../core/bulletin.ts";
+import {
+  type Bulletin,
+  listAttached,
+  nextDueMs,
+  optionsOf,
+  revisionOf,
+  type Vote,
+} from "../core/bulletin.ts";
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
 import { pendingOf } from "../core/tally.ts";
 import { textKey } from "../core/text-key.ts";
 import { encodeActor } from "./actors.ts";
+import { insertAttachments } from "./attachments.ts";
 import { reverseId } from "./find-bulletins.ts";
 import type { Stored } from "./load-bulletins.ts";
 import type { Tx } from "./store.ts";
@@ -26,18 +34,20 @@ const changingColumns = (bulletin: Bulletin) => ({
 });
 
 async function insertRevision(
-  { db }: Tx,
+  tx: Tx,
   seq: number,
   bulletin: Bulletin,
-  text: QuestionText,
+  { attachments = [], ...text }: QuestionText,
   atMs: number,
 ): Promise<void> {
   const row = { bulletin_seq: seq, revision: revisionOf(bulletin), created_at: atMs, ...text };
   // A held call is the same by its exact arguments, whatever its text shows, and no post by hand can share its key.
-  await db
+  const key = bulletin.heldCall?.key ?? textKey(text, optionsOf(bulletin), listAttached(bulletin));
+  await tx.db
     .insertInto("revisions")
-    .values({ ...row, text_key: bulletin.heldCall?.key ?? textKey(text, optionsOf(bulletin)) })
+    .values({ ...row, text_key: key })
     .execute();
+  await insertAttachments(tx, seq, attachments);
 }
 
 export async function insertAnswer(

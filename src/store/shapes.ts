@@ -68,6 +68,16 @@ const heldCall = object({
   usedAtMs: orNull(isTime),
 });
 
+const attachments: Shape = (value) =>
+  value === undefined || list(object({ name: text, size: count, digest: text, key: text }))(value);
+
+export const isOrigin = object({
+  host: text,
+  folder: orNull(text),
+  seats: isNames,
+  sources: object({ cwd: text, files: isNames, diff: orNull(text), excluded: isNames, input: flag }),
+});
+
 export const isState = object({
   id: text,
   board: text,
@@ -82,7 +92,7 @@ export const isState = object({
   policy,
   expiresAtMs: orNull(isTime),
   topic: text,
-  revisions: list(object({ options: isNames, digest: text, by: actor }), 1),
+  revisions: list(object({ options: isNames, attachments, digest: text, by: actor }), 1),
   required: isNames,
   round: isRound,
   discussedRevision: orNull(count),
@@ -122,7 +132,7 @@ const EVENTS = new Map<unknown, Shape>(
     escalated: object({ reason: text, ...deadline }),
     subscribed: object({ agentIds: isNames }),
     unsubscribed: object({ agentIds: isNames }),
-    amended: object({ revision: count, options: isNames, by: actor }),
+    amended: object({ revision: count, options: isNames, attachments, by: actor }),
     closed: object({ closure: object(closure), conditions }),
     condition_fulfilled: object({ conditionId: text, by: actor, note: text }),
   }),

@@ -6,6 +6,7 @@ import type { Silence, SilenceReason } from "../core/silence.ts";
 import { silentOf } from "../core/tally.ts";
 import type { Stored } from "./load-bulletins.ts";
 import { readMark } from "./marks.ts";
+import { loadOrigin } from "./origins.ts";
 import type { Payloads } from "./outbox/delivery.ts";
 import { wakeKey } from "./outbox/enqueue.ts";
 import type { Tx } from "./store.ts";
@@ -59,7 +60,11 @@ export async function loadSilences(tx: Tx, { seq, bulletin }: Stored): Promise<S
   const rows = new Map((await loadWakeRows(tx, seq)).map((row) => [row.key, row]));
   const broken = new Set(await findBrokenWakers(tx, seq));
   const hold = await findHold(tx);
-  const reaches = (await listReaches(tx)).filter(({ bulletinSeq = seq }) => bulletinSeq === seq);
+  const origin = await loadOrigin(tx, seq);
+  const reaches = (await listReaches(tx)).filter(
+    ({ bulletinSeq = seq, host }) =>
+      bulletinSeq === seq && (!host || !origin?.folder || host === origin.host),
+  );
   const reached = new Set(reaches.flatMap(({ agents }) => agents));
   const busy = new Set(reaches.flatMap((reach) => reach.busy));
   const stage = { round: bulletin.round, revision: revisionOf(bulletin) };

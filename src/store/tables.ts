@@ -50,6 +50,21 @@ export interface RevisionsTable {
   text_key: string | null;
 }
 
+/** Apart from the revisions, so that only a reader who wants the text pays for it. Names and sizes are in `state`. */
+export interface AttachmentsTable {
+  bulletin_seq: number;
+  digest: string;
+  text: string;
+}
+
+/** Only a bulletin that `ask` put has one. */
+export interface OriginsTable {
+  bulletin_seq: number;
+  /** The machine that holds the repository that was asked about, if there is one. */
+  folder_host: string | null;
+  origin: Json;
+}
+
 export interface SubscribersTable {
   bulletin_seq: number;
   agent_id: string;
@@ -201,6 +216,8 @@ export interface Tables extends SearchTables {
   marks: { name: string; value: string };
   bulletins: BulletinsTable;
   revisions: RevisionsTable;
+  attachments: AttachmentsTable;
+  origins: OriginsTable;
   subscribers: SubscribersTable;
   answers: AnswersTable;
   history: HistoryTable;

@@ -17,6 +17,8 @@ export interface Reach {
   busy: string[];
   /** Only for this bulletin. */
   bulletinSeq?: number | undefined;
+  /** Not for a bulletin that is about a repository on any other machine. */
+  host?: string | undefined;
 }
 
 export async function recordWorker({ db, nowMs }: Tx, { id, role, facts }: WorkerPresence): Promise<void> {

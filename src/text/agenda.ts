@@ -3,6 +3,7 @@ import { inline, paragraphs } from "../account/phrases.ts";
 import { type Quote, quoteClosing, quoteConditions } from "../account/quotes.ts";
 import { answerNoun, answerTool, summaryLine, titleDecided, waitEndsAt } from "../account/state.ts";
 import type { Detail, Summary } from "../views/schemas.ts";
+import { pointToAttachments } from "./attachments.ts";
 import { adviseOnConditions, describePosterSteps } from "./outcome.ts";
 import { fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
@@ -24,10 +25,13 @@ export interface Agenda {
   more: boolean;
 }
 
-function writeQuestion({ id, createdBy, topic, body, options }: Detail): string {
+function writeQuestion(detail: Detail): string {
+  const { id, createdBy, topic, body, options } = detail;
   const heading = `From ${inline(createdBy)}: ${inline(topic)}`;
   const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
-  return fenceText(id, ROOM_EACH, heading, body) + listed;
+  return [fenceText(id, ROOM_EACH, heading, body) + listed, pointToAttachments(detail)]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function owedEntry(detail: Detail): string {

@@ -3,6 +3,7 @@ import { inline, paragraphs } from "../account/phrases.ts";
 import type { Quote, Section } from "../account/quotes.ts";
 import { findTextRevision, isRestated } from "../account/review.ts";
 import { digestOf } from "../core/decision.ts";
+import { listAttachments, nameAttachment } from "../views/attachments.ts";
 import type { DecisionRecord } from "../views/record.ts";
 import type { Detail } from "../views/schemas.ts";
 import { fence, QUOTE_WARNING } from "./quote.ts";
@@ -43,6 +44,7 @@ const SAID = new Set([
   "topic",
   "body",
   "options",
+  "attachments",
   "responses",
   "critiques",
   "standing",
@@ -60,6 +62,11 @@ function quoteAll(bulletin: WholeBulletin): Quotation[] {
   return [
     ...unfold(outcome),
     ...quoteQuestion("The question", bulletin),
+    { heading: "The question, attachments", text: listAttachments(bulletin.attachments) },
+    ...bulletin.attachments.map((each) => ({
+      heading: `Attachment ${nameAttachment(each)}`,
+      text: each.text ?? "",
+    })),
     ...unfold(entries.toReversed()),
     ...bulletin.record.revisions
       .filter(({ revision }) => !isRestated(bulletin, revision))
@@ -135,7 +142,8 @@ export function writeBulletinPart(
   const carriesOn = asked < parts.length && cursor === cursorAfter(parts.slice(0, asked));
   const at = carriesOn ? asked : 0;
   const dissent = standing.map(({ agentId, position }) => `${agentId} (${position})`).join(", ");
-  const next = JSON.stringify({ bulletinId: id, cursor: cursorAfter(parts.slice(0, at + 1)) });
+  const attachments = bulletin.attachments.some(({ text }) => text !== undefined) || undefined;
+  const next = JSON.stringify({ bulletinId: id, attachments, cursor: cursorAfter(parts.slice(0, at + 1)) });
   return paragraphs(
     shorten(`Revision ${revision}. ${giveAccount(bulletin).explanation} ${message}`, STATE_ROOM),
     dissent && shorten(`${STANDING}: ${dissent}.`, DISSENT_ROOM),

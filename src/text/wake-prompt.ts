@@ -4,7 +4,8 @@ import { findTextRevision, isReview, quoteNotes } from "../account/review.ts";
 import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "../account/state.ts";
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import type { AnswerView, Detail } from "../views/schemas.ts";
+import type { AnswerView, AttachmentView, Detail } from "../views/schemas.ts";
+import { fenceAttachments } from "./attachments.ts";
 import { fence, fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 /** For others' answers. The question itself is never cut. */
@@ -16,6 +17,7 @@ export interface WakeFacts {
   /** As the woken agent may see it. */
   detail: Detail;
   agentId: string;
+  attachments?: Required<AttachmentView>[];
   /** What the agent is there for. */
   about: string | null;
   /** Earlier bulletins on much the same question, as this agent may see them. */
@@ -47,7 +49,11 @@ function opening({ detail, repeated }: WakeFacts): string {
 
 function question(detail: Detail): string {
   const { board, topic, body, options } = detail;
-  const facts = listFacts(detail).map(({ label, text }) => ({ label, text: inline(text) }));
+  // The attachments follow, each under its name.
+  const facts = listFacts({ ...detail, attachments: [] }).map(({ label, text }) => ({
+    label,
+    text: inline(text),
+  }));
   return [
     `${joinFacts(facts)}. ${protocolOf(detail).stakes}`,
     // A follow-up to a bulletin on an open board goes to the default board, unless it names another.
@@ -182,6 +188,7 @@ export function wakePrompt(facts: WakeFacts): string {
       `You are ${facts.agentId}, and this is what you are there for: ${inline(facts.about)}`,
     notesPart(facts),
     question(detail),
+    fenceAttachments(facts.attachments ?? []),
     amendmentPart(facts),
     precedentPart(facts),
     answersPart(facts),

@@ -1,7 +1,8 @@
 import { clip } from "../common/clip.ts";
-import { type Bulletin, MAX_AGENT_AMENDMENTS, optionsOf } from "../core/bulletin.ts";
+import { type Bulletin, listAttached, MAX_AGENT_AMENDMENTS, optionsOf } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import type { StoredRevision } from "../store/load-bulletins.ts";
+import { compareAttachments } from "./attachments.ts";
 import { changesBetween } from "./changes.ts";
 import type { AmendmentView } from "./schemas.ts";
 
@@ -12,7 +13,9 @@ export function describeChanges(bulletin: Bulletin, texts: StoredRevision[], rev
   const [before, after] = texts
     .slice(revision - 2, revision)
     .map((text) => ({ ...text, options: optionsOf(bulletin, text.revision) }));
-  return before && after ? changesBetween(before, after) : "";
+  if (!before || !after) return "";
+  const attached = compareAttachments(listAttached(bulletin, revision - 1), listAttached(bulletin, revision));
+  return [...attached, changesBetween(before, after)].filter(Boolean).join("\n");
 }
 
 /** It leaves out a revision that only put the same text again. */

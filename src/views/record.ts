@@ -1,5 +1,13 @@
 import { type Static, Type } from "typebox";
-import { Names, Nullable, RoundSchema, Time, UnmeteredSchema, UsageSchema } from "./schemas.ts";
+import {
+  AttachmentSchema,
+  Names,
+  Nullable,
+  RoundSchema,
+  Time,
+  UnmeteredSchema,
+  UsageSchema,
+} from "./schemas.ts";
 
 export const Count = Type.Integer();
 const totals = {
@@ -26,6 +34,7 @@ export const RecordSchema = Type.Object({
       topic: Type.String(),
       body: Type.String(),
       options: Names,
+      attachments: Type.Array(AttachmentSchema),
       note: Nullable(Type.String()),
       by: Type.String(),
       at: Time,

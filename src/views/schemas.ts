@@ -8,6 +8,13 @@ export const Time = Type.String({ description: "ISO 8601, in UTC." });
 export const Names = Type.Array(Type.String());
 export const RoundSchema = Type.Enum(["discussion", "critique"]);
 
+export const AttachmentSchema = Type.Object({
+  name: Type.String(),
+  size: Type.Integer({ description: "In characters." }),
+  digest: Type.String({ description: "Equal for equal texts." }),
+  text: Type.Optional(Type.String({ description: "Only where it was asked for." })),
+});
+
 export const SummarySchema = Type.Object({
   id: Type.String(),
   topic: Type.String(),
@@ -30,6 +37,7 @@ export const SummarySchema = Type.Object({
     description: "An operator's ruling.",
   }),
   options: Names,
+  attachments: Type.Array(AttachmentSchema),
   choice: Nullable(Type.String()),
   deadline: Nullable(Time),
   expiresAt: Nullable(
@@ -164,6 +172,7 @@ export const DetailSchema = Type.Object({
 });
 
 export type Usage = Static<typeof UsageSchema>;
+export type AttachmentView = Static<typeof AttachmentSchema>;
 export type Summary = Static<typeof SummarySchema>;
 export type AnswerView = Static<typeof AnswerSchema>;
 export type AmendmentView = Static<typeof AmendmentSchema>;

@@ -1,11 +1,22 @@
-import { type Actor, approvalOf, type Bulletin, optionsOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import {
+  type Actor,
+  approvalOf,
+  type Bulletin,
+  listAttached,
+  optionsOf,
+  revisionOf,
+  rosterOf,
+} from "../core/bulletin.ts";
 import { findApprovalEndMs } from "../core/held-call.ts";
 import { countedVotes, pendingOf, tallyOf } from "../core/tally.ts";
 import { isParentHidden, isTallySealed } from "../core/visibility.ts";
 import type { Stored } from "../store/load-bulletins.ts";
-import type { Summary } from "./schemas.ts";
+import type { AttachmentView, Summary } from "./schemas.ts";
 
 export const timeOf = (ms: number): string => new Date(ms).toISOString();
+
+export const viewAttachments = (bulletin: Bulletin, revision?: number): AttachmentView[] =>
+  listAttached(bulletin, revision).map(({ name, size, digest }) => ({ name, size, digest }));
 
 /** An imported bulletin that was only a file listed its subscribers as they were named. */
 const inImportedOrder = (roster: string[], order: unknown): string[] =>
@@ -43,6 +54,7 @@ export function summaryOf(
     approved: approvalOf(bulletin),
     verdict: closure && closure.verdict,
     options: optionsOf(bulletin),
+    attachments: viewAttachments(bulletin),
     choice: closure && closure.choice,
     deadline: deadlineMs === null ? null : timeOf(deadlineMs),
     expiresAt: expiresAtMs === null ? null : timeOf(expiresAtMs),

@@ -67,6 +67,7 @@ export function commandWaker(board: Board, env: Env): Waker {
   return {
     name: "command",
     concurrency: CONCURRENCY,
+    usesFolder: true,
     agents: () => agentsOfKind(board, "command", (agent) => findLack(agent, env) === null),
     wake: (wake, signal) =>
       withNotices(wake.agentId, async (notices, arrived) => {

@@ -38,7 +38,8 @@ export async function runPanel({ board, env, bulletinId, runsTurns, warn, interr
         isPostersTurn((await loadBulletin(tx, bulletinSeq)).bulletin)
       )
         return null;
-      return scope && { ...scope, bulletinSeq };
+      // Whoever waits for a bulletin has chosen where it runs, and a laptop's name can change with its network.
+      return scope && { ...scope, bulletinSeq, host: undefined };
     },
   });
   const wakers = outsideWakers(board, env);

@@ -41,7 +41,7 @@ function parseAct(node: Scanned, { bulletinId, revision }: ActCircumstances): Ac
     return refuse("Its act gives a key twice. Give each key once");
 
   const act: Act = { action };
-  const keys = new Set([...Object.keys(ACTIONS[action].fields), "note"]);
+  const keys = new Set([...Object.keys(ACTIONS[action].fields).map(fold), "note"]);
   for (const [key, value] of Object.entries(JSON.parse(node.source) as Record<string, unknown>)) {
     const name = fold(key);
     if (name === "action" || isBlank(value)) continue;

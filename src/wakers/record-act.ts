@@ -1,5 +1,6 @@
 import type { Board } from "../board/board.ts";
 import { call } from "../board/call.ts";
+import { isRecord } from "../config/read-file.ts";
 import { redact } from "../config/redact.ts";
 import type { Notice } from "../delivery/waker.ts";
 import type { Detail } from "../views/schemas.ts";
@@ -34,9 +35,14 @@ export async function recordAct(
   }
   const secrets = [...board.settings().secrets, ...(output.secrets ?? [])];
   const mask = (value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
+  // An attachment is an object of texts.
+  const maskItem = (item: unknown): unknown =>
+    isRecord(item)
+      ? Object.fromEntries(Object.entries(item).map(([key, each]) => [key, mask(each)]))
+      : mask(item);
   const args = Object.entries(reading.act).map(([name, value]) => [
     name,
-    Array.isArray(value) ? value.map(mask) : mask(value),
+    Array.isArray(value) ? value.map(maskItem) : maskItem(value),
   ]);
   const result = await call(
     board,

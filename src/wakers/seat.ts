@@ -43,6 +43,7 @@ export function seatWaker(board: Board, env: Env, kind: Seat["kind"]): Waker {
   return {
     name: kind,
     concurrency: CONCURRENCY[kind],
+    usesFolder: kind === "assistant",
     agents: () => agentsOfKind(board, kind, canReach),
     wake: (wake, signal) =>
       withNotices(wake.agentId, async (notices, arrived) => {

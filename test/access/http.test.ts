@@ -40,7 +40,7 @@ describe("the API", () => {
     ["an unknown operation", "constructor", {}, 404, "not_found"],
     ["a write by GET", "pause", GET, 405, "method_not_allowed"],
     ["a bad event id", "events?after=x", GET, 400, "invalid_argument"],
-    ["a body over 1 MB", "post", { body: " ".repeat(1024 * 1024 + 1) }, 413, "body_too_large"],
+    ["a body over 5 MB", "post", { body: " ".repeat(5 * 1024 * 1024 + 1) }, 413, "body_too_large"],
     ["an empty body", "list", { body: "" }, 200, undefined],
     ["a byte order mark", "list", { body: '\ufeff{"status": "all"}\r\n' }, 200, undefined],
   ])("answers %s", async (_, path, init, http, code) => {
@@ -49,10 +49,10 @@ describe("the API", () => {
     expect([result.http, result.code]).toEqual([http, code]);
   });
 
-  it("refuses a body over 1 MB that gives no length", async () => {
+  it("refuses a body over 5 MB that gives no length", async () => {
     const t = await testServer();
     const headers = { ...bearer(await t.tokenFor("ada")), "transfer-encoding": "chunked" };
-    const body = " ".repeat(1024 * 1024 + 1);
+    const body = " ".repeat(5 * 1024 * 1024 + 1);
     expect((await rawRequest(`${t.url}/mcp`, { method: "POST", headers, body })).http).toBe(413);
   });
 

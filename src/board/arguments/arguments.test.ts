@@ -73,7 +73,7 @@ describe("other arguments", () => {
     ["list", "open", /must be an object/],
     ["respond", { bulletinId: "b", response: "r", reservations: "x".repeat(10_001) }, /10,000/],
     ["respond", { bulletinId: "b", response: "r", agentId: "bo" }, /no argument "agentId"/],
-    ["update", { bulletinId: "b" }, /one of: subscribe, amend, accept, withdraw, fulfill/],
+    ["update", { bulletinId: "b" }, /one of: subscribe, amend, contest, accept, withdraw, fulfill/],
   ])("refuses %s %#", (name, raw, expected) => {
     expect(refusalOf(name, raw)).toMatch(expected);
   });

@@ -36,7 +36,7 @@ function isUnset(value: unknown): boolean {
   return typeof value === "object" && Object.keys(value).length === 0;
 }
 
-/** No argument is more than a flat list, so this goes no deeper, however deep the values are. */
+/** It compares no deeper than a flat list, however deep the values are. */
 const isSame = (a: unknown, b: unknown): boolean =>
   Array.isArray(a) && Array.isArray(b)
     ? a.length === b.length && a.every((item, at) => item === b[at])

@@ -7,13 +7,15 @@ export interface FieldSchema {
   type: "string" | "integer" | "boolean" | "array";
   description: string;
   enum?: string[];
-  items?: { type: "string" } | { type: "object"; properties: Record<string, FieldSchema> };
+  items?:
+    | { type: "string" }
+    | { type: "object"; properties: Record<string, FieldSchema>; required?: string[] };
 }
 
 /** How people meet an argument: on the command line, in chat and in the dashboard's forms. */
 export interface Display {
-  /** What is typed. A `document` may come from a file. `names` have commas between; `items` are given one by one. */
-  input: "switch" | "word" | "duration" | "line" | "text" | "document" | "names" | "items" | "none";
+  /** What is typed. A `document` may come from a file. `names` have commas between; `items` and `files` are given one by one. */
+  input: "switch" | "word" | "duration" | "line" | "text" | "document" | "names" | "items" | "files" | "none";
   /** Default: the argument's name, with dashes. */
   flag?: string;
   /** It follows the command's name, with no flag. */
@@ -65,7 +67,7 @@ const field = <Value>(
   read,
 });
 
-function invalid(name: string, expected: string, value: unknown): BulletinError {
+export function invalid(name: string, expected: string, value: unknown): BulletinError {
   const given = (typeof value === "string" ? JSON.stringify(value.slice(0, 60)) : null) ?? describe(value);
   return new BulletinError(
     "invalid_argument",

@@ -4,13 +4,14 @@ import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { optionsOf, revisionOf } from "../../core/bulletin.ts";
+import { listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
 import { type Command, decide } from "../../core/decide.ts";
 import type { Refusal } from "../../core/decision.ts";
 import type { BulletinEvent } from "../../core/events.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
+import { pointToAttachments } from "../../text/attachments.ts";
 import { writeOutcome } from "../../text/outcome.ts";
 import { fence } from "../../text/quote.ts";
 import { readDetail } from "../../views/detail.ts";
@@ -47,6 +48,7 @@ async function explainRefusal(
     message,
     `Revision ${revisionOf(bulletin)}: ${inline(bulletin.topic)}\n${fence(body)}`,
     options.length > 0 && `Options: ${options.map(inline).join(", ")}`,
+    pointToAttachments({ id: bulletin.id, attachments: listAttached(bulletin) }),
   );
   return new BulletinError(code, current);
 }

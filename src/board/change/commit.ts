@@ -16,6 +16,7 @@ import {
   enqueueWakes,
   forgetQueuedTime,
 } from "../../store/outbox/enqueue.ts";
+import { saveOrigin } from "../../store/origins.ts";
 import { updateBulletin } from "../../store/save-bulletin.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
@@ -125,6 +126,8 @@ export async function announce(
   const effects = effectsOf(before, after.bulletin, events, actor);
   if (before && isPostersTurn(before) && !isPostersTurn(after.bulletin))
     await cancelPendingWakes(tx, after.seq);
+  // With the wakes, so that no other worker starts one without it.
+  if (cause.caller?.origin) await saveOrigin(tx, after.seq, cause.caller.origin);
   for (const effect of effects) await arrangeWakes(tx, after, effect, cause);
   if (events.some(({ type }) => type === "round_reopened")) await forgetQueuedTime(tx, after.seq);
   await enqueue(tx, [

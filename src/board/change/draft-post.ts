@@ -1,6 +1,7 @@
 import { expandNames } from "../../config/groups.ts";
 import { DEFAULT_BOARD } from "../../config/settings.ts";
 import { type Post, postKeyOf } from "../../core/acts/post.ts";
+import { labelAttachment } from "../../core/label-attachment.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
 import { findOpenByPostKey } from "../../store/find-bulletins.ts";
@@ -35,6 +36,7 @@ export async function draftPost(
     topic: args.topic,
     body: args.body,
     options: args.options ?? [],
+    attachments: (args.attachments ?? []).map((each) => ({ ...labelAttachment(each), text: each.text })),
     subscribers: resolveSubscribers(args.subscribers, place, known.all, settings),
     required: expandNames(place.required, settings.groups, known.all),
     urgent: args.urgent ?? false,

@@ -2,6 +2,7 @@ import { uncapitalize } from "../arguments/flags.ts";
 import type { Fields } from "../arguments/arguments.ts";
 import { type Field, flag, line, list, oneOf, required, shown, text } from "../arguments/fields.ts";
 import {
+  attachments,
   body,
   bulletinId,
   MAX_NOTE,
@@ -78,6 +79,13 @@ export const ACTIONS = {
       topic: topic("The new topic."),
       body: body("The whole new body."),
       options: options("The new options."),
+      // An empty list cannot say this, since models send one for every list that they leave alone.
+      removeOptions: shown(flag("Leave it with no options."), { label: "Remove the options" }),
+      attachments: attachments(
+        "Replaces them all.",
+        "Attach this in place of the present attachments. Repeat it for more.",
+      ),
+      removeAttachments: shown(flag("Leave it with no attachments."), { label: "Remove the attachments" }),
       note: note("Why.", "Why"),
       revision,
     },

@@ -1,7 +1,8 @@
 import type { MAX_ROSTER } from "../../core/acts/roster.ts";
+import { attachmentList } from "../arguments/attachments.ts";
 import { forPrograms, integer, line, list, required, shown, text, unlisted } from "../arguments/fields.ts";
 
-const MAX_TOPIC = 300;
+export const MAX_TOPIC = 300;
 export const MAX_BODY = 100_000;
 export const MAX_NOTE = 10_000;
 export const MAX_LIMIT = 200;
@@ -38,4 +39,13 @@ export const options = (description: string) =>
     help: "An alternative to choose among. Give 2 to 10.",
     label: "Options",
     hint: "2 to 10 alternatives, one a line.",
+  });
+
+export const attachments = (description: string, help: string) =>
+  shown(attachmentList(description), {
+    flag: "file",
+    placeholder: "path",
+    help,
+    label: "Attachments",
+    hint: "Text files or diffs, which every subscriber gets whole.",
   });

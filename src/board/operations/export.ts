@@ -4,6 +4,7 @@ import type { Context } from "../board.ts";
 import { forPrograms, line } from "../arguments/fields.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import { defineOperation } from "../operation.ts";
+import { withRecordedText } from "../read/attachments.ts";
 import { readCursor } from "../read/paging.ts";
 import { readFullStored } from "../read/read-full.ts";
 import type { Exported } from "./results.ts";
@@ -41,7 +42,7 @@ async function readExported(tx: Tx, seq: number, boards: Boards, context: Contex
   const { policy, required, subscribers } = stored.bulletin;
   const related = stored.relatedIds.length === 0 ? [] : await findByIds(tx, stored.relatedIds, boards);
   return {
-    ...(await readFullStored(tx, stored, context)),
+    ...(await withRecordedText(tx, seq, await readFullStored(tx, stored, context))),
     policy: { ...policy },
     required,
     unsubscribed: subscribers.filter(({ active }) => !active).map(({ agentId }) => agentId),
@@ -83,6 +84,8 @@ export const exportPage = defineOperation({
       bulletins.push(bulletin);
       for (const { body } of [bulletin, ...bulletin.responses, ...bulletin.critiques])
         characters += body.length;
+      for (const { size } of bulletin.record.revisions.flatMap((each) => each.attachments))
+        characters += size;
       if (characters >= PAGE_CHARACTERS) break;
     }
     const count = bulletins.length;

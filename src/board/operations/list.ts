@@ -30,6 +30,7 @@ export const list = defineOperation({
   access: "read",
   fields: {
     bulletinId: forPrograms(line("Read this one in full.")),
+    attachments: forPrograms(flag("With bulletinId: their text too.")),
     status: shown(oneOf("List those that you posted or subscribe to.", ["open", "closed", "all"]), {
       help: "Only those in this state.",
     }),
@@ -43,7 +44,7 @@ export const list = defineOperation({
   resultSchema: async () => (await import("./results.ts")).ListResult,
   async run(context, args): Promise<Listing> {
     const { bulletinId, status, search, limit = 10, cursor, conditions } = args;
-    if (bulletinId !== undefined) return showBulletin(context, bulletinId);
+    if (bulletinId !== undefined) return showBulletin(context, bulletinId, args.attachments);
     const scope = await scopeOf(context, args);
     if (args.agents) return listAgents(context, scope.boards);
     const page = { boards: scope.boards, limit, cursor };

@@ -1,7 +1,7 @@
 import { PROTOCOLS, DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
 import type { ArgumentsOf } from "../arguments/arguments.ts";
 import { duration, flag, forPrograms, line, oneOf, required, shown, unlisted } from "../arguments/fields.ts";
-import { body, options, subscribers, topic } from "./common-fields.ts";
+import { attachments, body, options, subscribers, topic } from "./common-fields.ts";
 
 const describeProtocol = (protocol: string): string =>
   `${protocol}${protocol === DEFAULT_PROTOCOL ? " (default)" : ""}: ${protocolOf({ protocol }).purpose}.`;
@@ -17,6 +17,7 @@ export const postFields = {
     help: `Default: ${DEFAULT_PROTOCOL}.`,
   }),
   options: options("2 to 10 alternatives to choose among."),
+  attachments: attachments("Files or diffs to judge.", "Attach a text file or a diff. Repeat it for more."),
   board: line("Default: general, or a private parent's board."),
   urgent: shown(flag("Wake busy agents too, with a short deadline."), { label: "Urgent" }),
   parentId: shown(line("The bulletin that this follows from."), { flag: "parent", placeholder: "id" }),

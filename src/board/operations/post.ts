@@ -8,12 +8,13 @@ import { draftPost, findRepeated, findUnapplied } from "../change/draft-post.ts"
 import { publish } from "../change/publish.ts";
 import { defineOperation } from "../operation.ts";
 import { findRejection } from "../../core/asked-before.ts";
-import { revisionOf, textRevision } from "../../core/bulletin.ts";
+import { listAttached, revisionOf, textRevision } from "../../core/bulletin.ts";
+import { digestOf } from "../../core/decision.ts";
 import { textKey } from "../../core/text-key.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";
-import { loadBulletins } from "../../store/load-bulletins.ts";
+import { loadBulletins, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import {
   askedTooSentence,
@@ -34,13 +35,29 @@ interface Precedents {
   similar: string[];
 }
 
+/**
+ * People ask one question about diff after diff, and the objections to one would mislead about the next.
+ * An agent gets no such exception, or a changed byte would shed them.
+ */
+function isAboutOtherMaterial(
+  { bulletin }: Stored,
+  { attachments = [] }: PostArguments,
+  { caller }: Context,
+): boolean {
+  const earlier = listAttached(bulletin);
+  if (caller.actor.kind === "agent" || earlier.length === 0 || attachments.length === 0) return false;
+  return !attachments.some(({ text }) => earlier.some(({ digest }) => digest === digestOf(text)));
+}
+
 /** Outside the post's transaction, so that looking holds no lock. */
 async function findRelatedIds(context: Context, args: PostArguments): Promise<Precedents> {
   const { store } = context.board;
   const boards = await store.read((tx) => visibleBoards(tx, context));
   const seqs = await findPrecedents(stepsOn(store), args, { reader: context.caller.actor, boards });
   return store.read(async (tx) => {
-    const similar = await loadBulletins(tx, seqs);
+    const similar = (await loadBulletins(tx, seqs)).filter(
+      (each) => !isAboutOtherMaterial(each, args, context),
+    );
     // Repeats of a rejected text match as well as it does, and must not crowd the ruling out.
     const rejected: string[] = [];
     for (const { seq, bulletin } of similar) {
@@ -70,7 +87,7 @@ async function postOnce(
 ) {
   const { board, caller, settings } = context;
   const drafted = await draftPost(tx, context, args, known);
-  const key = textKey(drafted, drafted.options);
+  const key = textKey(drafted, drafted.options, drafted.attachments);
   const before = await findAskedBefore(tx, context, drafted, key, settings.boards.get(drafted.board));
   const askedToo = before.agentIds.filter(
     (id) => !drafted.subscribers.includes(id) && !drafted.required.includes(id),
@@ -126,7 +143,9 @@ export const post = defineOperation({
       const { id: bulletinId, subscribers } = summaryOf(stored, context.caller.actor);
       const unreachable = subscribers.filter((agentId) => !known.wakeable.has(agentId));
       const related = await readVisibleSummaries(tx, stored.relatedIds, context);
-      const silences = (await readSilences(tx, stored)) ?? [];
+      const silences = ((await readSilences(tx, stored)) ?? []).filter(
+        ({ agentId, reason }) => reason !== "no_worker" || !context.caller.wakes?.includes(agentId),
+      );
       const message = paragraphs(
         said,
         describeHeld(silences),

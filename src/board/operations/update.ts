@@ -1,4 +1,5 @@
-import { optionsOf } from "../../core/bulletin.ts";
+import { labelAttachment } from "../../core/label-attachment.ts";
+import { listAttached, optionsOf } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { textKey } from "../../core/text-key.ts";
@@ -30,22 +31,25 @@ async function amendment(
   context: Context,
   args: Arguments,
 ): Promise<Command> {
-  if (args.topic === undefined && args.body === undefined && args.options === undefined) {
+  const { options, attachments, removeOptions, removeAttachments } = args;
+  if (![args.topic, args.body, options, attachments, removeOptions, removeAttachments].some(Boolean)) {
     throw new BulletinError(
       "missing_argument",
-      "An amendment must change something. Give a new topic, body or options.",
+      "An amendment must change something. Give a new topic, body or options, new attachments, or removeOptions or removeAttachments.",
     );
   }
   const body = args.body ?? (await loadRevisions(tx, seq)).at(-1)?.body ?? "";
-  const wording = { topic: args.topic ?? bulletin.topic, body, note: args.note ?? null };
-  const choices = args.options ?? optionsOf(bulletin);
+  const wording = { topic: args.topic ?? bulletin.topic, body, note: args.note ?? null, attachments };
+  const choices = options ?? (removeOptions ? [] : optionsOf(bulletin));
+  const labels = attachments?.map(labelAttachment) ?? (removeAttachments ? [] : listAttached(bulletin));
   const place = context.settings.boards.get(bulletin.board);
-  const before = await findAskedBefore(tx, context, bulletin, textKey(wording, choices), place);
+  const before = await findAskedBefore(tx, context, bulletin, textKey(wording, choices, labels), place);
   return {
     type: "amend",
     actor: context.caller.actor,
     text: wording,
     options: choices,
+    attachments: labels,
     revision: args.revision,
     askToo: before.agentIds,
   };

@@ -1,5 +1,5 @@
 import { formatHeadline } from "../../account/account.ts";
-import { paragraphs, plural } from "../../account/phrases.ts";
+import { paragraphs, plural, sentences } from "../../account/phrases.ts";
 import { answerTool, MOST_DECIDED } from "../../account/state.ts";
 import { findDamaged } from "../../store/damage.ts";
 import type { Boards } from "../../store/find-bulletins.ts";
@@ -17,6 +17,7 @@ import { loadReadable } from "../../store/load-bulletins.ts";
 import type { Status } from "../../store/tables.ts";
 import { isUnread } from "../../store/unread.ts";
 import { agendaText, decidedText, openBulletinsText } from "../../text/agenda.ts";
+import { pointToAttachments } from "../../text/attachments.ts";
 import { describeDamaged, nameDamaged } from "../../text/damage.ts";
 import { countAgents, type Directory } from "../../text/directory.ts";
 import type { Summary } from "../../views/schemas.ts";
@@ -24,6 +25,7 @@ import { readDirectory } from "../access/directory.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "../access/visibility.ts";
 import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
 import type { Context } from "../board.ts";
+import { withAttachedText } from "./attachments.ts";
 import { findPage, type Paging, type Part } from "./paging.ts";
 import { readFull } from "./read-full.ts";
 import type { FullBulletin } from "../operations/results.ts";
@@ -63,12 +65,14 @@ const listParts = (context: Context, parts: Part[], paging: Paging, noun: string
 export async function showBulletin(
   context: Context,
   typed: string,
+  withAttachments = false,
 ): Promise<Listing & { bulletins: [FullBulletin] }> {
   const { board, caller } = context;
   const agentId = caller.actor.kind === "agent" ? caller.actor.id : null;
   const { full, unread, readAtMs } = await board.store.read(async (tx) => {
     const seq = await requireBulletin(tx, typed, await visibleBoards(tx, context));
-    const read = await readFull(tx, seq, context);
+    const named = await readFull(tx, seq, context);
+    const read = withAttachments ? await withAttachedText(tx, seq, named) : named;
     const isNotice = agentId !== null && (read.waitingOn === "nobody" || read.status === "closed");
     return {
       full: read,
@@ -81,7 +85,11 @@ export async function showBulletin(
   const next = owes
     ? ` You owe it an answer: call ${answerTool(full)}, naming revision ${full.revision}.`
     : "";
-  return { message: formatHeadline(full) + next, count: 1, bulletins: [full], nextCursor: null };
+  const message = sentences(
+    formatHeadline(full) + next,
+    agentId !== null && !withAttachments && pointToAttachments(full),
+  );
+  return { message, count: 1, bulletins: [full], nextCursor: null };
 }
 
 export async function listByStatusFor(

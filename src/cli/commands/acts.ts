@@ -13,7 +13,10 @@ function checkAmendment({
 }: Record<string, unknown>): void {
   if (String(changes.body).trim() === "")
     throw usageError("The new body is blank. Give the whole of it, or leave the flag out.");
-  if (Object.keys(changes).length === 0) throw usageError("Give a new --topic, --body or --option.");
+  if (Object.keys(changes).length === 0)
+    throw usageError(
+      "Give a new --topic, --body, --option or --file, or --remove-options or --remove-attachments.",
+    );
 }
 
 /** Adds commands that call their operation and print its message. */

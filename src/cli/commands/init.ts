@@ -7,6 +7,7 @@ import type { Io } from "../terminal.ts";
 import { findStateDir } from "../../config/home.ts";
 import { readHostConfig } from "../../config/host-config.ts";
 import { choose, type InitFlags, writeSettingsFiles } from "../../config/init.ts";
+import { listPossibleSeats } from "../../config/panel.ts";
 import { createLookup, referenceFiles } from "../../config/references.ts";
 import { PLATFORMS, SETTINGS_FILE } from "../../config/settings.ts";
 import type { Choices } from "../../config/template.ts";
@@ -14,19 +15,23 @@ import { BulletinError } from "../../common/errors.ts";
 import { some } from "../../doctor/finding.ts";
 import { checkHost } from "../../doctor/host.ts";
 
-async function interview(flags: InitFlags, { stdin, stderr }: Io): Promise<Choices> {
+async function interview(flags: InitFlags, { stdin, stderr }: Io, possibleSeats: string[]): Promise<Choices> {
   const { createInterface } = await import("node:readline");
   const terminal = createInterface({ input: stdin, output: stderr });
   const lines = terminal[Symbol.asyncIterator]();
   try {
-    return await choose(flags, async (question) => {
-      terminal.setPrompt(question);
-      terminal.prompt();
-      const line = await lines.next();
-      if (line.done)
-        throw new BulletinError("cancelled", "Nothing was written. Run it again, or use the flags.");
-      return line.value;
-    });
+    return await choose(
+      flags,
+      async (question) => {
+        terminal.setPrompt(question);
+        terminal.prompt();
+        const line = await lines.next();
+        if (line.done)
+          throw new BulletinError("cancelled", "Nothing was written. Run it again, or use the flags.");
+        return line.value;
+      },
+      possibleSeats,
+    );
   } finally {
     terminal.close();
   }
@@ -44,17 +49,26 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
 
   const exists = existsSync(join(home, SETTINGS_FILE));
   const asks = io.stdin.isTTY && !yes && !session.json && !exists;
-  const choices = await (asks ? interview(flags, io) : choose(flags, null));
+  const possibleSeats = listPossibleSeats(io.env).map(({ word }) => word);
+  const choices = await (asks ? interview(flags, io, possibleSeats) : choose(flags, null));
   const { tokenName } = choices;
   const needsToken = !exists && tokenName && !createLookup(io.env, referenceFiles(home, stateDir))(tokenName);
   const { written, kept } = writeSettingsFiles(home, choices, agents);
 
+  const hasPanel = choices.panel !== undefined && kept.length === 0;
   const steps = [
     ...(needsToken ? [`Add this line to ${join(stateDir, ".env")}: ${tokenName}=<the bot's token>`] : []),
     ...(host
       ? checkHost(host, stateDir, false).flatMap(({ message, fix }) => (fix ? `${message}\n   ${fix}` : []))
-      : [`List your agents under "agents" in ${SETTINGS_FILE}, then run: bulletin serve`]),
+      : hasPanel
+        ? []
+        : [`List your agents under "agents" in ${SETTINGS_FILE}, then run: bulletin serve`]),
     "Check it all with: bulletin doctor",
+    ...(hasPanel || possibleSeats.length > 0
+      ? [
+          `Get a review with: bulletin ask QUESTION --diff${hasPanel ? "" : ` --with ${possibleSeats.join(",")}`}`,
+        ]
+      : []),
   ];
   const message = paragraphs(
     host
@@ -80,6 +94,7 @@ export const addInit: AddCommands = (program, action) => {
     .option("--escalation-channel <id>", "the chat channel for alerts (default: the same)")
     .option("--token-name <name>", "the variable that holds the bot token; without it, OpenClaw sends")
     .option("--operators <ids>", "chat user ids of the operators, separated by commas")
+    .option("--panel <seats>", "the assistants and PROVIDER/NAME models that ask asks, separated by commas")
     .option("-y, --yes", "ask nothing")
     .action(action(init));
 };

@@ -27,9 +27,10 @@ export const addList: AddCommands = (program, action) => {
   program
     .command("show <id>")
     .description("show a bulletin in full, with its outcome")
+    .option("--attachments", "print the text of its attachments too")
     .action(
-      action(async (session, id: string) => {
-        const result = await readFullBulletin(session, id);
+      action(async (session, id: string, { attachments }: { attachments?: boolean }) => {
+        const result = await readFullBulletin(session, id, attachments);
         const [bulletin] = result.bulletins;
         const showsWakes = session.caller.actor.kind === "operator" && !session.json;
         const timeline = showsWakes ? await session.attempt("timeline", { bulletinId: bulletin.id }) : null;

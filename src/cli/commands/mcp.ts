@@ -10,7 +10,12 @@ export const addMcp: AddCommands = (program, action) => {
         if (caller.actor.kind !== "agent" || caller.postAndReadOnly)
           throw usageError("Say which agent the client is: bulletin mcp --as AGENT.");
         const { serveOverStdio } = await import("../../mcp/stdio.ts");
-        await serveOverStdio(attempt, io.stdin as Readable, io.stdout as Writable, note);
+        await serveOverStdio(
+          (name, args, signal) => attempt(name, args, signal),
+          io.stdin as Readable,
+          io.stdout as Writable,
+          note,
+        );
       }),
     );
 };

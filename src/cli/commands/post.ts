@@ -1,9 +1,7 @@
-import { readArguments } from "../../board/arguments/arguments.ts";
-import { post } from "../../board/operations/post.ts";
 import { asCommand } from "../../board/operations/commands.ts";
 import { declareCommand } from "../declare-command.ts";
-import { CHOICE_FLAG, findGated, gate, GATE_HELP, readPatience } from "../gate.ts";
-import { requireChoice, type Terms } from "../gate-terms.ts";
+import { CHOICE_FLAG, findGated, gate, GATE_HELP, listOwnAgents, readPatience } from "../gate.ts";
+import { readTerms } from "../gate-terms.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { noteUndelivered } from "../undelivered.ts";
 
@@ -11,12 +9,6 @@ interface Flags {
   wait?: boolean;
   for?: string;
   choice?: string;
-}
-
-/** Read as the board will read them, and before it does, so that a wrong `--choice` posts nothing. */
-function readTerms(args: object, choice: string | undefined): Terms {
-  const { topic, body, options = [] } = readArguments(post.fields, args);
-  return { text: { topic, body, options }, choice: requireChoice(options, choice) };
 }
 
 const EXAMPLE = `
@@ -48,7 +40,8 @@ export const addPost: AddCommands = (program, action) => {
         command.setOptionValue("bodyFile", command.getOptionValue("bodyFile") ?? dash);
         const args = await read(session.io);
         const terms = (wait || forMs !== undefined || choice !== undefined) && readTerms(args, choice);
-        const result = await session.call("post", args);
+        const wakes = terms && !session.remote ? await listOwnAgents(session.board, session.io.env) : [];
+        const result = await session.call("post", args, { wakes });
         if (terms) {
           session.note(result.message);
           return gate(session, await findGated(session, result.bulletinId), terms, forMs);

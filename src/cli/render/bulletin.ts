@@ -6,8 +6,9 @@ import { listRecordFacts } from "../../account/record.ts";
 import { findTextRevision, isRestated, waitsOnOwner } from "../../account/review.ts";
 import { hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
+import { nameAttachment } from "../../views/attachments.ts";
 import type { Paint } from "../terminal.ts";
-import { oneLine, quoted, relativeTime, renderQuote, TONE_STYLES } from "./words.ts";
+import { oneLine, quoted, relativeTime, renderQuote, shellWord, TONE_STYLES } from "./words.ts";
 
 const section = (title: string, entries: string[], paint: Paint): string | false =>
   entries.length > 0 && `${paint("bold", title)}\n${entries.join("\n")}`;
@@ -22,23 +23,26 @@ function describeDue(bulletin: FullBulletin): string | false {
 function renderRevisions(bulletin: FullBulletin, paint: Paint): string[] {
   if (bulletin.revision === 1) return [];
   const latest = findTextRevision(bulletin);
-  return bulletin.record.revisions.toReversed().map(({ revision, by, at, note, topic, body, options }) => {
-    if (isRestated(bulletin, revision))
-      return `  ${revision}, the same text, put again by ${oneLine(by)} ${relativeTime(at)}`;
-    const text = [topic, body, ...options.map((option) => `Option: ${option}`)].join("\n");
-    return [
-      `  ${revision}, by ${oneLine(by)} ${relativeTime(at)}${revision === latest ? ", as above" : ""}`,
-      revision < latest && quoted(text, paint),
-      note !== null && `  Why it changed:\n${quoted(note, paint)}`,
-    ]
-      .filter(Boolean)
-      .join("\n");
-  });
+  return bulletin.record.revisions
+    .toReversed()
+    .map(({ revision, by, at, note, topic, body, options, attachments }) => {
+      if (isRestated(bulletin, revision))
+        return `  ${revision}, the same text, put again by ${oneLine(by)} ${relativeTime(at)}`;
+      const text = [
+        topic,
+        body,
+        ...options.map((option) => `Option: ${option}`),
+        ...attachments.map((each) => `Attached: ${nameAttachment(each)}`),
+      ].join("\n");
+      return [
+        `  ${revision}, by ${oneLine(by)} ${relativeTime(at)}${revision === latest ? ", as above" : ""}`,
+        revision < latest && quoted(text, paint),
+        note !== null && `  Why it changed:\n${quoted(note, paint)}`,
+      ]
+        .filter(Boolean)
+        .join("\n");
+    });
 }
-
-/** An id or an option as one word of a shell's, since people paste these commands. */
-const shellWord = (word: string): string =>
-  /^\w[\w.-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The outcome first, then the question and every other answer. Only an operator has `unreadable`. */
 export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable: Quote[] = []): string {
@@ -71,6 +75,9 @@ export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable:
       quoted(body, paint),
       ...options.map((option) => `  Option: ${oneLine(option)}`),
     ].join("\n"),
+    ...bulletin.attachments.map(
+      (each) => each.text !== undefined && section(nameAttachment(each), [quoted(each.text, paint)], paint),
+    ),
     section("Revisions", renderRevisions(bulletin, paint), paint),
     ...entries.map(render),
     render({ title: "Output that could not be read", quotes: unreadable }),

@@ -5,6 +5,7 @@ import type { Listing } from "../../board/read/listings.ts";
 import type { FullBulletin, Hit } from "../../board/operations/results.ts";
 import type { Paint } from "../terminal.ts";
 import { describeDamaged } from "../../text/damage.ts";
+import { listAttachments } from "../../views/attachments.ts";
 import type { Summary } from "../../views/schemas.ts";
 import { oneLine, quoted, relativeTime, renderQuote, TONE_STYLES } from "./words.ts";
 
@@ -29,6 +30,9 @@ function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[]
   const conditions =
     "conditions" in bulletin ? bulletin.conditions.filter(({ status }) => status === "open") : [];
   return [
+    ...(bulletin.attachments.length > 0
+      ? [paint("dim", `  Attached: ${listAttachments(bulletin.attachments)}`)]
+      : []),
     ...("match" in bulletin && bulletin.snippet !== bulletin.topic
       ? [quoted(highlighted(bulletin, paint), paint)]
       : []),

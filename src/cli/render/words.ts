@@ -14,6 +14,10 @@ export const quoted = (text: string, paint: Paint, indent = "  "): string =>
     .map((line) => `${indent}${paint("dim", "│")} ${line}`)
     .join("\n");
 
+/** An id or an option as one word of a shell's, since people paste these commands. */
+export const shellWord = (word: string): string =>
+  /^[\w/][\w./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
 export const TONE_STYLES: Record<Tone, Style> = {
   good: "green",
   warn: "yellow",

@@ -1,3 +1,4 @@
+import { type AttachmentLabel, identifyAttachments } from "../attachments.ts";
 import {
   type Actor,
   type Bulletin,
@@ -27,6 +28,7 @@ export interface Amend {
   actor: Actor;
   text: QuestionText;
   options: string[];
+  attachments?: AttachmentLabel[];
   /** If given, the amendment is refused when someone else's came first. */
   revision?: number | undefined;
   /** Agents who were asked about the new text before, and so must be asked again. */
@@ -34,7 +36,7 @@ export interface Amend {
 }
 
 export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): Decision {
-  const { actor, text, options, revision = revisionOf(bulletin) } = amend;
+  const { actor, text, options, attachments = [], revision = revisionOf(bulletin) } = amend;
   const refused =
     requireNoHeldCall(bulletin, "amend") ??
     requirePoster(bulletin, actor, "amend") ??
@@ -42,7 +44,7 @@ export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): De
     requireValidOptions(options);
   if (refused) return refused;
 
-  const digest = digestOf(text.topic, text.body, options);
+  const digest = digestOf(text.topic, text.body, options, ...identifyAttachments(attachments));
   if (digest === bulletin.revisions.at(-1)?.digest) return allow();
 
   if (!mayAmend(bulletin, actor)) {
@@ -65,6 +67,7 @@ export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): De
         type: "amended",
         revision: revisionOf(bulletin) + 1,
         options,
+        ...(attachments.length > 0 && { attachments }),
         digest,
         by: actor,
         deadlineMs,

@@ -1,3 +1,4 @@
+import { type Attachment, type AttachmentLabel, identifyAttachments } from "../attachments.ts";
 import type { Actor, Bulletin, HeldCall } from "../bulletin.ts";
 import { digestOf, type Refused, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
@@ -16,6 +17,7 @@ export interface Post {
   topic: string;
   body: string;
   options: string[];
+  attachments?: (Attachment & AttachmentLabel)[];
   /** With groups expanded. */
   subscribers: string[];
   required: string[];
@@ -35,7 +37,16 @@ const rosterFor = ({ poster, subscribers, required }: Post): string[] =>
 
 /** Two posts with one key are the same post. */
 export const postKeyOf = (post: Post): string =>
-  digestOf(post.poster, post.board, post.topic, post.body, post.protocol, post.options, rosterFor(post));
+  digestOf(
+    post.poster,
+    post.board,
+    post.topic,
+    post.body,
+    post.protocol,
+    post.options,
+    rosterFor(post),
+    ...identifyAttachments(post.attachments ?? []),
+  );
 
 function requireAgentBounds({ poster, depth, roundTimeoutMs, policy }: Post): Refused | null {
   if (poster.kind === "operator") return null;
@@ -64,6 +75,8 @@ export function decidePost(post: Post, nowMs: number): { ok: true; posted: Poste
   if (refused) return refused;
 
   const { id, board, protocol, poster, urgent, parentId, depth, closedNotify, topic, body, options } = post;
+  const labels = (post.attachments ?? []).map(({ text: _text, ...label }) => label);
+  const digest = digestOf(topic, body, options, ...identifyAttachments(labels));
   const { asksForAnswers } = protocolOf(post);
   const roundTimeoutMs =
     post.roundTimeoutMs ?? (urgent ? post.policy.urgentRoundTimeoutMs : post.policy.roundTimeoutMs);
@@ -81,7 +94,7 @@ export function decidePost(post: Post, nowMs: number): { ok: true; posted: Poste
     createdAtMs: nowMs,
     policy: { ...post.policy, roundTimeoutMs, sealed: post.policy.sealed && asksForAnswers },
     expiresAtMs: post.timeoutMs === undefined ? null : nowMs + post.timeoutMs,
-    revisions: [{ options, digest: digestOf(topic, body, options), by: poster }],
+    revisions: [{ options, ...(labels.length > 0 && { attachments: labels }), digest, by: poster }],
     subscribers: roster.map((agentId) => ({ agentId, joinedIn: "discussion", active: true })),
     required: post.required,
     votes: [],
@@ -96,5 +109,8 @@ export function decidePost(post: Post, nowMs: number): { ok: true; posted: Poste
     conditions: [],
     ...(post.heldCall && { heldCall: post.heldCall }),
   };
-  return { ok: true, posted: { type: "posted", bulletin, text: { topic, body, note: null } } };
+  return {
+    ok: true,
+    posted: { type: "posted", bulletin, text: { topic, body, note: null, attachments: post.attachments } },
+  };
 }

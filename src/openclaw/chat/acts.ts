@@ -22,7 +22,8 @@ function formatUsage({ flag, input, placeholder, required, schema }: Flag, isFre
 
 /** Free text is its list of names or its note. Beside a body it would be unclear which was meant, so there is none. */
 function toAct(declaration: CommandDeclaration, free?: { word?: string; rest?: string }): Act {
-  const all = listFlags(declaration.fields);
+  // A path typed in chat would name a file on the gateway's machine.
+  const all = listFlags(declaration.fields).filter(({ input }) => input !== "files");
   const flags = all.filter(({ name }) => name !== "bulletinId");
   const hasBody = flags.some(({ input }) => input === "document");
   const { word, rest } = free ?? {

@@ -11,6 +11,8 @@ export type Row = Record<string, unknown>;
 const KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
   bulletins: ["seq"],
   revisions: ["bulletin_seq", "revision"],
+  attachments: ["bulletin_seq", "digest"],
+  origins: ["bulletin_seq"],
   subscribers: ["bulletin_seq", "agent_id"],
   answers: ["id"],
   history: ["id"],

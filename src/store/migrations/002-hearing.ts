@@ -61,6 +61,12 @@ export async function addHearing(tx: Tx): Promise<void> {
   const key = sql.raw(tx.engine === "sqlite" ? "integer" : "bigint");
   await sql`create table figures (
     bulletin_seq ${key} primary key, version bigint not null, json text not null)`.execute(tx.db);
+  await sql`create table attachments (
+    bulletin_seq bigint not null references bulletins (seq), digest text not null, text text not null,
+    primary key (bulletin_seq, digest))`.execute(tx.db);
+  await sql`create table origins (
+    bulletin_seq bigint not null primary key references bulletins (seq), folder_host text,
+    origin text not null)`.execute(tx.db);
   await fillTextKeys(tx);
   await sql`create index revisions_by_text on revisions (text_key, bulletin_seq)`.execute(tx.db);
 }

@@ -15,6 +15,8 @@ export interface Scope {
   busy?: string[];
   /** Only this bulletin's rows. */
   bulletinSeq?: number;
+  /** No rows of a bulletin that is about a repository on any other machine. */
+  host?: string | undefined;
 }
 
 /** A literal, so that the planner can use the indexes that hold only pending rows. */
@@ -23,7 +25,7 @@ export const PENDING = sql.lit("pending" as const);
 /** Rows that are due, not leased, and first in their lane. `except` are those that this process is delivering. */
 function selectDeliverable(
   { db, nowMs }: Tx,
-  { kinds, recipients, busy = [], bulletinSeq }: Scope,
+  { kinds, recipients, busy = [], bulletinSeq, host }: Scope,
   except: number[],
 ) {
   let query = db
@@ -46,6 +48,10 @@ function selectDeliverable(
     );
   query = recipients ? query.where("recipient", "in", recipients) : query.where("recipient", "is", null);
   if (bulletinSeq !== undefined) query = query.where("bulletin_seq", "=", bulletinSeq);
+  if (host !== undefined) {
+    query = query.where(sql<boolean>`not exists (
+      select 1 from origins where origins.bulletin_seq = outbox.bulletin_seq and folder_host <> ${host})`);
+  }
   if (except.length > 0) query = query.where("id", "not in", except);
   if (busy.length > 0) {
     query = query.where((eb) => eb.or([eb("recipient", "not in", busy), eb("patient_until", "<=", nowMs)]));
