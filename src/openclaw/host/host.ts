@@ -36,6 +36,7 @@ export interface RunState {
   error?: string;
   endedAt?: number;
   pendingError?: boolean;
+  terminalReply?: { text?: string };
 }
 
 export interface SessionMessage {

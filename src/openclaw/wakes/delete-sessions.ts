@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../common/errors.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import type { Chore } from "../../delivery/courier.ts";
@@ -7,6 +8,8 @@ import { parseWakeSession } from "./wake-session.ts";
 
 /** Each takes the host about a second, and a gateway that is stopping waits for the chore. */
 const MOST_AT_ONCE = 5;
+/** The host still writes to a session just after its run has ended, and refuses a deletion that crosses that. */
+const SETTLE_MS = 3000;
 const SWEEP_MS = MINUTE_MS;
 
 export async function deleteSession(
@@ -14,11 +17,10 @@ export async function deleteSession(
   sessionKey: string,
   warn: (message: string) => void,
 ): Promise<void> {
-  try {
-    await runtime.subagent?.deleteSession({ sessionKey });
-  } catch (error) {
-    warn(`The session ${sessionKey} could not be deleted: ${messageOf(error)}`);
-  }
+  const attempt = async () => runtime.subagent?.deleteSession({ sessionKey });
+  await attempt()
+    .catch(() => delay(SETTLE_MS, undefined, { ref: false }).then(attempt))
+    .catch((error: unknown) => warn(`The session ${sessionKey} could not be deleted: ${messageOf(error)}`));
 }
 
 /** Deletes the sessions that outlived their wakes, through a crash or by being kept, once they have been idle for a day. */

@@ -71,7 +71,7 @@ export function createHostWaker(ways: WakeWays, { board, busy, warn }: Surroundi
       if (!reply.ok || reply.payload.status !== "ok")
         throw new WakeFailure(explainFailure(reply, stopping, overdue), report);
       if (mode === "toolless") {
-        await recordReply(runtime, board, wake, sessionKey).catch((error: unknown) => {
+        await recordReply(runtime, board, wake, reply.payload).catch((error: unknown) => {
           throw new WakeFailure(messageOf(error), {
             ...(error instanceof WakeFailure && error.facts),
             ...report,
