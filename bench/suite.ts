@@ -10,6 +10,8 @@ export interface Bench {
   boardOf(size: number): Promise<{ board: Board; home: string }>;
   /** Emptied when this benchmark ends. */
   scratchDir: string;
+  /** Where built boards outlive the run. */
+  keepDir?: string | undefined;
   /** A fresh build of the package; the command is `cli.js`. */
   dist: string;
 }
@@ -35,7 +37,7 @@ async function* figuresOf(benchmark: Benchmark, { workDir, dist, keepDir }: Fold
     return copy;
   }
   try {
-    yield* benchmark({ boardOf, scratchDir, dist });
+    yield* benchmark({ boardOf, scratchDir, dist, keepDir });
   } finally {
     for (const { board } of copies.values()) await board.close();
     await rm(scratchDir, { recursive: true });

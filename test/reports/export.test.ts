@@ -63,7 +63,7 @@ describe("export", () => {
     expect(header).toMatch(/^\ufeff?id,topic,.*,body,outcome,notes,.*,cost,.*$/);
     for (const [at, cell] of [...bodies.map((body) => `'${body}`), 'a"",=1'].entries()) {
       expect(rows[at]).toContain(`,"'=HYPERLINK(1)",`);
-      expect(rows[at].slice(-cell.length - 4)).toBe(`,"${cell}",`);
+      expect(rows[at]).toContain(`,"${cell}",,`);
     }
   });
 
