@@ -1,5 +1,6 @@
 import pg from "pg";
 import { BulletinError, messageOf } from "../../common/errors.ts";
+import { pinTlsMode } from "./tls.ts";
 
 export interface Address {
   config: pg.ClientConfig;
@@ -44,7 +45,7 @@ export function readAddress(url: string): Address {
     );
   }
   const config = {
-    connectionString: url,
+    connectionString: pinTlsMode(url),
     fallback_application_name: "bulletin-tools",
     connectionTimeoutMillis: CONNECT_LIMIT_MS,
     query_timeout: ANSWER_LIMIT_MS,

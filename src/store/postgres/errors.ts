@@ -20,6 +20,44 @@ const FULL: Advice = ["disk_full", "is on a full disk", "Free some space there, 
 const CORRUPT: Advice = ["database_corrupt", "is damaged", "Stop what uses it and restore a backup"];
 const FAILING: Advice = ["disk_error", "could not be read or written", "Check its disk, then try again"];
 
+const UNTRUSTED: Advice = [
+  "database_refused",
+  "has a certificate that is not trusted",
+  "Unlike psql, the board checks it for sslmode=require and prefer too. Add sslrootcert=FILE to the URL, with " +
+    "your provider's CA certificate, or use sslmode=no-verify to encrypt with no check",
+];
+const MISNAMED: Advice = [
+  "database_refused",
+  "has a certificate for another name",
+  "Use that name in the URL or, to check only who signed it, sslmode=verify-ca&uselibpqcompat=true with sslrootcert=FILE",
+];
+const LACKS_TLS: Advice = [
+  "database_refused",
+  "does not offer TLS",
+  "Unlike psql, the board never falls back to plain text. If the network is safe, put sslmode=disable in the URL",
+];
+const NEEDS_TLS: Advice = [
+  "database_refused",
+  "refused this user without TLS",
+  "Add sslmode=verify-full to the URL, or allow this machine in the server's pg_hba.conf",
+];
+const WRONG_POOLING: Advice = [
+  "database_refused",
+  "is behind a pooler that allows no transactions",
+  "Set its pool_mode to transaction or session",
+];
+
+/** The driver gives these no code, and PgBouncer gives all of its own errors the same one. */
+const ADVICE_BY_TEXT: [RegExp, Advice][] = [
+  [/^The server does not support SSL/, LACKS_TLS],
+  [/^SSL required|pg_hba\.conf.*(no encryption|SSL off)$/, NEEDS_TLS],
+  [/^((SASL|password) authentication failed|no such (database|user))/, REFUSED],
+  [/^transaction blocks not allowed/, WRONG_POOLING],
+];
+
+/** Node's codes for a certificate that failed its check. */
+const BAD_CERTIFICATE = /^(CERT_|UNABLE_TO_(GET|VERIFY)_)|SELF_SIGNED/;
+
 /** By SQLSTATE, or by its class: the first two characters. */
 const ADVICE: Record<string, Advice> = {
   "08": UNAVAILABLE,
@@ -44,6 +82,11 @@ const readSqlState = (error: unknown): string | null =>
   error instanceof pg.DatabaseError ? (error.code ?? "") : null;
 
 function adviceFor(error: unknown): Advice | undefined {
+  const { code = "" } = (error ?? {}) as NodeJS.ErrnoException;
+  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return MISNAMED;
+  if (BAD_CERTIFICATE.test(code)) return UNTRUSTED;
+  const known = ADVICE_BY_TEXT.find(([text]) => text.test(messageOf(error)));
+  if (known) return known[1];
   const state = readSqlState(error);
   return state === null ? UNAVAILABLE : (ADVICE[state] ?? ADVICE[state.slice(0, 2)]);
 }
