@@ -39,8 +39,9 @@ async function setUp(start, env = {}, password = "p%40ss") {
   for (const [name, value] of Object.entries({ ...all, ...env })) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   const target = `127.0.0.1:${tlsPort}`;
-  const settings = settingsFrom(chat.settings);
-  const [check] = await checkChat({ ...settings, apiBaseUrl: `https://${target}${pathname}` });
+  const [check] = await checkChat(
+    settingsFrom({ ...chat.settings, apiBaseUrl: `https://${target}${pathname}` }),
+  );
   return { check, tunnels, target };
 }
 

@@ -6,7 +6,7 @@ import { SETTINGS_FILE } from "../../src/config/settings.ts";
 
 /** Settings as they would be read from a file with this content. */
 export function settingsFrom(content: Record<string, unknown>) {
-  if (content.botToken && !/^http:\/\/(127\.0\.0\.1|localhost):/.test(String(content.apiBaseUrl))) {
+  if (content.botToken && !/^https?:\/\/(127\.0\.0\.1|localhost):/.test(String(content.apiBaseUrl))) {
     throw new Error("A test with a token must point apiBaseUrl at loopback.");
   }
   const home = mkdtempSync(join(tmpdir(), "bulletin-chat-"));

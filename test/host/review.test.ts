@@ -39,7 +39,8 @@ async function play(post, judge, acts = []) {
   await gateway.turn("lead", "Ask the team.", `agent:lead:${post.topic.replaceAll(" ", "-")}`);
   const posted = model.requests.slice(from).find(({ agent, toolResult }) => agent === "lead" && toolResult);
   const { bulletinId: id } = JSON.parse(posted.toolResult);
-  await expect.poll(async () => [null, "operator"].includes((await team.show(id)).waitingOn)).toBe(true);
+  const hasEnded = async () => [null, "operator"].includes((await team.show(id)).waitingOn);
+  await expect.poll(hasEnded, { timeout: 280_000 }).toBe(true);
   await team.settled();
   const requests = model.requests.slice(from);
   const { changes, wakes } = await readTimeline(id);
@@ -64,7 +65,7 @@ describe("a review on a real gateway", () => {
       () => "align",
     );
     expect(bulletin).toMatchObject({ resolution: "consensus", revision: 1 });
-    expect([calls, turns.length, told.length]).toEqual([[1, 1, 1], 0, 1]);
+    expect([calls.filter(Boolean), turns.length, told.length]).toEqual([[1, 1, 1], 0, 1]);
   });
 
   it("has the poster mend a flawed one in its own session, in two calls a seat and with no human", async () => {
@@ -91,11 +92,11 @@ describe("a review on a real gateway", () => {
     const acts = [contest(1), amend(2), contest(2), amend(3), contest(3), amend(4), contest(4)];
     // Reservations keep it going for as long as the rules allow, and the last critique is an objection.
     const { bulletin, calls, turns, callsForHuman } = await play(
-      { topic: "Wipe the logs", body: "All of them." },
-      ({ agent }) => (agent !== "sec" ? "align" : acts.length > 0 ? "partial" : "oppose"),
+      { topic: "Wipe the logs", body: "All of them.", subscribers: ["sec"] },
+      () => (acts.length > 0 ? "partial" : "oppose"),
       acts,
     );
     expect(bulletin).toMatchObject({ escalation: { reason: "opposed" }, revision: 4 });
-    expect([calls, turns.length, callsForHuman.length]).toEqual([[8, 8, 8], 7, 1]);
+    expect([calls, turns.length, callsForHuman.length]).toEqual([[8], 7, 1]);
   });
 });

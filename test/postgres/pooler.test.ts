@@ -16,9 +16,7 @@ describe.each(["transaction", "session"])("behind PgBouncer in %s mode", (pool_m
 
     const pooled = testBoard({ home, settings: { database: pooler.url } });
     const elsewhere = testBoard({ settings: { database: direct } });
-    const ids = await Promise.all(
-      ["a", "b", "c"].map((topic) => pooled.post({ topic, protocol: "consensus" })),
-    );
+    const ids = await Promise.all(["a", "b", "c"].map((topic) => pooled.post({ topic, protocol: "review" })));
     await Promise.all(
       ids.flatMap((id) => ["ada", "bo", "cy"].map((agent) => pooled.respond(agent, id, "align"))),
     );
