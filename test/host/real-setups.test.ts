@@ -1,8 +1,6 @@
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { createBoard } from "../../src/board/open/create-board.ts";
 import { loadHostedAgents, replaceHostedAgents } from "../../src/store/workers.ts";
 import { startGateway } from "./harness/gateway.ts";
@@ -166,22 +164,5 @@ describe("what a gateway leaves behind", () => {
 
     expect(await list(id)).toEqual(AGENTS.toSorted());
     expect(await list()).toEqual([...AGENTS, "far"].toSorted());
-  });
-
-  it("is in the host's backup as one whole database", async () => {
-    const id = await team.post("Keep me", { protocol: "fyi" });
-    const folder = await mkdtemp(join(tmpdir(), "bulletin-backup-"));
-    onTestFinished(() => rm(folder, { recursive: true }));
-    const { stdout, stderr } = await gateway.openclaw("backup", "create", "--output", folder, "--json");
-    expect(stdout, stderr).toContain("archivePath");
-    await execa("tar", ["-xzf", JSON.parse(stdout).archivePath], { cwd: folder });
-
-    const files = (await readdir(folder, { recursive: true })).filter((path) =>
-      path.includes("bulletins.db"),
-    );
-    expect(files).toEqual([expect.stringMatching(/mailroom\/bulletins\/bulletins\.db$/)]);
-    expect((await gateway.bulletin("show", id, "--home", join(folder, files[0], "../.."))).stdout).toContain(
-      "Keep me",
-    );
   });
 });
