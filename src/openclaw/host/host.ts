@@ -18,6 +18,7 @@ export interface HostConfig {
       { hooks?: { allowConversationAccess?: boolean; allowPromptInjection?: boolean } }
     >;
   };
+  session?: { scope?: string };
 }
 
 export type HostLogger = Record<"info" | "warn" | "error", (message: string) => void>;
@@ -113,7 +114,12 @@ export interface HostRuntime extends ChannelRuntime {
   system: {
     enqueueSystemEvent(text: string, options: SessionRef & { contextKey: string }): boolean;
     requestHeartbeat(
-      request: SessionRef & { source: "background-task"; intent: "immediate"; reason: string },
+      request: SessionRef & {
+        source: "background-task";
+        intent: "immediate";
+        reason: string;
+        heartbeat: { target: "last" };
+      },
     ): void;
   };
 }

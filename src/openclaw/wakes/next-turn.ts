@@ -46,7 +46,7 @@ export function leaveBriefingsChore(api: PluginApi, board: Board, waker: HostWak
     const context = agentContext(board, agentId);
     const { keys, agenda } = await board.store.read((tx) => readTurnAgenda(tx, context));
     const nowMs = keys.readAtMs;
-    const session = { agentId, sessionKey: mainSessionOf(api.runtime.config.current(), agentId) };
+    const session = { agentId, sessionKey: mainSessionOf(agentId) };
     const { workflow } = api.session;
 
     const notices = agendaText({ ...NOTHING, notices: agenda.notices });

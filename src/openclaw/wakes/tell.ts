@@ -2,7 +2,7 @@ import { BulletinError, messageOf } from "../../common/errors.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
 import type { Notice, Waker } from "../../delivery/waker.ts";
 import { hasEnded, hasStarted } from "./activity.ts";
-import { mainSessionOf } from "../host/host-config.ts";
+import { mainSessionOf, resolveStoredSession } from "../host/host-config.ts";
 import type { HostRuntime, SessionMessage, SessionRef } from "../host/host.ts";
 import { runEnded, requireSubagent } from "./runs.ts";
 import { digestOf } from "./wake-session.ts";
@@ -13,9 +13,9 @@ const HEARTBEAT_PATIENCE_MS = 10 * MINUTE_MS;
 type Message = SessionMessage & { usage?: { totalTokens?: number } };
 
 /** The host does not know conversations from other transports, so those use the agent's main session. */
-function sessionOf(runtime: HostRuntime, { agentId, conversation }: Notice): SessionRef {
+function sessionOf({ agentId, conversation }: Notice): SessionRef {
   const own = conversation?.startsWith(`agent:${agentId}:`) ? conversation : null;
-  return { agentId, sessionKey: own ?? mainSessionOf(runtime.config.current(), agentId) };
+  return { agentId, sessionKey: own ?? mainSessionOf(agentId) };
 }
 
 /** The messages since the notice was put to the session, or none if it was not. */
@@ -61,7 +61,8 @@ async function tellByHeartbeat(
   await new Promise<void>((resolve, reject) => {
     let runId: string | undefined;
     unwatch = runtime.events.onAgentEvent((event) => {
-      if (hasStarted(event) && event.sessionKey === session.sessionKey) runId = event.runId;
+      const isPosters = event.agentId === session.agentId && event.sessionKey === session.sessionKey;
+      if (hasStarted(event) && isPosters) runId = event.runId;
       if (!hasEnded(event) || event.runId !== runId) return;
       if (event.data.phase === "end") resolve();
       else reject(new Error("its turn failed."));
@@ -73,6 +74,8 @@ async function tellByHeartbeat(
       source: "background-task",
       intent: "immediate",
       reason: "background-task",
+      // As with a run, the reply goes on to the conversation's chat.
+      heartbeat: { target: "last" },
     });
   }).finally(() => unwatch?.());
 }
@@ -84,7 +87,8 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
 
   return async (notice, stopping) => {
     const signal = limitTurn(notice, stopping);
-    const session = sessionOf(runtime, notice);
+    const session = sessionOf(notice);
+    const stored = resolveStoredSession(runtime.config.current(), session);
     const runPrefix = `bulletin-outcome-${digestOf(`${notice.bulletinId}/${notice.key}`)}`;
     const failures = failedRuns.get(runPrefix) ?? 0;
     let runId: string;
@@ -97,10 +101,10 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
         message: notice.text,
         idempotencyKey: `${runPrefix}-${failures}`,
         // The reply goes on to the conversation's chat. Asked to deliver where there is none, the host throws.
-        deliver: runtime.agent.session.getSessionEntry(session)?.delivery?.kind === "external",
+        deliver: runtime.agent.session.getSessionEntry(stored)?.delivery?.kind === "external",
       }));
     } catch (refused) {
-      return tellByHeartbeat(runtime, session, notice, signal).catch((error: unknown) => {
+      return tellByHeartbeat(runtime, stored, notice, signal).catch((error: unknown) => {
         throw new BulletinError(
           "tell_failed",
           `subagent.run(): ${messageOf(refused)} | heartbeat: ${messageOf(error)}`,
