@@ -65,9 +65,9 @@ export async function nextParts(
   }
   if (!progress.flat) return { upTo: last.id, parts: messages.flatMap((message) => split(message, format)) };
 
-  const amendments = history.filter(
-    ({ id, events }) => id <= last.id && events.some(({ type }) => type === "amended"),
-  );
-  const topic = (await revision(amendments.length + 1))?.topic ?? bulletin.topic;
+  const amended = history
+    .flatMap((change) => (change.id <= last.id ? change.events : []))
+    .findLast((event) => event.type === "amended");
+  const topic = (await revision(amended?.revision ?? 1))?.topic ?? bulletin.topic;
   return { upTo: last.id, parts: flatten(formatHeading({ id: bulletin.id, topic }), messages, format) };
 }
