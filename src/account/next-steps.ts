@@ -83,11 +83,14 @@ export function listNextSteps(detail: Detail): Step[] {
   return steps.filter((step) => step !== false);
 }
 
+/** What a printed command has where its reader must write something. */
+export const BLANKS = { reason: "WHY", text: "TEXT", how: "HOW" };
+
 const TEXT_FLAGS: Partial<Record<Step["act"], string>> = {
-  rule: "--reason WHY",
-  amend: "--body TEXT",
-  contest: "--note TEXT",
-  fulfill: "--note HOW",
+  rule: `--reason ${BLANKS.reason}`,
+  amend: `--body ${BLANKS.text}`,
+  contest: `--note ${BLANKS.text}`,
+  fulfill: `--note ${BLANKS.how}`,
 };
 
 /** What to type after `bulletin` or `/bulletin`. `spell` makes an option safe to paste there. */

@@ -6,6 +6,10 @@ import type { Delivery } from "../store/outbox/delivery.ts";
 import { type Target, findTarget } from "./connect/channels.ts";
 import { type ConnectOptions, createConnector, goesDirect } from "./connect/connect.ts";
 import { ChatError, explain } from "./connect/failure.ts";
+import { listLiveWorkers } from "../store/workers.ts";
+import { editAlerts } from "./alerts/edit-alert.ts";
+import { listShownAlerts } from "./alerts/shown.ts";
+import { findButtonObstacle, type Obstacle } from "./buttons/obstacle.ts";
 import { writeAlert } from "./alerts/write-alert.ts";
 import { sendAlert } from "./alerts/send-alert.ts";
 import type { Sender } from "./connect/sender.ts";
@@ -24,15 +28,37 @@ interface Task {
   run(sender: Sender, onSent: () => void): Promise<void>;
 }
 
+export interface CourierOptions extends ConnectOptions {
+  /** Present only inside the gateway. Other processes go by what a gateway last reported. */
+  findButtonObstacle?: () => Obstacle | null;
+}
+
+async function canOfferButtons(board: Board, settings: Settings, options: CourierOptions): Promise<boolean> {
+  if (options.findButtonObstacle?.() === null) return true;
+  return findButtonObstacle(settings, await board.store.read(listLiveWorkers)) === null;
+}
+
 async function taskFor(
   board: Board,
   settings: Settings,
   delivery: Delivery,
   lease: Lease,
+  options: CourierOptions,
 ): Promise<Task | null> {
   const { store } = board;
+  const seq = delivery.bulletinSeq;
+  const withButtons = delivery.kind === "alert" && (await canOfferButtons(board, settings, options));
+  if (delivery.kind === "alert" && delivery.payload.reason === "edit" && seq !== null) {
+    const [shown] = await store.read((tx) => listShownAlerts(tx, seq));
+    if (!shown) return null;
+    return {
+      target: { channel: shown.channel, setting: "escalationChannel" },
+      run: (sender, onSent) =>
+        editAlerts({ store, sender, delivery, lease, onSent }, settings, seq, withButtons),
+    };
+  }
   if (delivery.kind === "alert" || delivery.kind === "notify") {
-    const alert = await store.read((tx) => writeAlert(tx, settings, delivery));
+    const alert = await store.read((tx) => writeAlert(tx, settings, delivery, withButtons));
     return (
       alert && {
         target: alert.target,
@@ -40,7 +66,6 @@ async function taskFor(
       }
     );
   }
-  const seq = delivery.bulletinSeq;
   if (seq === null) return null;
   const { bulletin } = await store.read((tx) => loadBulletin(tx, seq));
   const target = findTarget(settings, bulletin.board, "bulletinBoardChannel");
@@ -81,14 +106,14 @@ function toReport({ failure }: ChatError, { setting }: Target, delivery: Deliver
 /** Threads, alerts and closing notices each have a courier, so that none queues behind another. */
 export function chatCouriers(
   board: Board,
-  options: ConnectOptions = {},
+  options: CourierOptions = {},
   connect = createConnector(options),
 ): Courier[] {
   const inHand = new Map<string, number>();
 
   async function deliver(delivery: Delivery, lease: Lease): Promise<Report> {
     const settings = board.settings();
-    const task = await taskFor(board, settings, delivery, lease);
+    const task = await taskFor(board, settings, delivery, lease, options);
     if (!task) return { type: "moot" };
     const { channel } = task.target;
     const busy = inHand.get(channel) ?? 0;

@@ -10,6 +10,7 @@ import { redact } from "../config/redact.ts";
 import { type Env, GROUPS_FILE, listClosures, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { listHostedAgents, listLiveWorkers } from "../store/workers.ts";
 import { checkAgents } from "./agents.ts";
+import { checkButtons } from "./buttons.ts";
 import { checkDatabase } from "./database.ts";
 import { type Check, error, type Finding, ok, orOk, warning } from "./finding.ts";
 import { checkGuards, listGatewayHooks } from "./guards.ts";
@@ -121,5 +122,6 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
       ...((await attempt("guards", () => checkGuards(board, listGatewayHooks(stored.workers)))) ?? []),
     );
   findings.push(...((await attempt("chat", () => checkChannels(settings))) ?? []));
+  if (stored) findings.push(...checkButtons(settings, stored.workers));
   return findings.map((finding) => ({ ...finding, message: redact(finding.message, settings.secrets) }));
 }

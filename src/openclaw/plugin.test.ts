@@ -30,6 +30,7 @@ function register(entry = plugin) {
     registerHttpRoute: ignore,
     registerGatewayMethod: ignore,
     registerCommand: ignore,
+    registerInteractiveHandler: ignore,
     on: ignore,
   });
   return tools;

@@ -8,6 +8,7 @@ import { runWorker } from "../delivery/run-worker.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
 import { outsideWakers } from "../wakers/outside.ts";
 import { watchActivity } from "./wakes/activity.ts";
+import { watchButtons } from "./chat/buttons.ts";
 import { hostChannels } from "./chat/channels.ts";
 import { hookWarningChore } from "./host/hook-warning.ts";
 import { createHostBoard } from "./host/host-board.ts";
@@ -48,23 +49,26 @@ export function startService(api: PluginApi): Service {
     worker.nudge();
   });
   const waker = createHostWaker(ways, { board, busy: activity.busy, warn });
+  const buttons = watchButtons(board, () => runtime.config.current(), process.env);
   const worker = runWorker({
     board,
     role: "gateway",
     couriers: [
       ...couriersFor(board, waker, ...outsideWakers(board, process.env)),
-      ...chatCouriers(board, { host: hostChannels(runtime) }),
+      ...chatCouriers(board, { host: hostChannels(runtime), findButtonObstacle: buttons.findObstacle }),
     ],
     chores: [
       hookWarningChore(runtime, warn),
       registerGatewayChore(board, runtime.state.resolveStateDir()),
       deleteIdleSessionsChore(runtime, warn),
       leaveBriefingsChore(api, board, waker),
+      buttons.chore,
       digestChore(board),
       pruneChore(board),
     ],
     facts: () => ({
       hostVersion: runtime.version,
+      buttonObstacle: buttons.findObstacle(),
       hookPermission: !missingHookSetting(runtime.config.current()),
     }),
     warn,

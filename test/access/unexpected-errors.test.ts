@@ -69,6 +69,7 @@ it("the plugin gives the stack to the host's logger", async () => {
     registerHttpRoute: ignore,
     registerGatewayMethod: ignore,
     registerCommand: ignore,
+    registerInteractiveHandler: ignore,
     on: ignore,
   });
   breakList();

@@ -146,7 +146,7 @@ describe("the escalation channel", () => {
     }
     await rig.deliver();
     const own = ownOf(rig.inChannel("alerts"));
-    expect(own.match(/agent-\d+(?=: oppose)/g).toSorted()).toEqual(subscribers.toSorted());
+    expect([...new Set(own.match(/agent-\d+(?=: oppose)/g))].toSorted()).toEqual(subscribers.toSorted());
     expect(own).toMatch(new RegExp(`cut short[^]*/bulletin show ${id}`));
     expect(rig.inChannel("alerts").length).toBeLessThan(10);
   });
@@ -160,9 +160,17 @@ describe("the escalation channel", () => {
     rig.chat.fault = () => (rig.chat.messages.length > 0 ? "down" : null);
     await rig.runFor(5000);
     await rig.ok("operator", "rule", { bulletinId: id, verdict: "reject", reason: "No." });
+    rig.chat.fault = ({ method }) => (method === "PATCH" ? "down" : null);
+    await rig.runFor(60_000);
+    const [_excerpt, ...quoted] = linesOf(quotedOf(rig.inChannel("alerts")));
+    expect(quoted).toEqual([...linesOf(response), "The plan."]);
+
+    const { length } = rig.inChannel("alerts");
     rig.chat.fault = () => null;
     await rig.deliver();
-    expect(linesOf(quotedOf(rig.inChannel("alerts")))).toEqual([...linesOf(response), "The plan."]);
+    expect(rig.inChannel("alerts")).toHaveLength(length);
+    expect(rig.inChannel("alerts")[0].own).toContain("Rejected by");
+    expect(ownOf(rig.inChannel("alerts"))).not.toContain("/bulletin rule");
   });
 });
 

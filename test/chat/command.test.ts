@@ -144,8 +144,12 @@ it("settles a bulletin with each command that its alert gave, whatever the optio
       .inChannel("alerts")
       .at(-1)
       .own.match(/\/bulletin rule .* approve .*/g);
-    await rig.type(commands[index]);
-    expect(await rig.show(id)).toMatchObject({ approved: true, choice: option, closedBy: { note: "WHY" } });
+    await rig.type(commands[index].replace("WHY", "It is best."));
+    expect(await rig.show(id)).toMatchObject({
+      approved: true,
+      choice: option,
+      closedBy: { note: "It is best." },
+    });
   }
 });
 

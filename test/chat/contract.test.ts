@@ -56,6 +56,9 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     await rig.respond("ada", id, "oppose", { response: HOSTILE });
     await rig.respond("bo", id, "align", { response: "Yes." });
     await rig.deliver();
+    const pinging = rig.chat.messages.filter(({ pings }) => pings.length > 0);
+    expect(pinging).toEqual([rig.inChannel("alerts")[0]]);
+    expect(new Set(pinging[0].pings)).toEqual(new Set([rig.chat.operator]));
     await rig.ok("lead", "update", { bulletinId: id, action: "withdraw" });
     await rig.deliver();
 
@@ -69,9 +72,9 @@ describe.each(EVERY_WAY)("$name", ({ start }) => {
     ]);
     expect(linesOf(quotedOf(rig.inChannel("notices")))).toEqual(hostile);
     expect(ownOf(rig.inChannel("notices"))).toContain(topic);
-    const pinging = rig.chat.messages.filter(({ pings }) => pings.length > 0);
-    expect(pinging).toEqual([rig.inChannel("alerts")[0]]);
-    expect(new Set(pinging[0].pings)).toEqual(new Set([rig.chat.operator]));
+    expect(rig.chat.messages.flatMap(({ pings }) => pings).filter((id) => id !== rig.chat.operator)).toEqual(
+      [],
+    );
   });
 
   it("lets no text pass for a ruling or for another agent's answer", async () => {

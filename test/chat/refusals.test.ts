@@ -78,7 +78,7 @@ describe("a slow send through the host", () => {
     const sender = await connect(() => new Promise((resolve) => setTimeout(resolve, 180_000)));
     const sent = sender.send("chat_id:1", part, attempt);
     await vi.runAllTimersAsync();
-    await expect(sent).resolves.toBeUndefined();
+    await expect(sent).resolves.toBeNull();
   });
 
   it.each([

@@ -6,7 +6,10 @@ import { NOON_MS, testBoard } from "../support/board.ts";
 const CHAT_KINDS = ["thread", "alert", "notify"];
 
 /** A real board and worker, sending through the real client library to a stand-in, all on one fake clock. */
-export async function chatRig(start, { settings = {}, timeoutMs = 50_000, home = undefined } = {}) {
+export async function chatRig(
+  start,
+  { settings = {}, timeoutMs = 50_000, home = undefined, buttons = false } = {},
+) {
   // The stand-ins and Discord's library read the system's date.
   vi.useFakeTimers({ toFake: ["Date"], now: NOON_MS });
   onTestFinished(() => void vi.useRealTimers());
@@ -20,10 +23,17 @@ export async function chatRig(start, { settings = {}, timeoutMs = 50_000, home =
   };
   const board = testBoard({ settings: { ...base, ...settings }, home });
   const startWorker = () =>
-    board.worker(chatCouriers(board.board, { host: chat.host, timeoutMs }), {
-      chores: [digestChore(board.board)],
-      random: () => 1,
-    });
+    board.worker(
+      chatCouriers(board.board, {
+        host: chat.host,
+        timeoutMs,
+        ...(buttons && { findButtonObstacle: () => null }),
+      }),
+      {
+        chores: [digestChore(board.board)],
+        random: () => 1,
+      },
+    );
   const worker = startWorker();
 
   function advance(ms: number) {

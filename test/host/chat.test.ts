@@ -87,7 +87,10 @@ it("follows a deliberation through the host's channel, and settles it from the p
 
   await expect.poll(() => sent("group:alerts", id)).toMatchObject([{ pings: [OPERATOR] }]);
   const [alert] = await sent("group:alerts", id);
-  const [reply] = await type(OPERATOR, /\/bulletin rule .* reject .*/.exec(alert.own)[0]);
+  const [reply] = await type(
+    OPERATOR,
+    /\/bulletin rule .* reject .*/.exec(alert.own)[0].replace("WHY", "No."),
+  );
   expect(reply.text).toContain("Your ruling is recorded");
   expect((await show(id)).closedBy).toMatchObject({ name: `signal:${OPERATOR}`, verdict: "reject" });
   await expect.poll(async () => (await sent("group:notices", id))[0]?.own).toContain("closed as manual");

@@ -18,6 +18,7 @@ import {
 } from "../../store/outbox/enqueue.ts";
 import { saveOrigin } from "../../store/origins.ts";
 import { updateBulletin } from "../../store/save-bulletin.ts";
+import { enqueueAlertEdit } from "../../store/shown-alerts.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
 import { markUnread } from "../../store/unread.ts";
@@ -137,6 +138,8 @@ export async function announce(
   if (after.bulletin.heldCall) await deferNoticesToHook(tx, after.seq);
   await indexChange(tx, after.seq, events);
   await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
+  if (before?.waitingOn === "operator" || before?.waitingOn === "poster")
+    await enqueueAlertEdit(tx, after.seq);
 }
 
 const endsWait = (event: BulletinEvent) => event.type === "escalated" || event.type === "closed";

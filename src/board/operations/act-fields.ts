@@ -1,3 +1,5 @@
+import { BLANKS } from "../../account/next-steps.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { uncapitalize } from "../arguments/flags.ts";
 import type { Fields } from "../arguments/arguments.ts";
 import { type Field, flag, line, list, oneOf, required, shown, text } from "../arguments/fields.ts";
@@ -17,8 +19,21 @@ import {
 
 const MAX_CONDITIONS = 20;
 
+/** Refuses the blank of a printed command that was pasted unedited. */
+const filledIn = (field: Field<string, false>): Field<string, false> => ({
+  ...field,
+  read(value, name) {
+    const given = field.read(value, name);
+    if (!Object.values(BLANKS).includes(given.trim())) return given;
+    throw new BulletinError(
+      "invalid_argument",
+      `${name} is still the placeholder ${given.trim()}, so nothing was done. Put your own words in its place.`,
+    );
+  },
+});
+
 const note = (description: string, label: string, hint = "") =>
-  shown(text(description, MAX_NOTE), { label, hint });
+  shown(filledIn(text(description, MAX_NOTE)), { label, hint });
 const agents = shown(required(subscribers("Agents or groups.")), {
   positional: true,
   label: "Agents or groups",
@@ -77,7 +92,7 @@ export const ACTIONS = {
     done: "Amended. Earlier answers no longer count.",
     fields: {
       topic: topic("The new topic."),
-      body: body("The whole new body."),
+      body: filledIn(body("The whole new body.")),
       options: options("The new options."),
       // An empty list cannot say this, since models send one for every list that they leave alone.
       removeOptions: shown(flag("Leave it with no options."), { label: "Remove the options" }),

@@ -1,4 +1,7 @@
 import type { Lease } from "../../delivery/courier.ts";
+import { latestChangeId } from "../../store/history.ts";
+import { enqueueAlertEdit, saveShownAlert } from "../../store/shown-alerts.ts";
+import type { ShownAlert } from "./shown.ts";
 import { makeLaneDue } from "../../store/outbox/lanes.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Store, Tx } from "../../store/store.ts";
@@ -9,7 +12,7 @@ import { type Alert, threadUrl } from "./write-alert.ts";
 import type { Message } from "../format/message.ts";
 import { sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Sender } from "../connect/sender.ts";
-import { split } from "../format/split.ts";
+import { type Format, split } from "../format/split.ts";
 
 /** How long an alert waits for its thread's link. It is short, so that a failing thread cannot delay alerts. */
 const LINK_PATIENCE_MS = 3000;
@@ -20,6 +23,9 @@ interface Progress {
   /** Kept once a message of several parts is under way, since the bulletin may change between them. */
   message?: Message;
   sent?: number;
+  messageIds?: string[];
+  /** Whether an attempt may have left buttons or commands in the channel. */
+  asked?: boolean;
 }
 
 /** Whether the thread is yet to be opened. If so, it is tried now, however long its backoff has grown. */
@@ -54,7 +60,30 @@ async function awaitLink(
   throw new ChatError({ kind: "wait", afterMs: LINK_POLL_MS });
 }
 
-export async function sendAlert(job: AlertJob, { target, message: current }: Alert): Promise<void> {
+/** The buttons go under the last part, below all that should be read first. */
+export function splitWithButtons(message: Message, format: Format): Message[] {
+  const parts = split(message, format);
+  return parts.map((part, index) =>
+    index === parts.length - 1 ? { ...part, buttons: message.buttons } : part,
+  );
+}
+
+/** Records where the alert is. It is edited at once if what was sent may be out of date already. */
+async function remember(
+  { store, delivery }: AlertJob,
+  shown: ShownAlert,
+  version: number | null,
+): Promise<void> {
+  const seq = delivery.bulletinSeq;
+  if (seq === null) return;
+  await store.write(async (tx) => {
+    await tx.lock("history");
+    await saveShownAlert(tx, seq, shown.key, JSON.stringify(shown));
+    if (version !== (await latestChangeId(tx, seq))) await enqueueAlertEdit(tx, seq);
+  });
+}
+
+export async function sendAlert(job: AlertJob, { target, message: current, asking }: Alert): Promise<void> {
   const { sender, delivery, lease } = job;
   let progress = (delivery.progress ?? {}) as Progress;
   const keep = (change: Progress): Promise<void> =>
@@ -64,15 +93,23 @@ export async function sendAlert(job: AlertJob, { target, message: current }: Ale
   const url = seq !== null && sender.threads ? await awaitLink(job, seq, progress) : null;
   const message = progress.message ?? current;
   // The link goes last, so that earlier parts stay the same if it appears between two attempts.
-  const parts = split({ ...message, blocks: [...message.blocks, ...linkBlocks(url)] }, sender.format);
+  const parts = splitWithButtons(
+    { ...message, blocks: [...message.blocks, ...linkBlocks(url)] },
+    sender.format,
+  );
+  // Discord answers a repeat with the earlier attempt's message, whose text may be older.
+  const isRepeat = progress.asked === true;
+  if (asking?.waiting && sender.edit && !isRepeat) await keep({ asked: true });
+  const messageIds = [...(progress.messageIds ?? [])];
   if (parts.length > 1 && !progress.message) await keep({ message });
   try {
     for (const [index, part] of parts.entries()) {
       if (index < (progress.sent ?? 0)) continue;
       const attempt = { key: `${delivery.key}/${index}`, signal: lease.signal };
-      await sendOrExplain(part, (message) => sender.send(target.channel, message, attempt));
+      const id = await sendOrExplain(part, (message) => sender.send(target.channel, message, attempt));
+      if (id !== null) messageIds.push(id);
       job.onSent();
-      if (index + 1 < parts.length) await keep({ sent: index + 1 });
+      if (index + 1 < parts.length) await keep({ sent: index + 1, messageIds });
     }
   } catch (error) {
     // A resent dead letter may go to another channel, which must get all of it.
@@ -81,4 +118,15 @@ export async function sendAlert(job: AlertJob, { target, message: current }: Ale
     else if (failedAs(error, "retry")) await keep({ linkAskedAtMs: undefined });
     throw error;
   }
+  if (!asking || !progress.asked) return;
+  const { platform, alert, version } = asking;
+  const shown = {
+    key: delivery.key,
+    platform,
+    channel: target.channel,
+    messageIds,
+    alert,
+    buttons: message.buttons ?? [],
+  };
+  await remember(job, shown, isRepeat ? null : version);
 }

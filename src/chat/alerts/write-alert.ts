@@ -1,15 +1,21 @@
 import { DEFAULT_BOARD, type Settings } from "../../config/settings.ts";
-import { loadBulletin } from "../../store/load-bulletins.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Tx } from "../../store/store.ts";
-import { readDetail } from "../../views/detail.ts";
+import { offerButtons, type Seen } from "../buttons/offer.ts";
 import { type Target, findTarget } from "../connect/channels.ts";
 import { channelId } from "../connect/connect.ts";
-import { alertMessage, digestMessage, noticeMessage, wakeCapMessage } from "../content/alerts.ts";
+import {
+  type Alert as AlertContent,
+  alertMessage,
+  digestMessage,
+  isStillWaiting,
+  noticeMessage,
+  wakeCapMessage,
+} from "../content/alerts.ts";
 import { findWaiting } from "./digest.ts";
 import { loadThreadProgress } from "../threads/progress.ts";
 import type { Message } from "../format/message.ts";
-import { CHAT_READER } from "../threads/past.ts";
+import { readSeen } from "./shown.ts";
 import { getTraits } from "../connect/platform-traits.ts";
 
 const DIGEST_ENTRIES = 25;
@@ -18,9 +24,22 @@ const DIGEST_ENTRIES = 25;
 export interface Alert {
   target: Target;
   message: Message;
+  /** Present if it asked for a decision, and so must be edited when the bulletin changes. */
+  asking?: { platform: string; alert: AlertContent; version: number; waiting: boolean };
 }
 
-const detailAt = async (tx: Tx, seq: number) => readDetail(tx, await loadBulletin(tx, seq), CHAT_READER);
+const listMentions = ({ operators, platform }: Settings): string[] =>
+  operators.filter((id) => getTraits(platform).userId.test(id));
+
+export function writeWaitingAlert(
+  settings: Settings,
+  alert: AlertContent,
+  seen: Seen,
+  withButtons: boolean,
+): Message {
+  const buttons = withButtons ? offerButtons(seen).map(({ label, data }) => ({ label, data })) : [];
+  return { ...alertMessage(alert, seen.detail, listMentions(settings)), buttons };
+}
 
 export const threadUrl = async (tx: Tx, seq: number): Promise<string | null> =>
   (await loadThreadProgress(tx, seq))?.thread?.url ?? null;
@@ -31,7 +50,7 @@ async function writeDigest(tx: Tx, settings: Settings, channel: string): Promise
   if (!target) return null;
   const entries = [];
   for (const { seq } of waiting.slice(0, DIGEST_ENTRIES))
-    entries.push({ detail: await detailAt(tx, seq), url: await threadUrl(tx, seq) });
+    entries.push({ detail: (await readSeen(tx, seq)).detail, url: await threadUrl(tx, seq) });
   return { target, message: digestMessage(entries, waiting.length) };
 }
 
@@ -40,13 +59,14 @@ export async function writeAlert(
   tx: Tx,
   settings: Settings,
   delivery: Delivery<"alert" | "notify">,
+  withButtons = false,
 ): Promise<Alert | null> {
   const { kind, payload, bulletinSeq } = delivery;
   if (kind === "alert" && payload.reason === "digest") return writeDigest(tx, settings, payload.channel);
-  const detail = bulletinSeq === null ? null : await detailAt(tx, bulletinSeq);
+  const seen = bulletinSeq === null ? null : await readSeen(tx, bulletinSeq);
   if (kind === "notify") {
     const target = { channel: channelId(settings, payload.target), setting: "closedNotify" };
-    return detail && { target, message: noticeMessage(detail) };
+    return seen && { target, message: noticeMessage(seen.detail) };
   }
   if (payload.reason === "wake_cap") {
     const [target] = [DEFAULT_BOARD, ...settings.boards.keys()].flatMap(
@@ -54,8 +74,16 @@ export async function writeAlert(
     );
     return target ? { target, message: wakeCapMessage(payload.maxWakesPerDay) } : null;
   }
-  const target = detail && findTarget(settings, detail.board, "escalationChannel");
-  if (!target || payload.reason === "digest") return null;
-  const operators = settings.operators.filter((id) => getTraits(settings.platform).userId.test(id));
-  return { target, message: alertMessage(payload, detail, operators) };
+  const target = seen && findTarget(settings, seen.detail.board, "escalationChannel");
+  if (!target || payload.reason === "digest" || payload.reason === "edit") return null;
+  const waiting = isStillWaiting(payload, seen.detail);
+  const message = waiting
+    ? writeWaitingAlert(settings, payload, seen, withButtons)
+    : alertMessage(payload, seen.detail, listMentions(settings));
+  if (payload.reason !== "escalated" && payload.reason !== "poster_asked") return { target, message };
+  return {
+    target,
+    message,
+    asking: { platform: settings.platform, alert: payload, version: seen.version, waiting },
+  };
 }

@@ -4,7 +4,7 @@ export type Failure =
   | { kind: "wait"; afterMs: number }
   /** It may work later, and it may have worked already. */
   | { kind: "retry"; cause: string; timedOut?: boolean }
-  /** The thread was deleted or can no longer be written to. */
+  /** The thread or message was deleted or can no longer be written to. */
   | { kind: "gone"; cause: string }
   /** It cannot work until someone acts. `channel` stands for whichever setting named the channel. */
   | { kind: "permanent"; cause: string; setting: FaultySetting; remedy: string; aboutText?: true };

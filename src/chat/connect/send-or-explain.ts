@@ -7,7 +7,10 @@ export const BARE_TITLE = "Bulletin";
 
 const isQuoted = ({ kind }: Block): boolean => kind === "quote" || kind === "code";
 
-/** Versions of a message that hold less and less of what others wrote: no quotes, then no topic, then nothing. */
+/**
+ * Versions of a message that hold less and less of what others wrote: no quotes, then no topic, then nothing.
+ * They have no buttons, since nobody should rule on text unseen.
+ */
 function listPlainerVersions({ title, blocks }: Message): Message[] {
   const unquoted = [NOTICE, ...blocks.filter((block) => !isQuoted(block))];
   const [beforeTopic = title] = title.split(" · ");
@@ -20,7 +23,10 @@ function listPlainerVersions({ title, blocks }: Message): Message[] {
 }
 
 /** One text that a platform will not take must not stop the rest of a thread, or hide an escalation. */
-export async function sendOrExplain(part: Message, send: (message: Message) => Promise<void>): Promise<void> {
+export async function sendOrExplain<Sent>(
+  part: Message,
+  send: (message: Message) => Promise<Sent>,
+): Promise<Sent> {
   let refusal: unknown;
   for (const version of [part, ...listPlainerVersions(part)]) {
     try {

@@ -37,7 +37,10 @@ export interface Threads {
 /** One platform, reached one way. Messages have been split to its `format`; failures are `ChatError`s. */
 export interface Sender {
   format: Format;
-  send(channel: string, part: Message, attempt: Attempt): Promise<void>;
+  /** Gives the message's id, or null where messages cannot be edited. */
+  send(channel: string, part: Message, attempt: Attempt): Promise<string | null>;
+  /** Replaces a message's text and buttons. It fails as `gone` if the message was deleted. */
+  edit?(channel: string, messageId: string, part: Message, signal: AbortSignal): Promise<void>;
   /** Null on a flat platform. */
   threads: Threads | null;
 }

@@ -103,6 +103,7 @@ export function connectThroughHost(channel: HostChannel, style: HostStyle, optio
         channel.sendText(to, renderMarkdown(part, dialect), signal),
       ).catch((error: unknown) => Promise.reject(countTimeout(key, error)));
       timeouts.delete(key);
+      return null;
     },
     threads: null,
   };

@@ -9,7 +9,8 @@ import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { type Block, command, label, line, type Message } from "../format/message.ts";
-import { settlingCommands } from "./commands.ts";
+import { settlingCommands, showCommand } from "./commands.ts";
+import { takeLead } from "./lead.ts";
 import { outcomeMessage, quoteBlocks, sectionBlocks } from "./outcome.ts";
 import { formatHeading, formatTime, stateIcon } from "./phrases.ts";
 
@@ -46,10 +47,18 @@ export function questionBlocks(detail: Detail, room = BRIEF_ROOM): Block[] {
   ];
 }
 
+/** Whether the wait for a decision that the alert announces is still going on. */
+export const isStillWaiting = ({ event }: Alert, detail: Detail): boolean =>
+  (event.type === "escalated" || event.type === "poster_asked") &&
+  detail.status === "open" &&
+  detail.waitingOn === (event.type === "escalated" ? "operator" : "poster") &&
+  event.deadlineMs === Date.parse(detail.deadline ?? "");
+
 /** What happened, where the bulletin's present state does not say it. */
-function describeNews({ reason, event, actor }: Alert, detail: Detail): string | null {
+function describeNews(alert: Alert, detail: Detail): string | null {
+  const { reason, event, actor } = alert;
   const who = actor ? nameActor(actor) : "its poster";
-  const current = "deadlineMs" in event && event.deadlineMs === Date.parse(detail.deadline ?? "");
+  const current = isStillWaiting(alert, detail);
   if (event.type === "dissent_alerted")
     return `⚠️ Dissent in the ${event.round} round: ${listNames(event.opposers)} oppose`;
   if (event.type === "escalated" && !current)
@@ -71,24 +80,37 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
     giveAccount(detail),
     alert.event.type === "answered" ? alert.event.vote : null,
   );
-  const { title, blocks } = outcomeMessage(
-    detail,
-    account,
-    alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM,
-  );
+  const needsReader = detail.status === "open" || alert.reason === "late_objection";
+  const { lead, rest } = needsReader ? takeLead(account) : { lead: [], rest: account };
+  const { title, blocks } = outcomeMessage(detail, rest, alert.reason === "closed" ? BRIEF_ROOM : ALERT_ROOM);
   const news = describeNews(alert, detail);
   const escalated = alert.reason === "escalated" && news === null;
   return {
     title: formatHeading(detail),
     blocks: [
+      // A phone's notification shows only the first lines.
+      ...(news ? [label(news), ...lead, line(title)] : [...lead, label(title)]),
       ...(escalated ? mentions(operators) : []),
-      ...(news ? [label(news), line(title)] : [label(title)]),
       ...blocks,
       ...(detail.status === "open" ? questionBlocks(detail) : []),
       ...(alert.reason === "amended" ? [] : settlingCommands(detail)),
       line(escalated ? staleSentence(detail) : ""),
     ],
   };
+}
+
+/** What an alert becomes once it needs no decision: in full, and then ever shorter. */
+export function endedAlertMessages(ending: string, detail: Detail): Message[] {
+  const { title, blocks } = outcomeMessage(detail, giveAccount(detail), BRIEF_ROOM);
+  // An open bulletin has moved on, and this alert will not follow it.
+  const bodies =
+    detail.status === "closed"
+      ? [
+          [line(title), ...blocks, ...questionBlocks(detail)],
+          [line(title), showCommand(detail.id)],
+        ]
+      : [[line("This alert no longer applies."), showCommand(detail.id)]];
+  return bodies.map((body) => ({ title: formatHeading(detail), blocks: [label(ending), ...body] }));
 }
 
 /** For `closedNotify`, whose readers may never have seen the thread. */

@@ -12,10 +12,20 @@ export type Block =
   | { kind: "link"; label: string; url: string }
   | { kind: "mention"; userIds: string[] };
 
+/** OpenClaw hands us the taps whose data starts with this and a colon. */
+export const BUTTON_NAMESPACE = "bulletin";
+
+export interface Button {
+  label: string;
+  /** What a tap sends back. At most 64 bytes. */
+  data: string;
+}
+
 export interface Message {
   /** Written by the board and repeated on every part, so that no message starts with a user's text. */
   title: string;
   blocks: Block[];
+  buttons?: Button[];
 }
 
 /** Removes line breaks and direction overrides, with which a user's text could imitate or reorder the board's. */

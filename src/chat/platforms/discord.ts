@@ -20,7 +20,7 @@ import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
 import { type Dialect, escapeInline, fenced, prefixLines, renderMarkdown } from "../format/markdown.ts";
-import { mentionedIn, type Message } from "../format/message.ts";
+import { type Button, mentionedIn, type Message } from "../format/message.ts";
 import type { Attempt, Connection, DirectSender, Opening, Thread } from "../connect/sender.ts";
 import { messageOf } from "../../common/errors.ts";
 
@@ -28,6 +28,9 @@ const TEXT_LIMIT = 2000;
 const NAME_LIMIT = 100;
 const WEEK_MINUTES = 10_080;
 const SUPPRESS_EMBEDS = 4;
+const COMPONENT = { row: 1, button: 2 };
+const GREY_BUTTON = 2;
+const ROW_LENGTH = 5;
 const TEXT_TYPES = [0, 5];
 const FORUM_TYPES = [15, 16];
 const THREAD_TYPES = [10, 11, 12];
@@ -35,6 +38,7 @@ const REQUIRE_TAG = 16;
 const CODE = {
   unknownChannel: 10003,
   unknownMessage: 10008,
+  othersMessage: 50005,
   archived: 50083,
   exists: 160004,
   locked: 160005,
@@ -73,7 +77,7 @@ function classify(error: unknown, inThread: boolean): Failure {
   const cause = `Discord answered ${status}${code ? ` (${error.message}, code ${code})` : ""}`;
   if (status === 401) return permanent(cause, "botToken", "it is wrong or was reset");
   if (!code) return byHttpStatus(status, cause);
-  const lost = [CODE.unknownChannel, CODE.unknownMessage, CODE.archived, CODE.locked];
+  const lost = [CODE.unknownChannel, CODE.unknownMessage, CODE.othersMessage, CODE.archived, CODE.locked];
   if (inThread && lost.includes(Number(code))) return { kind: "gone", cause };
   if (BAD_TEXT_CODES.includes(Number(code))) return textRefused(cause);
   if (status === 403) return permanent(cause, "channel", `the bot needs ${PERMISSIONS} there`);
@@ -90,10 +94,24 @@ function snowflake(channel: string): string {
   throw new ChatError(permanent(`"${channel}" is not a Discord channel id`, "channel", remedy));
 }
 
+/** OpenClaw takes only the taps whose id has this form. */
+const toRows = (buttons: Button[]) =>
+  Array.from({ length: Math.ceil(buttons.length / ROW_LENGTH) }, (_, row) => ({
+    type: COMPONENT.row,
+    components: buttons.slice(row * ROW_LENGTH, (row + 1) * ROW_LENGTH).map(({ label, data }) => ({
+      type: COMPONENT.button,
+      style: GREY_BUTTON,
+      label,
+      custom_id: `occomp:cid=${data}`,
+    })),
+  }));
+
 const toRequestBody = (message: Message) => ({
   content: renderMarkdown(message, dialect),
   allowed_mentions: { parse: [], users: mentionedIn(message) },
   flags: SUPPRESS_EMBEDS,
+  // An edit that leaves this out keeps the old buttons.
+  components: toRows(message.buttons ?? []),
 });
 
 function listNeededPermissions({ type }: Channel, use: "threads" | "messages"): Permission[] {
@@ -145,6 +163,11 @@ export function connect(connection: Connection): DirectSender {
         return create();
       });
     });
+  }
+
+  async function edit(channel: string, messageId: string, part: Message, signal: AbortSignal): Promise<void> {
+    const route = `/channels/${channel}/messages/${messageId}` as const;
+    await api({ signal, inThread: true }, RequestMethod.Patch, route, toRequestBody(part));
   }
 
   /** A forum post takes no nonce, so a retry first looks for the post that the earlier attempt may have made. */
@@ -207,7 +230,8 @@ export function connect(connection: Connection): DirectSender {
 
   return {
     format: { limit: TEXT_LIMIT, render: (message) => renderMarkdown(message, dialect) },
-    send: async (channel, part, attempt) => void (await post(channel, part, attempt)),
+    send: async (channel, part, attempt) => (await post(channel, part, attempt)).id,
+    edit,
     threads: {
       async open(opening): Promise<Thread> {
         const channel = await channelFor(opening.channel, "threads", opening.signal);
@@ -219,10 +243,8 @@ export function connect(connection: Connection): DirectSender {
       },
       reply: async (thread, part, attempt) =>
         void (await post(thread.id ?? thread.channel, part, attempt, true)),
-      async editCard({ channel, cardId, cardInside }, card, signal) {
-        const route = `/channels/${cardInside ? cardId : channel}/messages/${cardId}` as const;
-        await api({ signal, inThread: true }, RequestMethod.Patch, route, toRequestBody(card));
-      },
+      editCard: ({ channel, cardId, cardInside }, card, signal) =>
+        edit(cardInside ? cardId : channel, cardId, card, signal),
     },
     checkToken: async (signal) =>
       `Discord knows the bot as ${(await api<{ username: string }>({ signal }, RequestMethod.Get, "/users/@me")).username}.`,

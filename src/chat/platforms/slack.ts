@@ -30,7 +30,7 @@ const TOKEN_ERRORS = /^(not_authed|invalid_auth|account_inactive|token_\w+|not_a
 const PASSING_ERRORS =
   /^(internal_error|fatal_error|service_unavailable|request_timeout|team_added_to_org|org_login_required)$/;
 const THREAD_ERRORS =
-  /^(thread_not_found|message_not_found|cannot_reply_to_message|restricted_action_thread_locked)$/;
+  /^(thread_not_found|message_not_found|cant_update_message|edit_window_closed|cannot_reply_to_message|restricted_action_thread_locked)$/;
 
 const escape = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -78,9 +78,17 @@ function richText(block: Block): RichTextBlockElement {
 
 function toRequestBody(message: Message) {
   const elements = [richText({ kind: "label", text: message.title }), ...message.blocks.map(richText)];
+  const buttons = (message.buttons ?? []).map(({ label, data }) => ({
+    type: "button" as const,
+    text: { type: "plain_text" as const, text: label, emoji: false },
+    action_id: data,
+  }));
   return {
     text: plainText(message),
-    blocks: [{ type: "rich_text" as const, elements }],
+    blocks: [
+      { type: "rich_text" as const, elements },
+      ...(buttons.length > 0 ? [{ type: "actions" as const, elements: buttons }] : []),
+    ],
     parse: "none" as const,
   };
 }
@@ -150,6 +158,12 @@ export function connect(connection: Connection): DirectSender {
       }),
     );
 
+  async function update(channel: string, ts: string, part: Message, signal: AbortSignal): Promise<void> {
+    await api({ signal, pace: EDIT_PACE, inThread: true }, ({ chat }) =>
+      chat.update({ ...toRequestBody(part), channel, ts }),
+    );
+  }
+
   /** Null if Slack gives no link. The thread works without one. */
   const linkTo = (channel: string, message_ts: string, signal: AbortSignal): Promise<string | null> =>
     api({ signal, inThread: true }, ({ chat }) => chat.getPermalink({ channel, message_ts })).then(
@@ -159,7 +173,15 @@ export function connect(connection: Connection): DirectSender {
 
   return {
     format: { limit: TEXT_LIMIT, render: plainText },
-    send: async (channel, part, { signal }) => void (await post(channel, part, signal)),
+    async send(named, part, { signal }) {
+      // An edit needs the channel's id, where the settings may have its name.
+      const { channel = named, ts } = await post(named, part, signal);
+      return `${channel} ${ts}`;
+    },
+    edit(named, messageId, part, signal) {
+      const [channel = named, ts = ""] = messageId.split(" ");
+      return update(channel, ts, part, signal);
+    },
     threads: {
       async open({ channel: named, card, step, saveStep, signal }): Promise<Thread> {
         // Slack takes a channel's name only for posting; its reply gives the id that the rest needs.
@@ -181,11 +203,7 @@ export function connect(connection: Connection): DirectSender {
           throw error;
         });
       },
-      async editCard({ channel, cardId }, card, signal) {
-        await api({ signal, pace: EDIT_PACE, inThread: true }, ({ chat }) =>
-          chat.update({ ...toRequestBody(card), channel, ts: cardId }),
-        );
-      },
+      editCard: ({ channel, cardId }, card, signal) => update(channel, cardId, card, signal),
     },
     async checkToken(signal) {
       const { user, team, response_metadata } = await api({ signal }, ({ auth }) => auth.test());

@@ -50,11 +50,21 @@ function html(block: Block): string {
 const render = (message: Message): string =>
   [html({ kind: "label", text: message.title }), ...message.blocks.map(html)].join("\n");
 
+/** One button a row, since a phone cuts the labels of buttons that share one. An edit without any removes them. */
+const toOptions = ({ buttons = [] }: Message) => ({
+  ...OPTIONS,
+  ...(buttons.length > 0 && {
+    reply_markup: {
+      inline_keyboard: buttons.map(({ label, data }) => [{ text: label, callback_data: data }]),
+    },
+  }),
+});
+
 // Telegram has no error codes finer than the HTTP status, so descriptions are all there is to go by.
 const says = (error: unknown, pattern: RegExp): boolean =>
   error instanceof GrammyError && pattern.test(error.description);
 const THREAD_GONE =
-  /thread not found|TOPIC_(CLOSED|DELETED|ID_INVALID)|message to (be replied|reply|edit) not found/i;
+  /thread not found|TOPIC_(CLOSED|DELETED|ID_INVALID)|message to (be replied|reply|edit) not found|message can't be edited/i;
 
 function classify(error: unknown, inThread: boolean): Failure {
   if (!(error instanceof GrammyError)) {
@@ -109,7 +119,7 @@ export function connect(connection: Connection): DirectSender {
     const reply_parameters = thread?.cardId && !thread.id ? { message_id: Number(thread.cardId) } : undefined;
     // Threads are for following along; only the escalation channel and notices should make a sound.
     const options = {
-      ...OPTIONS,
+      ...toOptions(part),
       message_thread_id,
       reply_parameters,
       disable_notification: thread !== undefined,
@@ -129,9 +139,21 @@ export function connect(connection: Connection): DirectSender {
     );
   }
 
+  async function edit(channel: string, messageId: string, part: Message, signal: AbortSignal): Promise<void> {
+    const { chat } = parseChannel(channel);
+    await api({ signal, pace: rateLimitFor(chat), inThread: true }, (signal) =>
+      bot
+        .editMessageText(chat, Number(messageId), render(part), toOptions(part), signal)
+        .catch((error: unknown) => {
+          if (!says(error, /message is not modified/)) throw error;
+        }),
+    );
+  }
+
   return {
     format: { limit: TEXT_LIMIT, render },
-    send: async (channel, part, { signal }) => void (await post(channel, part, signal)),
+    send: async (channel, part, { signal }) => String((await post(channel, part, signal)).message_id),
+    edit,
     threads: {
       async open({ channel: named, name, card, step, saveStep, signal }): Promise<Thread> {
         const { chat } = parseChannel(named);
@@ -156,16 +178,7 @@ export function connect(connection: Connection): DirectSender {
         return { channel, id, cardId, url: linkTo(chatId, cardId) };
       },
       reply: async (thread, part, { signal }) => void (await post(thread.channel, part, signal, thread)),
-      async editCard(thread, card, signal) {
-        const { chat } = parseChannel(thread.channel);
-        await api({ signal, pace: rateLimitFor(chat), inThread: true }, (signal) =>
-          bot
-            .editMessageText(chat, Number(thread.cardId), render(card), OPTIONS, signal)
-            .catch((error: unknown) => {
-              if (!says(error, /message is not modified/)) throw error;
-            }),
-        );
-      },
+      editCard: ({ channel, cardId }, card, signal) => edit(channel, cardId, card, signal),
     },
     checkToken: async (signal) =>
       `Telegram knows the bot as @${(await api({ signal }, (signal) => bot.getMe(signal))).username}.`,

@@ -93,7 +93,7 @@ export async function writeThread(job: ThreadJob): Promise<void> {
         if (index < (progress.sending?.parts ?? 0)) continue;
         const attempt = { key: keyOf(`${upTo}/${index}`), signal };
         const { thread } = progress;
-        await sendOrExplain(part, (message) =>
+        await sendOrExplain<unknown>(part, (message) =>
           threads && thread
             ? threads.reply(thread, message, attempt)
             : sender.send(channel, message, attempt),

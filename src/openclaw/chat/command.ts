@@ -1,12 +1,13 @@
 import type { Board } from "../../board/board.ts";
 import { reportFailure } from "../../board/call.ts";
+import { isListedOperator } from "../../chat/buttons/tap.ts";
 import { findByThread } from "../../chat/threads/progress.ts";
 import { renderMarkdown, ZERO_WIDTH_SPACE } from "../../chat/format/markdown.ts";
 import { type Message, quote } from "../../chat/format/message.ts";
 import { PLAIN_TRAITS } from "../../chat/connect/platform-traits.ts";
 import { type Format, split } from "../../chat/format/split.ts";
 import { hostDialect } from "../../chat/connect/through-host.ts";
-import { type Settings, SETTINGS_FILE } from "../../config/settings.ts";
+import { SETTINGS_FILE } from "../../config/settings.ts";
 import { runCommand } from "./run-command.ts";
 
 /** The host cuts a command's arguments to this length, without a word. */
@@ -38,10 +39,6 @@ const replyText = (parts: Message[]): string =>
     .join("\n\n")
     .replace(/MEDIA(?=:)|N(?=O_REPLY)|H(?=EARTBEAT_OK)/gi, `$&${ZERO_WIDTH_SPACE}`);
 
-/** An id means someone else on another platform. */
-const isListed = ({ channel, senderId }: CommandContext, { platform, operators }: Settings): boolean =>
-  channel === platform && operators.some((id) => id.toLowerCase() === senderId?.toLowerCase());
-
 async function bulletinOfThread(board: Board, context: CommandContext): Promise<string | null> {
   const { channel: platform, messageThreadId, from = "", to = "" } = context;
   if (messageThreadId === undefined || messageThreadId === "") return null;
@@ -61,7 +58,7 @@ export async function answerCommand(
   isOwner: boolean,
 ): Promise<string> {
   const { channel, senderId, args = "", commandBody } = context;
-  if (!isOwner && !isListed(context, board.settings())) {
+  if (!isOwner && !isListedOperator(board.settings(), channel, senderId)) {
     return refusal(
       `Only OpenClaw's owner and the operators in ${SETTINGS_FILE} may use /bulletin. ` +
         `Your id on ${channel} is ${senderId ?? "unknown"}.`,

@@ -1,5 +1,7 @@
 import type { Board } from "../../board/board.ts";
+import { BUTTON_NAMESPACE } from "../../chat/format/message.ts";
 import type { CommandContext } from "./command.ts";
+import type { TapContext } from "./tap.ts";
 
 export interface CommandApi {
   registerCommand(command: {
@@ -8,6 +10,11 @@ export interface CommandApi {
     acceptsArgs: boolean;
     requireAuth: boolean;
     handler(context: CommandContext): Promise<{ text: string }>;
+  }): void;
+  registerInteractiveHandler(registration: {
+    channel: string;
+    namespace: string;
+    handler(context: TapContext): Promise<{ handled: true }>;
   }): void;
 }
 
@@ -39,4 +46,15 @@ export function registerBulletinCommand(api: CommandApi, board: () => Board): vo
       return { text: await answerCommand(board(), context, await isOwner(context)) };
     },
   });
+  for (const channel of ["discord", "slack", "telegram"]) {
+    api.registerInteractiveHandler({
+      channel,
+      namespace: BUTTON_NAMESPACE,
+      async handler(context) {
+        const { replyToTap } = await import("./tap.ts");
+        await replyToTap(board, context);
+        return { handled: true };
+      },
+    });
+  }
 }

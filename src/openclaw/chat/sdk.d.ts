@@ -7,3 +7,10 @@ declare module "openclaw/plugin-sdk/command-auth-native" {
     senderIsOwner: boolean;
   };
 }
+
+declare module "openclaw/plugin-sdk/discord" {
+  export function registerBuiltDiscordComponentMessage(request: {
+    buildResult: { entries: object[]; modals: object[] };
+    ttlMs: number;
+  }): Promise<void>;
+}

@@ -11,7 +11,9 @@ export interface Payloads {
   alert:
     | { reason: AlertReason; event: RecordedEvent; actor: Actor | null }
     | { reason: "wake_cap"; maxWakesPerDay: number }
-    | { reason: "digest"; channel: string };
+    | { reason: "digest"; channel: string }
+    /** Brings the bulletin's earlier alerts up to date. */
+    | { reason: "edit" };
   notify: { target: string };
 }
 

@@ -39,7 +39,25 @@ const draw = (markdown: string): string =>
       block ?? escaped ?? url ?? span ?? (label ? `${label} (` : ""),
   );
 
-function read({ content, allowed_mentions: allowed }) {
+function readButtons(rows) {
+  const buttons = rows.flatMap((row) => row.components);
+  const valid =
+    rows.length <= 5 &&
+    rows.every(({ type, components }) => type === 1 && components.length >= 1 && components.length <= 5) &&
+    new Set(buttons.map((button) => button.custom_id)).size === buttons.length &&
+    buttons.every(
+      ({ type, style, label, custom_id: id }) =>
+        type === 2 &&
+        [1, 2, 3, 4].includes(style) &&
+        label?.length <= 80 &&
+        label.isWellFormed() &&
+        id?.length <= 100,
+    );
+  if (!valid) refuse(400, 50035, "Invalid Form Body");
+  return buttons.map(({ label, custom_id: data }) => ({ label, data }));
+}
+
+function read({ content, allowed_mentions: allowed, components }) {
   if (!content?.trim()) refuse(400, 50006, "Cannot send an empty message");
   if (content.length > 2000 || !content.isWellFormed()) refuse(400, 50035, "Invalid Form Body");
   if (allowed?.users?.some((id) => !/^\d+$/.test(id))) refuse(400, 50035, "Invalid Form Body");
@@ -47,6 +65,9 @@ function read({ content, allowed_mentions: allowed }) {
   const users = [...content.matchAll(/<@!?(\d+)>/g)].map((match) => match[1]);
   const lines = content.split("\n");
   return {
+    // An edit that names no components keeps the old ones.
+    ...(components && { buttons: readButtons(components) }),
+    text: draw(content),
     own: draw(lines.filter((line) => !line.startsWith("> ")).join("\n")),
     quoted: draw(lines.flatMap((line) => (line.startsWith("> ") ? [line.slice(2)] : [])).join("\n")),
     pings: [

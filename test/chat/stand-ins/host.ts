@@ -21,6 +21,7 @@ export function drawAsHost(markdown: string) {
   );
   const lines = drawn.replace(/\|\|(.*?)\|\|/g, "$1").split("\n");
   return {
+    text: lines.join("\n"),
     own: lines.filter((line) => !line.startsWith(BAR)).join("\n"),
     quoted: lines.flatMap((line) => (line.startsWith(BAR) ? [line.slice(BAR.length)] : [])).join("\n"),
     pings: [...drawn.matchAll(/(?:<[@!]|\B@|tg:\/\/user\?id=)([\w+]+)/g)].map((match) => match[1]),

@@ -12,6 +12,10 @@ export interface Shown {
   own: string;
   quoted: string;
   pings: string[];
+  /** `data` is what the platform sends back on a tap. */
+  buttons?: { label: string; data: string }[];
+  /** All of it in order, as a notification starts. */
+  text?: string;
 }
 
 export interface Reply {

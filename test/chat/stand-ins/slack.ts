@@ -19,11 +19,26 @@ const tooMany = (waitMs: number): Reply => ({
   body: { ok: false, error: "ratelimited" },
 });
 
+function readButtons({ elements }) {
+  const valid =
+    elements.length >= 1 &&
+    elements.length <= 25 &&
+    new Set(elements.map((button) => button.action_id)).size === elements.length &&
+    elements.every(
+      ({ type, text, action_id: id }) =>
+        type === "button" && text.type === "plain_text" && text.text.length <= 75 && id.length <= 255,
+    );
+  if (!valid) refuse("invalid_blocks");
+  return elements.map(({ text, action_id: data }) => ({ label: text.text, data }));
+}
+
 function read({ text = "", blocks: json }: Record<string, string>) {
   if (!text && !json) refuse("no_text");
   if (text.length > 4000) refuse("msg_too_long");
-  const blocks = JSON.parse(json);
-  if (blocks.length > 50 || blocks.some((block) => block.type !== "rich_text")) refuse("invalid_blocks");
+  const all = JSON.parse(json);
+  const buttons = all.filter((block) => block.type === "actions").flatMap(readButtons);
+  const blocks = all.filter((block) => block.type !== "actions");
+  if (all.length > 50 || blocks.some((block) => block.type !== "rich_text")) refuse("invalid_blocks");
   const pings = new Set([...text.matchAll(/<[@!]([^>|]+)/g)].map((match) => match[1]));
   const shown = { own: [] as string[], quoted: [] as string[] };
   for (const { type, border, elements } of blocks.flatMap((block) => block.elements)) {
@@ -38,7 +53,7 @@ function read({ text = "", blocks: json }: Record<string, string>) {
     });
     shown[type === "rich_text_quote" || border ? "quoted" : "own"].push(drawn.join(""));
   }
-  return { own: shown.own.join("\n"), quoted: shown.quoted.join("\n"), pings: [...pings] };
+  return { own: shown.own.join("\n"), quoted: shown.quoted.join("\n"), pings: [...pings], buttons, text };
 }
 
 export async function startSlack() {

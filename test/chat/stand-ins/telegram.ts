@@ -22,7 +22,16 @@ function tooMany(waitMs: number): Reply {
   return { status: 429, body: { ok: false, error_code: 429, description, parameters: { retry_after } } };
 }
 
-function read({ text, parse_mode }) {
+function readButtons(markup) {
+  const buttons = markup?.inline_keyboard.flat() ?? [];
+  if (buttons.length > 100) bad("REPLY_MARKUP_TOO_LONG");
+  if (buttons.some(({ callback_data: data }) => !data || Buffer.byteLength(data) > 64))
+    bad("BUTTON_DATA_INVALID");
+  if (buttons.some(({ text }) => !text?.isWellFormed())) bad("can't parse inline keyboard button");
+  return buttons.map(({ text: label, callback_data: data }) => ({ label, data }));
+}
+
+function read({ text, parse_mode, reply_markup }) {
   if (parse_mode !== "HTML") bad("this stand-in reads only HTML");
   if (!text.isWellFormed()) bad("strings must be encoded in UTF-8");
   const shown = { own: "", quoted: "", pings: [] as string[] };
@@ -51,7 +60,7 @@ function read({ text, parse_mode }) {
   if (open.length > 0) bad("can't parse entities: Can't find end tag");
   if (!(shown.own + shown.quoted).trim()) bad("message text is empty");
   if (shown.own.length + shown.quoted.length > 4096) bad("message is too long");
-  return shown;
+  return { ...shown, buttons: readButtons(reply_markup), text: unescapeHtml(text.replace(/<[^>]*>/g, "")) };
 }
 
 export async function startTelegram(kind: "forum" | "group") {
@@ -113,7 +122,8 @@ export async function startTelegram(kind: "forum" | "group") {
       case "editMessageText": {
         const message = find(args.message_id) ?? bad("message to edit not found");
         const shown = read(args);
-        if (shown.own === message.own && shown.quoted === message.quoted) bad("message is not modified");
+        if (shown.text === message.text && JSON.stringify(shown.buttons) === JSON.stringify(message.buttons))
+          bad("message is not modified");
         return { message_id: Number(Object.assign(message, shown).id) };
       }
       default:

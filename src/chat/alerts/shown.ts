@@ -1,0 +1,33 @@
+import { isRecord } from "../../config/read-file.ts";
+import { latestChangeId } from "../../store/history.ts";
+import { loadBulletin } from "../../store/load-bulletins.ts";
+import { parseColumn } from "../../store/shapes.ts";
+import { loadShownAlerts } from "../../store/shown-alerts.ts";
+import type { Tx } from "../../store/store.ts";
+import { readDetail } from "../../views/detail.ts";
+import type { Seen } from "../buttons/offer.ts";
+import type { Alert } from "../content/alerts.ts";
+import type { Button } from "../format/message.ts";
+import { CHAT_READER } from "../threads/past.ts";
+
+/** An alert that asks for a decision, as it stands in the channel. */
+export interface ShownAlert {
+  /** Of the delivery that sent it. */
+  key: string;
+  platform: string;
+  channel: string;
+  /** One for each part. */
+  messageIds: string[];
+  alert: Alert;
+  buttons: Button[];
+}
+
+export async function readSeen(tx: Tx, seq: number): Promise<Seen> {
+  // The version is read first, so that it is never newer than the text.
+  const version = await latestChangeId(tx, seq);
+  return { seq, version, detail: await readDetail(tx, await loadBulletin(tx, seq), CHAT_READER) };
+}
+
+/** One bulletin's, or with null everyone's. */
+export const listShownAlerts = async (tx: Tx, seq: number | null): Promise<ShownAlert[]> =>
+  (await loadShownAlerts(tx, seq)).flatMap((saved) => parseColumn<ShownAlert>(saved, isRecord) ?? []);
