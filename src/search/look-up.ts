@@ -1,7 +1,8 @@
 import { type RawBuilder, sql } from "kysely";
 import type { Engine, Tx } from "../store/store.ts";
 import { keysInScope } from "./keys.ts";
-import { isInTopic, spaced } from "./passage.ts";
+import { readPrefix } from "./last-word.ts";
+import { isInTopic, toNeedle } from "./passage.ts";
 import type { Phrase } from "./query.ts";
 import { IDS_PER_BULLETIN } from "../store/search-tables.ts";
 import { allOf, inScope, isReadableBy, type Scope } from "./scope.ts";
@@ -23,7 +24,7 @@ interface Page {
 const MAX_PAGE_SIZE = 2000;
 
 const holdsAll = (phrases: Phrase[]) =>
-  allOf(phrases.map((phrase) => sql`terms like ${`%${spaced(phrase)}%`}`));
+  allOf(phrases.map((phrase) => sql`terms like ${`%${toNeedle(phrase)}%`}`));
 
 async function withBulletins(
   { db }: Tx,
@@ -44,15 +45,28 @@ async function withBulletins(
   return rows;
 }
 
+function toFtsTerm(term: string): string {
+  const prefix = readPrefix(term);
+  return prefix === undefined ? `"${term}"` : `"${prefix}"*`;
+}
+
 async function pageFromSqlite(tx: Tx, request: Request): Promise<Page> {
   const { phrases, beforeId, size } = request;
-  const match = Array.from(new Set(phrases.flat()), (term) => `"${term}"`).join(" ");
+  const match = Array.from(new Set(phrases.flat()), toFtsTerm).join(" ");
   // The driver binds numbers as floats, and FTS5 seeks only to an integer.
   const ids = sql`
     select rowid as id from search_index where search_index match ${match} and rowid < cast(${beforeId} as integer)
     order by rowid desc limit ${size}`;
   const rows = await withBulletins(tx, ids, request);
   return { rows, last: rows.length < size };
+}
+
+/** The index of arrays knows only whole terms. A prefix is always looked up alone. */
+function holdsTerms(terms: string[]): RawBuilder<boolean> {
+  const prefix = readPrefix(terms.join(" "));
+  return prefix === undefined
+    ? sql`string_to_array(terms, ' ') @> ${terms}::text[]`
+    : sql`array_to_tsvector(string_to_array(btrim(terms), ' ')) @@ ${`'${prefix}':*`}::tsquery`;
 }
 
 /** GIN has no order and must fetch every match, so a common word is quicker found by reading the newest rows. */
@@ -68,7 +82,7 @@ async function pageFromPostgres(tx: Tx, request: Request): Promise<Page> {
   // `+ 0` keeps the planner from walking the whole table in order of id.
   const indexed = sql`
     select id from search_passages
-    where string_to_array(terms, ' ') @> ${phrases.flat()}::text[] and ${holdsAll(phrases)} and id + 0 < ${beforeId}
+    where ${holdsAll(phrases)} and ${holdsTerms(phrases.flat())} and id + 0 < ${beforeId}
     order by id + 0 desc limit ${size}`;
   const rows = await withBulletins(tx, indexed, request);
   return { rows, last: rows.length < size };

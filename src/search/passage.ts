@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { readPrefix } from "./last-word.ts";
 import type { Phrase } from "./query.ts";
 import type { PassageKind } from "../store/search-tables.ts";
 import { symbolsOf, type Term, termsOf } from "./terms.ts";
@@ -25,6 +26,12 @@ export const isInTopic = (phrase: Phrase): boolean => phrase.every((term) => ter
 
 /** Finding this text in a passage's terms is finding the phrase. */
 export const spaced = (phrase: Phrase): string => ` ${phrase.join(" ")} `;
+
+/** As `spaced`, for a phrase of a query, whose last term may be a prefix. */
+export function toNeedle(phrase: Phrase): string {
+  const prefix = readPrefix(phrase.join(" "));
+  return prefix === undefined ? spaced(phrase) : ` ${prefix}`;
+}
 
 /** The words in order, a mark, a topic's marked words, and each symbol once. */
 export function encodeTerms(kind: PassageKind, text: string): string {

@@ -1,3 +1,4 @@
+import { findLastWord } from "./last-word.ts";
 import { STOP_TERMS } from "./stop-words.ts";
 import { isUnspaced, symbolsOf, type Term, termsOf, wordsIn } from "./terms.ts";
 
@@ -8,6 +9,8 @@ export interface Clause {
   phrase: Phrase;
   /** It was in quotes, so even a partial match must hold it. */
   quoted: boolean;
+  /** Terms or prefixes that satisfy it too, and count for less. */
+  completions?: Term[];
 }
 
 export interface Query {
@@ -59,6 +62,16 @@ function strongest(clauses: Clause[]): Clause[] {
   return distinct.slice(0, MAX_CLAUSES);
 }
 
+function withOpenEnd(clauses: Clause[], text: string): Clause[] {
+  const last = findLastWord(text);
+  if (!last || STOP_TERMS.has(last.term) || isUnspaced(last.term)) return clauses;
+  return clauses.map((clause) =>
+    !clause.quoted && clause.phrase.join(" ") === last.term
+      ? { ...clause, completions: [last.prefix] }
+      : clause,
+  );
+}
+
 /** Any text is a query. A pair of double quotes is its only syntax. */
 export function parseQuery(text: string): Query {
   const clauses = text
@@ -75,5 +88,8 @@ export function parseQuery(text: string): Query {
     return { clauses: strongest(symbols.map((symbol) => ({ phrase: [symbol], quoted: true }))), whole: [] };
   }
   const telling = clauses.filter((clause) => !saysLittle(clause));
-  return { clauses: strongest(telling.length > 0 ? telling : clauses), whole: termsOf(text) };
+  return {
+    clauses: withOpenEnd(strongest(telling.length > 0 ? telling : clauses), text),
+    whole: termsOf(text),
+  };
 }

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { Actor } from "../core/bulletin.ts";
 import type { Tx } from "../store/store.ts";
-import { asWholeTopic, type Passage, spaced } from "./passage.ts";
-import type { Query } from "./query.ts";
+import { asWholeTopic, type Passage, spaced, toNeedle } from "./passage.ts";
+import type { Clause, Query } from "./query.ts";
 import type { PassageKind } from "../store/search-tables.ts";
 import { isReadableBy } from "./scope.ts";
 import type { Step } from "./steps.ts";
@@ -29,6 +29,7 @@ const WEIGHT: Record<PassageKind, number> = { topic: 6, body: 1.5, note: 1.5, an
 const TYPICAL_LENGTH = 300;
 /** As in BM25: each further occurrence adds less. */
 const SATURATION = 3;
+const COMPLETION_WEIGHT = 0.5;
 const PASSAGES_PER_STEP = 300;
 
 function occurrences(terms: string, needle: string): number {
@@ -36,6 +37,14 @@ function occurrences(terms: string, needle: string): number {
   for (let at = terms.indexOf(needle); at >= 0; at = terms.indexOf(needle, at + needle.length - 1))
     count += 1;
   return count;
+}
+
+function countClause({ phrase, completions = [] }: Clause): (terms: string) => number {
+  const whole = spaced(phrase);
+  const others = completions.map((term) => toNeedle([term]));
+  return (terms) =>
+    occurrences(terms, whole) ||
+    COMPLETION_WEIGHT * others.reduce((sum, each) => sum + occurrences(terms, each), 0);
 }
 
 function loadPassagesAfter(
@@ -82,7 +91,7 @@ export async function rank(
   rarities: number[],
   reader: Actor,
 ): Promise<Ranked[]> {
-  const needles = query.clauses.map(({ phrase }) => spaced(phrase));
+  const counters = query.clauses.map(countClause);
   const wholeTopic = spaced(asWholeTopic(query.whole));
   const wholePhrase = spaced(query.whole);
   const exactnessOf = ({ terms }: Row): number =>
@@ -97,7 +106,7 @@ export async function rank(
   for await (const rows of passagesOf(step, seqs, reader)) {
     for (const row of rows) {
       const weight = WEIGHT[row.kind] / (0.5 + (0.5 * row.terms.length) / TYPICAL_LENGTH);
-      const strengths = needles.map((needle) => occurrences(row.terms, needle) * weight);
+      const strengths = counters.map((count) => count(row.terms) * weight);
       if (!strengths.some(Boolean)) continue;
       const exactness = exactnessOf(row);
       const score = average(strengths.map(Math.sign)) + exactness + relevance(strengths) / 10;

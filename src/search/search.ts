@@ -1,10 +1,13 @@
+import { mergeNewest } from "../store/list-bulletins.ts";
 import { type Damaged, loadReadable, type Stored } from "../store/load-bulletins.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpIndex } from "./indexer.ts";
+import { guessStems } from "./last-word.ts";
+import { findNamed } from "./named.ts";
 import { NEWEST, newestHolding } from "./look-up.ts";
 import { loadPassageTexts } from "./passage-texts.ts";
 import { asWholeTopic, inTopic } from "./passage.ts";
-import { parseQuery, type Phrase, type Query } from "./query.ts";
+import { type Clause, parseQuery, type Phrase, type Query } from "./query.ts";
 import { rank, type Ranked } from "./rank.ts";
 import type { PassageKind } from "../store/search-tables.ts";
 import type { Scope } from "./scope.ts";
@@ -34,7 +37,12 @@ interface Search {
   step: Step;
   query: Query;
   scope: Scope;
+  /** Bulletins whose id is the query. They come first. */
+  named: number[];
 }
+
+/** One that was found by its id has no best passage. */
+type Result = Pick<Ranked, "seq"> & Partial<Ranked>;
 
 /** A place in the results: a window, by the key that it ends before, and how much of it has been given. */
 interface Place {
@@ -42,11 +50,33 @@ interface Place {
   skip: number;
 }
 
-async function holdersOfEach({ step, query, scope }: Search, before: number): Promise<number[][]> {
+async function findHolders(
+  { step, scope }: Search,
+  clause: Clause,
+  limit: number,
+  before: number,
+): Promise<number[]> {
   const lists: number[][] = [];
-  for (const { phrase } of query.clauses)
-    lists.push(await newestHolding(step, [phrase], scope, WINDOW, before));
+  for (const phrase of [clause.phrase, ...(clause.completions ?? []).map((term) => [term])])
+    lists.push(await newestHolding(step, [phrase], scope, limit, before));
+  return mergeNewest(lists, limit);
+}
+
+async function holdersOfEach(search: Search, before: number): Promise<number[][]> {
+  const lists: number[][] = [];
+  for (const clause of search.query.clauses) lists.push(await findHolders(search, clause, WINDOW, before));
   return lists;
+}
+
+/** Guesses at how the last word ends only if nothing holds it as typed, so that `taxi` does not find `tax`. */
+async function withGuessedEnding(search: Search): Promise<Search> {
+  const clauses: Clause[] = [];
+  for (const clause of search.query.clauses) {
+    const stems = clause.completions?.flatMap(guessStems) ?? [];
+    const isLost = stems.length > 0 && (await findHolders(search, clause, 1, NEWEST)).length === 0;
+    clauses.push(isLost ? { ...clause, completions: stems } : clause);
+  }
+  return { ...search, query: { ...search.query, clauses } };
 }
 
 /** Where a list of holders stops short of the board's beginning; 0 if it is whole. */
@@ -70,7 +100,7 @@ async function promoted({ step, query, scope }: Search): Promise<number[]> {
 async function* windowsOf(
   search: Search,
   from: number,
-): AsyncGenerator<{ before: number; ranked: Ranked[] }> {
+): AsyncGenerator<{ before: number; ranked: Result[] }> {
   let extras: Set<number> | undefined;
   for (let before = from; before > 0;) {
     const lists = await holdersOfEach(search, before);
@@ -79,13 +109,14 @@ async function* windowsOf(
     extras ??= new Set(first && horizonOf(lead) === 0 ? [] : await promoted(search));
     const seqs = first ? [...new Set([...lead, ...extras])] : lead.filter((seq) => !extras?.has(seq));
     const ranked = await rank(search.step, seqs, search.query, lists.map(rarityOf), search.scope.reader);
-    yield { before, ranked: ranked.filter(({ holds }) => holds.every(Boolean)) };
+    const matches = ranked.filter(({ seq, holds }) => holds.every(Boolean) && !search.named.includes(seq));
+    yield { before, ranked: first ? [...search.named.map((seq) => ({ seq })), ...matches] : matches };
     before = horizonOf(lead);
   }
 }
 
-async function pageOf(search: Search, from: Place, limit: number): Promise<{ page: Ranked[]; next?: Place }> {
-  const page: Ranked[] = [];
+async function pageOf(search: Search, from: Place, limit: number): Promise<{ page: Result[]; next?: Place }> {
+  const page: Result[] = [];
   for await (const { before, ranked } of windowsOf(search, from.before)) {
     const skip = before === from.before ? from.skip : 0;
     const end = skip + limit - page.length;
@@ -109,7 +140,7 @@ async function nearMisses(search: Search): Promise<Ranked[]> {
 }
 
 /** One step a hit, since a snippet reads the whole of a text that may be long. */
-async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Pick<Found, "hits" | "damaged">> {
+async function hitsOf({ step, query }: Search, page: Result[]): Promise<Pick<Found, "hits" | "damaged">> {
   const { readable, damaged } = await step((tx) =>
     loadReadable(
       tx,
@@ -120,8 +151,10 @@ async function hitsOf({ step, query }: Search, page: Ranked[]): Promise<Pick<Fou
   for (const { seq, best } of page) {
     const stored = readable.find((each) => each.seq === seq);
     if (!stored) continue;
-    const [text = ""] = await step((tx) => loadPassageTexts(tx, [best], [stored]));
-    hits.push({ stored, match: { in: best.kind, ...snippetOf(text, query) } });
+    const [text = ""] = best
+      ? await step((tx) => loadPassageTexts(tx, [best], [stored]))
+      : [stored.bulletin.topic];
+    hits.push({ stored, match: { in: best?.kind ?? "topic", ...snippetOf(text, query) } });
   }
   return { hits, damaged };
 }
@@ -145,5 +178,8 @@ export async function searchBoard(
   from?: Place,
 ): Promise<Found> {
   await catchUpIndex(store);
-  return asOneRead(stepsOn(store), (step) => find({ step, query: parseQuery(text), scope }, limit, from));
+  return asOneRead(stepsOn(store), async (step) => {
+    const named = await step((tx) => findNamed(tx, text, scope));
+    return find(await withGuessedEnding({ step, query: parseQuery(text), scope, named }), limit, from);
+  });
 }

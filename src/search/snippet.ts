@@ -1,3 +1,4 @@
+import { matchesTerm } from "./last-word.ts";
 import type { Phrase, Query } from "./query.ts";
 import { symbolsIn, type Token, wordsIn } from "./terms.ts";
 
@@ -24,7 +25,7 @@ function matchesOf(tokens: Token[], phrase: Phrase): Match[] {
   for (const [at, first] of tokens.entries()) {
     const last = tokens[at + phrase.length - 1];
     if (!last || matches.length === MAX_MATCHES_PER_PHRASE) break;
-    if (phrase.every((term, offset) => tokens[at + offset]?.term === term)) {
+    if (phrase.every((term, offset) => matchesTerm(tokens[at + offset]?.term ?? "", term))) {
       matches.push({ phrase, start: first.start, end: last.end });
     }
   }
@@ -58,7 +59,10 @@ export function snippetOf(source: string, query: Query): Snippet {
   const text = source.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ").trim();
   const hasWords = query.whole.length > 0;
   const tokens = [...(hasWords ? wordsIn(text) : symbolsIn(text))];
-  const phrases = query.clauses.map(({ phrase }) => phrase);
+  const phrases = query.clauses.flatMap(({ phrase, completions = [] }) => [
+    phrase,
+    ...completions.map((term) => [term]),
+  ]);
   const matches = (hasWords ? [query.whole, ...phrases] : phrases)
     .flatMap((phrase) => matchesOf(tokens, phrase))
     .toSorted((a, b) => a.start - b.start);

@@ -63,6 +63,10 @@ function fold(text: string): string {
   return normalize(plain, "NFC");
 }
 
+/** A word of letters as a term would begin, before any stemming. */
+export const foldWord = (word: string): string =>
+  toFullWidth(fold(word).slice(0, MAX_TERM_LENGTH).toWellFormed());
+
 function termOf(word: string): Term {
   // Most words are plain ASCII, and folding is several times the cost of everything else here.
   if (/^[A-Za-z]{1,64}$/.test(word)) return stem(word.toLowerCase());
