@@ -1,4 +1,4 @@
-import { inline, paragraphs } from "../../account/phrases.ts";
+import { inline, paragraphs, sentences } from "../../account/phrases.ts";
 import { describeState, hasOutcome } from "../../account/state.ts";
 import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
@@ -7,6 +7,7 @@ import { BulletinError } from "../../common/errors.ts";
 import { listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
 import { type Command, decide } from "../../core/decide.ts";
 import type { Refusal } from "../../core/decision.ts";
+import { effectsOf } from "../../core/effects.ts";
 import type { BulletinEvent } from "../../core/events.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
@@ -18,12 +19,15 @@ import { readDetail } from "../../views/detail.ts";
 import { summaryOf } from "../../views/summary.ts";
 import { commit } from "./commit.ts";
 import { lockAndSettle } from "./settle.ts";
+import { describeUnchanged } from "./unchanged.ts";
+import { describeUnwoken } from "./unwoken.ts";
 
 const OUTCOME_ROOM = 8000;
 const NEEDS_CURRENT_TEXT = new Set<ErrorCode>(["revision_required", "revision_outdated", "unknown_revision"]);
 
 export interface Acted {
   stored: Stored;
+  command: Command;
   /** Empty if the act had already been done. */
   events: BulletinEvent[];
 }
@@ -61,7 +65,8 @@ export function act<Report>(
   return context.board.store.write(async (tx) => {
     const seq = await requireBulletin(tx, bulletinId, await visibleBoards(tx, context));
     const before = await lockAndSettle(tx, seq, context);
-    const decision = decide(before.bulletin, await command(tx, before), tx.nowMs);
+    const given = await command(tx, before);
+    const decision = decide(before.bulletin, given, tx.nowMs);
     if (!decision.ok) throw await explainRefusal(tx, before, decision.refusal);
     const { events } = decision;
     if (version !== undefined && events.length > 0 && version !== (await latestChangeId(tx, seq))) {
@@ -70,26 +75,47 @@ export function act<Report>(
         `Bulletin ${before.bulletin.id} has changed since you read it, so nothing was done. Read it again, then decide.`,
       );
     }
-    return report(tx, { stored: await commit(tx, before, events, context), events });
+    return report(tx, { stored: await commit(tx, before, events, context), command: given, events });
   });
+}
+
+export interface ActReport {
+  message: string;
+  bulletinId: string;
+  changed: boolean;
+  done: string;
+  warning?: string;
+}
+
+function warnOfUnwoken(tx: Tx, context: Context, { stored, events }: Acted): Promise<string> | "" {
+  const agentIds = effectsOf(null, stored.bulletin, events, context.caller.actor).flatMap((effect) =>
+    effect.type === "wake" ? effect.agentIds : [],
+  );
+  return agentIds.length > 0 ? describeUnwoken(tx, context, [{ stored, agentIds }]) : "";
 }
 
 /** Says what was done, and where that leaves the bulletin. An outcome leads, since it is the news. */
 export async function reportAct(
   tx: Tx,
-  { caller }: Context,
-  { stored, events }: Acted,
-  done: string,
-): Promise<{ message: string; bulletinId: string }> {
-  const summary = summaryOf(stored, caller.actor);
-  const said = events.length === 0 ? "Nothing changed: that was already done." : done;
-  const outcome =
-    hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, caller.actor), OUTCOME_ROOM);
+  context: Context,
+  acted: Acted,
+  ifChanged: string,
+): Promise<ActReport> {
+  const { actor } = context.caller;
+  const { stored, command, events } = acted;
+  const summary = summaryOf(stored, actor);
+  const changed = events.length > 0;
+  const done = changed ? ifChanged : describeUnchanged(stored.bulletin, command);
+  const warning = await warnOfUnwoken(tx, context, acted);
+  const outcome = hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, actor), OUTCOME_ROOM);
   const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
   return {
     message: outcome
-      ? paragraphs(outcome, said)
-      : `${said} ${summary.id} ${describeState(summary)}${pending}.`,
+      ? paragraphs(outcome, done, warning)
+      : sentences(done, `${summary.id} ${describeState(summary)}${pending}.`, warning),
     bulletinId: summary.id,
+    changed,
+    done,
+    ...(warning && { warning }),
   };
 }

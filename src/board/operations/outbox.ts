@@ -1,8 +1,13 @@
-import { plural } from "../../account/phrases.ts";
+import { plural, sentences } from "../../account/phrases.ts";
 import { flag, integer, list, shown } from "../arguments/fields.ts";
+import type { Context } from "../board.ts";
+import { describeUnwoken } from "../change/unwoken.ts";
 import { defineOperation } from "../operation.ts";
 import type { DeliveryView } from "./results.ts";
 import { BulletinError } from "../../common/errors.ts";
+import { findWakesAmong } from "../../store/attention.ts";
+import { loadReadable } from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
 import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries, type OutboxRow, resendDead } from "../../store/outbox/inspect.ts";
 import { PAUSED_MARK } from "../../store/wakes.ts";
@@ -38,6 +43,20 @@ export const outbox = defineOperation({
     }),
 });
 
+/** Says what stands in the way of the rows that were just queued. Empty if nothing does. */
+async function warnOfUnsent(tx: Tx, context: Context, resent: number[]): Promise<string> {
+  const wakes = await findWakesAmong(tx, resent);
+  const { readable } = await loadReadable(tx, [...wakes.keys()]);
+  const asked = readable.map((stored) => ({ stored, agentIds: wakes.get(stored.seq) ?? [] }));
+  const hasMessages = [...wakes.values()].flat().length < resent.length;
+  return sentences(
+    await describeUnwoken(tx, context, asked),
+    hasMessages &&
+      (await listLiveWorkers(tx)).length === 0 &&
+      'No message will be sent until a gateway or "bulletin serve" runs.',
+  );
+}
+
 export const resend = defineOperation({
   description: "Send dead letters again, once their cause is fixed.",
   access: "operator",
@@ -49,7 +68,7 @@ export const resend = defineOperation({
     all: flag("Resend every dead letter."),
   },
   resultSchema: async () => (await import("./results.ts")).ResendResult,
-  async run({ board }, { ids = [], all = false }) {
+  async run(context, { ids = [], all = false }) {
     if (!all && ids.length === 0) {
       throw new BulletinError(
         "missing_argument",
@@ -57,15 +76,20 @@ export const resend = defineOperation({
       );
     }
     const numbers = ids.map((id) => integer("").read(id, "Each of ids"));
-    const resent = await board.store.write(async (tx) => {
+    const { resent, warning } = await context.board.store.write(async (tx) => {
       const revived = await resendDead(tx, all ? "all" : numbers);
       const unknown = all ? undefined : numbers.find((id) => !revived.includes(id));
-      if (unknown === undefined) return revived;
+      if (unknown === undefined)
+        return { resent: revived, warning: await warnOfUnsent(tx, context, revived) };
       throw new BulletinError(
         "unknown_delivery",
         `Number ${unknown} is not a dead letter, so nothing was resent. List the outbox to see those that are.`,
       );
     });
-    return { message: `${plural(resent.length, "dead letter")} will be sent again.`, resent };
+    const queued =
+      resent.length > 0
+        ? `Queued ${plural(resent.length, "dead letter")} again.`
+        : "Nothing changed: there is no dead letter.";
+    return { message: sentences(queued, warning), resent, ...(warning && { warning }) };
   },
 });

@@ -1,7 +1,13 @@
 import { Type } from "typebox";
 import { DamagedSchema } from "../../reports/schemas.ts";
 import { DeliverySchema } from "./results.ts";
-import { Names, Nullable, SummarySchema, Time } from "../../views/schemas.ts";
+import { ConditionSchema, Names, Nullable, SummarySchema, Time } from "../../views/schemas.ts";
+
+const excerpts = (description: string) =>
+  Type.Array(
+    Type.Object({ agentId: Type.String(), position: Nullable(Type.String()), text: Type.String() }),
+    { description },
+  );
 
 export const OverviewResult = Type.Object({
   now: Time,
@@ -11,14 +17,28 @@ export const OverviewResult = Type.Object({
       ...SummarySchema.properties,
       silent: Names,
       standingCount: Type.Integer(),
-      excerpts: Type.Array(
-        Type.Object({ agentId: Type.String(), position: Nullable(Type.String()), text: Type.String() }),
-        {
-          description: "How the first standing objections and reservations begin.",
-        },
-      ),
+      excerpts: excerpts("How the first standing objections and reservations begin."),
     }),
-    { description: "Bulletins that wait on an operator, oldest first." },
+    { description: "Bulletins that wait on an operator: the urgent first, then the oldest." },
+  ),
+  opposedLateCount: Type.Integer(),
+  opposedLate: Type.Array(
+    Type.Object({
+      ...SummarySchema.properties,
+      objectionCount: Type.Integer(),
+      excerpts: excerpts("How the first late objections begin."),
+    }),
+    {
+      description:
+        "Bulletins that passed, met an objection in the last 7 days, and have had no follow-up since.",
+    },
+  ),
+  conditionalCount: Type.Integer(),
+  conditional: Type.Array(
+    Type.Object({ ...SummarySchema.properties, conditions: Type.Array(ConditionSchema) }),
+    {
+      description: "Bulletins with open conditions, newest first, and how each of those begins.",
+    },
   ),
   active: Type.Array(SummarySchema, { description: "The newest that wait on their subscribers or poster." }),
   unreachable: Type.Array(

@@ -7,8 +7,16 @@ import { defineOperation } from "../operation.ts";
 import { clip } from "../../common/clip.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
 import { listClosures } from "../../config/settings.ts";
-import { countOwed, findWaitingOnOperators, findWakeFailures } from "../../store/attention.ts";
-import { firstPage, listWaitingOn, mergeNewest } from "../../store/list-bulletins.ts";
+import { closedInFavour } from "../../core/bulletin.ts";
+import { DAY_MS } from "../../core/policy.ts";
+import {
+  countOwed,
+  countWithOpenConditions,
+  findOpposedLate,
+  findWaitingOnOperators,
+  findWakeFailures,
+} from "../../store/attention.ts";
+import { firstPage, listWaitingOn, listWithOpenConditions, mergeNewest } from "../../store/list-bulletins.ts";
 import { loadReadable, type Stored } from "../../store/load-bulletins.ts";
 import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../../store/outbox/inspect.ts";
@@ -18,27 +26,55 @@ import { listHostedAgents, listLiveWorkers } from "../../store/workers.ts";
 import { nameDamaged } from "../../text/damage.ts";
 import { readDetail } from "../../views/detail.ts";
 import { summaryOf, timeOf } from "../../views/summary.ts";
+import type { AnswerView, Detail } from "../../views/schemas.ts";
+import { integer } from "../arguments/fields.ts";
+import { MAX_LIMIT } from "./common-fields.ts";
 import { deliveryOf } from "./outbox.ts";
 
-const MOST_WAITING = 10;
+const DEFAULT_LIMIT = 10;
 const MOST_ACTIVE = 5;
-const MOST_DEAD = 5;
 const MOST_EXCERPTS = 3;
 const EXCERPT_CHARS = 280;
+const LATE_OBJECTION_LIFE_MS = 7 * DAY_MS;
 
-async function readWaiting(tx: Tx, bulletins: Stored[], { caller: { actor } }: Context) {
-  const waiting = [];
-  for (const stored of bulletins) {
-    const { standing, silent } = await readDetail(tx, stored, actor);
-    const excerpts = standing.slice(0, MOST_EXCERPTS).map((answer) => ({
-      agentId: answer.agentId,
-      position: answer.position,
-      text: clip(gist(answer), EXCERPT_CHARS),
-    }));
-    waiting.push({ ...summaryOf(stored, actor), silent, standingCount: standing.length, excerpts });
-  }
-  return waiting;
+const excerpt = (answers: AnswerView[]) =>
+  answers.slice(0, MOST_EXCERPTS).map((answer) => ({
+    agentId: answer.agentId,
+    position: answer.position,
+    text: clip(gist(answer), EXCERPT_CHARS),
+  }));
+
+/** Each bulletin's summary, with what `pick` takes from its detail. */
+async function readEach<More>(
+  tx: Tx,
+  bulletins: Stored[],
+  { caller: { actor } }: Context,
+  pick: (detail: Detail) => More,
+) {
+  const read = [];
+  for (const stored of bulletins)
+    read.push({ ...summaryOf(stored, actor), ...pick(await readDetail(tx, stored, actor)) });
+  return read;
 }
+
+const pickStanding = ({ silent, standing }: Detail) => ({
+  silent,
+  standingCount: standing.length,
+  excerpts: excerpt(standing),
+});
+
+function pickLateObjections({ responses, critiques, closedAt }: Detail) {
+  const objections = [...responses, ...critiques].filter(
+    ({ late, position, timestamp }) => late && position === "oppose" && (timestamp ?? "") >= (closedAt ?? ""),
+  );
+  return { objectionCount: objections.length, excerpts: excerpt(objections) };
+}
+
+const pickOpenConditions = ({ conditions }: Detail) => ({
+  conditions: conditions
+    .filter(({ status }) => status === "open")
+    .map((condition) => ({ ...condition, text: clip(condition.text, EXCERPT_CHARS) })),
+});
 
 async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: string[], { settings }: Context) {
   const failures = await findWakeFailures(tx);
@@ -59,15 +95,16 @@ async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: strin
 }
 
 export const overview = defineOperation({
-  description: "What needs an operator now: escalations, agents that cannot be woken, and dead letters.",
+  description:
+    "What needs an operator now: escalations, late objections, open conditions, agents that cannot be woken, and dead letters.",
   access: "operator",
   readOnly: true,
-  fields: {},
+  fields: { limit: integer(`How many of each to list. Default: ${DEFAULT_LIMIT}.`, MAX_LIMIT) },
   resultSchema: async () => (await import("./overview-result.ts")).OverviewResult,
-  run: (context) =>
+  run: (context, { limit = DEFAULT_LIMIT }) =>
     context.board.store.read(async (tx) => {
       const { board, settings } = context;
-      const { seqs, count } = await findWaitingOnOperators(tx, MOST_WAITING);
+      const { seqs, count } = await findWaitingOnOperators(tx, limit);
       const page = firstPage(null, MOST_ACTIVE);
       const moving = [
         await listWaitingOn(tx, "subscribers", null, page),
@@ -80,19 +117,32 @@ export const overview = defineOperation({
       const deadCount = await countDeliveries(tx, "dead");
       const toDecide = await loadReadable(tx, seqs);
       const inProgress = await readSummaries(tx, active, context);
+      const opposed = await loadReadable(tx, await findOpposedLate(tx, tx.nowMs - LATE_OBJECTION_LIFE_MS));
+      const opposedLate = opposed.readable.filter(({ bulletin }) => closedInFavour(bulletin));
+      const conditional = await loadReadable(
+        tx,
+        await listWithOpenConditions(tx, null, firstPage(null, limit)),
+      );
       const closedBoards = listClosures(settings);
       const result = {
         message: [
           `${plural(count, "bulletin")} to decide; ${plural(unreachable.length, "agent")} out of reach; ${plural(deadCount, "dead letter")}.`,
+          ...(opposedLate.length > 0
+            ? [`${plural(opposedLate.length, "bulletin")} passed and then met an objection.`]
+            : []),
           ...closedBoards,
         ].join(" "),
         now: timeOf(tx.nowMs),
         waitingCount: count,
-        waiting: await readWaiting(tx, toDecide.readable, context),
+        waiting: await readEach(tx, toDecide.readable, context, pickStanding),
+        opposedLateCount: opposedLate.length,
+        opposedLate: await readEach(tx, opposedLate.slice(0, limit), context, pickLateObjections),
+        conditionalCount: await countWithOpenConditions(tx),
+        conditional: await readEach(tx, conditional.readable, context, pickOpenConditions),
         active: inProgress.summaries,
         unreachable,
         deadCount,
-        dead: (await listDeliveries(tx, "dead", MOST_DEAD)).map(deliveryOf),
+        dead: (await listDeliveries(tx, "dead", limit)).map(deliveryOf),
         paused: (await readMark(tx, PAUSED_MARK)) !== null,
         workers,
         wakesToday: await countWakesInLastDay(tx),
@@ -102,6 +152,11 @@ export const overview = defineOperation({
         groups: [...settings.groups.keys()],
         ...(closedBoards.length > 0 && { closedBoards }),
       };
-      return nameDamaged(result, [...toDecide.damaged, ...inProgress.damaged]);
+      return nameDamaged(result, [
+        ...toDecide.damaged,
+        ...inProgress.damaged,
+        ...opposed.damaged,
+        ...conditional.damaged,
+      ]);
     }),
 });

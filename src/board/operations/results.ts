@@ -78,7 +78,14 @@ export const ListResult = Type.Object({
 
 export const WaitResult = Type.Object({ ...ListResult.properties, timedOut: Type.Boolean() });
 
-export const ActResult = Type.Object({ bulletinId: Type.String() });
+const warning = Type.Optional(Type.String({ description: "Who will not be reached for now, and why." }));
+
+export const ActResult = Type.Object({
+  bulletinId: Type.String(),
+  changed: Type.Boolean({ description: "False if the act had no effect, as when it was already done." }),
+  done: Type.String({ description: "What was done, or why nothing was, without the bulletin's state." }),
+  warning,
+});
 
 export const PauseResult = Type.Object({ paused: Type.Boolean() });
 
@@ -104,7 +111,7 @@ export const OutboxResult = Type.Object({
   pending: Type.Array(DeliverySchema),
 });
 
-export const ResendResult = Type.Object({ resent: Type.Array(Type.Integer()) });
+export const ResendResult = Type.Object({ resent: Type.Array(Type.Integer()), warning });
 
 export const TimelineResult = Type.Object({
   bulletinId: Type.String(),
@@ -113,9 +120,20 @@ export const TimelineResult = Type.Object({
       version: Type.Integer(),
       at: Time,
       by: Nullable(Type.String()),
-      events: Type.Array(Type.Object({ type: Type.String(), text: Type.String() })),
+      events: Type.Array(
+        Type.Object({
+          type: Type.String(),
+          text: Type.String(),
+          answer: Type.Optional(
+            Type.Object({ agentId: Type.String(), round: RoundSchema, revision: Type.Integer() }),
+          ),
+          revision: Type.Optional(Type.Integer({ description: "The one that an amendment made." })),
+          note: Type.Optional(Type.String({ description: "The reason or note that was given with it." })),
+        }),
+      ),
     }),
   ),
+  related: Type.Array(SummarySchema, { description: "Earlier bulletins on much the same question." }),
   wakes: Type.Array(
     Type.Object({
       agentId: Type.String(),

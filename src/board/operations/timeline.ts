@@ -1,7 +1,8 @@
 import { describeEvent } from "../../account/entries.ts";
 import { plural } from "../../account/phrases.ts";
-import { requireBulletin } from "../access/visibility.ts";
+import { readVisibleSummaries, requireBulletin } from "../access/visibility.ts";
 import { defineOperation } from "../operation.ts";
+import type { RecordedEvent } from "../../core/events.ts";
 import { loadChanges } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { listBulletinDeliveries } from "../../store/outbox/inspect.ts";
@@ -11,25 +12,49 @@ import { wakeOf } from "../../views/wake.ts";
 import { bulletinId } from "./common-fields.ts";
 import { deliveryOf } from "./outbox.ts";
 
+/** What ties an event to the texts in the bulletin's detail, and the words that came with it. */
+function listParticulars(event: RecordedEvent) {
+  switch (event.type) {
+    case "answered": {
+      const { agentId, round, revision } = event.vote;
+      return { answer: { agentId, round, revision } };
+    }
+    case "amended":
+      return { revision: event.revision };
+    case "closed":
+      return event.closure.note ? { note: event.closure.note } : {};
+    default:
+      return "note" in event ? { note: event.note } : {};
+  }
+}
+
 export const timeline = defineOperation({
   description: "Everything that happened to one bulletin: its changes, wakes and deliveries.",
   access: "operator",
   readOnly: true,
   fields: { bulletinId },
   resultSchema: async () => (await import("./results.ts")).TimelineResult,
-  run: ({ board }, args) =>
-    board.store.read(async (tx) => {
+  run: (context, args) =>
+    context.board.store.read(async (tx) => {
       const seq = await requireBulletin(tx, args.bulletinId, null);
-      const { id } = (await loadBulletin(tx, seq)).bulletin;
+      const {
+        bulletin: { id },
+        relatedIds,
+      } = await loadBulletin(tx, seq);
       const changes = (await loadChanges(tx, seq)).map((change) => ({
         version: change.id,
         at: timeOf(change.atMs),
         by: change.actor && change.actor.id,
-        events: change.events.map((event) => ({ type: event.type, text: describeEvent(event) })),
+        events: change.events.map((event) => ({
+          type: event.type,
+          text: describeEvent(event),
+          ...listParticulars(event),
+        })),
       }));
       const wakes = (await loadWakes(tx, seq)).map(wakeOf);
       const deliveries = (await listBulletinDeliveries(tx, seq)).map(deliveryOf);
       const message = `${id} has had ${plural(changes.length, "change")} and ${plural(wakes.length, "wake")}.`;
-      return { message, bulletinId: id, changes, wakes, deliveries };
+      const related = await readVisibleSummaries(tx, relatedIds, context);
+      return { message, bulletinId: id, changes, related, wakes, deliveries };
     }),
 });

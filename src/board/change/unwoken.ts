@@ -1,0 +1,31 @@
+import { listNames, sentences } from "../../account/phrases.ts";
+import type { Silence } from "../../core/silence.ts";
+import type { Stored } from "../../store/load-bulletins.ts";
+import { loadSilences } from "../../store/silences.ts";
+import type { Tx } from "../../store/store.ts";
+import { describeHeld } from "../../text/posted.ts";
+import { loadKnownAgents } from "../access/agents.ts";
+import type { Context } from "../board.ts";
+
+export interface Asked {
+  stored: Stored;
+  agentIds: string[];
+}
+
+/** Says which of the agents just asked will get no wake, for now or at all. Empty if all will. */
+export async function describeUnwoken(tx: Tx, { board, settings }: Context, asked: Asked[]): Promise<string> {
+  const { wakeable } = await loadKnownAgents(tx, board, settings);
+  const held = new Map<string, Silence>();
+  for (const { stored, agentIds } of asked) {
+    const expected = new Set(agentIds.filter((agentId) => wakeable.has(agentId)));
+    for (const silence of (await loadSilences(tx, stored)).unheard)
+      if (expected.has(silence.agentId)) held.set(silence.agentId, silence);
+  }
+  const unreachable = [...new Set(asked.flatMap(({ agentIds }) => agentIds))].filter(
+    (id) => !wakeable.has(id),
+  );
+  return sentences(
+    describeHeld([...held.values()]),
+    unreachable.length > 0 && `Nothing can wake ${listNames(unreachable)}; they must look for it themselves.`,
+  );
+}
