@@ -24,8 +24,7 @@ try {
   const page = await browser.newPage({ viewport: { width: 1200, height: 1000 } });
   await page.goto(await signInUrlOf(demo));
   await page.getByRole("link", { name: "Move checkout" }).click();
-  await page.getByLabel("Wakes and deliveries").uncheck();
-  await page.getByLabel("Wakes and deliveries").blur();
+  await page.getByRole("region", { name: "Timeline" }).waitFor();
   const { y, height } = await page.getByRole("region", { name: "Objections" }).boundingBox();
   await page.setViewportSize({ width: 1200, height: Math.ceil(y + height) + 20 });
   await page.screenshot({ path: pathOf("docs/dashboard.png") });

@@ -13,7 +13,8 @@ export interface Api {
   call<Name extends OperationName>(name: Name, args?: object): Promise<ResultFor<Name>>;
   /** Calls `changed` whenever the board may have changed, until `signal` aborts. */
   follow(changed: () => void, signal: AbortSignal): Promise<void>;
-  signOut?(): Promise<void>;
+  /** Missing where the gateway holds the sign-in. */
+  session?: { readName(): Promise<string | undefined>; signOut(): Promise<void> };
 }
 
 const UNREACHABLE: Failure = {
@@ -45,8 +46,8 @@ export interface Connection {
   api: Api;
   /** Dispatches `change` when what is on the page should be read again. */
   changes: EventTarget;
-  /** Reads everything again and says what was done. */
-  done(message: string): void;
+  /** Reads everything again and says what was done. With a warning, that stays until it is dismissed. */
+  report(done: string, warning?: string): void;
 }
 
 export const ConnectionContext = createContext<Connection | null>(null);

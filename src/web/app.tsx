@@ -1,4 +1,5 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { MAX_LIMIT } from "../board/operations/common-fields.ts";
 import { type Api, type Connection, ConnectionContext, type Ok } from "./api.ts";
 import { Header } from "./header.tsx";
 import { followWhileVisible, type Query, useQuery } from "./live.ts";
@@ -6,10 +7,11 @@ import { ActButton } from "./parts/form.tsx";
 import { Empty, Loaded } from "./parts/states.tsx";
 import { ClockContext } from "./parts/time.tsx";
 import { hrefOf, type Route, useRoute } from "./route.ts";
+import { useScrollAndFocus } from "./scroll.ts";
 import { BoardView } from "./views/board.tsx";
 import { BulletinView } from "./views/bulletin/bulletin.tsx";
 import { InsightsView } from "./views/insights/insights.tsx";
-import { NeedsYouView } from "./views/needs-you.tsx";
+import { NeedsYouView } from "./views/needs-you/needs-you.tsx";
 import { PostView } from "./views/post.tsx";
 
 const TOAST_MS = 6000;
@@ -27,7 +29,9 @@ function View({ route: { path, params }, overview }: { route: Route; overview: Q
       return <InsightsView params={params} boards={boards} />;
     case "new":
       return (
-        <Loaded query={overview}>{(data) => <PostView overview={data} parentId={params.parent} />}</Loaded>
+        <Loaded query={overview}>
+          {(data) => <PostView key={params.parent} overview={data} parentId={params.parent} />}
+        </Loaded>
       );
     default:
       return (
@@ -40,21 +44,14 @@ function View({ route: { path, params }, overview }: { route: Route; overview: Q
 
 function Page() {
   const route = useRoute();
-  const overview = useQuery("overview");
+  const overview = useQuery("overview", route.path === "" && route.params.all ? { limit: MAX_LIMIT } : {}, {
+    lingers: true,
+  });
   const { data, failure } = overview;
   const main = useRef<HTMLElement>(null);
-  const place = `${route.path} ${route.params.id ?? ""} ${route.params.cursor ?? ""}`;
-  const lastPlace = useRef(place);
+  useScrollAndFocus(route, main);
   // Deadlines are the server's, and this device's clock may differ.
   const skewMs = useMemo(() => (data ? Date.parse(data.now) - Date.now() : 0), [data]);
-
-  // What a browser does by itself when a link leads to another document.
-  useLayoutEffect(() => {
-    if (lastPlace.current === place) return;
-    lastPlace.current = place;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [place]);
 
   return (
     <ClockContext.Provider value={skewMs}>
@@ -83,14 +80,14 @@ function Page() {
 }
 
 export function App({ api }: { api: Api }) {
-  const [toast, setToast] = useState<{ message: string }>();
+  const [toast, setToast] = useState<{ done: string; warning: string | undefined }>();
   const connection = useMemo<Connection>(() => {
     const changes = new EventTarget();
-    function done(message: string): void {
+    function report(done: string, warning?: string): void {
       changes.dispatchEvent(new Event("change"));
-      setToast({ message });
+      setToast({ done, warning });
     }
-    return { api, changes, done };
+    return { api, changes, report };
   }, [api]);
 
   useEffect(
@@ -98,6 +95,7 @@ export function App({ api }: { api: Api }) {
     [connection],
   );
   useEffect(() => {
+    if (toast?.warning) return undefined;
     const timer = setTimeout(() => setToast(undefined), TOAST_MS);
     return () => clearTimeout(timer);
   }, [toast]);
@@ -106,7 +104,16 @@ export function App({ api }: { api: Api }) {
     <ConnectionContext.Provider value={connection}>
       <Page />
       <div class="toast" role="status">
-        {toast && <p>{toast.message}</p>}
+        {toast && (
+          <p>
+            {toast.done} {toast.warning}
+            {toast.warning && (
+              <button class="link" type="button" onClick={() => setToast(undefined)}>
+                Dismiss
+              </button>
+            )}
+          </p>
+        )}
       </div>
     </ConnectionContext.Provider>
   );

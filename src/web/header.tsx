@@ -1,14 +1,40 @@
-import { type Ok, useConnection } from "./api.ts";
+import { useEffect, useState } from "preact/hooks";
+import { type Api, type Ok, useConnection } from "./api.ts";
 import type { Query } from "./live.ts";
 import { Icon, Logo } from "./parts/icon.tsx";
 import { hrefOf } from "./route.ts";
-import { countNeeds } from "./views/needs-you.tsx";
+import { countNeeds } from "./views/needs-you/needs-you.tsx";
 
 const PAGES = [
   { path: "", label: "Needs you", icon: "inbox" },
   { path: "board", label: "Board", icon: "list" },
   { path: "insights", label: "Insights", icon: "chart" },
 ] as const;
+
+function Session({ session, online }: { session: NonNullable<Api["session"]>; online: boolean }) {
+  const [name, setName] = useState<string>();
+  useEffect(() => {
+    if (!name) void session.readName().then(setName);
+  }, [session, online]);
+  return (
+    <>
+      {name && (
+        <span class="operator" title={`Signed in as ${name}`}>
+          <small>Signed in as</small> <bdi>{name}</bdi>
+        </span>
+      )}
+      <button
+        class="button quiet"
+        type="button"
+        title="Sign out"
+        aria-label="Sign out"
+        onClick={() => void session.signOut()}
+      >
+        <Icon name="exit" />
+      </button>
+    </>
+  );
+}
 
 export function Header({
   path,
@@ -22,8 +48,8 @@ export function Header({
   const section = path === "bulletin" ? "board" : path;
   return (
     <header class="top">
-      <a class="brand" href={hrefOf("")}>
-        <Logo /> Bulletins
+      <a class="brand" aria-label="Bulletins" href={hrefOf("")}>
+        <Logo /> <span>Bulletins</span>
       </a>
       <nav aria-label="Pages">
         {PAGES.map((page) => (
@@ -53,15 +79,7 @@ export function Header({
           <a class="button primary" href={hrefOf("new")}>
             <Icon name="plus" /> Post
           </a>
-          <button
-            class="button quiet"
-            type="button"
-            title="Sign out"
-            aria-label="Sign out"
-            onClick={() => void api.signOut?.()}
-          >
-            <Icon name="exit" />
-          </button>
+          {api.session && <Session session={api.session} online={!failure} />}
         </>
       )}
     </header>

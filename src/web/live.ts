@@ -32,11 +32,18 @@ export interface Query<Data> {
   failure?: Failure | undefined;
 }
 
-/** Runs a read, and again after each change. A costly one passes `live: false`, and repeats only until it works. */
+interface Reading {
+  /** False for a costly read, which then repeats only until it works. */
+  live?: boolean;
+  /** Whether the result for earlier arguments stays until the next one comes. */
+  lingers?: boolean;
+}
+
+/** Runs a read, and again after each change. */
 export function useQuery<Name extends OperationName>(
   name: Name,
   args: object = {},
-  live = true,
+  { live = true, lingers = false }: Reading = {},
 ): Query<Ok<Name>> {
   const { api, changes } = useConnection();
   const key = JSON.stringify([name, args]);
@@ -55,7 +62,7 @@ export function useQuery<Name extends OperationName>(
         const result = await api.call(name, args);
         if (!wanted) return;
         if (result.status === "error")
-          setState((old) => ({ ...(old.key === key && old), key, failure: result }));
+          setState((old) => ({ ...((old.key === key || lingers) && old), key, failure: result }));
         else setState({ key, data: result as Ok<Name> });
         if (!live && result.status === "ok") return;
         await pause(GAP_MS);
@@ -71,5 +78,5 @@ export function useQuery<Name extends OperationName>(
     };
   }, [api, key]);
 
-  return state.key === key ? state : {};
+  return state.key === key || lingers ? state : {};
 }

@@ -1,6 +1,8 @@
 import type { OperationName, ResultFor } from "../board/call.ts";
 import type { Result } from "../board/operation.ts";
 import { type Api, pause, request } from "./api.ts";
+import { discardDrafts } from "./drafts.ts";
+import { forgetTokens, listTokens } from "./token.ts";
 
 const RECONNECT_MS = 1000;
 
@@ -43,13 +45,26 @@ export function serverApi(token: string, signedOut: (why?: string) => void): Api
         await pause(RECONNECT_MS);
       }
     },
-    async signOut() {
-      const { result } = await post<Result>("api/v1/sign-out", {}, token);
-      signedOut(
-        result.status === "error"
-          ? `This browser forgot its token, but could not revoke it. ${result.message}`
-          : undefined,
-      );
+    session: {
+      async readName() {
+        const headers = { authorization: `Bearer ${token}` };
+        const { result } = await request<Result<{ id: string }>>("api/v1/whoami", { headers });
+        return result.status === "ok" ? result.id : undefined;
+      },
+      async signOut() {
+        const replies = await Promise.all(
+          listTokens().map((each) => post<Result>("api/v1/sign-out", {}, each)),
+        );
+        // A token that is refused has already ended.
+        const failed = replies.find(
+          ({ httpStatus, result }) => result.status === "error" && httpStatus !== 401,
+        );
+        forgetTokens();
+        discardDrafts();
+        signedOut(
+          failed && `This browser forgot its token, but could not revoke it. ${failed.result.message}`,
+        );
+      },
     },
   };
 }

@@ -4,9 +4,12 @@ import { Field, Form, textOf } from "./parts/form.tsx";
 import { Logo } from "./parts/icon.tsx";
 import { hrefOf, useRoute } from "./route.ts";
 import { redeem, serverApi } from "./server-api.ts";
+import { forgetToken, keepToken, readToken } from "./token.ts";
 
-// Not a cookie: a cookie goes to every port of a host, and with requests that other sites start.
-const TOKEN_KEY = "bulletin-token";
+const REFUSALS: Record<string, string> = {
+  unauthorized: "That token is unknown, expired or revoked. Make another with the command above.",
+  forbidden: "Only an operator can sign in here, and that token is an agent's.",
+};
 
 function SignIn({ problem, accept }: { problem: string | undefined; accept(token: string): void }) {
   async function check(values: FormData) {
@@ -14,7 +17,7 @@ function SignIn({ problem, accept }: { problem: string | undefined; accept(token
     if (!/^[\x21-\x7e]+$/.test(token))
       return "That is not a token. Paste the whole of one, and nothing else.";
     const result = await serverApi(token, () => undefined).call("overview");
-    if (result.status === "error") return result.message;
+    if (result.status === "error") return REFUSALS[result.code] ?? result.message;
     accept(token);
     return undefined;
   }
@@ -43,26 +46,37 @@ function SignIn({ problem, accept }: { problem: string | undefined; accept(token
 export function SignedIn() {
   const { path, params } = useRoute();
   const code = path === "sign-in" ? (params.code ?? "") : undefined;
-  const [token, setToken] = useState(() => localStorage.getItem(TOKEN_KEY));
+  const [token, setToken] = useState(readToken);
   const [problem, setProblem] = useState<string>();
 
-  function keep(next: string | null, why?: string): void {
-    if (next) localStorage.setItem(TOKEN_KEY, next);
-    else localStorage.removeItem(TOKEN_KEY);
+  function accept(next: string): void {
+    keepToken(next);
     setToken(next);
+    setProblem(undefined);
+  }
+  function end(ended: string, why?: string): void {
+    forgetToken(ended);
+    setToken(readToken());
     setProblem(why);
   }
+
+  // Another tab signed in or out.
+  useEffect(() => {
+    const follow = (): void => setToken(readToken());
+    addEventListener("storage", follow);
+    return () => removeEventListener("storage", follow);
+  }, []);
 
   useEffect(() => {
     if (code === undefined) return;
     void redeem(code).then((result) => {
-      if (result.status === "ok") keep(result.token);
+      if (result.status === "ok") accept(result.token);
       else setProblem(result.message);
       location.replace(hrefOf(""));
     });
   }, [code]);
 
-  const api = useMemo(() => (token ? serverApi(token, (why) => keep(null, why)) : null), [token]);
+  const api = useMemo(() => (token ? serverApi(token, (why) => end(token, why)) : null), [token]);
   if (code !== undefined) return null;
-  return api ? <App api={api} /> : <SignIn problem={problem} accept={keep} />;
+  return api ? <App key={token} api={api} /> : <SignIn problem={problem} accept={accept} />;
 }

@@ -1,12 +1,7 @@
 import { expect, it } from "vitest";
-import { button, escalate, expectTexts, heading, region, useBrowser } from "./dashboard.ts";
+import { button, confirm, escalate, expectTexts, heading, region, useBrowser } from "./dashboard.ts";
 
 const { signedIn } = useBrowser();
-
-async function confirm(page, label) {
-  await button(page, label).click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-}
 
 it("rules on an escalation by keyboard alone, then fulfills its condition", async () => {
   const board = await signedIn();
@@ -27,7 +22,7 @@ it("rules on an escalation by keyboard alone, then fulfills its condition", asyn
     [button(page, "Rule"), "Enter"],
     [page.getByRole("radio", { name: "Approve Overrules cy." }), "Space"],
     [page.getByLabel("Take the reservations as conditions"), "Space"],
-    [page.getByLabel("Reason"), "Y"],
+    [page.getByRole("textbox", { name: /^Reason/ }), "Y"],
     [button(page, "Record the ruling"), "Enter"],
   ]) {
     await tabTo(target);
@@ -83,7 +78,7 @@ it("posts, subscribes, unsubscribes, amends, retries and withdraws", async () =>
   const { page, ok, show } = await signedIn({ settings: { agents: { ada: {}, bo: {}, cy: {} } } });
   await page.getByRole("link", { name: "Post", exact: true }).click();
   await page.getByLabel("Question").fill("Ship it?");
-  await page.getByLabel("Proposal").fill("The plan.\nIn two lines.");
+  await page.getByRole("textbox", { name: /^Proposal/ }).fill("The plan.\nIn two lines.");
   await page.getByRole("textbox", { name: /^Subscribers/ }).fill("ada, bob");
   await page.getByLabel("Majority").check();
   await page.getByLabel("Options").fill("Now, quickly\n\nLater\n");

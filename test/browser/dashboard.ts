@@ -26,21 +26,25 @@ export function useBrowser() {
   afterAll(() => browser?.close());
 
   async function newPage(options = {}) {
-    const page = await browser.newPage(options);
+    const context = await browser.newContext(options);
+    const page = await context.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
     onTestFinished(async () => {
-      await page.close();
+      await context.close();
       expect(errors).toEqual([]);
     });
     return page;
   }
 
   /** A board, `bulletin serve` on it in another process, and a page that is signed in. */
-  async function signedIn({ settings = {}, initScript = undefined } = {}) {
+  async function signedIn({ settings = {}, initScript = undefined, width = 1280 } = {}) {
     const board = testBoard({ settings });
     board.clock.nowMs = Date.now();
-    const [server, page] = await Promise.all([serve(board.home), newPage()]);
+    const [server, page] = await Promise.all([
+      serve(board.home),
+      newPage({ viewport: { width, height: 720 } }),
+    ]);
     if (initScript) await page.addInitScript(initScript);
     await page.goto(server.signInUrl);
     await heading(page, "Needs you").waitFor();
@@ -51,9 +55,19 @@ export function useBrowser() {
   return { newPage, signedIn };
 }
 
+export const WIDTHS = [1280, 360];
+
 export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+export const link = (page, name) => page.getByRole("link", { name, exact: true });
+
+/** Sends the open form, and waits for it to close. */
+export async function confirm(page, label) {
+  await button(page, label).click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+}
 
 export const textsOf = async (locator) =>
   (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());

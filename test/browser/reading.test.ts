@@ -127,6 +127,7 @@ it("counts the votes for each option, and leaves answered wakes out of the timel
 
   await visit(`bulletin?id=${bulletinId}`);
   await expectTexts(page.locator(".options li")).toEqual(["Cash 1 vote", "Card 2 votes", "Cheque 0 votes"]);
+  await page.getByLabel("Wakes and deliveries").check();
   await expectTexts(region(page, "Timeline").getByText("Wake for")).toEqual(["Wake for ed: queued"]);
   await button(page, "Rule").click();
   await page.getByLabel("Approve").check();

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished } from "vitest";
 import { cli } from "../support/cli.ts";
-import { button, escalate, heading, useBrowser } from "./dashboard.ts";
+import { button, escalate, heading, serve, useBrowser, WIDTHS } from "./dashboard.ts";
 
 const { newPage, signedIn } = useBrowser();
 
@@ -42,6 +42,31 @@ it("signs in once by the link, keeps the token out of logs and history, and revo
   expect(reply.status).toBe(401);
 });
 
+it.each(WIDTHS)(
+  "says who is signed in, and signs out every tab and every earlier link, at %i px",
+  async (width) => {
+    const { page, home, server } = await signedIn({ width });
+    await page.getByText("Signed in as operator").waitFor();
+    const earlier = await tokenOf(page);
+    await server.stop();
+    const restarted = await serve(home, ["serve", "--port", new URL(server.url).port]);
+    const tab = await page.context().newPage();
+    await tab.goto(restarted.signInUrl);
+    await heading(tab, "Needs you").waitFor();
+    const later = await tokenOf(tab);
+    expect(later).not.toBe(earlier);
+
+    await button(tab, "Sign out").click();
+    for (const each of [tab, page]) await heading(each, "Sign in to the board").waitFor();
+    for (const token of [earlier, later]) {
+      const reply = await fetch(`${server.url}/api/v1/overview`, {
+        headers: { authorization: `Bearer ${token}` },
+      });
+      expect(reply.status).toBe(401);
+    }
+  },
+);
+
 it("takes a pasted operator's token and no other, stays on the asked page, and notices a revocation", async () => {
   const { home, server } = await signedIn();
   const create = async (...flags) => (await cli(home, ["token", "create", ...flags, "--json"])).json().token;
@@ -54,10 +79,13 @@ it("takes a pasted operator's token and no other, stays on the asked page, and n
 
   await paste("“not a token”");
   await page.getByText("That is not a token.").waitFor();
+  await paste("bulletin_unknown");
+  await page.getByText("That token is unknown, expired or revoked. Make another").waitFor();
   await paste(await create("--agent", "ada"));
   await page.getByText("Only an operator").waitFor();
   await paste(` ${await create("--operator", "kim")} `);
   await heading(page, "Nothing to count yet").waitFor();
+  await page.getByText("Signed in as kim").waitFor();
 
   expect((await cli(home, ["token", "revoke", "kim"])).code).toBe(0);
   await page.getByText("Your sign-in has expired or was revoked.").waitFor();

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { builtFile } from "../support/cli.ts";
-import { button, expectTexts, region, useBrowser } from "./dashboard.ts";
+import { button, expectTexts, region, useBrowser, WIDTHS } from "./dashboard.ts";
 
 const { signedIn } = useBrowser();
 
@@ -95,8 +95,8 @@ it("renders Markdown without losing a word, and folds a long text", async () => 
   const question = region(page, "Question");
   await question.getByRole("button", { name: /^Show the other/ }).click();
   await expectTexts(question.locator(".prose")).toEqual([
-    "Plan It takes ~5 to ~10 min if a<b && c>d, for Map<K, V> in my_table_name. See the docs (docs.example). " +
-      `[x] done [ ] open | Key | Value | | - | - | | a | 1 | extra | <div> [unused]: https://docs.example/b ${"long ".repeat(1000)}end`,
+    "# Plan It takes ~5 to ~10 min if a<b && c>d, for Map<K, V> in my_table_name. See the docs (docs.example). " +
+      `- [x] done - [ ] open | Key | Value | | - | - | | a | 1 | extra | <div> [unused]: https://docs.example/b ${"long ".repeat(1000)}end`,
   ]);
   expect(await question.getByRole("link").getAttribute("href")).toBe("https://docs.example/a");
 
@@ -106,6 +106,32 @@ it("renders Markdown without losing a word, and folds a long text", async () => 
   await visit(`bulletin?id=${await post({ body: `${">".repeat(3900)} deep` })}`);
   await question.getByText("deep").waitFor();
   await button(page, "Rule").click();
+});
+
+const FACTS = [
+  "3*400*12 and 2**8**2",
+  "/srv/*/cache/* and src/**/lib/**/a",
+  "__init__.py and _private_",
+  "f(*args, **kwargs) and rm *.log *.tmp",
+  String.raw`\\host\share\*.txt and \.\d+`,
+  "# of retries is 3",
+  "> 5 ms is slow",
+  "+ added\n- removed",
+  "1. first\n1. again\n7. seventh",
+  "total\n-----",
+  "***",
+  "&lt; is an entity",
+  '[a](https://docs.example "only on Fridays")',
+];
+
+it.each(WIDTHS)("shows sums, paths and signs as they were written, at %i px", async (width) => {
+  const { page, visit, post, respond } = await signedIn({ width });
+  const text = FACTS.join("\n\n");
+  const id = await post({ body: text });
+  await respond("ada", id, "oppose", { response: text });
+  await visit(`bulletin?id=${id}`);
+  const written = text.replace(/\s+/g, " ");
+  await expectTexts(page.locator(".prose")).toEqual([written, written]);
 });
 
 it("lets a phone scroll to the last column of a wide table", async () => {

@@ -2,12 +2,14 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import { keyOf } from "../../core/bulletin.ts";
 import { fullOf, type Ok, useConnection } from "../api.ts";
+import { useDraft } from "../drafts.ts";
+import { explainFailure } from "../errors.ts";
 import { DeclaredFields, readForm } from "../parts/declared-fields.tsx";
 import { Form } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
-import { Revisions } from "../views/bulletin/revisions.tsx";
+import { RevisionDiff } from "../views/bulletin/revisions.tsx";
 import { rankOf } from "../views/bulletin/stages.ts";
-import type { Act } from "./acts.tsx";
+import { type Act, toDraftKey } from "./acts.tsx";
 
 interface ChangesProps {
   seen: FullBulletin;
@@ -20,6 +22,7 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
   const answers = [...fresh.responses, ...fresh.critiques]
     .filter((answer) => !read.has(keyOf(answer)))
     .toSorted((a, b) => rankOf(a) - rankOf(b));
+  const [before, after] = [seen, fresh].map(({ record }) => record.revisions.at(-1));
   const events = changes
     .filter(({ version }) => version > seen.version && version <= fresh.version)
     .flatMap((change) => change.events);
@@ -31,9 +34,7 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
           <li key={index}>{text}</li>
         ))}
       </ul>
-      {fresh.revision > seen.revision && (
-        <Revisions revisions={fresh.record.revisions.slice(seen.revision - 1)} />
-      )}
+      {fresh.revision > seen.revision && before && after && <RevisionDiff before={before} after={after} />}
       {answers.length > 0 && (
         <ul class="card answers">
           {answers.map((answer) => (
@@ -41,7 +42,7 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
           ))}
         </ul>
       )}
-      {fresh.status === "open" && <span>If you still mean it, send it again.</span>}
+      {fresh.status === "open" && <span>Check the form, and send it again if you still mean it.</span>}
     </>
   );
 }
@@ -54,46 +55,74 @@ interface ActDialogProps {
   closed(): void;
 }
 
+const REPLY_LOST = "It may have been done all the same. Sending it again is safe.";
+
 export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
-  const { api, done } = useConnection();
+  const { api, report } = useConnection();
   const dialog = useRef<HTMLDialogElement>(null);
+  const draft = useDraft(toDraftKey(act, bulletin.id));
   // The page behind goes on updating. The act is made on what the operator had read.
   const [seen, setSeen] = useState(bulletin);
+  const [sending, setSending] = useState(false);
   const close = (): void => dialog.current?.close();
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
-  async function submit(values: FormData) {
+  async function attempt(values: FormData) {
     const { id: bulletinId, version, revision } = seen;
+    act.prepare?.(values, seen);
     const args = {
       ...readForm(act.fields, values),
       ...act.fixed,
       ...("revision" in act.fields && { revision }),
     };
     const result = await api.call(act.operation, { ...args, bulletinId, version });
-    // The act may have arrived and only its reply been lost. Sending it again is safe.
-    if (result.status === "error" && result.code === "unreachable") return result.message;
+    if (result.status === "error" && result.code === "unreachable") return `${result.message} ${REPLY_LOST}`;
     const listing = await api.call("list", { bulletinId });
     const fresh = listing.status === "ok" ? fullOf(listing) : undefined;
     // Before the form closes, or a quick second act would be refused for not having seen the first.
     if (fresh) reread(fresh);
     if (result.status === "ok") {
-      done(act.done);
+      if (!result.changed) return result.done;
+      draft.discard();
+      report(result.done, result.warning);
       close();
       return undefined;
     }
     const timeline = await api.call("timeline", { bulletinId });
-    if (!fresh || fresh.version === version || timeline.status === "error") return result.message;
+    if (!fresh || fresh.version === version || timeline.status === "error")
+      return explainFailure(result, act.fields);
     setSeen(fresh);
     return <Changes seen={seen} fresh={fresh} changes={timeline.changes} />;
   }
 
+  async function submit(values: FormData) {
+    setSending(true);
+    const problem = await attempt(values);
+    setSending(false);
+    // Back closes the form whatever it is doing.
+    if (problem && !dialog.current?.open)
+      report("", typeof problem === "string" ? problem : "Nothing was done: the bulletin had changed.");
+    return problem;
+  }
+
+  /** What has been sent cannot be called back, so the form stays to say what became of it. */
+  function holdOpen(event: Event): void {
+    if (sending && (!(event instanceof KeyboardEvent) || event.key === "Escape")) event.preventDefault();
+  }
+
   return (
-    <dialog ref={dialog} aria-labelledby="act-title" onClose={closed}>
+    <dialog
+      ref={dialog}
+      aria-labelledby="act-title"
+      onClose={closed}
+      onCancel={holdOpen}
+      onKeyDown={holdOpen}
+    >
       <h2 id="act-title">{act.title}</h2>
       <p class="muted" dir="auto">
         {seen.topic}
       </p>
-      <Form submit={submit} label={act.confirm} cancel={close}>
+      <Form submit={submit} label={act.confirm} cancel={close} draft={draft}>
         {act.explain && <p>{act.explain(seen)}</p>}
         {act.Fields ? <act.Fields bulletin={seen} /> : <DeclaredFields fields={act.fields} />}
       </Form>

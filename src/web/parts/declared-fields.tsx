@@ -1,26 +1,21 @@
 import { type ComponentChildren, Fragment } from "preact";
-import { useState } from "preact/hooks";
 import type { Fields } from "../../board/arguments/arguments.ts";
 import type { Field as Declaration } from "../../board/arguments/fields.ts";
-import { Choice, Field, textOf } from "./form.tsx";
+import { useTyped } from "../drafts.ts";
+import { anyOf, Choice, Field, Select, textOf } from "./form.tsx";
 
 function Control({ name, field, initial }: { name: string; field: Declaration<unknown>; initial?: string }) {
   const { input, schema, label, hint = schema.description } = field;
-  // The first text, so that someone else's amendment does not replace what is being typed.
-  const [defaultValue] = useState(initial);
+  const value = useTyped()[name]?.[0] ?? initial ?? "";
   if (!label) return null;
   if (input === "switch") return <Choice type="checkbox" name={name} label={label} hint={hint} />;
   // To the board a blank means "leave it as it is", so a text that is there cannot be cleared.
-  const required = field.required || Boolean(defaultValue);
-  const shared = { name, required, defaultValue };
+  const required = field.required || Boolean(initial);
+  const shared = { name, required, value };
   return (
     <Field label={label} hint={required ? hint : `Optional. ${hint}`}>
       {schema.enum ? (
-        <select name={name} required={required}>
-          {["", ...schema.enum].map((word) => (
-            <option key={word}>{word}</option>
-          ))}
-        </select>
+        <Select name={name} required={required} options={anyOf("", schema.enum)} />
       ) : ["text", "document", "items"].includes(input) ? (
         <textarea {...shared} rows={input === "document" ? 7 : 3} />
       ) : (

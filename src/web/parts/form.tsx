@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
-import type { OperationName } from "../../board/call.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useConnection } from "../api.ts";
+import { type Draft, DraftContext, useTyped } from "../drafts.ts";
 
 export const textOf = (values: FormData, name: string): string => String(values.get(name) ?? "");
 
@@ -21,21 +21,39 @@ interface ChoiceProps {
   label: string;
   hint?: string;
   chosen?: boolean;
-  onPick?(): void;
 }
 
-export const Choice = ({ type, name, value = "true", label, hint, chosen = false, onPick }: ChoiceProps) => (
-  <label class="choice">
-    {type === "radio" ? (
-      <input type="radio" name={name} value={value} defaultChecked={chosen} required onChange={onPick} />
-    ) : (
-      <input type="checkbox" name={name} value={value} defaultChecked={chosen} />
-    )}
-    <span>
-      {label} {hint && <small>{hint}</small>}
-    </span>
-  </label>
-);
+export function Choice({ type, name, value = "true", label, hint, chosen = false }: ChoiceProps) {
+  const shared = { name, value, checked: useTyped()[name]?.includes(value) ?? chosen };
+  return (
+    <label class="choice">
+      {type === "radio" ? <input type="radio" {...shared} required /> : <input type="checkbox" {...shared} />}
+      <span>
+        {label} {hint && <small>{hint}</small>}
+      </span>
+    </label>
+  );
+}
+
+export function Select({
+  name,
+  options,
+  required = false,
+}: {
+  name: string;
+  options: [value: string, label: string][];
+  required?: boolean;
+}) {
+  return (
+    <select name={name} required={required} value={useTyped()[name]?.[0] ?? options[0]?.[0]}>
+      {options.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
 
 export const Choices = ({ legend, children }: { legend: string; children: ComponentChildren }) => (
   <fieldset>
@@ -49,28 +67,48 @@ interface FormProps {
   /** Gives what went wrong, if anything did. What was typed then stays in place. */
   submit(values: FormData): Promise<ComponentChildren>;
   cancel?(): void;
+  /** Keeps what is typed. The controls show what it holds. */
+  draft?: Draft;
   children?: ComponentChildren;
 }
 
-export function Form({ label, submit, cancel, children }: FormProps) {
+export function Form({ label, submit, cancel, draft, children }: FormProps) {
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<ComponentChildren>();
+  const alert = useRef<HTMLDivElement>(null);
+  useEffect(() => void alert.current?.scrollIntoView({ block: "nearest" }), [problem]);
+
   async function send(form: HTMLFormElement): Promise<void> {
     setBusy(true);
     setProblem(await submit(new FormData(form)));
     setBusy(false);
   }
+  /** Hidden controls say what the typing was based on, so they are kept with it. */
+  function keep(form: HTMLFormElement, control: HTMLInputElement): void {
+    const values = new FormData(form);
+    const kept = [control, ...form.querySelectorAll<HTMLInputElement>("[type=hidden]")];
+    draft?.change(Object.fromEntries(kept.map(({ name }) => [name, values.getAll(name).map(String)])));
+  }
   return (
     <form
       class="form"
+      onInput={(event) => keep(event.currentTarget, event.target as HTMLInputElement)}
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) void send(event.currentTarget);
       }}
     >
-      {children}
+      {draft?.restored && (
+        <p class="notice active">
+          This is what you typed earlier.
+          <button class="link" type="button" onClick={draft.discard}>
+            Discard it
+          </button>
+        </p>
+      )}
+      <DraftContext.Provider value={draft}>{children}</DraftContext.Provider>
       {problem && (
-        <div class="problem" role="alert">
+        <div class="problem" role="alert" ref={alert}>
           {problem}
         </div>
       )}
@@ -78,11 +116,12 @@ export function Form({ label, submit, cancel, children }: FormProps) {
         <button class="button primary" type="submit" aria-disabled={busy}>
           {label}
         </button>
-        {cancel && (
+        {cancel && !busy && (
           <button class="button" type="button" onClick={cancel}>
             Cancel
           </button>
         )}
+        {cancel && busy && <span class="muted">Sent. Waiting for the board…</span>}
       </div>
     </form>
   );
@@ -94,14 +133,19 @@ export function ActButton({
   args,
   children,
 }: {
-  name: OperationName;
+  name: "pause" | "resume" | "resend";
   args?: object;
   children: ComponentChildren;
 }) {
-  const { api, done } = useConnection();
+  const { api, report } = useConnection();
   if (api.readOnly) return null;
+  async function send(): Promise<void> {
+    const result = await api.call(name, args);
+    if (result.status === "error" || "warning" in result) report("", result.message);
+    else report(result.message);
+  }
   return (
-    <button class="button" type="button" onClick={async () => done((await api.call(name, args)).message)}>
+    <button class="button" type="button" onClick={send}>
       {children}
     </button>
   );
@@ -129,7 +173,8 @@ export function Filter({ label, value = "", options, pick }: FilterProps) {
   );
 }
 
-export const anyOf = (any: string, names: readonly string[]): [string, string][] => [
-  ["", any],
-  ...names.map((name): [string, string] => [name, name]),
-];
+export const anyOf = (
+  any: string,
+  names: readonly string[],
+  label = (name: string) => name,
+): [string, string][] => [["", any], ...names.map((name): [string, string] => [name, label(name)])];

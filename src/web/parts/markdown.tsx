@@ -3,10 +3,13 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 
 // Tokens become elements one by one. No HTML string is ever made, so there is nothing to sanitise.
+// A mark is dropped only where it can be nothing but a mark: `3*400*12`, `__init__.py`, `> 5 ms` and `C:\*` are facts.
 
 const FOLD_CHARS = 4000;
 
-function linkOf({ href, tokens, raw, text }: Tokens.Link): ComponentChildren {
+function linkOf({ href, title, tokens, raw, text }: Tokens.Link): ComponentChildren {
+  // A title, or a reference such as `rows[0][1]`, would lose words.
+  if (title || (raw.startsWith("[") && !raw.endsWith(")"))) return raw;
   if (!/^https?:\/\//i.test(href) || !URL.canParse(href)) return raw;
   return (
     <>
@@ -52,7 +55,22 @@ const isOverfull = ({ raw, header }: Tokens.Table): boolean =>
         .split("|").length > header.length,
   );
 
-function elementOf(token: MarkedToken): ComponentChildren {
+/** Whole words between doubled marks, with space around them: not `2**8**2`, nor a glob. */
+const isEmphasis = ({ raw }: Token, before = "", after = ""): boolean =>
+  /^(\*\*|~~)[\p{L}\p{N}`]/u.test(raw) && /^$|\s$/.test(before.slice(-1)) && /^[.,:;!?]?(\s|$)/.test(after);
+
+/** Each item keeps the number or sign that it was written with. */
+const listItems = ({ items }: Tokens.List): ComponentChildren => (
+  <ul>
+    {items.map(({ raw, tokens }, index) => (
+      <li key={index}>
+        <span>{/\S+/.exec(raw)?.[0]}</span> <div>{elementsOf(tokens)}</div>
+      </li>
+    ))}
+  </ul>
+);
+
+function elementOf(token: MarkedToken, before?: Token, after?: Token): ComponentChildren {
   switch (token.type) {
     case "space":
       return null;
@@ -62,36 +80,37 @@ function elementOf(token: MarkedToken): ComponentChildren {
     case "heading":
       return (
         <p>
-          <strong>{elementsOf(token.tokens)}</strong>
+          <strong>{token.raw.trimEnd()}</strong>
         </p>
       );
     case "blockquote":
-      return <blockquote>{elementsOf(token.tokens)}</blockquote>;
-    case "list": {
-      const items = token.items.map((item, index) => <li key={index}>{elementsOf(item.tokens)}</li>);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
-    }
+      return <blockquote>{token.raw.trimEnd()}</blockquote>;
+    case "list":
+      return listItems(token);
     case "table":
       return isOverfull(token) ? <pre>{token.raw}</pre> : tableOf(token);
     case "code":
-      return <pre>{token.text}</pre>;
+      return (
+        <pre>
+          {token.lang && <small>{`${token.lang}\n`}</small>}
+          {token.text}
+        </pre>
+      );
     case "hr":
-      return <hr />;
-    case "br":
-      return <br />;
+      return <p class="muted">{token.raw.trimEnd()}</p>;
     case "strong":
-      return <strong>{elementsOf(token.tokens)}</strong>;
-    case "em":
-      return <em>{elementsOf(token.tokens)}</em>;
-    // "~5 to ~10" must not lose its tildes.
-    case "del":
-      return token.raw.startsWith("~~") ? <s>{elementsOf(token.tokens)}</s> : token.raw;
+    case "del": {
+      if (!isEmphasis(token, before?.raw, after?.raw)) return token.raw;
+      return token.type === "del" ? (
+        <s>{elementsOf(token.tokens)}</s>
+      ) : (
+        <strong>{elementsOf(token.tokens)}</strong>
+      );
+    }
     case "codespan":
       return <code>{token.text}</code>;
     case "link":
       return linkOf(token);
-    case "escape":
-      return token.text;
     case "text":
       return token.tokens ? elementsOf(token.tokens) : token.raw;
     default:
@@ -100,7 +119,7 @@ function elementOf(token: MarkedToken): ComponentChildren {
 }
 
 const elementsOf = (tokens: Token[]): ComponentChildren =>
-  tokens.map((token) => elementOf(token as MarkedToken));
+  tokens.map((token, at) => elementOf(token as MarkedToken, tokens[at - 1], tokens[at + 1]));
 
 function render(text: string): ComponentChildren {
   try {

@@ -2,7 +2,7 @@ import { capitalize } from "../../account/phrases.ts";
 import { labelState } from "../../account/state.ts";
 import { type Position, POSITIONS } from "../../core/bulletin.ts";
 import type { Summary } from "../../views/schemas.ts";
-import { knownPosition } from "../words.ts";
+import { knownPosition, labelProtocol } from "../words.ts";
 import { Icon } from "./icon.tsx";
 
 /** A position always has its word and its shape, so colour is never the only sign. */
@@ -18,22 +18,35 @@ export function PositionBadge({ position }: { position: string | null }) {
 
 export function StateBadge({ bulletin }: { bulletin: Summary }) {
   const { label, tone } = labelState(bulletin);
-  return <span class={`badge state ${tone}`}>{capitalize(label)}</span>;
+  return (
+    <span class={`badge state ${tone}`}>{label === "fyi" ? labelProtocol(label) : capitalize(label)}</span>
+  );
 }
 
-export function Tally({ tally, pending = 0 }: { tally: Record<Position, number> | null; pending?: number }) {
+interface TallyProps {
+  tally: Record<Position, number> | null;
+  pending?: number;
+  options?: string[];
+}
+
+export function Tally({ tally, pending = 0, options = [] }: TallyProps) {
   const counts = [
-    ...POSITIONS.map((position) => ({ word: position, icon: position, count: tally?.[position] ?? 0 })),
-    { word: "pending", icon: "clock" as const, count: pending },
+    ...POSITIONS.map((position) => {
+      // Among options, those who align may each have chosen another, so their number shows no agreement.
+      const isChoice = position === "align" && options.length > 0;
+      const kind = isChoice ? ("chose" as const) : position;
+      return { kind, word: isChoice ? "chose an option" : position, count: tally?.[position] ?? 0 };
+    }),
+    { kind: "pending" as const, word: "pending", count: pending },
   ].filter(({ count }) => count > 0);
   if (counts.length === 0) return <span />;
   const label = counts.map(({ word, count }) => `${count} ${word}`).join(", ");
   return (
     <span class="tally" role="img" aria-label={label} title={label}>
-      {counts.map(({ word, icon, count }) => (
-        <span key={word} class={word}>
-          <Icon name={icon} />
-          {count}
+      {counts.map(({ kind, count }) => (
+        <span key={kind} class={kind}>
+          {kind !== "chose" && <Icon name={kind === "pending" ? "clock" : kind} />}
+          {count} {kind === "chose" && "chose"}
         </span>
       ))}
     </span>

@@ -83,7 +83,7 @@ export const Rows = ({ rows }: { rows: Row[] }) => (
           <Progress row={row} />
         </div>
         <div class="row-tally">
-          <Tally tally={row.tally} pending={row.pending.length} />
+          <Tally tally={row.tally} options={row.options} pending={row.pending.length} />
         </div>
       </li>
     ))}

@@ -1,5 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { capitalize } from "../../account/phrases.ts";
+import { labelResolution } from "../../account/state.ts";
+import { MAX_SEARCH } from "../../board/operations/common-fields.ts";
 import { RESOLUTIONS } from "../../core/bulletin.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { describeDamaged } from "../../text/damage.ts";
@@ -9,6 +11,7 @@ import { Icon } from "../parts/icon.tsx";
 import { Rows } from "../parts/rows.tsx";
 import { Empty, Heading, Loaded } from "../parts/states.tsx";
 import { currentRoute, go, hrefOf } from "../route.ts";
+import { labelProtocol, PERIODS } from "../words.ts";
 
 const PAGE_SIZE = 30;
 const TYPING_MS = 250;
@@ -16,7 +19,7 @@ const TYPING_MS = 250;
 type Params = Record<string, string | undefined>;
 
 const hrefWith = (params: Params, change: Params): string =>
-  hrefOf("board", { ...params, cursor: undefined, ...change });
+  hrefOf("board", { ...params, cursor: undefined, earlier: undefined, ...change });
 
 // Not a form: the Control UI's sandbox allows none.
 function Search({ query }: { query: string }) {
@@ -48,7 +51,8 @@ function Search({ query }: { query: string }) {
         ref={input}
         type="search"
         aria-label="Search"
-        placeholder="Search questions and answers"
+        placeholder="Search by words or id"
+        maxLength={MAX_SEARCH}
         onInput={typed}
       />
     </div>
@@ -70,6 +74,26 @@ function Nothing({ filtered, status }: { filtered: boolean; status: string }) {
   );
 }
 
+/** A cursor leads only forward, so the address also keeps those of the pages between the first and this one. */
+function Pager({ params, nextCursor }: { params: Params; nextCursor: string | null }) {
+  const trail = [...(params.earlier?.split(" ") ?? []), ...(params.cursor ? [params.cursor] : [])];
+  const link = (label: string, cursors: string[]) => (
+    <a
+      class="button"
+      href={hrefWith(params, { cursor: cursors.at(-1), earlier: cursors.slice(0, -1).join(" ") })}
+    >
+      {label}
+    </a>
+  );
+  return (
+    <div class="buttons pager">
+      {trail.length > 1 && link("First page", [])}
+      {trail.length > 0 && link("Previous page", trail.slice(0, -1))}
+      {nextCursor && link("Next page", [...trail, nextCursor])}
+    </div>
+  );
+}
+
 export function BoardView({
   params,
   boards,
@@ -79,11 +103,11 @@ export function BoardView({
   boards: string[];
   agents: string[];
 }) {
-  const { q, board, protocol, agent, resolution, cursor } = params;
+  const { q, board, protocol, agent, resolution, since, cursor } = params;
   const status = params.status ?? (q || resolution ? "all" : "open");
-  const filters = { search: q, board, protocol, agent, resolution };
+  const filters = { search: q, board, protocol, agent, resolution, since };
   // With no status, an operator's list is the open bulletins with the escalations first.
-  const plain = status === "open" && !(q || protocol || agent || resolution);
+  const plain = status === "open" && !(q || protocol || agent || resolution || since);
   const listing = useQuery("list", {
     ...filters,
     status: plain ? undefined : status,
@@ -114,35 +138,48 @@ export function BoardView({
         {(boards.length > 1 || board) && (
           <Filter label="Board" options={anyOf("Any board", boards)} {...filter("board")} />
         )}
-        <Filter label="Protocol" options={anyOf("Any protocol", PROTOCOLS)} {...filter("protocol")} />
+        <Filter
+          label="Protocol"
+          options={anyOf("Any protocol", PROTOCOLS, labelProtocol)}
+          {...filter("protocol")}
+        />
         {(agents.length > 0 || agent) && (
           <Filter label="Agent" options={anyOf("Any agent", agents)} {...filter("agent")} />
         )}
         {status !== "open" && (
-          <Filter label="Outcome" options={anyOf("Any outcome", RESOLUTIONS)} {...filter("resolution")} />
+          <Filter
+            label="Outcome"
+            options={anyOf("Any outcome", RESOLUTIONS, (each) => capitalize(labelResolution(each).label))}
+            {...filter("resolution")}
+          />
+        )}
+        {(status !== "open" || since) && (
+          <Filter
+            label="Posted"
+            options={anyOf(
+              "Any time",
+              PERIODS.map((days) => `${days}d`),
+              (age) => `Last ${parseInt(age)} days`,
+            )}
+            {...filter("since")}
+          />
         )}
       </div>
       <Loaded query={listing}>
-        {({ bulletins, nextCursor, damaged }) => (
+        {({ bulletins, nextCursor, damaged, ...found }) => (
           <>
             {damaged && <p class="card padded">{describeDamaged(damaged)}</p>}
+            {"partial" in found && found.partial === true && (
+              <p class="notice warn" role="status">
+                No bulletin holds all of these words. These near misses hold most of them.
+              </p>
+            )}
             {bulletins.length > 0 ? (
               <Rows rows={bulletins} />
             ) : (
               !damaged && <Nothing filtered={Object.values(filters).some(Boolean)} status={status} />
             )}
-            <div class="buttons pager">
-              {cursor && (
-                <a class="button" href={hrefWith(params, {})}>
-                  First page
-                </a>
-              )}
-              {nextCursor && (
-                <a class="button" href={hrefWith(params, { cursor: nextCursor })}>
-                  Next page
-                </a>
-              )}
-            </div>
+            <Pager params={params} nextCursor={nextCursor} />
           </>
         )}
       </Loaded>

@@ -2,21 +2,37 @@ import { capitalize, listNames } from "../../account/phrases.ts";
 import { postFields } from "../../board/operations/post-fields.ts";
 import { DEFAULT_PROTOCOL, protocolOf, PROTOCOLS } from "../../core/protocols/index.ts";
 import { type Ok, useConnection } from "../api.ts";
+import { useDraft } from "../drafts.ts";
+import { explainFailure } from "../errors.ts";
 import { DeclaredFields, readForm } from "../parts/declared-fields.tsx";
-import { Choice, Choices, Field, Form } from "../parts/form.tsx";
+import { anyOf, Choice, Choices, Field, Form, Select } from "../parts/form.tsx";
 import { Empty, Heading } from "../parts/states.tsx";
 import { bulletinHref, go } from "../route.ts";
+import { labelProtocol } from "../words.ts";
 
-export function PostView({ overview, parentId }: { overview: Ok<"overview">; parentId: string | undefined }) {
-  const { api, done } = useConnection();
+interface Props {
+  overview: Ok<"overview">;
+  parentId: string | undefined;
+}
+
+function PostForm({ overview, parentId }: Props) {
+  const { api, report } = useConnection();
   const { agents, groups, boards } = overview;
-  if (api.readOnly)
-    return <Empty title="This tab can only read">To post, use the dashboard of bulletin serve.</Empty>;
+  const draft = useDraft(`post ${parentId ?? ""}`);
 
   async function post(values: FormData) {
     const result = await api.call("post", { ...readForm(postFields, values), parentId });
-    if (result.status === "error") return result.message;
-    done(result.duplicate ? "That was already posted, and is still open." : result.message);
+    if (result.status === "error") return explainFailure(result, postFields);
+    draft.discard();
+    const { duplicate, unreachable } = result;
+    if (duplicate) report("", "Nothing was posted: this bulletin asks the same, and is still open.");
+    else
+      report(
+        "Posted.",
+        unreachable.length > 0
+          ? `Nothing can wake ${listNames(unreachable)}; they must look for it themselves.`
+          : undefined,
+      );
     go(bulletinHref(result.bulletinId));
     return undefined;
   }
@@ -33,7 +49,7 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
             type="radio"
             name="protocol"
             value={name}
-            label={name === "fyi" ? "FYI" : capitalize(name)}
+            label={labelProtocol(name)}
             hint={`${capitalize(protocolOf({ protocol: name }).purpose)}.`}
             chosen={name === DEFAULT_PROTOCOL}
           />
@@ -42,12 +58,12 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
     ),
     board: (
       <Field label="Board">
-        <select name="board">
-          {parentId && <option value="">The parent's if that is private, or else general</option>}
-          {boards.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
+        <Select
+          name="board"
+          options={anyOf("The earlier bulletin's if that is private, or else general", boards).slice(
+            parentId ? 0 : 1,
+          )}
+        />
       </Field>
     ),
   };
@@ -62,10 +78,17 @@ export function PostView({ overview, parentId }: { overview: Ok<"overview">; par
         }
       />
       <div class="card padded">
-        <Form submit={post} label="Post the bulletin">
+        <Form submit={post} label="Post the bulletin" draft={draft}>
           <DeclaredFields fields={fields} custom={custom} />
         </Form>
       </div>
     </div>
   );
 }
+
+export const PostView = (props: Props) =>
+  useConnection().api.readOnly ? (
+    <Empty title="This tab can only read">To post, use the dashboard of bulletin serve.</Empty>
+  ) : (
+    <PostForm {...props} />
+  );

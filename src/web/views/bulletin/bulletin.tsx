@@ -1,25 +1,25 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { type Account, giveAccount } from "../../../account/account.ts";
-import { capitalize, plural } from "../../../account/phrases.ts";
+import { countBackers } from "../../../account/backers.ts";
+import { capitalize } from "../../../account/phrases.ts";
 import type { Quote } from "../../../account/quotes.ts";
 import { listRecordFacts } from "../../../account/record.ts";
-import type { Fact } from "../../../account/state.ts";
-import { listBackers } from "../../../account/votes.ts";
+import { type Fact, hasOutcome } from "../../../account/state.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
-import { type Act, actsOn, fulfill } from "../../acts/acts.tsx";
+import { type Act, fulfill, listActs, toDraftKey } from "../../acts/acts.tsx";
 import { fullOf, useConnection } from "../../api.ts";
+import { hasDraft } from "../../drafts.ts";
 import { useQuery } from "../../live.ts";
 import { Markdown } from "../../parts/markdown.tsx";
 import { StateBadge } from "../../parts/position.tsx";
-import { Byline } from "../../parts/rows.tsx";
+import { Byline, Rows } from "../../parts/rows.tsx";
 import { Heading, Loaded, Section } from "../../parts/states.tsx";
 import { TimeLeft } from "../../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../../route.ts";
 import { Sections } from "./answers.tsx";
 import { Grid } from "./grid.tsx";
-import { Revisions } from "./revisions.tsx";
 import { stagesOf } from "./stages.ts";
 import { Timeline } from "./timeline.tsx";
 
@@ -49,14 +49,19 @@ function Outcome({ bulletin, account, begin }: Props) {
       </div>
       {begin && (
         <div class="buttons">
-          {actsOn(bulletin).map((act, index) => (
+          {listActs(bulletin).map((act, index) => (
             <button
               key={act.label}
-              class={index === 0 && bulletin.waitingOn === "operator" ? "button primary" : "button"}
+              class={index === 0 && hasOutcome(bulletin) ? "button primary" : "button"}
               type="button"
               onClick={() => begin(act)}
             >
               {act.label}
+              {hasDraft(toDraftKey(act, bulletin.id)) && (
+                <span class="draft" aria-hidden="true">
+                  draft
+                </span>
+              )}
             </button>
           ))}
           {bulletin.status === "closed" && (
@@ -88,11 +93,6 @@ const Facts = ({ facts }: { facts: Fact[] }) => (
   </Section>
 );
 
-function History({ id }: { id: string }) {
-  const timeline = useQuery("timeline", { bulletinId: id });
-  return <Loaded query={timeline}>{(data) => <Timeline timeline={data} />}</Loaded>;
-}
-
 function Bulletin({ live }: { live: FullBulletin }) {
   const [reread, setReread] = useState(live);
   const bulletin = reread.version > live.version ? reread : live;
@@ -100,6 +100,8 @@ function Bulletin({ live }: { live: FullBulletin }) {
   const begin = useConnection().api.readOnly ? undefined : setAct;
   const account = giveAccount(bulletin);
   const { id, revision } = bulletin;
+  const history = useQuery("timeline", { bulletinId: id });
+  const related = history.data?.related ?? [];
   const fulfilButton = ({ condition }: Quote) =>
     begin &&
     condition?.status === "open" && (
@@ -120,26 +122,25 @@ function Bulletin({ live }: { live: FullBulletin }) {
                 <ul class="options" aria-label="Options">
                   {bulletin.options.map((option) => (
                     <li key={option}>
-                      <bdi>{option}</bdi>{" "}
-                      <small>{plural(listBackers(bulletin, option).length, "vote")}</small>
+                      <bdi>{option}</bdi> <small>{countBackers(bulletin, option)}</small>
                     </li>
                   ))}
                 </ul>
               )}
             </div>
           </Section>
-          <Grid bulletin={bulletin} stages={stagesOf(bulletin)} />
-          <Sections sections={account.outcome} revision={revision} action={fulfilButton} />
-          {bulletin.revision > 1 && (
-            <Section title="Revisions">
-              <Revisions revisions={bulletin.record.revisions} />
+          {related.length > 0 && (
+            <Section title="Earlier bulletins on much the same question">
+              <Rows rows={related} />
             </Section>
           )}
+          <Grid bulletin={bulletin} stages={stagesOf(bulletin)} />
+          <Sections sections={account.outcome} revision={revision} action={fulfilButton} />
+          <Loaded query={history}>{(data) => <Timeline history={data} bulletin={bulletin} />}</Loaded>
           <Sections sections={account.entries.toReversed()} revision={revision} />
         </div>
         <div>
           <Facts facts={[{ label: "id", text: id }, ...account.facts, ...listRecordFacts(bulletin)]} />
-          <History id={bulletin.id} />
         </div>
       </div>
       {act && <ActDialog act={act} bulletin={bulletin} reread={setReread} closed={() => setAct(undefined)} />}

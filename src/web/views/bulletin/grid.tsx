@@ -49,7 +49,7 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
       aside={
         <span class="who">
           {movers > 0 && `${plural(movers, "agent")} changed position`}
-          <Tally tally={bulletin.tally} pending={pending.size} />
+          <Tally tally={bulletin.tally} options={bulletin.options} pending={pending.size} />
         </span>
       }
     >

@@ -1,11 +1,11 @@
 import { diffWordsWithSpace } from "diff";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { DecisionRecord } from "../../../views/record.ts";
-import { Time } from "../../parts/time.tsx";
 
 type Revision = DecisionRecord["revisions"][number];
 
 const DIFF_MS = 300;
+const CONTEXT_CHARS = 120;
 const SHORT_GAP = /^[ ,.]*(\w{1,3} )?$/;
 
 const textOf = ({ topic, body, options }: Revision): string =>
@@ -36,44 +36,34 @@ function runsOf(before: string, after: string): Run[] {
   return [...runs, run];
 }
 
-function Diff({ before, after }: { before: string; after: string }) {
-  const runs = useMemo(() => runsOf(before, after), [before, after]);
+const shorten = (same: string) =>
+  same.length > 3 * CONTEXT_CHARS
+    ? [
+        same.slice(0, CONTEXT_CHARS).toWellFormed(),
+        <small key="gap"> […] </small>,
+        same.slice(-CONTEXT_CHARS).toWellFormed(),
+      ]
+    : same;
+
+export function RevisionDiff({ before, after }: { before: Revision; after: Revision }) {
+  const [was, is] = [textOf(before), textOf(after)];
+  const runs = useMemo(() => runsOf(was, is), [was, is]);
+  const [whole, setWhole] = useState(false);
+  const isLong = runs.some(({ same }) => same.length > 3 * CONTEXT_CHARS);
   return (
-    <p class="diff" dir="auto">
-      {runs.map(({ removed, added, same }) => [
-        removed && <del>{removed}</del>,
-        added && <ins>{added}</ins>,
-        same,
-      ])}
-    </p>
+    <div>
+      <p class="diff revised" dir="auto">
+        {runs.map(({ removed, added, same }) => [
+          removed && <del>{removed}</del>,
+          added && <ins>{added}</ins>,
+          whole ? same : shorten(same),
+        ])}
+      </p>
+      {isLong && !whole && (
+        <button class="link" type="button" onClick={() => setWhole(true)}>
+          Show the unchanged text too
+        </button>
+      )}
+    </div>
   );
 }
-
-/** Each revision after the first of `revisions`, against the one before it; the latest first. */
-export const Revisions = ({ revisions }: { revisions: Revision[] }) => (
-  <ul class="card answers">
-    {revisions
-      .flatMap((revision, index) => {
-        const before = revisions[index - 1];
-        if (!before) return [];
-        return (
-          <li key={revision.revision} class="answer">
-            <div class="spread">
-              <strong>Revision {revision.revision}</strong>
-              <span class="byline">
-                <span>by {revision.by}</span>
-                <Time at={revision.at} />
-              </span>
-            </div>
-            {revision.note && (
-              <p class="muted" dir="auto">
-                {revision.note}
-              </p>
-            )}
-            <Diff before={textOf(before)} after={textOf(revision)} />
-          </li>
-        );
-      })
-      .toReversed()}
-  </ul>
-);

@@ -5,10 +5,8 @@ import { useQuery } from "../../live.ts";
 import { anyOf, Filter } from "../../parts/form.tsx";
 import { Empty, Heading, Loaded, Section } from "../../parts/states.tsx";
 import { go, hrefOf } from "../../route.ts";
-import { percentOf, spanOf } from "../../words.ts";
+import { percentOf, PERIODS, spanOf } from "../../words.ts";
 import { Agents, answersOf, Bars, Days } from "./charts.tsx";
-
-const PERIODS = [7, 30, 90];
 
 const Tile = ({ label, figure, note }: { label: string; figure: string; note: string }) => (
   <li class="card padded">
@@ -33,7 +31,12 @@ function Charts({
   const pushback = sum(({ positions }) => positions.partial + positions.oppose);
   const outcomes = Object.entries(total.resolutions).map(([resolution, count]) => {
     const { label, tone } = labelResolution(resolution);
-    return { label: capitalize(label), count, tone, href: hrefOf("board", { resolution, board }) };
+    return {
+      label: capitalize(label),
+      count,
+      tone,
+      href: hrefOf("board", { resolution, board, since: `${length}d` }),
+    };
   });
   const reasons = Object.entries(total.escalationReasons).map(([reason, count]) => ({
     label: capitalize(reason),
@@ -50,6 +53,11 @@ function Charts({
           note={`9 in 10 within ${spanOf(total.timeToClose.p90Ms)}`}
         />
         <Tile
+          label="Ended with no human"
+          figure={percentOf(total.noHumanRate)}
+          note={`${total.endedWithNoHuman} of ${total.closed} closed`}
+        />
+        <Tile
           label="Came to an operator"
           figure={percentOf(total.escalationRate)}
           note={`${total.escalated} escalated`}
@@ -58,6 +66,11 @@ function Charts({
           label="Answers that push back"
           figure={percentOf(answers > 0 ? pushback / answers : null)}
           note={`${pushback} of ${answers} are partial or oppose`}
+        />
+        <Tile
+          label="Changed by an objection"
+          figure={total.changedByObjection.toLocaleString()}
+          note="amended after one, or after a reservation"
         />
       </ul>
       <Section title="Deliberating, or nodding along?">
@@ -90,7 +103,7 @@ export function InsightsView({ params, boards }: { params: Record<string, string
   const { board } = params;
   const length = PERIODS.find((days) => String(days) === params.days) ?? 30;
   // Not live: it reads every bulletin of the period.
-  const query = useQuery("stats", { since: `${length}d`, board }, false);
+  const query = useQuery("stats", { since: `${length}d`, board }, { live: false });
   return (
     <>
       <Heading title="Insights" lead={`Bulletins posted in the last ${length} days.`}>

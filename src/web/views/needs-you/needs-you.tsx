@@ -1,17 +1,14 @@
-import { explainState } from "../../account/explain.ts";
-import { plural } from "../../account/phrases.ts";
-import { describeTurnout } from "../../account/state.ts";
-import { describeDamaged } from "../../text/damage.ts";
-import { type Ok, useConnection } from "../api.ts";
-import { ActButton } from "../parts/form.tsx";
-import { Icon } from "../parts/icon.tsx";
-import { Markdown } from "../parts/markdown.tsx";
-import { Agent, PositionBadge, StateBadge, Tally } from "../parts/position.tsx";
-import { Byline, Rows } from "../parts/rows.tsx";
-import { Empty, Heading, Section, useFirst } from "../parts/states.tsx";
-import { Time, TimeLeft } from "../parts/time.tsx";
-import { bulletinHref, hrefOf } from "../route.ts";
-import { describeDelivery } from "../words.ts";
+import { plural } from "../../../account/phrases.ts";
+import { describeDamaged } from "../../../text/damage.ts";
+import type { Ok } from "../../api.ts";
+import { ActButton } from "../../parts/form.tsx";
+import { Agent } from "../../parts/position.tsx";
+import { Rows } from "../../parts/rows.tsx";
+import { Empty, Heading, Section, useFirst } from "../../parts/states.tsx";
+import { Time } from "../../parts/time.tsx";
+import { bulletinHref, currentRoute, hrefOf } from "../../route.ts";
+import { describeDelivery } from "../../words.ts";
+import { Conditions, Decision, LateObjection } from "./cards.tsx";
 
 type Overview = Ok<"overview">;
 
@@ -22,41 +19,24 @@ const listFaults = ({ damaged, closedBoards = [] }: Overview): string[] =>
   damaged ? [...closedBoards, describeDamaged(damaged)] : closedBoards;
 
 export const countNeeds = (overview: Overview): number =>
-  overview.waitingCount + overview.unreachable.length + overview.deadCount + listFaults(overview).length;
+  overview.waitingCount +
+  overview.opposedLateCount +
+  overview.unreachable.length +
+  overview.deadCount +
+  listFaults(overview).length;
 
-function Decision({ bulletin }: { bulletin: Overview["waiting"][number] }) {
-  const { api } = useConnection();
-  const { id, topic, excerpts, standingCount, silent } = bulletin;
+/** The way to the rest of a list that the overview cut short. */
+function More({ shown, count }: { shown: number; count: number }) {
+  if (shown >= count) return null;
   return (
-    <li class="card decision">
-      <div class="spread">
-        <Byline bulletin={bulletin} />
-        <Tally tally={bulletin.tally} pending={silent.length} />
-      </div>
-      <h3 dir="auto">
-        <a href={bulletinHref(id)}>{topic}</a>
-      </h3>
-      <p class="why">
-        <StateBadge bulletin={bulletin} /> {explainState(bulletin)} {describeTurnout(bulletin, silent)}.
-      </p>
-      {excerpts.map(({ agentId, position, text }) => (
-        <blockquote key={agentId} class={position === "oppose" ? "oppose" : "partial"}>
-          <span class="who">
-            <Agent id={agentId} /> <PositionBadge position={position} />
-          </span>
-          <Markdown text={text} />
-        </blockquote>
-      ))}
-      <div class="spread">
-        <span class="byline">
-          {standingCount > excerpts.length && <span>{standingCount - excerpts.length} more to read</span>}
-          <TimeLeft bulletin={bulletin} />
-        </span>
-        <a class="button" href={bulletinHref(id)}>
-          {api.readOnly ? "Read" : "Read and decide"} <Icon name="moved" />
-        </a>
-      </div>
-    </li>
+    <p class="more muted">
+      {shown} of {count} are shown.{" "}
+      {currentRoute().params.all ? (
+        "Others follow as these are settled."
+      ) : (
+        <a href={hrefOf("", { all: "yes" })}>Show more</a>
+      )}
+    </p>
   );
 }
 
@@ -108,6 +88,7 @@ const DeadLetters = ({ overview: { dead, deadCount } }: { overview: Overview }) 
         </li>
       ))}
     </ul>
+    <More shown={dead.length} count={deadCount} />
   </Section>
 );
 
@@ -124,7 +105,7 @@ const Budget = ({ overview: { wakesToday, maxWakesPerDay, paused, workers } }: {
       <progress aria-label="Wakes used of the daily cap" value={wakesToday} max={maxWakesPerDay} />
       <p class="muted">
         {wakesToday >= maxWakesPerDay &&
-          "The cap is reached, so wakes wait. Raise maxWakesPerDay to send them now. "}
+          "The cap is reached, so wakes wait. Raise the setting maxWakesPerDay to send them now. "}
         {workers.length > 0
           ? `Delivered by: ${[...new Set(workers)].join(", ")}.`
           : "Nothing is delivering. Start the gateway or bulletin serve."}
@@ -134,10 +115,12 @@ const Budget = ({ overview: { wakesToday, maxWakesPerDay, paused, workers } }: {
 );
 
 function leadOf(overview: Overview): string {
-  const { waitingCount, unreachable, deadCount } = overview;
+  const { waitingCount, opposedLateCount, conditionalCount, unreachable, deadCount } = overview;
   const faults = listFaults(overview).length;
   const parts = [
     waitingCount > 0 && `${plural(waitingCount, "decision")} to make`,
+    opposedLateCount > 0 && `${plural(opposedLateCount, "approval")} objected to`,
+    conditionalCount > 0 && `${plural(conditionalCount, "bulletin")} with open conditions`,
     unreachable.length > 0 && `${plural(unreachable.length, "agent")} out of reach`,
     deadCount > 0 && plural(deadCount, "dead letter"),
     faults > 0 && `${plural(faults, "fault")} to mend`,
@@ -146,7 +129,7 @@ function leadOf(overview: Overview): string {
 }
 
 export function NeedsYouView({ overview }: { overview: Overview }) {
-  const { waiting, waitingCount, unreachable, dead, active } = overview;
+  const { waiting, waitingCount, opposedLate, conditional, unreachable, dead, active } = overview;
   const faults = listFaults(overview);
   return (
     <>
@@ -154,19 +137,39 @@ export function NeedsYouView({ overview }: { overview: Overview }) {
       <div class="columns needs">
         <div>
           {waiting.length === 0 ? (
-            <Empty title="No decision waits on you" icon="align">
-              When agents cannot settle a question among themselves, it comes here with their objections.
-            </Empty>
+            opposedLate.length + conditional.length === 0 && (
+              <Empty title="No decision waits on you" icon="align">
+                When agents cannot settle a question among themselves, it comes here with their objections.
+              </Empty>
+            )
           ) : (
-            <Section
-              title="Decisions"
-              aside={waitingCount > waiting.length && <a href={hrefOf("board")}>See all {waitingCount}</a>}
-            >
+            <Section title="Decisions">
               <ul class="stack">
                 {waiting.map((each) => (
                   <Decision key={each.id} bulletin={each} />
                 ))}
               </ul>
+              <More shown={waiting.length} count={waitingCount} />
+            </Section>
+          )}
+          {opposedLate.length > 0 && (
+            <Section title="Objections after approval" aside="Listed for a week, or until a follow-up">
+              <ul class="stack">
+                {opposedLate.map((each) => (
+                  <LateObjection key={each.id} bulletin={each} />
+                ))}
+              </ul>
+              <More shown={opposedLate.length} count={overview.opposedLateCount} />
+            </Section>
+          )}
+          {conditional.length > 0 && (
+            <Section title="Open conditions">
+              <ul class="stack">
+                {conditional.map((each) => (
+                  <Conditions key={each.id} bulletin={each} />
+                ))}
+              </ul>
+              <More shown={conditional.length} count={overview.conditionalCount} />
             </Section>
           )}
         </div>

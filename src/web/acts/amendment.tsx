@@ -1,0 +1,74 @@
+import { useContext, useLayoutEffect } from "preact/hooks";
+import { ACTIONS } from "../../board/operations/act-fields.ts";
+import type { FullBulletin } from "../../board/operations/results.ts";
+import { DraftContext, type Typed, useTyped } from "../drafts.ts";
+import { DeclaredFields } from "../parts/declared-fields.tsx";
+import { Field } from "../parts/form.tsx";
+import { mergeEdits } from "./merge.ts";
+
+const { fields } = ACTIONS.amend;
+const PARTS = ["topic", "body", "options"] as const;
+
+type Wording = Pick<FullBulletin, (typeof PARTS)[number]>;
+
+/** As the controls hold it: they drop line breaks from a line, and turn CRLF into LF. */
+const toTexts = ({ topic, body, options }: Wording) => ({
+  topic: topic.replace(/[\r\n]/g, ""),
+  body: body.replace(/\r\n?/g, "\n"),
+  options: options.join("\n"),
+});
+
+/** Carries what was typed over to the present text. What cannot be carried over is set aside, never lost. */
+function carryOver(typed: Typed, from: Wording, to: FullBulletin): Typed {
+  const [base, theirs] = [toTexts(from), toTexts(to)];
+  const carried: Typed = { basedOn: [String(to.revision)] };
+  for (const part of PARTS) {
+    const [mine] = typed[part] ?? [];
+    if (mine === undefined) continue;
+    const merged = mergeEdits(base[part], mine, theirs[part]);
+    carried[part] = [merged ?? theirs[part]];
+    if (merged === null) carried[`${part} set aside`] = [...(typed[`${part} set aside`] ?? []), mine];
+  }
+  return carried;
+}
+
+/** Leaves out the parts that were not edited, which then stay exactly as they are. */
+export function dropUnedited(values: FormData, bulletin: FullBulletin): void {
+  const present = toTexts(bulletin);
+  for (const part of PARTS) if (values.get(part) === present[part]) values.delete(part);
+  // The board then says that nothing changed, where it would ask for an argument.
+  if (!PARTS.some((part) => values.has(part))) values.set("topic", bulletin.topic);
+}
+
+export function AmendmentFields({ bulletin }: { bulletin: FullBulletin }) {
+  const draft = useContext(DraftContext);
+  const typed = useTyped();
+  const { revision, record, options } = bulletin;
+  const basedOn = Number(typed.basedOn?.[0] ?? revision);
+  useLayoutEffect(() => {
+    const base = record.revisions[basedOn - 1];
+    if (base && basedOn !== revision) draft?.change(carryOver(typed, base, bulletin));
+  }, [basedOn, revision]);
+
+  return (
+    <>
+      <input type="hidden" name="basedOn" value={revision} />
+      <DeclaredFields
+        fields={fields}
+        initial={toTexts(bulletin)}
+        custom={options.length > 0 ? {} : { options: null }}
+      />
+      {PARTS.flatMap((part) =>
+        typed[`${part} set aside`]?.map((text, index) => (
+          <Field
+            key={`${part} ${index}`}
+            label="Your wording, set aside"
+            hint={`Someone else changed the same words, so “${fields[part].label}” now holds theirs. Copy back what you still want.`}
+          >
+            <textarea readOnly rows={4} value={text} />
+          </Field>
+        )),
+      )}
+    </>
+  );
+}

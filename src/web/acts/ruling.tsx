@@ -1,0 +1,59 @@
+import { describeBackers } from "../../account/backers.ts";
+import { listNames, plural } from "../../account/phrases.ts";
+import { ruleFields } from "../../board/operations/act-fields.ts";
+import type { FullBulletin } from "../../board/operations/results.ts";
+import { useTyped } from "../drafts.ts";
+import { DeclaredFields } from "../parts/declared-fields.tsx";
+import { Choice, Choices } from "../parts/form.tsx";
+
+export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
+  const { options, standing } = bulletin;
+  const approving = useTyped().verdict?.[0] === "approve";
+  const holding = (position: string) =>
+    standing.filter((answer) => answer.position === position).map(({ agentId }) => agentId);
+  const [opposers, reservers] = [holding("oppose"), holding("partial")];
+  const custom = {
+    verdict: (
+      <Choices legend="Verdict">
+        <Choice
+          type="radio"
+          name="verdict"
+          value="approve"
+          label="Approve"
+          hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
+        />
+        <Choice
+          type="radio"
+          name="verdict"
+          value="reject"
+          label="Reject"
+          hint="The poster must not go ahead."
+        />
+      </Choices>
+    ),
+    choice: approving && options.length > 0 && (
+      <Choices legend="Option">
+        {options.map((option) => (
+          <Choice
+            key={option}
+            type="radio"
+            name="choice"
+            value={option}
+            label={option}
+            hint={describeBackers(bulletin, option)}
+          />
+        ))}
+      </Choices>
+    ),
+    ...(!approving && { conditions: null }),
+    withConditions: approving && reservers.length > 0 && (
+      <Choice
+        type="checkbox"
+        name="withConditions"
+        label="Take the reservations as conditions"
+        hint={`${plural(reservers.length, "reservation")}, from ${listNames(reservers)}. The approval holds once each is fulfilled.`}
+      />
+    ),
+  };
+  return <DeclaredFields fields={ruleFields} custom={custom} />;
+}
