@@ -3,6 +3,7 @@ import { TOOLS } from "../board/operations/index.ts";
 import { BulletinError } from "../common/errors.ts";
 import { registerBulletinCommand } from "./chat/register.ts";
 import { registerDashboard } from "./dashboard/tab.ts";
+import { registerGuards } from "./guard-calls.ts";
 import { focus, guardFocusedWake } from "./wakes/focus.ts";
 import { createHostBoard } from "./host/host-board.ts";
 import { PLUGIN_ID, type PluginApi } from "./host/host.ts";
@@ -80,6 +81,7 @@ function register(api: PluginApi): void {
     return prependContext ? { prependContext } : undefined;
   });
   api.on("before_tool_call", guardFocusedWake);
+  registerGuards(api, () => shared().service?.board);
 
   registerService(api);
   api.registerHttpRoute(wakeRoute(() => api.runtime));

@@ -69,6 +69,7 @@ export function startService(api: PluginApi): Service {
     facts: () => ({
       hostVersion: runtime.version,
       buttonObstacle: buttons.findObstacle(),
+      holdsCalls: true,
       hookPermission: !missingHookSetting(runtime.config.current()),
     }),
     warn,

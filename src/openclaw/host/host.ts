@@ -60,6 +60,8 @@ export interface SessionRef {
 }
 
 export interface SessionEntry {
+  spawnedCwd?: string;
+  spawnedWorkspaceDir?: string;
   delivery?: { kind: "none" | "internal" | "external" };
   modelProvider?: string;
   model?: string;
@@ -103,6 +105,7 @@ export interface HostRuntime extends ChannelRuntime {
   subagent?: Subagent;
   events: { onAgentEvent(listener: (event: AgentEvent) => void): () => void };
   agent: {
+    resolveAgentWorkspaceDir(config: HostConfig, agentId: string): string;
     session: {
       getSessionEntry(session: SessionRef): SessionEntry | undefined;
       listSessionEntries(scope: {
@@ -152,12 +155,24 @@ export interface PromptChanges {
   toolsAllow?: string[];
 }
 
+export interface ToolCallEvent {
+  toolName: string;
+  toolKind?: string;
+  params: Record<string, unknown>;
+}
+
+export interface ToolCallContext extends TurnContext {
+  abortSignal?: AbortSignal;
+}
+
+export type ToolCallRuling = { block: true; blockReason: string } | { params: Record<string, unknown> };
+
 export interface Hooks {
   before_prompt_build(event: unknown, context: TurnContext): Promise<PromptChanges | undefined>;
   before_tool_call(
-    event: { toolName: string },
-    context: TurnContext,
-  ): { block: true; blockReason: string } | undefined;
+    event: ToolCallEvent,
+    context: ToolCallContext,
+  ): ToolCallRuling | Promise<ToolCallRuling> | undefined;
 }
 
 export interface HttpRoute {
@@ -190,5 +205,9 @@ export interface PluginApi extends CommandApi {
     handler: (call: GatewayCall) => Promise<void>,
     options: { scope: string },
   ): void;
-  on<Name extends keyof Hooks>(name: Name, handler: Hooks[Name]): void;
+  on<Name extends keyof Hooks>(
+    name: Name,
+    handler: Hooks[Name],
+    options?: { priority: number; timeoutMs: number },
+  ): void;
 }

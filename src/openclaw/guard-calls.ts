@@ -1,0 +1,112 @@
+import { join, resolve } from "node:path";
+import type { Board } from "../board/board.ts";
+import { messageOf } from "../common/errors.ts";
+import { readFileSync } from "node:fs";
+import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
+import { GRACE_MS, holdCall } from "../guards/hold-call.ts";
+import { matchGuards } from "../guards/match.ts";
+import { readGuards } from "../guards/read-guards.ts";
+import { listSecrets } from "../wakers/environment.ts";
+import { createHostBoard } from "./host/host-board.ts";
+import type {
+  HostRuntime,
+  PluginApi,
+  SessionRef,
+  ToolCallEvent,
+  ToolCallContext,
+  ToolCallRuling,
+} from "./host/host.ts";
+import { parseWakeSession } from "./wakes/wake-session.ts";
+
+/** An agent counts as busy while its hook waits, so its own wakes queue. */
+const WAIT_MS = 10_000;
+/** Last of all hooks, so that a call which another plugin blocks uses no approval, and our `params` win. */
+const HOOK_OPTIONS = { priority: -1_000_000, timeoutMs: WAIT_MS + GRACE_MS + 5000 };
+
+const block = (blockReason: string): ToolCallRuling => ({ block: true, blockReason });
+
+/** The host runs the hook again for each tool that these call, and one call must not need two approvals. */
+const isWrapper = ({ toolName, toolKind }: ToolCallEvent): boolean =>
+  toolName === "tool_call" || toolKind === "code_mode_exec";
+
+function mentionsGuards(home: string): boolean {
+  try {
+    // Without the NULs, a file that was saved as UTF-16 reads the same.
+    const text = readFileSync(join(home, SETTINGS_FILE), "latin1").replaceAll("\0", "");
+    return /^(?!\s*\/\/).*\bguards\b/im.test(text);
+  } catch {
+    return false;
+  }
+}
+
+/** The last good guards. Throws if there never were any, and the broken file seems to set some. */
+function findGuards(board: Board): Guard[] {
+  try {
+    return board.settings().guards;
+  } catch {
+    return mentionsGuards(board.home) ? readGuards(board.home, process.env) : [];
+  }
+}
+
+function findFolder(
+  { agent, config }: HostRuntime,
+  { agentId, sessionKey }: Pick<SessionRef, "agentId"> & ToolCallContext,
+  workdir: unknown,
+) {
+  const entry = sessionKey ? agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
+  const base =
+    entry?.spawnedCwd ??
+    entry?.spawnedWorkspaceDir ??
+    agent.resolveAgentWorkspaceDir(config.current(), agentId);
+  return typeof workdir === "string" ? resolve(base, workdir) : base;
+}
+
+/** `running` gives the service's board. There is none under `openclaw agent --local`, or before the service starts. */
+export function registerGuards(api: PluginApi, running: () => Board | undefined): void {
+  // It is asked only for its settings, so it never opens the database.
+  let idle: Board | undefined;
+
+  async function hold(
+    { toolName: tool, params }: ToolCallEvent,
+    context: ToolCallContext,
+  ): Promise<ToolCallRuling> {
+    const { agentId, sessionKey, abortSignal } = context;
+    if (!agentId)
+      return block(
+        "A guard holds this call, and OpenClaw did not say which agent made it, so it did not run.",
+      );
+    const cwd = findFolder(api.runtime, { ...context, agentId }, params.workdir);
+    const causeId = parseWakeSession(sessionKey)?.bulletinId;
+    const call = { agentId, tool, args: params, cwd, conversation: sessionKey, causeId };
+    const shared = running();
+    const board = shared ?? createHostBoard(api);
+    try {
+      const secrets = listSecrets(board.settings(), process.env);
+      const verdict = await holdCall(board, call, { waitMs: WAIT_MS, signal: abortSignal, secrets });
+      // Returning the arguments that were approved undoes any other plugin's rewrite of them.
+      return verdict.allowed ? { params } : block(verdict.reason);
+    } finally {
+      if (!shared) await board.close();
+    }
+  }
+
+  const blockOnFault = (error: unknown): ToolCallRuling =>
+    block(
+      `Guards are set, and this call could not be checked, so it did not run. ${messageOf(error)} Tell your user.`,
+    );
+
+  api.on(
+    "before_tool_call",
+    (event, context) => {
+      try {
+        const guards = findGuards(running() ?? (idle ??= createHostBoard(api)));
+        const call = { agentId: context.agentId ?? null, tool: event.toolName, args: event.params };
+        if (isWrapper(event) || matchGuards(guards, call).length === 0) return undefined;
+        return hold(event, context).catch(blockOnFault);
+      } catch (error) {
+        return blockOnFault(error);
+      }
+    },
+    HOOK_OPTIONS,
+  );
+}
