@@ -51,12 +51,7 @@ export const variables: read.Reader<Record<string, string | null>> = (value, pla
   );
 };
 
-const dollars: read.Reader<number> = (value, place) => {
-  const amount = read.text(value, place).replace(/^\$/, "");
-  if (/^\d*\.?\d+$/.test(amount)) return Number(amount);
-  throw refuse(place, `found ${quote(String(value))}. Give US dollars for a million tokens, such as 1.25.`);
-};
-
+const dollars = read.dollars("US dollars for a million tokens, such as 1.25");
 const priceFields = fields({ input: key(dollars, NONE, ""), output: key(dollars, NONE, "") });
 
 export const price: read.Reader<Price> = (value, place) => {

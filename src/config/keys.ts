@@ -159,6 +159,11 @@ export const MAILROOM_KEYS = {
     DEFAULTS.maxWakesPerDay,
     "The most wakes in a day for the whole mailroom. Past it, wakes wait and operators get one alert.",
   ),
+  maxCostPerDay: key(
+    read.dollars("US dollars, such as 5 or 0.50"),
+    NONE,
+    "The most US dollars that a day's wakes may [cost](records.md#the-bill). Past it, wakes wait and operators get one alert.",
+  ),
   database: key(
     read.url("postgres", "postgresql"),
     NONE,

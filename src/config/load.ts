@@ -174,6 +174,7 @@ export function loadSettings(home: string, env: Env, stateDir: string): Settings
     wakeFiles: top.wakeFiles ?? DEFAULTS.wakeFiles,
     maxPostsPerHour: top.maxPostsPerHour ?? DEFAULTS.maxPostsPerHour,
     maxWakesPerDay: top.maxWakesPerDay ?? DEFAULTS.maxWakesPerDay,
+    maxCostPerDay: top.maxCostPerDay ?? null,
     boards,
     agents: top.agents ?? new Map(),
     groups,

@@ -60,6 +60,8 @@ export interface Settings {
   wakeFiles: readonly string[];
   maxPostsPerHour: number;
   maxWakesPerDay: number;
+  /** In US dollars. */
+  maxCostPerDay: number | null;
   /** By lower-case name. Always has `general`. */
   boards: ReadonlyMap<string, BoardSettings>;
   /** By lower-case id. */

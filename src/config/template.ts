@@ -57,6 +57,7 @@ export function settingsTemplate({
       const shown = KEYS[key].default;
       return entry(key, null, /^([\d.]+|true|false)$/.test(shown) ? shown : json(shown));
     }),
+    entry("maxCostPerDay", null, "5"),
     entry("boards", null, '{ "security": { "members": ["dev", "ops"], "required": ["ops"] } }'),
     entry(
       "agents",

@@ -101,6 +101,9 @@ export const share = scalar("a number from 0 to 1 with a decimal point, such as 
   return number >= 0 && number <= 1 ? number : null;
 });
 
+export const dollars = (what: string): Reader<number> =>
+  scalar(what, (word) => (/^\$?(\d{1,9}|\d{0,9}\.\d+)$/.test(word) ? Number(word.replace("$", "")) : null));
+
 export const duration = scalar(DURATION_RULE, parseDuration);
 
 export const oneOf =

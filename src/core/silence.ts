@@ -9,6 +9,7 @@ export type SilenceReason =
   | "queued"
   | "paused"
   | "capped"
+  | "cost_capped"
   | "no_worker"
   | "broken_waker"
   | "undeliverable";

@@ -11,7 +11,7 @@ import { loadWakes, recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
 import { writeToPoster } from "../text/outcome.ts";
 import { readDetail } from "../views/detail.ts";
 import type { Courier, Report } from "./courier.ts";
-import { hasWakeBudget } from "./wake-budget.ts";
+import { hasWakeBudget, noteSpentCost, readSpending } from "./wake-budget.ts";
 import { gapAfter, readFailure, type Turn, wakeCourier, wakesSpent } from "./wake-courier.ts";
 import type { Notice, Waker } from "./waker.ts";
 import { readWordings } from "./wordings.ts";
@@ -91,10 +91,10 @@ async function deliverTurn(board: Board, waker: Waker, row: TurnRow, signal: Abo
     const stored = await loadBulletin(tx, seq);
     // If the poster has acted with its tools, nothing that it printed counts against it.
     const isMoot = !isTurnOpen(stored, row.key) && stored.bulletin.waitingOn !== "operator";
-    const { thrown = null, output = null, tokens = null } = turn;
+    const { thrown = null, output = null, model = null } = turn;
     const end = isMoot ? { failure: null, output: null } : { failure: thrown, output };
-    // No model is kept, since the record lists those that voted.
-    await recordWakeEnd(tx, wakeId, { ...end, model: null, tokens });
+    await recordWakeEnd(tx, wakeId, { ...end, model, ...readSpending(turn) });
+    await noteSpentCost(tx, settings);
     return end.failure;
   });
   if (failure === null) return { type: "done" };

@@ -3,27 +3,81 @@ import { DAY_MS } from "../core/policy.ts";
 import { readMark, writeMark } from "../store/marks.ts";
 import { enqueue } from "../store/outbox/enqueue.ts";
 import type { Tx } from "../store/store.ts";
-import { countWakesInLastDay, findWakeExpiry, writeSpentCap } from "../store/wakes.ts";
+import {
+  countWakesInLastDay,
+  findCostExpiry,
+  findWakeExpiry,
+  NANOS_PER_DOLLAR,
+  readSpentCap,
+  type Spending,
+  type SpentCap,
+  writeSpentCap,
+} from "../store/wakes.ts";
+import type { WakeReport } from "./waker.ts";
 
-const ALERTED_MARK = "wake_cap_alerted_at";
+const ALERTED_MARKS = { maxWakesPerDay: "wake_cap_alerted_at", maxCostPerDay: "cost_cap_alerted_at" };
 
-/** Whether the wake that is about to start fits in the last 24 hours. If not, operators are alerted, at most once a day. */
-export async function hasWakeBudget(
-  tx: Tx,
-  { maxWakesPerDay, escalationChannel }: Settings,
-): Promise<boolean> {
+/** Reached if the wake that is about to start is the day's last, or does not fit. */
+async function findSpentWakes(tx: Tx, { maxWakesPerDay: limit }: Settings): Promise<SpentCap | null> {
+  const left = limit - (await countWakesInLastDay(tx));
+  if (left > 1) return null;
+  const refused = left <= 0;
+  const untilMs = await findWakeExpiry(tx, refused ? limit : limit - 1);
+  return { setting: "maxWakesPerDay", limit, untilMs, refused };
+}
+
+async function findSpentCost(tx: Tx, { maxCostPerDay: limit }: Settings): Promise<SpentCap | null> {
+  if (limit === null) return null;
+  const untilMs = await findCostExpiry(tx, limit);
+  return untilMs === null ? null : { setting: "maxCostPerDay", limit, untilMs, refused: true };
+}
+
+async function alertOnceADay(tx: Tx, { setting, limit }: SpentCap, channel: string): Promise<void> {
+  const alertedAt = await readMark(tx, ALERTED_MARKS[setting]);
+  if (alertedAt !== null && Number(alertedAt) > tx.nowMs - DAY_MS) return;
+  await writeMark(tx, ALERTED_MARKS[setting], String(tx.nowMs));
+  const cap = setting === "maxCostPerDay" ? { maxCostPerDay: limit } : { maxWakesPerDay: limit };
+  const payload = { reason: "wake_cap", ...cap } as const;
+  await enqueue(tx, [{ kind: "alert", payload, lane: `alert/${channel}`, bulletinSeq: null }]);
+}
+
+/** Whether the wake that is about to start fits in the last 24 hours. If not, operators are alerted. */
+export async function hasWakeBudget(tx: Tx, settings: Settings): Promise<boolean> {
   // Held until the wake is recorded, or two workers could both take the day's last wake.
   await tx.lock("wakes");
-  const left = maxWakesPerDay - (await countWakesInLastDay(tx));
-  const refused = left <= 0;
-  const untilMs = left > 1 ? null : await findWakeExpiry(tx, refused ? maxWakesPerDay : maxWakesPerDay - 1);
-  await writeSpentCap(tx, untilMs === null ? null : { maxWakesPerDay, untilMs, refused });
-  if (!refused) return true;
-  const alertedAt = await readMark(tx, ALERTED_MARK);
-  if (escalationChannel && (alertedAt === null || Number(alertedAt) <= tx.nowMs - DAY_MS)) {
-    await writeMark(tx, ALERTED_MARK, String(tx.nowMs));
-    const payload = { reason: "wake_cap", maxWakesPerDay } as const;
-    await enqueue(tx, [{ kind: "alert", payload, lane: `alert/${escalationChannel}`, bulletinSeq: null }]);
-  }
+  const cap = (await findSpentCost(tx, settings)) ?? (await findSpentWakes(tx, settings));
+  await writeSpentCap(tx, cap);
+  if (!cap?.refused) return true;
+  if (settings.escalationChannel) await alertOnceADay(tx, cap, settings.escalationChannel);
   return false;
+}
+
+/** Whether a cap has turned a wake away, and has not been raised since. */
+export async function isHeldByCap(tx: Tx, settings: Settings): Promise<boolean> {
+  const cap = await readSpentCap(tx);
+  return cap !== null && cap.refused && cap.limit >= (settings[cap.setting] ?? Infinity);
+}
+
+/** Call it once a wake's cost is recorded, so that the next post says that its wakes will be held. */
+export async function noteSpentCost(tx: Tx, settings: Settings): Promise<void> {
+  if (settings.maxCostPerDay === null) return;
+  await tx.lock("wakes");
+  const cap = await findSpentCost(tx, settings);
+  if (cap && !(await isHeldByCap(tx, settings))) await writeSpentCap(tx, { ...cap, refused: false });
+}
+
+/** A figure that no wake could have used is unknown, and must not cost the wake its record. */
+function readFigure(figure: number | null | undefined, scale = 1): number | null {
+  const whole = typeof figure === "number" && figure >= 0 ? Math.round(figure * scale) : null;
+  return Number.isSafeInteger(whole) ? whole : null;
+}
+
+export function readSpending({ tokens, usage }: WakeReport): Spending {
+  const [input, output] = [readFigure(usage?.inputTokens), readFigure(usage?.outputTokens)];
+  return {
+    tokens: readFigure(tokens) ?? (input === null || output === null ? null : input + output),
+    input_tokens: input,
+    output_tokens: output,
+    cost_nanos: readFigure(usage?.cost, NANOS_PER_DOLLAR),
+  };
 }

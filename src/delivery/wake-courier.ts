@@ -7,18 +7,23 @@ import { messageOf } from "../common/errors.ts";
 import { HOUR_MS, MINUTE_MS, type Policy } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import type { WakeFault } from "../core/silence.ts";
-import { cancelWake } from "../store/cancel-wake.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { readMark } from "../store/marks.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
 import { saveFault, saveProgress } from "../store/outbox/finish.ts";
 import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
-import { PAUSED_MARK, readSpentCap, recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
+import {
+  cancelWake,
+  PAUSED_MARK,
+  recordWakeEnd,
+  recordWakeSpending,
+  recordWakeStart,
+} from "../store/wakes.ts";
 import type { Courier, Report } from "./courier.ts";
 import { isStillWanted, type Owed, prepareWake } from "./prepare-wake.ts";
-import { hasWakeBudget } from "./wake-budget.ts";
-import { type FailureFacts, WakeFailure, type Waker } from "./waker.ts";
+import { hasWakeBudget, isHeldByCap, noteSpentCost, readSpending } from "./wake-budget.ts";
+import { type FailureFacts, WakeFailure, type WakeReport, type Waker } from "./waker.ts";
 import { readWordings } from "./wordings.ts";
 
 /** After this, an urgent `fyi` is no reason to wake anyone. It is still put before the agent at its next turn. */
@@ -66,11 +71,6 @@ function waitOutLimit({ attempts }: Delivery, askedMs: number | undefined): numb
   return Math.max(Math.min(askedMs ?? 0, 24 * HOUR_MS), Math.min(leastMs, 5 * MINUTE_MS));
 }
 
-function countTokens({ tokens, usage }: Turn): number | null {
-  if (tokens !== undefined) return tokens;
-  return usage && usage.inputTokens !== null ? usage.inputTokens + (usage.outputTokens ?? 0) : null;
-}
-
 function classifyTurn({ thrown, output, answersLater }: Turn, stopped: boolean): WakeFault {
   if (thrown === undefined) return answersLater ? "answers_later" : "no_answer";
   if (stopped) return "cut_short";
@@ -89,11 +89,10 @@ async function settleTurn(tx: Tx, wakeId: number, owed: Owed, turn: Turn): Promi
   const isSettled = answered && !isContradicted;
   const failure = isSettled ? null : (turn.thrown ?? silence);
   const { model = null, output = null } = turn;
-  const tokens = countTokens(turn);
   await recordWakeEnd(tx, wakeId, {
     failure,
     model,
-    tokens,
+    ...readSpending(turn),
     output: isSettled ? null : output,
   });
   if (isNotice && failure === null) {
@@ -142,8 +141,10 @@ async function deliver(
 
   // The time keeps it unique after a restore, when the same numbers come round again.
   const key = `bulletin-${delivery.createdAtMs}-${delivery.id}-${wakeId}`;
+  const charge = (report: WakeReport): Promise<void> =>
+    board.store.write((tx) => recordWakeSpending(tx, wakeId, readSpending(report)));
   const turn: Turn = await waker
-    .wake({ ...prepared.wake, key }, signal)
+    .wake({ ...prepared.wake, key }, signal, charge)
     .catch((error: unknown) => readFailure(error, settings.secrets));
   const fault = classifyTurn(turn, signal.aborted);
   const error = await board.store.write(async (tx) => {
@@ -152,8 +153,9 @@ async function deliver(
     if (turn.retry === "when_allowed") {
       await saveProgress(tx, delivery.id, delivery.owner, spent);
       // An assistant can meet the limit part of the way through, and what it has spent stays on the bill.
-      if (countTokens(turn) === null) await cancelWake(tx, wakeId);
+      if (Object.values(readSpending(turn)).every((figure) => figure === null)) await cancelWake(tx, wakeId);
     }
+    await noteSpentCost(tx, settings);
     return unanswered;
   });
   if (error === null) return { type: "done" };
@@ -177,8 +179,7 @@ export const wakeCourier = (board: Board, waker: Waker): Courier => ({
   async scope(tx) {
     const recipients = waker.agents();
     if (recipients.length === 0 || (await readMark(tx, PAUSED_MARK)) !== null) return null;
-    const cap = await readSpentCap(tx);
-    if (cap?.refused && cap.maxWakesPerDay >= board.settings().maxWakesPerDay) return null;
+    if (await isHeldByCap(tx, board.settings())) return null;
     return {
       kinds: ["wake"],
       recipients,

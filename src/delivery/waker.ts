@@ -1,7 +1,7 @@
 import type { WakeMode } from "../config/settings.ts";
 import type { Position, Round } from "../core/bulletin.ts";
 import type { TellReason } from "../core/effects.ts";
-import type { Detail } from "../views/schemas.ts";
+import type { Detail, Usage } from "../views/schemas.ts";
 
 export interface Wake {
   /** Unique to this attempt. */
@@ -22,13 +22,6 @@ export interface Wake {
   wordings?: string[];
   /** The folder that was asked about, as an absolute path. Commands run there, and assistants read it. */
   cwd?: string | undefined;
-}
-
-/** What is not known is null. The cost is in US dollars. */
-export interface Usage {
-  inputTokens: number | null;
-  outputTokens: number | null;
-  cost: number | null;
 }
 
 export interface WakeReport {
@@ -88,8 +81,11 @@ export interface Waker {
   usesFolder?: boolean;
   /** Those in mid-turn. Nudge the worker when a turn ends. */
   busy?(): string[];
-  /** Resolves when the agent's turn ends, answered or not. Throws, with a readable reason, if it fails. */
-  wake(wake: Wake, signal: AbortSignal): Promise<WakeReport>;
+  /**
+   * Resolves when the agent's turn ends, answered or not. Throws, with a readable reason, if it fails. A waker that
+   * knows the usage before it records the answer calls `charge` first, so that the outcome has the whole bill.
+   */
+  wake(wake: Wake, signal: AbortSignal, charge?: (report: WakeReport) => Promise<void>): Promise<WakeReport>;
   /** Resolves once the notice is sure to reach the agent. Throws otherwise, and is tried again. A turn may report its cost. */
   tell(notice: Notice, signal: AbortSignal): Promise<WakeReport | void>;
 }

@@ -100,7 +100,7 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
       await settleOverdue(board);
       return board.store.read(async (tx) => ({
         database: await checkDatabase(tx, board.home),
-        outbox: await checkOutbox(tx, settings.maxWakesPerDay),
+        outbox: await checkOutbox(tx, settings),
         workers: await listLiveWorkers(tx),
         agents: await listHostedAgents(tx),
       }));

@@ -1,9 +1,11 @@
+import { formatDollars } from "../account/bill.ts";
 import { plural } from "../account/phrases.ts";
+import type { Settings } from "../config/settings.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { readMark } from "../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../store/outbox/inspect.ts";
 import type { Tx } from "../store/store.ts";
-import { countWakesInLastDay, PAUSED_MARK } from "../store/wakes.ts";
+import { countWakesInLastDay, findAgentsWithoutCost, findCostExpiry, PAUSED_MARK } from "../store/wakes.ts";
 import { countFailingDeliveries, findFailedWakes, findStuckDeliveries } from "../store/outbox/health.ts";
 import { error, type Finding, orOk, some, warning } from "./finding.ts";
 
@@ -41,14 +43,27 @@ async function checkFailedWakes(tx: Tx): Promise<Finding[]> {
   );
 }
 
-async function checkHeldWakes(tx: Tx, maxWakesPerDay: number): Promise<Finding[]> {
+async function checkHeldWakes(tx: Tx, { maxWakesPerDay, maxCostPerDay }: Settings): Promise<Finding[]> {
   if ((await readMark(tx, PAUSED_MARK)) !== null) {
     return [warning("outbox", "paused", "Wakes are paused.", "Run: bulletin resume")];
+  }
+  if (maxCostPerDay !== null && (await findCostExpiry(tx, maxCostPerDay)) !== null) {
+    const message = `The last 24 hours' wakes cost ${formatDollars(maxCostPerDay)} or more, which reaches maxCostPerDay, so wakes wait.`;
+    return [warning("outbox", "cost_cap_reached", message, "Raise maxCostPerDay, or wait.")];
   }
   const count = await countWakesInLastDay(tx);
   if (count < maxWakesPerDay) return [];
   const message = `The last 24 hours had ${plural(count, "wake")}, which reaches maxWakesPerDay, so wakes wait.`;
   return [warning("outbox", "wake_cap_reached", message, "Raise maxWakesPerDay, or wait.")];
+}
+
+async function checkUncountedWakes(tx: Tx): Promise<Finding[]> {
+  const agentIds = await findAgentsWithoutCost(tx);
+  if (agentIds.length === 0) return [];
+  const message = `In the last 24 hours, wakes of ${some(agentIds)} revealed no cost, so maxCostPerDay did not count them.`;
+  const fix =
+    "Give a seat a price, or an OpenClaw model a cost in openclaw.json. maxWakesPerDay bounds the rest.";
+  return [warning("outbox", "cost_not_counted", message, fix)];
 }
 
 async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
@@ -72,10 +87,11 @@ async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
   ].filter((finding) => finding !== false);
 }
 
-export async function checkOutbox(tx: Tx, maxWakesPerDay: number): Promise<Finding[]> {
-  const held = await checkHeldWakes(tx, maxWakesPerDay);
+export async function checkOutbox(tx: Tx, settings: Settings): Promise<Finding[]> {
+  const held = await checkHeldWakes(tx, settings);
   const findings = [
     ...held,
+    ...(settings.maxCostPerDay === null ? [] : await checkUncountedWakes(tx)),
     ...(await checkStuck(tx, held.length > 0)),
     ...(await checkFailedWakes(tx)),
     ...(await checkFailing(tx)),

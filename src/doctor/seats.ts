@@ -51,6 +51,27 @@ async function reportTrial(id: string, seat: Seat, trySeat: TrySeat): Promise<Fi
     : error("agents", "seat_failed", message, "Put that right, then run bulletin doctor --try again.");
 }
 
+async function checkCosts({ agents }: Settings): Promise<Finding[]> {
+  const { canKnowCost } = await import("../wakers/usage.ts");
+  const findings: Finding[] = [];
+  for (const [id, agent] of agents) {
+    const isSeat = agent.kind === "model" || agent.kind === "assistant";
+    if (agent.kind === "passive" || (isSeat && (await canKnowCost(agent)))) continue;
+    const fix = isSeat
+      ? `Set agents.${id}.price in ${SETTINGS_FILE}. For a model that is free, give { input: 0, output: 0 }.`
+      : `A ${agent.kind} reports no cost. Bound its wakes with maxWakesPerDay.`;
+    findings.push(
+      warning(
+        "agents",
+        "cost_unknown",
+        `What ${id} costs cannot be known, so maxCostPerDay does not count it.`,
+        fix,
+      ),
+    );
+  }
+  return findings;
+}
+
 /** Checks that this process has the program or the key of each command, model and assistant. */
 export async function checkSeats(
   settings: Settings,
@@ -72,6 +93,7 @@ export async function checkSeats(
       ok("agents", `No key or program is missing for: ${some(ready.map(({ id }) => id))}.${advice}`),
     );
   }
+  if (settings.maxCostPerDay !== null) findings.push(...(await checkCosts(settings)));
   if (trySeat)
     findings.push(...(await Promise.all(seats.map(({ id, seat }) => reportTrial(id, seat, trySeat)))));
   return findings.map((finding) => ({ ...finding, message: redact(finding.message, settings.secrets) }));

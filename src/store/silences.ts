@@ -44,9 +44,10 @@ async function loadFailures({ db }: Tx, seq: number, { round, revision }: Payloa
   return new Map(wakes.map((wake) => [wake.agent_id, wake.failure]));
 }
 
-async function findHold(tx: Tx): Promise<"paused" | "capped" | null> {
+async function findHold(tx: Tx): Promise<"paused" | "capped" | "cost_capped" | null> {
   if ((await readMark(tx, PAUSED_MARK)) !== null) return "paused";
-  return (await readSpentCap(tx)) ? "capped" : null;
+  const cap = await readSpentCap(tx);
+  return cap && (cap.setting === "maxCostPerDay" ? "cost_capped" : "capped");
 }
 
 /** Where the wake of each silent subscriber stands now. It reads only tables, so every process agrees. */

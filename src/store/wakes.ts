@@ -1,4 +1,4 @@
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import type { AnswerKey } from "../core/bulletin.ts";
 import { DAY_MS } from "../core/policy.ts";
 import { readMark, writeMark } from "./marks.ts";
@@ -14,9 +14,10 @@ export const NANOS_PER_DOLLAR = 1e9;
 export const PAUSED_MARK = "paused";
 const SPENT_CAP_MARK = "wake_cap_spent";
 
-/** Stored while the daily cap is reached, so that readers need not count the day's wakes. */
+/** Stored while a daily cap is reached, so that readers need not add up the day's wakes. */
 export interface SpentCap {
-  maxWakesPerDay: number;
+  setting: "maxWakesPerDay" | "maxCostPerDay";
+  limit: number;
   untilMs: number;
   /** Whether it has turned a wake away yet. */
   refused: boolean;
@@ -52,6 +53,47 @@ export async function countWakesInLastDay({ db, nowMs }: Tx): Promise<number> {
   return count;
 }
 
+/** In US dollars, with how many wakes it leaves out. */
+export async function sumCostInLastDay({
+  db,
+  nowMs,
+}: Tx): Promise<{ cost: number | null; unmetered: number }> {
+  const { nanos, unmetered } = await db
+    .selectFrom("wakes")
+    .select([
+      sql<number | null>`sum(cost_nanos)`.as("nanos"),
+      sql<number>`count(*) - count(cost_nanos)`.as("unmetered"),
+    ])
+    .where("started_at", ">", nowMs - DAY_MS)
+    .executeTakeFirstOrThrow();
+  return { cost: nanos === null ? null : nanos / NANOS_PER_DOLLAR, unmetered };
+}
+
+/** When the cost of the last 24 hours will fall below `dollars`. Null if it is below that now. */
+export async function findCostExpiry({ db, nowMs }: Tx, dollars: number): Promise<number | null> {
+  if (dollars === 0) return nowMs + DAY_MS;
+  const { rows } = await sql<{ started_at: number | null }>`
+    select max(started_at) as started_at from (
+      select started_at, sum(cost_nanos) over (order by started_at desc) as nanos
+      from wakes where started_at > ${nowMs - DAY_MS} and cost_nanos > 0) as since
+    where nanos >= ${Math.round(dollars * NANOS_PER_DOLLAR)}`.execute(db);
+  const startedAtMs = rows[0]?.started_at ?? null;
+  return startedAtMs === null ? null : startedAtMs + DAY_MS;
+}
+
+/** Those whose wakes in the last 24 hours ended well and revealed no cost. */
+export async function findAgentsWithoutCost({ db, nowMs }: Tx): Promise<string[]> {
+  const rows = await db
+    .selectFrom("wakes")
+    .select("agent_id")
+    .where("started_at", ">", nowMs - DAY_MS)
+    .where("ended_at", "is not", null)
+    .where("failure", "is", null)
+    .where("cost_nanos", "is", null)
+    .execute();
+  return [...new Set(rows.map((row) => row.agent_id))].toSorted();
+}
+
 /** Written before the agent is woken, so that a model call is counted even if the process crashes. */
 export async function recordWakeStart({ db, nowMs }: Tx, seq: number, owed: AnswerKey): Promise<number> {
   const { agentId, round, revision } = owed;
@@ -73,6 +115,15 @@ export async function recordWakeEnd(
     .set({ ...end, ended_at: nowMs })
     .where("id", "=", id)
     .execute();
+}
+
+export async function recordWakeSpending({ db }: Tx, id: number, spending: Spending): Promise<void> {
+  await db.updateTable("wakes").set(spending).where("id", "=", id).execute();
+}
+
+/** Takes a wake that a rate limit turned away off the bill, where it would use up the day's cap. */
+export async function cancelWake({ db }: Tx, id: number): Promise<void> {
+  await db.deleteFrom("wakes").where("id", "=", id).execute();
 }
 
 export const loadWakes = ({ db }: Tx, seq: number): Promise<StoredWake[]> =>

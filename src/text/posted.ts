@@ -11,6 +11,7 @@ const HOLDS: Partial<Record<SilenceReason, string>> = {
   no_worker: 'until a gateway, "bulletin serve" or "bulletin wait" runs that can wake them',
   paused: 'while wakes are paused; an operator ends that with "bulletin resume"',
   capped: "while the daily cap, maxWakesPerDay, is reached",
+  cost_capped: "while the daily cap, maxCostPerDay, is reached",
 };
 
 /** Says which subscribers will not be woken for now, and why. Empty if all will be. */

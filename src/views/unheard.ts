@@ -15,6 +15,7 @@ const WORDING: Record<SilenceReason, [UnheardView["cause"], string]> = {
   queued: ["queued", "Its wake was queued behind others."],
   paused: ["held", "Its wake was held by the pause."],
   capped: ["held", "Its wake was held by the daily cap, maxWakesPerDay."],
+  cost_capped: ["held", "Its wake was held by the daily cap, maxCostPerDay."],
   no_worker: ["held", "No worker that could wake it was running."],
   broken_waker: ["failing", "Its command or webhook in the settings could not be used."],
   undeliverable: ["failing", "Its wake could not be delivered."],

@@ -45,7 +45,7 @@ export function seatWaker(board: Board, env: Env, kind: Seat["kind"]): Waker {
     concurrency: CONCURRENCY[kind],
     usesFolder: kind === "assistant",
     agents: () => agentsOfKind(board, kind, canReach),
-    wake: (wake, signal) =>
+    wake: (wake, signal, charge) =>
       withNotices(wake.agentId, async (notices, arrived) => {
         const { agentId, bulletin, cwd, timeLeftMs } = wake;
         const isOwed = bulletin.waitingOn !== "nobody";
@@ -58,6 +58,7 @@ export function seatWaker(board: Board, env: Env, kind: Seat["kind"]): Waker {
         try {
           if (failure) throw unreadable(board, failure.reason, output);
           arrived();
+          await charge?.(report);
           const reading = readReply(wake, notices, output);
           if (reading.answer) await recordAnswer(board, wake, reading.answer, output, secrets);
           else if (isOwed || reading.attempted) throw unreadable(board, reading.fault, output);

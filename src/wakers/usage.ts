@@ -5,6 +5,10 @@ import type { Reply, Tokens } from "./consultation.ts";
 const MAKERS = { claude: "anthropic", codex: "openai", gemini: "google", opencode: null };
 /** What the same model costs on anyone else's server is not known. */
 const LISTED = ["openai", "anthropic", "google", "openrouter"];
+const REPORT_THEIR_COST = ["openrouter", "claude", "opencode"];
+
+const findProvider = (seat: Seat): string | null =>
+  seat.kind === "model" ? seat.provider : MAKERS[seat.assistant];
 
 async function lookUpCost(providerId: string, model: string, tokens: Tokens): Promise<number | null> {
   const { calcPrice } = await import("@pydantic/genai-prices");
@@ -27,7 +31,7 @@ export async function measureUsage(
   seat: Seat,
   reply: Reply,
 ): Promise<Required<Pick<WakeReport, "model" | "usage">>> {
-  const provider = seat.kind === "model" ? seat.provider : MAKERS[seat.assistant];
+  const provider = findProvider(seat);
   const name = reply.model || seat.model;
   // Some servers fill in zeros when they do not count.
   const tokens = reply.tokens && reply.tokens.input + reply.tokens.output > 0 ? reply.tokens : null;
@@ -49,4 +53,13 @@ export async function measureUsage(
       cost: await findCost(),
     },
   };
+}
+
+/** Whether a reply of this seat can be expected to have a cost. */
+export async function canKnowCost(seat: Seat): Promise<boolean> {
+  const name = seat.kind === "model" ? seat.provider : seat.assistant;
+  // Gemini's command names the model that it chose. Codex does not.
+  if (REPORT_THEIR_COST.includes(name) || (name === "gemini" && !seat.model)) return true;
+  const { usage } = await measureUsage(seat, { text: "", failure: null, tokens: { input: 1, output: 1 } });
+  return usage.cost !== null;
 }

@@ -21,7 +21,7 @@ import { loadReadable, type Stored } from "../../store/load-bulletins.ts";
 import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries } from "../../store/outbox/inspect.ts";
 import type { Tx } from "../../store/store.ts";
-import { countWakesInLastDay, PAUSED_MARK } from "../../store/wakes.ts";
+import { countWakesInLastDay, PAUSED_MARK, sumCostInLastDay } from "../../store/wakes.ts";
 import { listHostedAgents, listLiveWorkers } from "../../store/workers.ts";
 import { nameDamaged } from "../../text/damage.ts";
 import { readDetail } from "../../views/detail.ts";
@@ -123,6 +123,7 @@ export const overview = defineOperation({
         tx,
         await listWithOpenConditions(tx, null, firstPage(null, limit)),
       );
+      const spent = await sumCostInLastDay(tx);
       const closedBoards = listClosures(settings);
       const result = {
         message: [
@@ -147,6 +148,9 @@ export const overview = defineOperation({
         workers,
         wakesToday: await countWakesInLastDay(tx),
         maxWakesPerDay: settings.maxWakesPerDay,
+        costToday: spent.cost,
+        unmeteredToday: spent.unmetered,
+        maxCostPerDay: settings.maxCostPerDay,
         boards: [...settings.boards.keys()],
         agents: [...known.all].toSorted(),
         groups: [...settings.groups.keys()],

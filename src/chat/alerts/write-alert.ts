@@ -72,7 +72,7 @@ export async function writeAlert(
     const [target] = [DEFAULT_BOARD, ...settings.boards.keys()].flatMap(
       (board) => findTarget(settings, board, "escalationChannel") ?? [],
     );
-    return target ? { target, message: wakeCapMessage(payload.maxWakesPerDay) } : null;
+    return target ? { target, message: wakeCapMessage(payload) } : null;
   }
   const target = seen && findTarget(settings, seen.detail.board, "escalationChannel");
   if (!target || payload.reason === "digest" || payload.reason === "edit") return null;

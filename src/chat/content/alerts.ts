@@ -1,3 +1,4 @@
+import { formatDollars } from "../../account/bill.ts";
 import { giveAccount, withLateObjection } from "../../account/account.ts";
 import { quoteOptions } from "../../account/entries.ts";
 import { listNames, plural } from "../../account/phrases.ts";
@@ -121,10 +122,14 @@ export function noticeMessage(detail: Detail): Message {
   return { title: formatHeading(detail), blocks: [label(title), ...blocks] };
 }
 
-export const wakeCapMessage = (maxWakesPerDay: number): Message => ({
+export const wakeCapMessage = (cap: { maxWakesPerDay: number } | { maxCostPerDay: number }): Message => ({
   title: "⚠️ Agents are no longer being woken",
   blocks: [
-    line(`They have been woken ${maxWakesPerDay} times in a day, which is maxWakesPerDay.`),
+    line(
+      "maxCostPerDay" in cap
+        ? `A day's wakes have cost ${formatDollars(cap.maxCostPerDay)} or more, which is maxCostPerDay.`
+        : `They have been woken ${cap.maxWakesPerDay} times in a day, which is maxWakesPerDay.`,
+    ),
     line("Wakes wait until there is room, and deadlines keep running. Raise that setting to go on now."),
   ],
 });

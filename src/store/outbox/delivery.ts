@@ -11,6 +11,7 @@ export interface Payloads {
   alert:
     | { reason: AlertReason; event: RecordedEvent; actor: Actor | null }
     | { reason: "wake_cap"; maxWakesPerDay: number }
+    | { reason: "wake_cap"; maxCostPerDay: number }
     | { reason: "digest"; channel: string }
     /** Brings the bulletin's earlier alerts up to date. */
     | { reason: "edit" };
