@@ -69,4 +69,12 @@ export async function addHearing(tx: Tx): Promise<void> {
     origin text not null)`.execute(tx.db);
   await fillTextKeys(tx);
   await sql`create index revisions_by_text on revisions (text_key, bulletin_seq)`.execute(tx.db);
+  await sql`create index answers_late on answers (created_at) where late = 1`.execute(tx.db);
+  // SQLite's own index already finds a word by its start.
+  if (tx.engine === "postgres") {
+    await sql`create index search_prefixes on search_passages
+      using gin (array_to_tsvector(string_to_array(btrim(terms), ' '))) with (gin_pending_list_limit = 256)`.execute(
+      tx.db,
+    );
+  }
 }
