@@ -1,3 +1,4 @@
+import { formatDollars } from "../../../account/bill.ts";
 import type { ComponentChildren } from "preact";
 import { eventTone } from "../../../account/entries.ts";
 import { capitalize, listNames } from "../../../account/phrases.ts";
@@ -91,12 +92,18 @@ function listChanges({ changes }: History, bulletin: FullBulletin): Entry[] {
 }
 
 const listWakes = ({ wakes }: History): Entry[] =>
-  wakes.map(({ agentId, startedAt, endedAt, failure, tokens, output }) => {
+  wakes.map(({ agentId, startedAt, endedAt, failure, tokens, usage, output }) => {
     const took = endedAt ? spanOf(Date.parse(endedAt) - Date.parse(startedAt)) : "not ended";
     return {
       at: startedAt,
       text: failure ? `Waking ${agentId} failed` : `Woke ${agentId}`,
-      detail: failure ?? took + (tokens === null ? "" : `, ${tokens.toLocaleString()} tokens`),
+      detail: [
+        failure ?? took,
+        tokens !== null && `${tokens.toLocaleString()} tokens`,
+        usage.cost !== null && formatDollars(usage.cost),
+      ]
+        .filter(Boolean)
+        .join(" · "),
       content: output && (
         <details>
           <summary>What it said</summary>

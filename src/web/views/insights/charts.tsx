@@ -1,3 +1,4 @@
+import { formatCost } from "../../../account/bill.ts";
 import { plural } from "../../../account/phrases.ts";
 import type { Tone } from "../../../account/state.ts";
 import { POSITIONS } from "../../../core/bulletin.ts";
@@ -39,11 +40,13 @@ export function Days({ days, length }: { days: DayStatistics[]; length: number }
   // The period starts in the middle of a day, so it touches one more than its length.
   const columns = Array.from({ length: length + 1 }, (_, index) => {
     const ms = nowMs - (length - index) * DAY_MS;
-    const { wakes = 0, posted = 0 } = known.get(new Date(ms).toISOString().slice(0, 10)) ?? {};
+    const day = known.get(new Date(ms).toISOString().slice(0, 10));
+    const { wakes = 0, posted = 0 } = day ?? {};
+    const cost = day && formatCost(day);
     return {
       wakes,
       date: dateOf(ms),
-      label: `${dateOf(ms)}: ${plural(wakes, "wake")}, ${plural(posted, "bulletin")}`,
+      label: `${dateOf(ms)}: ${plural(wakes, "wake")}, ${plural(posted, "bulletin")}${cost ? `, ${cost}` : ""}`,
     };
   });
   const most = Math.max(...columns.map(({ wakes }) => wakes));
@@ -87,6 +90,7 @@ export function Agents({ agents }: { agents: AgentStatistics[] }) {
               <th scope="col">Joined the majority</th>
               <th scope="col">Answered</th>
               <th scope="col">Median delay</th>
+              <th scope="col">Cost</th>
             </tr>
           </thead>
           <tbody>
@@ -112,6 +116,7 @@ export function Agents({ agents }: { agents: AgentStatistics[] }) {
                 <td>{agent.inMinority > 0 ? `${agent.movedToMajority} of ${agent.inMinority}` : "–"}</td>
                 <td>{percentOf(agent.answerRate)}</td>
                 <td>{spanOf(agent.delay.medianMs)}</td>
+                <td>{formatCost(agent) ?? "–"}</td>
               </tr>
             ))}
           </tbody>

@@ -1,3 +1,4 @@
+import { describeBill } from "../../../account/bill.ts";
 import { capitalize } from "../../../account/phrases.ts";
 import { labelResolution } from "../../../account/state.ts";
 import type { AgentStatistics, Statistics } from "../../../reports/schemas.ts";
@@ -89,10 +90,7 @@ function Charts({
           <Bars bars={reasons} />
         </Section>
       </div>
-      <Section
-        title="Wakes each day"
-        aside={`${total.wakes.toLocaleString()} in all${total.tokens === null ? "" : `, using ${total.tokens.toLocaleString()} tokens`}`}
-      >
+      <Section title="Wakes each day" aside={describeBill(total)}>
         <Days days={days} length={length} />
       </Section>
     </>

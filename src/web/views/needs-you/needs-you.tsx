@@ -1,3 +1,4 @@
+import { formatDollars } from "../../../account/bill.ts";
 import { plural } from "../../../account/phrases.ts";
 import { describeDamaged } from "../../../text/damage.ts";
 import type { Ok } from "../../api.ts";
@@ -92,7 +93,38 @@ const DeadLetters = ({ overview: { dead, deadCount } }: { overview: Overview }) 
   </Section>
 );
 
-const Budget = ({ overview: { wakesToday, maxWakesPerDay, paused, workers } }: { overview: Overview }) => (
+function Cost({ overview: { costToday, unmeteredToday, maxCostPerDay } }: { overview: Overview }) {
+  if (costToday === null && maxCostPerDay === null) return null;
+  const spent = costToday ?? 0;
+  const isUnknown = costToday === null && unmeteredToday > 0;
+  return (
+    <>
+      <span>
+        {!isUnknown && unmeteredToday > 0 && <span class="muted">at least </span>}
+        <strong class="figure">{isUnknown ? "–" : formatDollars(spent)}</strong>{" "}
+        <span class="muted">
+          {maxCostPerDay !== null && `of ${formatDollars(maxCostPerDay)} `}in 24 hours
+        </span>
+      </span>
+      {maxCostPerDay !== null && (
+        <progress aria-label="Cost used of the daily cap" value={spent} max={maxCostPerDay} />
+      )}
+      {unmeteredToday > 0 && <p class="muted">The cost of {plural(unmeteredToday, "wake")} is unknown.</p>}
+      {maxCostPerDay !== null && spent >= maxCostPerDay && (
+        <p class="muted">
+          The cap is reached, so wakes wait. Raise the setting maxCostPerDay to send them now.
+        </p>
+      )}
+    </>
+  );
+}
+
+const Budget = ({
+  overview,
+  overview: { wakesToday, maxWakesPerDay, paused, workers },
+}: {
+  overview: Overview;
+}) => (
   <Section title="Wakes">
     <div class="card padded stack">
       <div class="spread">
@@ -110,6 +142,7 @@ const Budget = ({ overview: { wakesToday, maxWakesPerDay, paused, workers } }: {
           ? `Delivered by: ${[...new Set(workers)].join(", ")}.`
           : "Nothing is delivering. Start the gateway or bulletin serve."}
       </p>
+      <Cost overview={overview} />
     </div>
   </Section>
 );
