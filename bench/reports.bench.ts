@@ -31,8 +31,9 @@ export default async function* ({ boardOf, dist }: Bench): AsyncGenerator<Figure
     unit: "MiB",
   });
   for (const [name, args] of [
-    ["30 days (4,300 bulletins)", { since: "30d" }],
+    ["all 100,000, the first time", {}],
     ["all 100,000", {}],
+    ["30 days (4,300 bulletins)", { since: "30d" }],
   ] as const) {
     yield await longestStall(`longest stall: statistics of ${name}`, () =>
       act(large.board, "operator", "stats", args),
