@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { channelsOf } from "../../src/board/access/channels.ts";
+import { findChannels } from "../../src/board/access/channels.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
 
@@ -43,7 +43,7 @@ it.each([
     expect((await t.call(who, "list", { bulletinId })).code).toBe("unknown_bulletin");
     expect((await t.call(who, "post", { ...QUESTION, board })).code).toBe("unknown_board");
   }
-  expect(channelsOf(t.board.settings(), board).bulletinBoardChannel).toBeNull();
+  expect(findChannels(t.board.settings(), board).bulletinBoardChannel).toBeNull();
   expect((await t.call("operator", "post", { ...QUESTION, board })).message).toEqual(why);
   expect((await t.ok("operator", "overview")).closedBoards).toContainEqual(why);
   expect(t.problems).toContainEqual(why);

@@ -129,6 +129,7 @@ describe("a board with members", () => {
         detail,
         agentId: "ada",
         related: [],
+        about: null,
         amendment: null,
         repeated: false,
         fault: null,

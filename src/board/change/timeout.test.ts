@@ -12,7 +12,14 @@ describe("a bulletin's own timeout", () => {
     const world = testBoard({ settings: { consensusPartialThreshold: 0.5 } });
     const id = await world.post({ protocol: "consensus", timeout });
     const detail = await world.show(id, "ada");
-    const prompt = wakePrompt({ detail, agentId: "ada", related: [], amendment: null, repeated: false });
+    const prompt = wakePrompt({
+      detail,
+      agentId: "ada",
+      related: [],
+      amendment: null,
+      repeated: false,
+      about: null,
+    });
     expect(prompt).toContain(`The deadline is ${due}`);
     expect((await world.ok("ada", "list")).content).toContain(`by ${due}`);
 
