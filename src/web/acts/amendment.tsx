@@ -43,7 +43,9 @@ export function dropUnedited(values: FormData, bulletin: FullBulletin): void {
 export function AmendmentFields({ bulletin }: { bulletin: FullBulletin }) {
   const draft = useContext(DraftContext);
   const typed = useTyped();
-  const { revision, record, options } = bulletin;
+  const { revision, record, options, attachments } = bulletin;
+  const hint =
+    attachments.length > 0 ? "Files chosen here replace the present ones." : fields.attachments.hint;
   const basedOn = Number(typed.basedOn?.[0] ?? revision);
   useLayoutEffect(() => {
     const base = record.revisions[basedOn - 1];
@@ -54,9 +56,12 @@ export function AmendmentFields({ bulletin }: { bulletin: FullBulletin }) {
     <>
       <input type="hidden" name="basedOn" value={revision} />
       <DeclaredFields
-        fields={fields}
+        fields={{ ...fields, attachments: { ...fields.attachments, hint } }}
         initial={toTexts(bulletin)}
-        custom={options.length > 0 ? {} : { options: null }}
+        custom={{
+          ...(options.length === 0 && { options: null, removeOptions: null }),
+          ...(attachments.length === 0 && { removeAttachments: null }),
+        }}
       />
       {PARTS.flatMap((part) =>
         typed[`${part} set aside`]?.map((text, index) => (

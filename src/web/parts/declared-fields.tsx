@@ -2,6 +2,7 @@ import { type ComponentChildren, Fragment } from "preact";
 import type { Fields } from "../../board/arguments/arguments.ts";
 import type { Field as Declaration } from "../../board/arguments/fields.ts";
 import { useTyped } from "../drafts.ts";
+import { FilePicker } from "./file-picker.tsx";
 import { anyOf, Choice, Field, Select, textOf } from "./form.tsx";
 
 function Control({ name, field, initial }: { name: string; field: Declaration<unknown>; initial?: string }) {
@@ -16,6 +17,8 @@ function Control({ name, field, initial }: { name: string; field: Declaration<un
     <Field label={label} hint={required ? hint : `Optional. ${hint}`}>
       {schema.enum ? (
         <Select name={name} required={required} options={anyOf("", schema.enum)} />
+      ) : input === "files" ? (
+        <FilePicker name={name} />
       ) : ["text", "document", "items"].includes(input) ? (
         <textarea {...shared} rows={input === "document" ? 7 : 3} />
       ) : (
@@ -44,7 +47,9 @@ export const DeclaredFields = ({ fields, initial = {}, custom = {} }: DeclaredFi
 );
 
 export function readForm(fields: Fields, values: FormData): object {
-  const given = Object.entries(fields).filter(([name]) => values.has(name));
+  // The box for the options is filled in with the present ones, and giving them would keep them.
+  const isRemoved = (name: string): boolean => name === "options" && values.has("removeOptions");
+  const given = Object.entries(fields).filter(([name]) => values.has(name) && !isRemoved(name));
   return Object.fromEntries(
     given.map(([name, { input }]) => {
       if (input === "names") return [name, values.getAll(name)];

@@ -19,6 +19,7 @@ import { Heading, Loaded, Section } from "../../parts/states.tsx";
 import { TimeLeft } from "../../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../../route.ts";
 import { Sections } from "./answers.tsx";
+import { Attachments } from "./attachments.tsx";
 import { Grid } from "./grid.tsx";
 import { stagesOf } from "./stages.ts";
 import { Timeline } from "./timeline.tsx";
@@ -134,6 +135,7 @@ function Bulletin({ live }: { live: FullBulletin }) {
               <Rows rows={related} />
             </Section>
           )}
+          <Attachments bulletin={bulletin} />
           <Grid bulletin={bulletin} stages={stagesOf(bulletin)} />
           <Sections sections={account.outcome} revision={revision} action={fulfilButton} />
           <Loaded query={history}>{(data) => <Timeline history={data} bulletin={bulletin} />}</Loaded>

@@ -1,5 +1,6 @@
 import { diffWordsWithSpace } from "diff";
 import { useMemo, useState } from "preact/hooks";
+import { compareAttachments } from "../../../views/attachments.ts";
 import type { DecisionRecord } from "../../../views/record.ts";
 
 type Revision = DecisionRecord["revisions"][number];
@@ -52,6 +53,9 @@ export function RevisionDiff({ before, after }: { before: Revision; after: Revis
   const isLong = runs.some(({ same }) => same.length > 3 * CONTEXT_CHARS);
   return (
     <div>
+      {compareAttachments(before.attachments, after.attachments).map((change) => (
+        <p key={change}>{change}</p>
+      ))}
       <p class="diff revised" dir="auto">
         {runs.map(({ removed, added, same }) => [
           removed && <del>{removed}</del>,

@@ -1,0 +1,57 @@
+import { useMemo, useState } from "preact/hooks";
+import type { FullBulletin } from "../../../board/operations/results.ts";
+import { formatSize } from "../../../views/attachments.ts";
+import { fullOf, useConnection } from "../../api.ts";
+import { Section } from "../../parts/states.tsx";
+import { splitDiff } from "./split-diff.ts";
+
+const TAGS = { added: "ins", removed: "del", heading: "strong", hunk: "small", same: "span" } as const;
+
+function Text({ name, text }: { name: string; text: string }) {
+  const runs = useMemo(() => splitDiff(text), [text]);
+  return (
+    // It scrolls, so a keyboard must be able to reach it.
+    <pre class="attached" role="group" aria-label={name} tabIndex={0}>
+      {runs.map((run, index) => {
+        const Tag = TAGS[run.kind];
+        return <Tag key={index}>{run.text}</Tag>;
+      })}
+    </pre>
+  );
+}
+
+function Attachment({
+  bulletinId,
+  name,
+  size,
+  digest,
+}: FullBulletin["attachments"][number] & { bulletinId: string }) {
+  const { api } = useConnection();
+  const [text, setText] = useState<string>();
+  const [problem, setProblem] = useState<string>();
+  // Only when it is opened, and once: the page reads its bulletin again at every change on the board.
+  async function load(): Promise<void> {
+    const result = await api.call("list", { bulletinId, attachments: true });
+    if (result.status === "error") setProblem(result.message);
+    else setText(fullOf(result).attachments.find((each) => each.digest === digest)?.text);
+  }
+  return (
+    <details onToggle={({ currentTarget }) => currentTarget.open && text === undefined && void load()}>
+      <summary>
+        <bdi>{name}</bdi> <small>{formatSize(size)}</small>
+      </summary>
+      {text === undefined ? <p class="muted">{problem ?? "Loading…"}</p> : <Text name={name} text={text} />}
+    </details>
+  );
+}
+
+export const Attachments = ({ bulletin: { id, attachments } }: { bulletin: FullBulletin }) =>
+  attachments.length > 0 && (
+    <Section title="Attachments">
+      <div class="card padded stack attachments">
+        {attachments.map((each) => (
+          <Attachment key={each.digest + each.name} bulletinId={id} {...each} />
+        ))}
+      </div>
+    </Section>
+  );
