@@ -68,7 +68,10 @@ function project() {
 }
 
 const SAMPLES = { string: ["x"], integer: [1], number: [1], boolean: [true], array: [["x"]] };
-const samplesOf = (schema) => schema.enum ?? schema.anyOf?.flatMap(samplesOf) ?? SAMPLES[schema.type];
+const samplesOf = (schema) =>
+  schema.items?.properties
+    ? [[{ name: "x", text: "x" }]]
+    : (schema.enum ?? schema.anyOf?.flatMap(samplesOf) ?? SAMPLES[schema.type]);
 
 /** A call with each value of each argument. */
 function everyCall(name) {
