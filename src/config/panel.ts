@@ -1,9 +1,6 @@
 import { listAvailable } from "./seat-needs.ts";
 import type { Env } from "./settings.ts";
 
-/** The group that `ask` puts a question to, unless it is told whom to ask. */
-export const PANEL = "panel";
-
 /** Each seat that could be named here, and what shows that. */
 export function listPossibleSeats(env: Env): { word: string; because: string }[] {
   const { providers, assistants } = listAvailable(env);

@@ -4,6 +4,8 @@ import type { OutsideAgent } from "./outside-agents.ts";
 export const SETTINGS_FILE = "bulletin-config.json";
 export const GROUPS_FILE = "agent-groups.json";
 export const DEFAULT_BOARD = "general";
+/** The group that `ask` puts a question to, unless it is told whom to ask. */
+export const PANEL = "panel";
 
 export const PLATFORMS = ["discord", "slack", "telegram", "signal", "imessage", "whatsapp"] as const;
 export type Platform = (typeof PLATFORMS)[number];

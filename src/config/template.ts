@@ -1,7 +1,6 @@
 import { INHERITED_KEYS, MAILROOM_KEYS } from "./keys.ts";
-import { PANEL } from "./panel.ts";
 import type { NamedSeat } from "./seats.ts";
-import type { Platform } from "./settings.ts";
+import { PANEL, type Platform } from "./settings.ts";
 
 export interface Choices {
   /** Null for a board with no chat. */

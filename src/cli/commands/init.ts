@@ -7,7 +7,6 @@ import type { Io } from "../terminal.ts";
 import { findStateDir } from "../../config/home.ts";
 import { readHostConfig } from "../../config/host-config.ts";
 import { choose, type InitFlags, writeSettingsFiles } from "../../config/init.ts";
-import { listPossibleSeats } from "../../config/panel.ts";
 import { createLookup, referenceFiles } from "../../config/references.ts";
 import { PLATFORMS, SETTINGS_FILE } from "../../config/settings.ts";
 import type { Choices } from "../../config/template.ts";
@@ -49,6 +48,7 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
 
   const exists = existsSync(join(home, SETTINGS_FILE));
   const asks = io.stdin.isTTY && !yes && !session.json && !exists;
+  const { listPossibleSeats } = await import("../../config/panel.ts");
   const possibleSeats = listPossibleSeats(io.env).map(({ word }) => word);
   const choices = await (asks ? interview(flags, io, possibleSeats) : choose(flags, null));
   const { tokenName } = choices;
