@@ -1,8 +1,9 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { listNextSteps } from "../account/next-steps.ts";
-import { tellCourier } from "../delivery/tell-courier.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
+import { listCallSecrets } from "../wakers/environment.ts";
+import { explainHowToAct } from "../wakers/record-act.ts";
 import { GRACE_MS, holdCall } from "./hold-call.ts";
 
 const HOUR = 60 * MINUTE;
@@ -19,9 +20,10 @@ function guarded(guards = { shell: SHELL }, more = {}) {
     name: "test",
     concurrency: 4,
     agents: () => hostAgents,
+    wake: async () => ({}),
     tell: async (n) => void told.push(n.text),
   };
-  const worker = t.worker([tellCourier(t.board, waker)]);
+  const worker = t.worker(couriersFor(t.board, waker));
   const attempt = (call = {}, options = {}) =>
     holdCall(t.board, { ...CALL, ...call }, { waitMs: 0, ...options });
   const rows = (table) => t.board.store.read(({ db }) => db.selectFrom(table).selectAll().execute());
@@ -224,6 +226,16 @@ describe("the review", () => {
     expect(prompts[0]).not.toMatch(/abstain/i);
   });
 
+  it("masks the credentials of the host's environment, and none of its other values", async () => {
+    const t = guarded();
+    const env = { GITHUB_TOKEN: "ghp_dummy123", PGPASSWORD: "dummy-pass", SSH_KEY_PATH: "/keys/deploy" };
+    const args = { command: `git push --force ${Object.values(env).join(" ")}` };
+    const { reason } = await t.attempt({ args }, { secrets: listCallSecrets(t.board.settings(), env) });
+    const shown = await t.show(/blt-\d+/.exec(reason)[0]);
+    expect(shown.body).toContain("--force [redacted] [redacted] /keys/deploy");
+    expect(JSON.stringify(shown)).not.toContain("dummy");
+  });
+
   it("goes to an operator if anyone abstains", async () => {
     const t = guarded({ shell: { ...SHELL, subscribers: ["db", "ops", "sec"] } });
     const id = await t.hold();
@@ -250,6 +262,7 @@ describe("the review", () => {
     expect(new Set(listNextSteps(await t.show(id)).map(({ act }) => act))).toEqual(
       new Set(["contest", "withdraw", "rule"]),
     );
+    expect(explainHowToAct(await t.show(id))).not.toMatch(/amend|accept/);
   });
 
   it.each([
@@ -346,6 +359,21 @@ describe("a hook that waits", () => {
     expect((await verdict).reason).toContain("It waits for db, ops. You will be told");
     await t.approve(id);
     expect(await t.tells()).toHaveLength(1);
+  });
+
+  it("leaves objections that come after its time to the agent's turn, unless a repeat gave them first", async () => {
+    const [told, repeating] = [guarded(), guarded()];
+    await objected(told);
+    expect(await told.tells()).toEqual([expect.stringContaining("Replicas track main.")]);
+    await objected(repeating);
+    await repeating.hold();
+    expect(await repeating.tells()).toEqual([]);
+  });
+
+  it("has the agent tell its user of a wait for a human, whom nothing else may have called", async () => {
+    const t = guarded();
+    await objected(t, "abstain");
+    expect((await t.attempt()).reason).toContain("It waits for a human, so tell your user.");
   });
 
   it("promises no notice to an agent that cannot get one", async () => {

@@ -56,7 +56,7 @@ async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdi
   const cancelled = caller.signal?.aborted === true;
   const allowed = !cancelled && (await useApprovals(tx, context, held));
   for (const stored of held)
-    if (isOwnConversation(context, stored)) await endHookWait(tx, stored.seq, !cancelled);
+    if (isOwnConversation(context, stored)) await endHookWait(tx, stored, !cancelled);
   if (allowed) return { allowed };
   if (cancelled)
     return { allowed, reason: "This call was cancelled while a guard held it, so it did not run." };

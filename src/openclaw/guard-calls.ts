@@ -6,7 +6,7 @@ import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { GRACE_MS, holdCall } from "../guards/hold-call.ts";
 import { matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
-import { listSecrets } from "../wakers/environment.ts";
+import { listCallSecrets } from "../wakers/environment.ts";
 import { createHostBoard } from "./host/host-board.ts";
 import type {
   HostRuntime,
@@ -81,7 +81,7 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
     const shared = running();
     const board = shared ?? createHostBoard(api);
     try {
-      const secrets = listSecrets(board.settings(), process.env);
+      const secrets = listCallSecrets(board.settings(), process.env);
       const verdict = await holdCall(board, call, { waitMs: WAIT_MS, signal: abortSignal, secrets });
       // Returning the arguments that were approved undoes any other plugin's rewrite of them.
       return verdict.allowed ? { params } : block(verdict.reason);

@@ -1,3 +1,4 @@
+import type { Stored } from "./load-bulletins.ts";
 import { readMark, writeMark } from "./marks.ts";
 import type { Tx } from "./store.ts";
 
@@ -6,26 +7,28 @@ import type { Tx } from "./store.ts";
 
 const markName = (seq: number): string => `hook_waits/${seq}`;
 
-const pendingNotices = ({ db }: Tx, seq: number) =>
+/** The poster's turn to meet objections is a wake, and a poster is never woken for anything else. */
+const pendingNotices = ({ db }: Tx, { seq, bulletin }: Stored) =>
   db
     .updateTable("outbox")
     .where("bulletin_seq", "=", seq)
-    .where("kind", "=", "tell")
+    .where("kind", "in", ["tell", "wake"])
+    .where("recipient", "=", bulletin.poster.id)
     .where("state", "=", "pending");
 
 /** Keeps the poster's notices back until then. If the hook is killed, they go out at that time. */
 export const startHookWait = (tx: Tx, seq: number, untilMs: number): Promise<void> =>
   writeMark(tx, markName(seq), String(untilMs));
 
-export async function deferNoticesToHook(tx: Tx, seq: number): Promise<void> {
-  const untilMs = Number(await readMark(tx, markName(seq)));
-  if (untilMs > tx.nowMs) await pendingNotices(tx, seq).set({ due_at: untilMs }).execute();
+export async function deferNoticesToHook(tx: Tx, stored: Stored): Promise<void> {
+  const untilMs = Number(await readMark(tx, markName(stored.seq)));
+  if (untilMs > tx.nowMs) await pendingNotices(tx, stored).set({ due_at: untilMs }).execute();
 }
 
 /** Drops the poster's notices if the hook has `told` it how things stand, and otherwise lets them go. */
-export async function endHookWait(tx: Tx, seq: number, told: boolean): Promise<void> {
-  await writeMark(tx, markName(seq), null);
-  await pendingNotices(tx, seq)
+export async function endHookWait(tx: Tx, stored: Stored, told: boolean): Promise<void> {
+  await writeMark(tx, markName(stored.seq), null);
+  await pendingNotices(tx, stored)
     .set(told ? { state: "cancelled", finished_at: tx.nowMs } : { due_at: tx.nowMs })
     .execute();
 }

@@ -73,7 +73,7 @@ function adviseOnHeldCall(detail: Detail, account: Account, told: boolean): stri
     const next = told
       ? `You will be told the outcome. If it is approved, repeat ${SAME_CALL}.`
       : `Repeat ${SAME_CALL}, later. That gives you the outcome, and asks nobody again.`;
-    return `It waits for ${waitingOn === "operator" ? "a human" : detail.pending.join(", ")}. ${next} ${stop}`;
+    return `It waits for ${waitingOn === "operator" ? "a human, so tell your user" : detail.pending.join(", ")}. ${next} ${stop}`;
   }
   if (detail.openConditions > 0)
     return `Meet each open condition, and then repeat ${SAME_CALL}. ${adviseOnConditions(detail, account)}`;

@@ -11,7 +11,7 @@ import { agentsOfKind, requireAgent } from "./agents.ts";
 import { createNoticeCarrier } from "./carry-notices.ts";
 import { inheritForCommand, listSecrets } from "./environment.ts";
 import { citeOutput } from "./output.ts";
-import { HOW_TO_ACT, recordAct } from "./record-act.ts";
+import { explainHowToAct, recordAct } from "./record-act.ts";
 import { readReply, recordAnswer, unreadable } from "./record-answer.ts";
 import { limitRunMs, runCommand } from "./run-command.ts";
 
@@ -92,7 +92,7 @@ export function commandWaker(board: Board, env: Env): Waker {
       withNotices(notice.agentId, async (notices, arrived) => {
         const { agentId, bulletinId, text, turn } = notice;
         if (turn) {
-          const input = `${appendNotices(text, notices)}\n\n${HOW_TO_ACT}\n`;
+          const input = `${appendNotices(text, notices)}\n\n${explainHowToAct(notice.bulletin)}\n`;
           const added = { BULLETIN_EVENT: "outcome", BULLETIN_ID: bulletinId, BULLETIN_CAUSE: bulletinId };
           const output = await run(agentId, input, added, signal, turn);
           if (output.failure === null) arrived();

@@ -54,6 +54,15 @@ export const listSecrets = ({ secrets, agents }: Settings, env: Env, ...others: 
   ...[...agents.values(), ...others].flatMap((agent) => listHeldKeys(agent, env)),
 ];
 
+/** Narrower than `isSecretName`, since masking the value of `SSH_KEY_PATH` would hide from reviewers what a call does. */
+const CREDENTIAL = /(?:TOKEN|SECRET|PASSWORD|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)$/i;
+
+/** All that is masked in a held call. Its agent may have pasted in any credential of the host's environment. */
+export const listCallSecrets = (settings: Settings, env: Env): string[] => [
+  ...listSecrets(settings, env),
+  ...listKeysIn(pick(env, (name) => CREDENTIAL.test(name))),
+];
+
 /** A command inherits everything but our own identity, and the keys that other agents hold. */
 export function inheritForCommand({ agents }: Settings, env: Env): Env {
   const held = new Set([...agents.values()].flatMap((agent) => listHeldKeys(agent, env)));

@@ -9,10 +9,16 @@ import { readAct } from "./read-act.ts";
 import { gatherShown, unreadable } from "./record-answer.ts";
 
 /** It holds no example, since JSON that repeats the prompt is never taken. */
-export const HOW_TO_ACT =
-  'If you have no bulletin_update tool, act by giving one JSON object and nothing else. Its key "action" is one of ' +
-  'amend, contest, accept or withdraw, and its key "note" says why, in your own words. To amend, add "body" with ' +
-  'the whole new text, and "topic" or "options" if they change.';
+export function explainHowToAct({ heldCall }: Detail): string {
+  const acts = heldCall ? "contest or withdraw" : "amend, contest, accept or withdraw";
+  const more = heldCall
+    ? "To move on, give nothing."
+    : 'To amend, add "body" with the whole new text, and "topic" or "options" if they change.';
+  return (
+    "If you have no bulletin_update tool, act by giving one JSON object and nothing else. " +
+    `Its key "action" is one of ${acts}, and its key "note" says why, in your own words. ${more}`
+  );
+}
 
 /**
  * Does what a poster printed in its turn, unless the bulletin has changed since it was shown.

@@ -8,7 +8,7 @@ import { appendNotices } from "../text/agenda.ts";
 import { agentsOfKind, requireAgent } from "./agents.ts";
 import { createNoticeCarrier } from "./carry-notices.ts";
 import { MAX_OUTPUT_BYTES, type Output } from "./output.ts";
-import { HOW_TO_ACT, recordAct } from "./record-act.ts";
+import { explainHowToAct, recordAct } from "./record-act.ts";
 import { keepOutput, readReply, recordAnswer, unreadable } from "./record-answer.ts";
 import { signedHeaders } from "./signature.ts";
 
@@ -135,7 +135,7 @@ export function webhookWaker(board: Board, limitMs = LIMIT_MS): Waker {
     tell: (notice, signal) =>
       withNotices(notice.agentId, async (notices, arrived) => {
         const { key, createdAtMs, agentId, bulletinId, reason, bulletin, turn } = notice;
-        const text = appendNotices(notice.text, notices) + (turn ? `\n\n${HOW_TO_ACT}` : "");
+        const text = appendNotices(notice.text, notices) + (turn ? `\n\n${explainHowToAct(bulletin)}` : "");
         const data = { agentId, bulletinId, reason, text, bulletin, notices };
         const output = await send(
           board,

@@ -135,7 +135,7 @@ export async function announce(
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
   ]);
-  if (after.bulletin.heldCall) await deferNoticesToHook(tx, after.seq);
+  if (after.bulletin.heldCall) await deferNoticesToHook(tx, after);
   await indexChange(tx, after.seq, events);
   await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
   if (before?.waitingOn === "operator" || before?.waitingOn === "poster")
