@@ -25,7 +25,7 @@ export const wakeOf = (wake: StoredWake) => ({
 export function withWakeModels(answers: StoredAnswer[], wakes: StoredWake[]): StoredAnswer[] {
   const models = new Map(
     wakes
-      .filter(({ failure }) => failure === null)
+      .filter(({ failure, model }) => failure === null && model !== null)
       .map((wake) => [keyOf({ ...wake, agentId: wake.agent_id }), wake.model]),
   );
   return answers.map((answer) => ({ ...answer, model: answer.model ?? models.get(keyOf(answer)) ?? null }));

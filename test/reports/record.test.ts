@@ -24,6 +24,8 @@ describe("the decision record", () => {
     await t.critique(on("big", "bo"), id, "align", say("Yes"));
     await t.critique("cy", id, "align");
     await wake(t, "cy", "critique", { model: "big", tokens: 1200 });
+    // A later wake that names no model takes none away.
+    await wake(t, "cy", "critique", { tokens: 0 });
     await wake(t, "bo", "critique", { failure: "timed out", model: "other", tokens: 34 });
 
     expect((await t.show(id, "lead")).record).toMatchObject({
@@ -31,7 +33,7 @@ describe("the decision record", () => {
       finalTally: { round: "critique", align: 3, oppose: 0 },
       changedPosition: [{ agentId: "cy", from: { position: "oppose" }, to: { position: "align" } }],
       durationMs: 5 * MINUTE,
-      wakes: 2,
+      wakes: 3,
       tokens: 1234,
       models: [{ model: "big", agents: ["ada", "bo", "cy"] }],
     });
@@ -43,7 +45,7 @@ describe("the decision record", () => {
         "  Final tally: 3 align",
         "  Changed position: cy, oppose → align",
         "  Time taken: 5m",
-        "  Spent: 2 wakes, 1,234 tokens, cost unknown",
+        "  Spent: 3 wakes, 1,234 tokens, cost unknown",
         "  Models: big (ada, bo, cy)",
       ].join("\n"),
     );
