@@ -66,6 +66,15 @@ describe("an answer", () => {
     expect(story.answer("ada", "align:a", { revision: 1 })).toEqual(["answered"]);
   });
 
+  it("that is late keeps its reservation, though it names no option", () => {
+    const story = deliberation("majority", 3, { options: ["a", "b"] });
+    story.amend("New.", OPERATOR, ["c", "d"]);
+    expect(story.answer("ada", "partial", { revision: 2 })).toBe("choice_required");
+    expect(story.answer("ada", "align", { revision: 1 })).toBe("choice_required");
+    expect(story.answer("ada", "partial", { revision: 1 })).toEqual(["answered"]);
+    expect(lastVote(story)).toMatchObject({ position: "partial", choice: null, late: true });
+  });
+
   it("to the discussion is owed once, however often the critique round is amended", () => {
     const story = deliberation("consensus").round("align align -");
     story.minutes(30);

@@ -141,18 +141,21 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
   const revision = revisionAnswered(bulletin, answer);
   const inFavour = position === "align" || position === "partial";
   const chosen = resolveChoice(optionsOf(bulletin, revision), answer.choice, inFavour);
-  if (!chosen.ok) return chosen;
-
   const inOpenRound = bulletin.roundOpen && round === bulletin.round;
+  const late = !inOpenRound || revision < revisionOf(bulletin);
+  // Nobody is asked again for a late answer, so to refuse a reservation for its choice would lose it.
+  if (!chosen.ok && !(late && position === "partial")) return chosen;
+
+  const choice = chosen.ok ? chosen.choice : null;
   const vote: Vote = {
     agentId: answer.actor.id,
     round,
     revision,
     position,
-    choice: chosen.choice,
-    late: !inOpenRound || revision < revisionOf(bulletin),
+    choice,
+    late,
     sealed: inOpenRound && bulletin.policy.sealed,
-    digest: digestOf(position, chosen.choice, text.body, text.reservations),
+    digest: digestOf(position, choice, text.body, text.reservations),
     atMs: nowMs,
   };
   if (isResent(bulletin, vote, answer.revision ?? revision)) return allow();
