@@ -5,7 +5,7 @@ import { isReview } from "../account/review.ts";
 import { hasOutcome, waitEndsAt } from "../account/state.ts";
 import type { AnswerKey } from "../core/bulletin.ts";
 import type { Detail } from "../views/schemas.ts";
-import { fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
+import { fence, fenceSections, fenceText, QUOTE_WARNING } from "./quote.ts";
 
 const TELL_ROOM = 24_000;
 const BLOCK_ROOM = 6000;
@@ -120,10 +120,18 @@ const AFTER_LATE_OBJECTION =
   "An objection arrived after this closed in favour. The resolution stands, but read the objection " +
   "before you go further, and tell your user if it matters.";
 
+/** An amendment replaces the whole body, which a command never knew and a conversation may have lost. */
+const quoteProposal = ({ body, options }: Detail): string =>
+  paragraphs(
+    `The text as it stands:\n${fence(body)}`,
+    options.length > 0 && `Options: ${options.map(inline).join(", ")}`,
+  );
+
 /** What the poster is told, in the conversation that it posted from. */
 export function writeToPoster(detail: Detail, lateObjection: AnswerKey | null): string {
   const account = withLateObjection(giveAccount(detail), lateObjection);
-  const outcome = layOut(detail, account, TELL_ROOM);
+  const isTurn = isReview(detail) && detail.waitingOn === "poster" && !detail.heldCall;
+  const outcome = paragraphs(layOut(detail, account, TELL_ROOM), isTurn && quoteProposal(detail));
   return paragraphs(
     `Bulletin ${outcome}`,
     detail.heldCall && !(lateObjection && detail.heldCall.usedAt)

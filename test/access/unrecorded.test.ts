@@ -39,6 +39,15 @@ it("takes no yes that was planted in an earlier revision", async () => {
   expect(await t.wakes()).toMatchObject([{ failure: expect.stringContaining("repeats JSON") }]);
 });
 
+it("shows a poster the whole text that it is asked to amend", async () => {
+  const question = { protocol: "review", options: ["X", "Y"], body: "Step one.\nStep two." };
+  const { url, requests } = await receiver((_, response) => response.end());
+  const t = testBoard({ settings: { agents: { lead: { webhook: url, secret: SECRET }, ada: {} } } });
+  await t.respond("ada", await t.post({ subscribers: ["ada"], ...question }), "oppose");
+  await t.worker(couriersFor(t.board, ...outsideWakers(t.board, {}))).drain();
+  expect(JSON.parse(requests[0].body).data.text).toContain('Step one.\nStep two.\n```\n\nOptions: "X", "Y"');
+});
+
 it("keeps a webhook's reply that is no answer", async () => {
   const reply = json({ verdict: "oppose", reason: "It loses data." });
   const t = await withHook("ada", (response) => response.end(reply));
