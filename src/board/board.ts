@@ -14,6 +14,8 @@ export interface Caller {
   model?: string | undefined;
   /** Set for a command run from an agent's shell, where the agent's identity cannot be verified. */
   postAndReadOnly?: boolean | undefined;
+  /** Set when such a command names its own agent, so it could be any agent under another's name. */
+  selfNamed?: boolean | undefined;
   /** Set by `ask`, and kept with any bulletin that the call changes. */
   origin?: Origin | undefined;
   /** The agents that the caller is about to wake itself. */

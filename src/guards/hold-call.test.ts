@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { listNextSteps } from "../account/next-steps.ts";
+import { callerFrom } from "../board/access/identity.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
 import { listCallSecrets } from "../wakers/environment.ts";
 import { explainHowToAct } from "../wakers/record-act.ts";
@@ -263,6 +264,23 @@ describe("the review", () => {
       new Set(["contest", "withdraw", "rule"]),
     );
     expect(explainHowToAct(await t.show(id))).not.toMatch(/amend|accept/);
+  });
+
+  it("cannot be answered from an OpenClaw agent's shell in a reviewer's name", async () => {
+    const t = guarded();
+    const [held, plain] = [await t.hold(), await t.post({ subscribers: ["db", "ops"] }, "dev")];
+    const answer = (bulletinId, as, env) =>
+      t.call(callerFrom(as, { OPENCLAW_SHELL: "exec", ...env }), "respond", {
+        bulletinId,
+        position: "align",
+        response: "Fine.",
+      });
+    expect(await answer(held, "db")).toMatchObject({ code: "forbidden" });
+    expect(await answer(held, undefined, { BULLETIN_AGENT: "db" })).toMatchObject({ code: "forbidden" });
+    expect(await answer(held, undefined, { BULLETIN_AGENT: "db", BULLETIN_ID: held })).toMatchObject({
+      counted: true,
+    });
+    expect(await answer(plain, "db")).toMatchObject({ counted: true });
   });
 
   it.each([

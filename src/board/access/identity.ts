@@ -7,13 +7,17 @@ import { BulletinError } from "../../common/errors.ts";
 export function callerFrom(as: string | undefined, env: Env): Caller {
   const named = env.BULLETIN_AGENT?.trim() || as;
   const causeId = env.BULLETIN_CAUSE || undefined;
+  const inAgentShell = env.OPENCLAW_SHELL === "exec";
   if (named !== undefined) {
-    if (isAgentId(foldName(named))) return { actor: { kind: "agent", id: foldName(named) }, causeId };
+    // A command that a gate wakes from such a shell was named by the board.
+    const doubt = inAgentShell && !env.BULLETIN_ID && { selfNamed: true };
+    if (isAgentId(foldName(named)))
+      return { actor: { kind: "agent", id: foldName(named) }, causeId, ...doubt };
     throw new BulletinError(
       "invalid_argument",
       `${JSON.stringify(named)} is not an agent id. Give --as or BULLETIN_AGENT ${AGENT_ID_RULE}.`,
     );
   }
-  if (env.OPENCLAW_SHELL === "exec") return { actor: { kind: "agent", id: "shell" }, postAndReadOnly: true };
+  if (inAgentShell) return { actor: { kind: "agent", id: "shell" }, postAndReadOnly: true };
   return { actor: { kind: "operator", id: env.USER || env.USERNAME || "cli" } };
 }

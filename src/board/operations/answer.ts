@@ -5,7 +5,8 @@ import type { ArgumentsOf } from "../arguments/arguments.ts";
 import type { Context } from "../board.ts";
 import { line, oneOf, required, shown, text } from "../arguments/fields.ts";
 import { defineOperation } from "../operation.ts";
-import { POSITIONS, type Round } from "../../core/bulletin.ts";
+import { BulletinError } from "../../common/errors.ts";
+import { type Bulletin, POSITIONS, type Round } from "../../core/bulletin.ts";
 import { countedVotes } from "../../core/tally.ts";
 import type { Tx } from "../../store/store.ts";
 import type { Summary } from "../../views/schemas.ts";
@@ -31,20 +32,26 @@ async function whatFollows(tx: Tx, { board, caller, settings }: Context, summary
     : `${state} Nothing can wake you for ${owed}: read it with bulletin_list, then call ${answerTool(summary)}.`;
 }
 
+/** Otherwise the agent whose call is held could approve it in its reviewers' names. */
+function checkReviewer({ caller }: Context, { id, heldCall }: Bulletin): void {
+  if (!heldCall || !caller.selfNamed) return;
+  throw new BulletinError(
+    "forbidden",
+    `${id} is a held call, which cannot be answered from an agent's shell. A reviewer answers with its own ` +
+      "bulletin_respond or bulletin_critique tool. If the call is yours, wait for the outcome.",
+  );
+}
+
 function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>) {
   const { actor, model = null } = context.caller;
   const { position, choice, response: body, reservations = null } = args;
   return act(context, {
     bulletinId: args.bulletinId,
-    command: () => ({
-      type: "answer",
-      actor,
-      round,
-      position,
-      choice,
-      revision: args.revision,
-      text: { body, reservations, model },
-    }),
+    command(_tx, { bulletin }) {
+      checkReviewer(context, bulletin);
+      const written = { body, reservations, model };
+      return { type: "answer", actor, round, position, choice, revision: args.revision, text: written };
+    },
     async report(tx, { stored, events }) {
       const summary = summaryOf(stored, actor);
       const own = stored.bulletin.votes.filter((vote) => vote.agentId === actor.id && vote.round === round);
