@@ -1,6 +1,7 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { createBoard } from "../../src/board/open/create-board.ts";
 import { loadHostedAgents, replaceHostedAgents } from "../../src/store/workers.ts";
 import { startGateway } from "./harness/gateway.ts";
@@ -164,5 +165,25 @@ describe("what a gateway leaves behind", () => {
 
     expect(await list(id)).toEqual(AGENTS.toSorted());
     expect(await list()).toEqual([...AGENTS, "far"].toSorted());
+  });
+
+  it("comes back whole from the host's archive, through a backup that was made first", async () => {
+    const id = await team.post("Keep me", { protocol: "fyi" });
+    const folder = await mkdtemp(join(tmpdir(), "bulletin-backup-"));
+    onTestFinished(() => rm(folder, { recursive: true }));
+    const [archive, target] = [join(folder, "host.tar.gz"), join(folder, "restored")];
+    await gateway.bulletin("backup");
+    await gateway.openclaw("backup", "create", "--output", archive);
+    await gateway.openclaw("backup", "restore", archive, "--target", target);
+
+    const files = await readdir(target, { recursive: true });
+    const backups = files.filter((path) => /mailroom\/backups\/bulletins-.*\.db$/.test(path));
+    expect(backups).toHaveLength(1);
+    const backup = join(target, backups[0]);
+    const home = join(backup, "../..");
+    // The host copies the live file byte for byte, so it may be torn.
+    await writeFile(join(home, "bulletins/bulletins.db"), "torn");
+    await gateway.bulletin("restore", backup, "--home", home);
+    expect((await gateway.bulletin("show", id, "--home", home)).stdout).toContain("Keep me");
   });
 });
