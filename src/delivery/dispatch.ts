@@ -59,8 +59,11 @@ export async function dispatch(dispatcher: Dispatcher, courier: Courier, deliver
   const ending = chooseEnding(report, delivery, dispatcher);
   await board.store.write((tx) => finishDelivery(tx, delivery, owner, ending));
   if (ending.state === "pending") dispatcher.onPutOff?.(ending.afterMs);
-  if (ending.state === "dead") warn(`Dead letter ${delivery.id} (${delivery.kind}): ${ending.error}`);
-  if (ending.state === "pending" && ending.error !== null && delivery.attempts === 1) {
-    warn(`Delivery ${delivery.id} (${delivery.kind}) will be tried again: ${ending.error}`);
+  const { id, kind, recipient, attempts } = delivery;
+  if (ending.state === "dead") warn(`Dead letter ${id} (${kind}): ${ending.error}`);
+  // Being stopped is no fault of the recipient's.
+  if (ending.state === "pending" && ending.error !== null && attempts === 1 && !signal.aborted) {
+    const what = kind === "wake" ? `wake of ${recipient}` : kind;
+    warn(`Delivery ${id} (${what}) will be tried again: ${ending.error}`);
   }
 }

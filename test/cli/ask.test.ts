@@ -127,6 +127,38 @@ it("refuses before it posts or spends anything", async () => {
   expect(t.requests[0].prompt).toContain('Left out of this diff: "big.txt"');
 });
 
+it("sends no key, whether it is typed or comes from the .env file", async () => {
+  const t = await setUp();
+  const filed = "dummy-key-from-the-env-file";
+  writeFileSync(join(t.home, ".env"), `OPENAI_API_KEY=${filed}\n`);
+  const env = { ...t.env, OPENAI_API_KEY: undefined };
+  const ask = async (...argv) =>
+    (await cli(t.home, ["ask", ...argv, "--with", "openai/a,ollama/a"], { env, input: filed })).stderr;
+  expect(await ask(QUESTION, "-")).toMatch(/"standard input" holds one of your keys/);
+  expect(await ask(`Is ${KEY} safe?`)).toMatch(/"The question" holds one of your keys/);
+  expect(await ask(QUESTION, "--option", "a", "--option", KEY)).toMatch(/"--option" holds one of your keys/);
+  expect([await t.listAll(), t.requests]).toEqual([[], []]);
+});
+
+it("drops no material and no seat in silence", async () => {
+  const t = await setUp();
+  t.repo.write({ "empty.diff": "\n" });
+  const ask = async (...argv) => (await cli(t.home, ["ask", ...argv], { env: t.env, input: "piped" })).stderr;
+  const empty = join(t.repo.dir, "empty.diff");
+  expect(await ask(QUESTION, "--with", "ollama/a", "--file", empty)).toMatch(/no text in .*empty.diff/);
+  expect(await ask(QUESTION, "--with", "ollama/a:b,ollama/a-b")).toMatch(/both be the agent ollama-a-b/);
+  expect(t.requests).toEqual([]);
+  expect(await ask(QUESTION, "--with", "ollama/a", "--id", "bare")).toMatch(/Nothing is attached/);
+  expect(await ask("--again", "bare", "-")).toMatch(/bare is closed.*Ask without --again/);
+});
+
+it("names the seat that it will try again", async () => {
+  const turns = [{ status: 429, message: "Slow down.", headers: { "retry-after-ms": "1" } }];
+  const t = await setUp(() => turns.shift() ?? YES);
+  const { stderr } = await cli(t.home, ["ask", QUESTION, "--with", "ollama/a"], { env: t.env });
+  expect(stderr).toMatch(/wake of ollama-a\) will be tried again/);
+});
+
 it("asks the panel that init wrote, about standard input", async () => {
   const t = await setUp();
   await cli(t.home, ["init", "--panel", "ollama/Qwen3, openai/gpt-4o"], { env: t.env });
@@ -167,6 +199,7 @@ it("ends its seats on Ctrl-C, and the command that it prints picks up those in n
   asking.kill("SIGINT");
   const { exitCode, stderr } = await asking;
   expect(exitCode).toBe(130);
+  expect(stderr).not.toContain("will be tried again");
   expect(() => process.kill(Number(readFileSync(pidFile, "utf8")), 0)).toThrow("ESRCH");
 
   turn = YES;

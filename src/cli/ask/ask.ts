@@ -4,6 +4,8 @@ import { MAX_TOPIC } from "../../board/operations/common-fields.ts";
 import { postFields } from "../../board/operations/post-fields.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import { clip } from "../../common/clip.ts";
+import { BulletinError } from "../../common/errors.ts";
+import type { Attachment } from "../../core/attachments.ts";
 import { loadOrigin, type Origin, saveOrigin, type Sources } from "../../store/origins.ts";
 import { findGated, formatInvocation, gate, listOwnAgents, readPatience } from "../gate.ts";
 import { readTerms, type Terms } from "../gate-terms.ts";
@@ -12,7 +14,7 @@ import { oneLine, shellWord } from "../render/words.ts";
 import type { Extras, Session } from "../session.ts";
 import { checkSeats, chooseSeats } from "./choose-seats.ts";
 import { findRepository } from "./git.ts";
-import { gatherMaterial, hasSources } from "./material.ts";
+import { gatherMaterial, hasSources, refuseKeys } from "./material.ts";
 import { watchSeats } from "./progress.ts";
 import { addSeats } from "./seated-board.ts";
 
@@ -68,6 +70,12 @@ const wordQuestion = (question: string) => ({
   body: question,
 });
 
+const listTyped = ({ question = "", flags: { note = "", option = [] } }: Request): Attachment[] => [
+  { name: "The question", text: question },
+  { name: "--note", text: note },
+  ...option.map((text) => ({ name: "--option", text })),
+];
+
 const locate = async ({ io }: Session, sources: Sources, seats: string[]): Promise<Origin> => ({
   host: hostname(),
   folder: await findRepository(sources.cwd, io.env),
@@ -88,13 +96,15 @@ async function moveOrigin({ board, remote }: Session, bulletinId: string, origin
   await board.store.write(async (tx) => saveOrigin(tx, await requireBulletin(tx, bulletinId, null), origin));
 }
 
-async function askFirst(session: Session, { question, sources, flags }: Request): Promise<Asked> {
+async function askFirst(session: Session, request: Request): Promise<Asked> {
+  const { question, sources, flags } = request;
   if (!question?.trim())
     throw usageError('Give the question first, as in: bulletin ask "Is this safe?" --diff');
   const chosen = await chooseSeats(session, flags.with ?? []);
   await checkSeats(session, chosen);
+  refuseKeys(session, chosen.seats, listTyped(request));
   const [attachments, origin] = await Promise.all([
-    gatherMaterial(session, sources),
+    gatherMaterial(session, sources, chosen.seats),
     locate(session, sources, chosen.seats),
   ]);
   const { option: options, protocol = "review", id, choice } = flags;
@@ -142,17 +152,23 @@ async function askAgain(session: Session, typedId: string, request: Request): Pr
   const origin = await locate(session, sources, [...(before?.seats ?? []), ...chosen.seats]);
   await checkSeats(session, { subscribers: [...bulletin.subscribers, ...added], seats: origin.seats });
 
-  const attachments = await gatherMaterial(session, sources);
+  refuseKeys(session, origin.seats, listTyped(request));
+  const attachments = await gatherMaterial(session, sources, origin.seats);
   const { topic, body } = question === undefined ? bulletin : wordQuestion(question);
   const wording = { topic, body, options: flags.option ?? bulletin.options, attachments };
   const terms = readTerms({ ...wording, subscribers: bulletin.subscribers }, flags.choice);
 
   const extras = await actFrom(session, origin);
-  await session.call(
-    "update",
-    { ...wording, action: "amend", bulletinId, revision, note: flags.note },
-    extras,
-  );
+  await session
+    .call("update", { ...wording, action: "amend", bulletinId, revision, note: flags.note }, extras)
+    .catch((error: unknown) => {
+      // The board's own remedy is to name a parent, which `ask` cannot do.
+      if (!(error instanceof BulletinError) || error.code !== "closed") throw error;
+      throw new BulletinError(
+        "closed",
+        `${bulletinId} is closed, so it cannot take this change. Ask without --again.`,
+      );
+    });
   if (added.length > 0)
     await session.call("update", { action: "subscribe", bulletinId, subscribers: added }, extras);
   const now = await findGated(session, bulletinId);
@@ -189,7 +205,7 @@ export async function ask(session: Session, words: string[], flags: AskFlags): P
   const exitCode = await gate(session, bulletin, terms, forMs, watchSeats(bulletin, session.note));
   if (exitCode === EXIT.stillOpen && bulletin.attachments.length > 0)
     session.note(
-      `When you have changed it, ask the same seats: ${formatInvocation(session, `ask --again ${shellWord(bulletinId)}`)}`,
+      `After a change, or to wake a silent seat, ask again: ${formatInvocation(session, `ask --again ${shellWord(bulletinId)}`)}`,
     );
   return exitCode;
 }

@@ -57,11 +57,18 @@ export async function chooseSeats({ board, remote, io }: Session, given: string[
   const words = (names.length > 0 ? names : [PANEL]).flatMap((name) =>
     name === "*" || settings.groups.has(foldName(name)) ? expandNames([name], settings.groups, all) : name,
   );
-  const seats: string[] = [];
+  const seats = new Map<string, string>();
   const subscribers = words.map((word) => {
     if (all.has(foldName(word))) return foldName(word);
     const named = readSeatWord(word);
-    if (named && !all.has(named.id)) seats.push(nameSeat(named.seat));
+    if (named && !all.has(named.id)) {
+      const [name, other] = [nameSeat(named.seat), seats.get(named.id)];
+      if (other !== undefined && other !== name)
+        throw usageError(
+          `${inline(other)} and ${inline(name)} would both be the agent ${named.id}. List one under another name in the settings.`,
+        );
+      seats.set(named.id, name);
+    }
     if (named) return named.id;
     const guesses = nearest(foldName(word), [...all, ...settings.groups.keys(), ...ASSISTANTS]);
     throw new BulletinError(
@@ -70,7 +77,7 @@ export async function chooseSeats({ board, remote, io }: Session, given: string[
         `A model is written ${MODEL_RULE}.`,
     );
   });
-  return { subscribers: [...new Set(subscribers)], seats };
+  return { subscribers: [...new Set(subscribers)], seats: [...seats.values()] };
 }
 
 /** Refuses a roster that could not all be heard, before any of it is paid for. */
