@@ -4,9 +4,11 @@ import { copyDatabase } from "../../src/board/open/copy.ts";
 import { copyBoard } from "../../src/store/copy/copy-board.ts";
 import { TABLES } from "../../src/store/copy/rows.ts";
 import { writeMark } from "../../src/store/marks.ts";
+import { saveOrigin } from "../../src/store/origins.ts";
 import { openDatabase } from "../../src/store/sqlite/driver.ts";
 import { recordWakeStart } from "../../src/store/wakes.ts";
 import { replaceHostedAgents } from "../../src/store/workers.ts";
+import { attachFee, ORIGIN } from "../releases/fixture.ts";
 import { databaseFor, tempDir, testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
 import { PASSWORD } from "./server.ts";
@@ -21,6 +23,7 @@ async function usedBoard() {
     topic: "Rotate the signing key?",
     protocol: "majority",
     subscribers: ["ada"],
+    attachments: attachFee(2),
   });
   await test.respond("ada", closed, "align", { response: "Oui, 日本 🧑‍🔬\r\n'quoted' \\" });
   const crowd = Array.from({ length: 450 }, (_, at) => `${["a_b", "a-b", "ab"][at % 3]}${at}`);
@@ -29,6 +32,7 @@ async function usedBoard() {
   await test.board.store.write(async (tx) => {
     await writeMark(tx, "paused", "operator");
     await replaceHostedAgents(tx, "host", ["lead", "ada", "bo", ...crowd]);
+    await saveOrigin(tx, 1, ORIGIN);
     await recordWakeStart(tx, 1, { agentId: "ada", round: "discussion", revision: 1 });
     const rows = {
       threads: { bulletin_seq: 1, platform: "discord", thread_id: "9", state: "{}" },

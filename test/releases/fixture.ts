@@ -8,4 +8,16 @@ export const SETTINGS = {
   bulletinBoardChannel: "group:board",
   escalationChannel: "group:alerts",
   boards: { vault: { members: ["lead", "ada", "bo"] } },
+  guards: { deploys: { tools: ["deploy"], subscribers: ["ada"] } },
 };
+
+export const GUARDED_CALL = { agentId: "dev", tool: "deploy", args: { to: "production" }, cwd: "/srv/shop" };
+
+export const ORIGIN = {
+  host: "laptop",
+  folder: "/srv/shop",
+  seats: ["ollama/Qwen3"],
+  sources: { cwd: "/srv/shop/src", files: [], diff: "main", excluded: ["*.lock"], input: false },
+};
+
+export const attachFee = (fee) => [{ name: "changes.diff", text: `-fee = 1\n+fee = ${fee} // 円\n` }];

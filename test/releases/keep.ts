@@ -5,14 +5,17 @@ import { expect, it } from "vitest";
 import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { chatCouriers } from "../../src/chat/couriers.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { holdCall } from "../../src/guards/hold-call.ts";
+import { readFigures } from "../../src/reports/read-figures.ts";
+import { saveFigures } from "../../src/store/figures.ts";
 import { FORMAT_VERSION } from "../../src/store/migrate.ts";
 import { readAddress } from "../../src/store/postgres/address.ts";
 import { createToken } from "../../src/store/tokens.ts";
 import { startHostChannel } from "../chat/stand-ins/host.ts";
 import { earlierMailroom } from "../setup/earlier-mailroom.ts";
-import { databaseFor, MINUTE, tempDir, testBoard } from "../support/board.ts";
+import { callerOf, databaseFor, MINUTE, tempDir, testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
-import { fixtureOf, SETTINGS } from "./fixture.ts";
+import { attachFee, fixtureOf, GUARDED_CALL, ORIGIN, SETTINGS } from "./fixture.ts";
 
 async function closedOnes({ post, respond, critique, ok, advance, worker, board }) {
   const id = await post({ id: "key", topic: "Rotate the signing key?", protocol: "consensus" }, "operator");
@@ -42,6 +45,55 @@ async function closedOnes({ post, respond, critique, ok, advance, worker, board 
   await respond("cy", vote, "oppose");
 }
 
+/** A review as `ask` posts it, which is contested, amended, and approved on an operator's condition. */
+async function keepReview({ post, respond, critique, ok, worker, board }) {
+  const asker = { ...callerOf("operator"), origin: ORIGIN };
+  const review = { topic: "Is this safe to merge?", protocol: "review", subscribers: ["ada", "cy"] };
+  const bulletinId = await post({ ...review, id: "fee", attachments: attachFee(2) }, asker);
+  const report = { model: "openai/gpt-5", usage: { inputTokens: 1000, outputTokens: 100, cost: 0.00225 } };
+  const waker = {
+    name: "fixture",
+    concurrency: 1,
+    agents: () => ["ada"],
+    wake: () => respond("ada", bulletinId, "oppose").then(() => report),
+  };
+  // Only the wakes, and from the machine that was asked from, which is not this one.
+  const couriers = couriersFor(board, waker).map((courier) => ({
+    ...courier,
+    async scope(tx) {
+      const scope = await courier.scope(tx);
+      return scope?.kinds.includes("wake") ? { ...scope, host: ORIGIN.host } : null;
+    },
+  }));
+  const running = worker(couriers);
+  await running.drain();
+  await running.stop();
+  await respond("cy", bulletinId, "align");
+
+  await ok(asker, "update", { bulletinId, action: "contest", note: "Finance asked for it.", revision: 1 });
+  await critique("ada", bulletinId, "oppose");
+  await critique("cy", bulletinId, "align");
+  const amendment = { action: "amend", attachments: attachFee(3), note: "Rounded.", revision: 1 };
+  await ok(asker, "update", { bulletinId, ...amendment });
+  await respond("ada", bulletinId, "partial", { revision: 2 });
+  await respond("cy", bulletinId, "align", { revision: 2 });
+  const ruling = { verdict: "approve", reason: "It is small.", conditions: ["Tell support."], revision: 2 };
+  await ok("operator", "rule", { bulletinId, ...ruling });
+}
+
+/** Its approval is left unused. */
+async function keepHeldCall({ board, respond }) {
+  const { reason } = await holdCall(board, GUARDED_CALL, { waitMs: 0 });
+  await respond("ada", /blt-\d+/.exec(reason)[0], "align");
+}
+
+/** Statistics store none for a board this small, and a copy leaves them behind. */
+const keepFigures = ({ board }) =>
+  board.store.write(async (tx) => {
+    const seqs = (await tx.db.selectFrom("bulletins").select("seq").execute()).map(({ seq }) => seq);
+    await saveFigures(tx, (await readFigures(tx, seqs, callerOf("operator").actor)).toKeep);
+  });
+
 async function openOnes({ post, respond }) {
   const pager = { id: "pager", protocol: "majority", board: "vault", subscribers: ["ada", "bo"] };
   await post({ ...pager, topic: "Who takes the pager?" });
@@ -68,14 +120,18 @@ it("keeps a board of the present format, for later releases to open", async () =
   earlier.answer("blt-1773655240558", "ada", { position: "maybe" });
   earlier.close();
   const test = testBoard({ home, engine: "sqlite", settings: SETTINGS });
+  await keepReview(test);
   await closedOnes(test);
+  await keepHeldCall(test);
   await openOnes(test);
+  await keepFigures(test);
   const { token } = await test.board.store.write((tx) => createToken(tx, { kind: "agent", id: "bo" }));
   const { bulletins } = await test.ok("operator", "export");
   await test.board.close();
 
   const url = databaseFor(home);
   expect(await cli(home, ["copy", "--to", url])).toMatchObject({ code: 0 });
+  await keepFigures(testBoard({ settings: { ...SETTINGS, database: url } }));
   writeFileSync(fixtureOf(FORMAT_VERSION, "db.gz"), gzipSync(readFileSync(sqlitePath(home))));
   writeFileSync(fixtureOf(FORMAT_VERSION, "sql.gz"), gzipSync(dumpOf(url)));
   const kept = { nowMs: test.clock.nowMs, token, bulletins };

@@ -2,16 +2,19 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { requireBulletin } from "../../src/board/access/visibility.ts";
 import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { chatCouriers } from "../../src/chat/couriers.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { holdCall } from "../../src/guards/hold-call.ts";
 import { FORMAT_VERSION } from "../../src/store/migrate.ts";
+import { loadOrigin } from "../../src/store/origins.ts";
 import { readAddress } from "../../src/store/postgres/address.ts";
 import { findToken } from "../../src/store/tokens.ts";
 import { startHostChannel } from "../chat/stand-ins/host.ts";
 import { query } from "../postgres/server.ts";
 import { databaseFor, MINUTE, tempDir, testBoard } from "../support/board.ts";
-import { fixtureOf, SETTINGS } from "./fixture.ts";
+import { attachFee, fixtureOf, GUARDED_CALL, ORIGIN, SETTINGS } from "./fixture.ts";
 
 async function openKept(version) {
   const home = tempDir();
@@ -70,5 +73,43 @@ describe.each(versions)("a board kept in format %i", (version) => {
     expect(new Set(told)).toEqual(new Set(["Which queue?", "Ship on Friday?", "Who takes the pager?"]));
     const alerts = chat.messages.filter(({ channel }) => channel === chat.channels.alerts);
     expect(alerts.map(({ quoted }) => quoted)).toContainEqual(expect.stringContaining("cy says oppose"));
+  });
+});
+
+describe.each(versions.filter((version) => version >= 2))("what format %i also keeps", (version) => {
+  it("gives back a review's notes, attachments, origin and bill", async () => {
+    const { ok, board } = await openKept(version);
+    expect((await ok("operator", "list", { bulletinId: "fee", attachments: true })).bulletins).toMatchObject([
+      {
+        notes: [{ text: "Finance asked for it." }],
+        attachments: attachFee(3),
+        usage: { inputTokens: 1000, outputTokens: 100, cost: 0.00225 },
+      },
+    ]);
+    const origin = board.store.read(async (tx) => loadOrigin(tx, await requireBulletin(tx, "fee", null)));
+    expect(await origin).toEqual(ORIGIN);
+  });
+
+  it("leaves an operator's condition to an operator", async () => {
+    const { call, ok } = await openKept(version);
+    const fulfill = { bulletinId: "fee", action: "fulfill", conditionId: "c1", note: "Done." };
+    expect(await call("ada", "update", fulfill)).toMatchObject({ code: "forbidden" });
+    await ok("operator", "update", fulfill);
+  });
+
+  it("lets an approved call run once", async () => {
+    const { board } = await openKept(version);
+    const attempt = async () => (await holdCall(board, GUARDED_CALL, { waitMs: 0 })).allowed;
+    expect([await attempt(), await attempt()]).toEqual([true, false]);
+  });
+
+  it("gives the same statistics from its stored figures as without them", async () => {
+    const { ok, board } = await openKept(version);
+    const fromStored = await ok("operator", "stats");
+    const removed = await board.store.write(({ db }) =>
+      db.deleteFrom("figures").returning("bulletin_seq").execute(),
+    );
+    expect(removed).not.toEqual([]);
+    expect(await ok("operator", "stats")).toEqual(fromStored);
   });
 });
