@@ -23,6 +23,26 @@ async function writeTypes(outdir, external) {
   }
 }
 
+/** Leaves the import of `source` to `output`, a file that is built apart. */
+const importBuilt = (source, output) => ({
+  name: "import-built",
+  setup: (bundler) => bundler.onResolve({ filter: source }, () => ({ path: output, external: true })),
+});
+
+/** What runs before every tool call is one file, since loading it as twenty chunks would slow each call. */
+const buildHook = (outdir) =>
+  build({
+    absWorkingDir: root,
+    entryPoints: { hook: "src/cli/hook/judge-event.ts" },
+    outdir,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    plugins: [importBuilt(/\/await-board\.ts$/, "./hook-wait.js")],
+    logLevel: "warning",
+  });
+
 /** Bundles the commands, the plugin and the library into `outdir`. */
 export async function buildInto(outdir) {
   const manifest = JSON.parse(await readFile(`${root}package.json`, "utf8"));
@@ -34,6 +54,7 @@ export async function buildInto(outdir) {
   const entries = {
     cli: "src/cli/bulletin.ts",
     "bulletin-post": "src/cli/bulletin-post.ts",
+    "hook-wait": "src/cli/hook/await-board.ts",
     plugin: "src/openclaw/plugin.ts",
     index: "src/library/index.ts",
   };
@@ -51,7 +72,9 @@ export async function buildInto(outdir) {
     // drivers stay installed, where their security fixes can reach them. So do those that start processes, which
     // the host's audit would report, and Sapphire's, which ship no licence file that we could pass on.
     external: Object.keys(installed),
-    plugins: [adaptLibraries(Object.keys(installed))],
+    // Its main file loads its parts in a way that a bundler cannot follow.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    plugins: [importBuilt(/\/judge-event\.ts$/, "./hook.js"), adaptLibraries(Object.keys(installed))],
     metafile: true,
     logLevel: "warning",
   });
@@ -64,6 +87,7 @@ export async function buildInto(outdir) {
     [{ inputs: Object.fromEntries(inputs) }, await buildWeb(outdir)],
     `${outdir}/licenses`,
   );
+  await buildHook(outdir);
   await writeTypes(outdir, Object.keys(installed));
 }
 

@@ -1,5 +1,13 @@
 #!/usr/bin/env node
-import { main } from "./main.ts";
-import { start } from "./start.ts";
+import { isHookRun } from "./hook/command-words.ts";
+import { failClosed } from "./hook/fail-closed.ts";
 
-await start(main);
+const argv = process.argv.slice(2);
+
+// A hook runs before every tool call, so it must not wait for the command line and the board to load.
+if (isHookRun(argv)) {
+  await failClosed(async (hook) => (await import("./hook/judge-event.ts")).judgeEvent(argv, process, hook));
+} else {
+  const [{ main }, { start }] = await Promise.all([import("./main.ts"), import("./start.ts")]);
+  await start(main);
+}

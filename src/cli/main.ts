@@ -9,6 +9,7 @@ import { addDemo } from "./commands/demo.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addExport } from "./commands/export.ts";
 import { addGuards } from "./commands/guards.ts";
+import { addHook } from "./commands/hook.ts";
 import { addInit } from "./commands/init.ts";
 import { addList } from "./commands/list.ts";
 import { addMcp } from "./commands/mcp.ts";
@@ -43,6 +44,7 @@ const COMMANDS: AddCommands[] = [
   addInit,
   addDoctor,
   addGuards,
+  addHook,
   addServe,
   addMcp,
   addToken,

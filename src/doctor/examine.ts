@@ -119,7 +119,7 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
   if (stored) findings.push(checkWorkers(stored.workers, settings, hostAgents.length > 0), ...stored.outbox);
   if (stored)
     findings.push(
-      ...((await attempt("guards", () => checkGuards(board, listGatewayHooks(stored.workers)))) ?? []),
+      ...((await attempt("guards", () => checkGuards(board, listGatewayHooks(stored.workers), env))) ?? []),
     );
   findings.push(...((await attempt("chat", () => checkChannels(settings))) ?? []));
   if (stored) findings.push(...checkButtons(settings, stored.workers));

@@ -1,10 +1,11 @@
 import { agentContext } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
 import { BulletinError } from "../common/errors.ts";
-import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
+import { type Env, type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { planReviews } from "../guards/plan-reviews.ts";
 import type { Tx } from "../store/store.ts";
 import type { WorkerPresence } from "../store/workers.ts";
+import { checkAssistantHooks } from "./assistant-hooks.ts";
 import { error, type Finding, ok, some } from "./finding.ts";
 
 /** A gateway that still runs an earlier release of the plugin has no hook. */
@@ -25,11 +26,13 @@ async function checkGuard(tx: Tx, board: Board, guard: Guard): Promise<Finding[]
   }
 }
 
-/** `hooks` names the hosts in which a hook is active. With no guards set there is nothing to say. */
-export async function checkGuards(board: Board, hooks: string[]): Promise<Finding[]> {
+/** `gateways` names those in which a hook is active. With no guards set there is nothing to say. */
+export async function checkGuards(board: Board, gateways: string[], env: Env): Promise<Finding[]> {
   const { guards } = board.settings();
   if (guards.length === 0) return [];
   const names = some(guards.map(({ name }) => name));
+  const assistants = checkAssistantHooks(board.home, env);
+  const hooks = [...gateways, ...assistants.active];
   const findings = [
     hooks.length > 0
       ? ok("guards", `Calls are checked in ${hooks.join(", ")} against: ${names}.`)
@@ -39,6 +42,7 @@ export async function checkGuards(board: Board, hooks: string[]): Promise<Findin
           `Guards are set (${names}), but no hook is active, so no call is held.`,
           "Start the gateway with the plugin loaded, or run: bulletin hook install claude|codex|gemini",
         ),
+    ...assistants.findings,
   ];
   for (const guard of guards)
     findings.push(...(await board.store.read((tx) => checkGuard(tx, board, guard))));

@@ -36,6 +36,8 @@ function holdsInOrder(text: string, pieces: readonly string[]): boolean {
 const OWN_TOOL = /(^|[_.])bulletin_(post|respond|critique|list|update|wait)$/;
 
 function namesTool(pattern: string, tool: string): boolean {
+  // Gemini CLI has its own name for the tool that the other assistants call Bash.
+  if (pattern === "bash" && tool === "run_shell_command") return true;
   // A star leaves our own tools out, or nobody could answer or contest a held call.
   if (!pattern.includes("*") || OWN_TOOL.test(tool)) return pattern === tool;
   // A NUL marks both ends, so that a name must match whole.

@@ -60,7 +60,8 @@ export async function askAssistant(
   { role, prompt, schema, limitMs, signal, mask }: Consultation,
 ): Promise<Reply> {
   const driver = DRIVERS[seat.assistant];
-  const env = { ...inherited, ...QUIET_GIT, ...listOwnVariables(seat) };
+  // Gemini CLI runs the user's hooks even in a seat. This tells ours to stand aside.
+  const env = { ...inherited, ...QUIET_GIT, ...listOwnVariables(seat), BULLETIN_SEAT: "1" };
   const program = findProgram(seat.assistant, env) ?? seat.assistant;
   const asked = cwd && (await realpath(cwd).catch(() => null));
   if (asked === null) {

@@ -1,0 +1,26 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ratio, timed } from "./measure.ts";
+import type { Benchmark } from "./suite.ts";
+
+const GUARDS = {
+  shell: { tools: ["exec", "Bash"], match: ["git push*--force", "drop table"], subscribers: ["db", "ops"] },
+};
+
+const hook: Benchmark = async function* ({ scratchDir: home, dist }) {
+  writeFileSync(join(home, "bulletin-config.json"), JSON.stringify({ guards: GUARDS }));
+  const command = "cd src && npm test -- --run 2>&1 | tail -20 > result.txt";
+  const input = JSON.stringify({ cwd: home, tool_name: "Bash", tool_input: { command } });
+  // It throws unless the call is let through.
+  const node = (...args: string[]) => timed(() => execFileSync(process.execPath, args, { input }));
+  yield await ratio({
+    name: "An unguarded call through `bulletin hook` ÷ `node -e 0`",
+    over: () => node(join(dist, "cli.js"), "hook", "claude", "--as", "dev", "--home", home),
+    under: () => node("-e", "0"),
+    target: 2,
+    samples: 61,
+  });
+};
+
+export default hook;

@@ -1,0 +1,74 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Env } from "../../config/settings.ts";
+
+/** A coding assistant that runs a command before each tool call. */
+export interface HookHost {
+  title: string;
+  event: string;
+  /** The name of its folder in a project, and in the user's home. */
+  folder: string;
+  findUserFolder(env: Env): string | undefined;
+  /** The files of that folder that can add or turn off a hook. A hook is installed in the first. */
+  files: readonly [string, ...string[]];
+  allowsComments: boolean;
+  timeoutUnitMs: number;
+  defaultTimeoutMs: number;
+  /** Whether `"onFailure": "block"` makes it block a call whose hook crashes or times out. */
+  hasOnFailure: boolean;
+  /** What the user must do before a new hook runs. */
+  nextStep: string;
+}
+
+/** Tried with Claude Code 2.1.358, Codex 0.177.3 and Gemini CLI 0.72.0. */
+export const HOOK_HOSTS = {
+  claude: {
+    title: "Claude Code",
+    event: "PreToolUse",
+    folder: ".claude",
+    findUserFolder: (env) => env.CLAUDE_CONFIG_DIR,
+    files: ["settings.json", "settings.local.json"],
+    allowsComments: false,
+    timeoutUnitMs: 1000,
+    defaultTimeoutMs: 600_000,
+    hasOnFailure: true,
+    nextStep: "Restart any Claude Code session that is open.",
+  },
+  codex: {
+    title: "Codex",
+    event: "PreToolUse",
+    folder: ".codex",
+    findUserFolder: (env) => env.CODEX_HOME,
+    files: ["hooks.json", "config.toml"],
+    allowsComments: false,
+    timeoutUnitMs: 1000,
+    defaultTimeoutMs: 600_000,
+    hasOnFailure: true,
+    nextStep:
+      "Codex silently skips a hook until you trust it, and again after any change to it. Start codex, type /hooks, and trust this one.",
+  },
+  gemini: {
+    title: "Gemini CLI",
+    event: "BeforeTool",
+    folder: ".gemini",
+    findUserFolder: (env) => env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, ".gemini"),
+    files: ["settings.json"],
+    allowsComments: true,
+    timeoutUnitMs: 1,
+    defaultTimeoutMs: 60_000,
+    hasOnFailure: false,
+    nextStep: "Restart any Gemini CLI session that is open.",
+  },
+} as const satisfies Record<string, HookHost>;
+
+export type HostName = keyof typeof HOOK_HOSTS;
+
+export const HOST_NAMES = Object.keys(HOOK_HOSTS) as HostName[];
+
+export const findHostName = (typed: string | undefined): HostName | undefined =>
+  HOST_NAMES.find((name) => name === typed?.trim().toLowerCase());
+
+export const findUserHome = (env: Env): string => env.HOME || env.USERPROFILE || homedir();
+
+export const findHostFolder = (host: HookHost, env: Env): string =>
+  resolve(host.findUserFolder(env) || join(findUserHome(env), host.folder));
