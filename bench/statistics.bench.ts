@@ -82,7 +82,14 @@ export default async function* ({ scratchDir, keepDir = scratchDir }: Bench): As
     });
     yield await ratio({ ...sides, name: "statistics of 100,000 ÷ the release's", samples: 3, target: 0.2 });
 
-    const added = ["usage", "unmetered", "endedWithNoHuman", "noHumanRate", "changedByObjection"];
+    const added = [
+      "usage",
+      "unmetered",
+      "endedWithNoHuman",
+      "neededHuman",
+      "noHumanRate",
+      "changedByObjection",
+    ];
     const shared = JSON.stringify(results.get(now), (key, each: unknown) =>
       added.includes(key) ? undefined : each,
     );

@@ -3,7 +3,7 @@ import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts"
 import { protocolOf } from "../core/protocols/index.ts";
 import { compareAttachments } from "../views/attachments.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
-import { answerNoun, joinFacts, listFacts, type Tone } from "./state.ts";
+import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "../views/schemas.ts";
 
 /** One line of a timeline. It gives sealed positions away, so it is for operators. */
@@ -37,8 +37,14 @@ export function describeEvent(event: RecordedEvent): string {
       return `Unsubscribed ${event.agentIds.join(", ")}`;
     case "amended":
       return `Amended to revision ${event.revision}`;
-    case "closed":
-      return `Closed as ${event.closure.resolution}${event.closure.verdict ? `: ${event.closure.verdict}` : ""}`;
+    case "closed": {
+      const { resolution, verdict } = event.closure;
+      if (!verdict) return `Closed as ${labelResolution(resolution).label}`;
+      if (verdict === "reject") return "Closed by a ruling: rejected";
+      return event.conditions.length > 0
+        ? "Closed by a ruling: approved with conditions"
+        : "Closed by a ruling: approved";
+    }
     case "condition_fulfilled":
       return `Condition ${event.conditionId} was fulfilled`;
     case "approval_used":

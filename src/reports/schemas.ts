@@ -20,6 +20,10 @@ const OutcomesSchema = Type.Object({
   endedWithNoHuman: Type.Integer({
     description: "Closed bulletins that never escalated, and on which no operator acted after the post.",
   }),
+  neededHuman: Type.Integer({
+    description:
+      "The other closed bulletins, and open ones that have escalated. noHumanRate is out of both counts.",
+  }),
   noHumanRate: Rate,
   changedByObjection: Type.Integer({
     description: "Bulletins that were amended after an objection or a reservation.",

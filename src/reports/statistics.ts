@@ -31,6 +31,7 @@ const newOutcomeCounter = (): OutcomeCounter => ({
   escalated: 0,
   escalationReasons: {},
   endedWithNoHuman: 0,
+  neededHuman: 0,
   changedByObjection: 0,
 });
 
@@ -38,6 +39,7 @@ function addOutcome(counter: OutcomeCounter, figures: Figures): void {
   const [, , resolution, timeToCloseMs, escalationReason, hadNoHuman, wasChanged] = figures;
   counter.posted += 1;
   counter.endedWithNoHuman += hadNoHuman;
+  if (!hadNoHuman && (resolution !== null || escalationReason !== null)) counter.neededHuman += 1;
   counter.changedByObjection += wasChanged;
   if (resolution !== null) {
     counter.resolutions[resolution] = (counter.resolutions[resolution] ?? 0) + 1;
@@ -55,7 +57,7 @@ const summarizeOutcomes = ({ timesToCloseMs, ...counts }: OutcomeCounter): Outco
   closed: timesToCloseMs.length,
   timeToClose: summarizeDurations(timesToCloseMs),
   escalationRate: rateOf(counts.escalated, counts.posted),
-  noHumanRate: rateOf(counts.endedWithNoHuman, timesToCloseMs.length),
+  noHumanRate: rateOf(counts.endedWithNoHuman, counts.endedWithNoHuman + counts.neededHuman),
 });
 
 const summarizeAgent = (

@@ -173,7 +173,7 @@ describe.each(WIDTHS)("at %i px", (width) => {
     ]);
     await visit("insights");
     await expectTexts(page.locator(".tiles li", { hasText: /no human|an objection/ })).toEqual([
-      "Ended with no human 0% 0 of 1 closed",
+      "Ended with no human 0% 0 of 1 that closed or escalated",
       expect.stringMatching(/^Changed by an objection 1 /),
     ]);
   });

@@ -64,7 +64,7 @@ export function renderStatistics(result: Statistics & { message: string }, paint
   const bills = [...days.slice(-DAYS_SHOWN), { day: "all", ...total }];
   return paragraphs(
     message,
-    `Ended with no human: ${share(total.endedWithNoHuman, total.closed)}. Changed by an objection: ${amount(total.changedByObjection)}.`,
+    `Ended with no human: ${share(total.endedWithNoHuman, total.endedWithNoHuman + total.neededHuman)}. Changed by an objection: ${amount(total.changedByObjection)}.`,
     table(["Protocol", "Posted", "Escalated", "Median to close", "90% within", "Outcomes"], outcomes, paint),
     total.escalated > 0 && `Escalations: ${counts(total.escalationReasons)}.`,
     table(
