@@ -36,7 +36,7 @@ async function durableResponse(scratchDir: string): Promise<Figure> {
     name: "a durable response ÷ a bare durable one-row transaction",
     over: responding(board, AGENTS.slice(0, 5), 1),
     under: () => timed(() => insert.run(body)),
-    target: 5,
+    target: 4,
     ...QUICK,
   });
   bare.close();
@@ -111,7 +111,7 @@ async function* processes({ boardOf, dist }: Bench): AsyncGenerator<Figure> {
     name: "`bulletin list` ÷ `node -e 0`",
     over: () => timed(() => node(...argvOf(small.home, ["list"]))),
     under: () => timed(() => node("-e", "0")),
-    target: 3,
+    target: 2.5,
   });
   const peakOf =
     (home: string): Sampler =>

@@ -9,7 +9,7 @@ import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
 const CLIENTS = 50;
-const RUN_MS = 60_000;
+const RUN_MS = 30_000;
 const ANSWERERS = ["ada", "bo", "cy"];
 
 interface Write {
@@ -97,10 +97,11 @@ export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Fig
   };
   yield { name: `${under}: requests that failed`, value: failures, target: 0 };
   yield { name: `${under}: rate`, value: acknowledged.length / (RUN_MS / 1000), unit: "writes/s" };
+  const [slowMs, medianMs] = [quantile(latencies, 0.99), quantile(latencies, 0.5)];
   yield {
-    name: `${under}: 99th percentile`,
-    value: quantile(latencies, 0.99),
-    unit: "ms",
-    detail: `median ${rounded(quantile(latencies, 0.5))} ms`,
+    name: `${under}: the 99th percentile ÷ the median`,
+    value: slowMs / medianMs,
+    target: 3,
+    detail: `${rounded(slowMs)} ÷ ${rounded(medianMs)} ms`,
   };
 }

@@ -29,6 +29,8 @@ import { readSilences } from "../../views/unheard.ts";
 import { type PostArguments, postFields } from "./post-fields.ts";
 
 const MOST_RELATED = 3;
+/** Precedent takes 13 short steps, and more only if a look-up needs further pages. */
+const USUAL_STEPS = 16;
 
 interface Precedents {
   rejected: string[];
@@ -53,7 +55,10 @@ function isAboutOtherMaterial(
 async function findRelatedIds(context: Context, args: PostArguments): Promise<Precedents> {
   const { store } = context.board;
   const boards = await store.read((tx) => visibleBoards(tx, context));
-  const seqs = await findPrecedents(stepsOn(store), args, { reader: context.caller.actor, boards });
+  const seqs = await findPrecedents(stepsOn(store, USUAL_STEPS), args, {
+    reader: context.caller.actor,
+    boards,
+  });
   return store.read(async (tx) => {
     const similar = (await loadBulletins(tx, seqs)).filter(
       (each) => !isAboutOtherMaterial(each, args, context),
