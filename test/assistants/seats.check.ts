@@ -176,6 +176,13 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
     ]);
   });
 
+  it.each(["cut", "filtered"])("casts no vote with a reply that is %s", async (end) => {
+    const t = await seat(assistant, () => ({ text: JSON.stringify(ANSWER), end }));
+    await t.worker.drain();
+    expect(await t.listWakes()).toMatchObject([{ failure: expect.stringContaining(`${assistant} failed`) }]);
+    expect((await t.show(t.bulletinId)).responses).toEqual([]);
+  });
+
   it.each([
     ["a bad key", { key: "another" }, /its key was refused/],
     ["an unknown model", { models: [] }, /does not know the model/],

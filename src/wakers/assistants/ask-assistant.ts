@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findProgram, listOwnVariables } from "../../config/seat-needs.ts";
@@ -96,7 +96,8 @@ export async function askAssistant(
       cwd: launch.cwd,
       env: { ...env, ...launch.env },
     });
-    const { error, status, ...reply } = driver.read(output);
+    const log = launch.log ? await readFile(launch.log, "utf8") : "";
+    const { error, status, ...reply } = driver.read(output, log);
     if (error !== undefined) return { ...reply, failure: explainError(seat, mask(error), status) };
     return { ...reply, failure: output.failure === null ? null : { reason: output.failure, retry: "soon" } };
   } finally {

@@ -20,6 +20,8 @@ export interface Launch {
   args: string[];
   cwd: string;
   env?: Env;
+  /** A file that it writes as it runs, whose text `read` is given. */
+  log?: string;
 }
 
 export interface Result extends Omit<Reply, "failure"> {
@@ -32,5 +34,5 @@ export interface Result extends Omit<Reply, "failure"> {
 /** All that is particular to one assistant. The prompt goes to its standard input. */
 export interface Driver {
   launch(setting: Setting): Launch | Promise<Launch>;
-  read(output: Output): Result;
+  read(output: Output, log: string): Result;
 }

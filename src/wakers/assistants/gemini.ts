@@ -18,6 +18,7 @@ export const gemini: Driver = {
   async launch({ folder, scratch, model, saveFile }) {
     if (folder.includes(","))
       throw new Error(`gemini would take ${folder} for two folders. Use a path with no comma`);
+    const log = await saveFile("telemetry.json", "");
     return {
       // Started in the repository, it would run that repository's hooks.
       cwd: scratch,
@@ -30,10 +31,19 @@ export const gemini: Driver = {
         "--output-format=json",
         ...(model ? [`--model=${model}`] : []),
       ],
+      // Only its telemetry says that a reply was cut off or filtered. This keeps that in a file of ours.
+      env: {
+        GEMINI_TELEMETRY_ENABLED: "true",
+        GEMINI_TELEMETRY_TARGET: "local",
+        GEMINI_TELEMETRY_OUTFILE: log,
+        GEMINI_TELEMETRY_LOG_PROMPTS: "false",
+      },
+      log,
     };
   },
 
-  read({ text, errors }) {
+  read({ text, errors }, log) {
+    const ending = /"finish_reasons": \[[^\]]*"(length|content_filter)"/.exec(log)?.[1];
     const result = parseJson(text);
     // A failure is the last thing on standard error, after its log lines.
     const failure = result ?? parseJson(errors.slice(errors.lastIndexOf("\n{") + 1));
@@ -41,7 +51,7 @@ export const gemini: Driver = {
     const stats = models.map(([, each]) => each);
     return {
       text: textAt(result, "response") ?? "",
-      error: textAt(failure, "error", "message"),
+      error: textAt(failure, "error", "message") ?? (ending && `its reply was cut off (${ending})`),
       status: numberAt(failure, "error", "code"),
       // With no model named, a small one first chooses which will answer.
       model: models.at(-1)?.[0],
