@@ -96,7 +96,11 @@ export const symbolsIn = (text: string): Iterable<Token> => scan(text, SYMBOL, s
 export const termsOf = (text: string): Term[] => (text.match(WORD) ?? []).map(termOf).filter(Boolean);
 
 /** For a fixed list. It spares every command's start the 7 ms that the first use of `WORD` takes. */
-export const termSetOf = (words: string): ReadonlySet<Term> => new Set(words.trim().split(/\s+/).map(termOf));
+export function termSetOf(words: string): Pick<ReadonlySet<Term>, "has"> {
+  // Built on first use, since stemming would slow the start of every command.
+  let terms: Set<Term> | undefined;
+  return { has: (term) => (terms ??= new Set(words.trim().split(/\s+/).map(termOf))).has(term) };
+}
 
 export const symbolsOf = (text: string): Term[] => [
   ...new Set(Array.from(new Set(text.match(SYMBOL)), symbolTermOf)),

@@ -21,7 +21,8 @@ const selectFound = ({ db }: Tx, boards: Boards) =>
   db
     .selectFrom("bulletins")
     .select(["seq", "id", "board"])
-    .$if(boards !== null, (query) => query.where("board", "in", boards ?? []));
+    // Appending '' keeps the planner off the board index, which would scan every bulletin of a board.
+    .$if(boards !== null, (query) => query.where(sql<string>`board || ''`, "in", boards ?? []));
 
 export const findByIds = async (tx: Tx, ids: string[], boards: Boards): Promise<Found[]> =>
   ids.length === 0 || boards?.length === 0 ? [] : selectFound(tx, boards).where("id", "in", ids).execute();
