@@ -41,4 +41,35 @@ it("posts files, shows a diff as a diff, and amends the files and the options aw
   });
   expect((await amend(() => page.getByLabel("Remove the attachments").check())).attachments).toEqual([]);
   await page.getByText('Removed: "fix.diff"').first().waitFor();
+  // Only the first amendment changed any text.
+  expect(await page.locator(".revised").count()).toBe(1);
+});
+
+it("keeps chosen files with the draft, says so, and drops them on request", async () => {
+  const { page, visit, ok } = await signedIn({ width: 360 });
+  const picker = page.locator("input[type=file]");
+  const held = page.locator("input[name=attachments]");
+  async function choose(name) {
+    await picker.setInputFiles(makeFile(name, DIFF));
+    await expect.poll(() => held.inputValue()).toContain(name);
+  }
+  await visit("new");
+  await choose("removed.diff");
+  await page.reload();
+  await button(page, "Remove").click();
+  await expect.poll(() => held.inputValue()).toBe("");
+  await choose("discarded.diff");
+  await button(page, "Discard it").click();
+  await expect.poll(() => picker.inputValue()).toBe("");
+  expect(await held.inputValue()).toBe("");
+
+  await page.getByLabel("Question").fill("Merge it?");
+  await page.getByRole("textbox", { name: "Proposal" }).fill("See the diff.");
+  await page.getByRole("textbox", { name: /^Subscribers/ }).fill("ada");
+  await choose("fix.diff");
+  await page.reload();
+  await page.getByText("Still attached: fix.diff.").waitFor();
+  await button(page, "Post the bulletin").click();
+  await region(page, "Attachments").waitFor();
+  expect((await ok("operator", "list")).bulletins).toMatchObject([{ attachments: [{ name: "fix.diff" }] }]);
 });

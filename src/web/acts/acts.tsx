@@ -13,6 +13,7 @@ import type { FullBulletin } from "../../board/operations/results.ts";
 import type { ConditionView } from "../../views/schemas.ts";
 import { DeclaredFields } from "../parts/declared-fields.tsx";
 import { Choice, Choices } from "../parts/form.tsx";
+import { Answer } from "../views/bulletin/answers.tsx";
 import { AmendmentFields, dropUnedited } from "./amendment.tsx";
 import { RulingFields } from "./ruling.tsx";
 
@@ -50,6 +51,16 @@ function UnsubscribeFields({ bulletin: { subscribers, silent } }: { bulletin: Fu
   return <DeclaredFields fields={unsubscribeFields} custom={{ subscribers: roster }} />;
 }
 
+const Reservations = ({ bulletin: { standing } }: { bulletin: FullBulletin }) => (
+  <ul class="card answers">
+    {standing
+      .filter(({ position }) => position === "partial")
+      .map((answer) => (
+        <Answer key={answer.agentId} answer={answer} />
+      ))}
+  </ul>
+);
+
 function update(action: ActionName, wording?: Partial<Act>): Act {
   const { description, fields } = ACTIONS[action];
   const label = capitalize(action);
@@ -71,6 +82,7 @@ const ACTS: Record<string, Act> = {
     title: "Accept the reservations",
     confirm: "Accept them",
     explain: () => "It closes as conditional, and is approved once each reservation has been fulfilled.",
+    Fields: Reservations,
   }),
   rule: {
     label: "Rule",

@@ -50,19 +50,21 @@ export function RevisionDiff({ before, after }: { before: Revision; after: Revis
   const [was, is] = [textOf(before), textOf(after)];
   const runs = useMemo(() => runsOf(was, is), [was, is]);
   const [whole, setWhole] = useState(false);
-  const isLong = runs.some(({ same }) => same.length > 3 * CONTEXT_CHARS);
+  const isLong = was !== is && runs.some(({ same }) => same.length > 3 * CONTEXT_CHARS);
   return (
     <div>
       {compareAttachments(before.attachments, after.attachments).map((change) => (
         <p key={change}>{change}</p>
       ))}
-      <p class="diff revised" dir="auto">
-        {runs.map(({ removed, added, same }) => [
-          removed && <del>{removed}</del>,
-          added && <ins>{added}</ins>,
-          whole ? same : shorten(same),
-        ])}
-      </p>
+      {was !== is && (
+        <p class="diff revised" dir="auto">
+          {runs.map(({ removed, added, same }) => [
+            removed && <del>{removed}</del>,
+            added && <ins>{added}</ins>,
+            whole ? same : shorten(same),
+          ])}
+        </p>
+      )}
       {isLong && !whole && (
         <button class="link" type="button" onClick={() => setWhole(true)}>
           Show the unchanged text too

@@ -19,9 +19,12 @@ const UNREACHABLE_SHOWN = 5;
 const listFaults = ({ damaged, closedBoards = [] }: Overview): string[] =>
   damaged ? [...closedBoards, describeDamaged(damaged)] : closedBoards;
 
+/** Conditions that an agent can fulfil are listed, but do not wait on an operator. */
 export const countNeeds = (overview: Overview): number =>
   overview.waitingCount +
   overview.opposedLateCount +
+  overview.conditional.filter(({ conditions }) => conditions.some(({ operatorOnly }) => operatorOnly))
+    .length +
   overview.unreachable.length +
   overview.deadCount +
   listFaults(overview).length;
