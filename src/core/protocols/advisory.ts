@@ -3,7 +3,7 @@ import { close, discussionBeforeCritique, type Protocol, WAIT } from "./protocol
 
 export const advisory: Protocol = {
   purpose: "you decide, with advice",
-  stakes: "The poster decides, with your advice in hand.",
+  stakes: "The poster decides, with the answers as advice.",
   advises: true,
   asksForAnswers: true,
   openRoster: true,
