@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Board } from "../src/board/board.ts";
-import { openDatabase } from "../src/store/sqlite/driver.ts";
 import { emptyBoard } from "./boards.ts";
 import { type Figure, ratio, type Sampler, timed } from "./measure.ts";
 import { act, AGENTS, POSTER } from "./patterns.ts";
@@ -10,8 +9,7 @@ import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
 // With no environment: a variable such as NODE_EXTRA_CA_CERTS slows every start, and so flatters a ratio.
-const node = (...argv: string[]) => promisify(execFile)(process.execPath, argv, { env: {} });
-const QUICK = { samples: 201, warmUps: 100 };
+export const node = (...argv: string[]) => promisify(execFile)(process.execPath, argv, { env: {} });
 
 /** Posts a bulletin, has all but the last of `before + 1` subscribers respond, and times that one. */
 export function responding(board: Board, subscribers: string[], before: number): Sampler {
@@ -24,24 +22,6 @@ export function responding(board: Board, subscribers: string[], before: number):
     const last = answer();
     return timed(() => act(board, subscribers[before] ?? "", "respond", last));
   };
-}
-
-async function durableResponse(scratchDir: string): Promise<Figure> {
-  const board = await emptyBoard(join(scratchDir, "durable"));
-  const bare = openDatabase(join(scratchDir, "bare.db"));
-  bare.exec("pragma journal_mode = wal; pragma synchronous = full; create table rows (body text)");
-  const insert = bare.prepare("insert into rows values (?)");
-  const body = paragraph(seeded(1), 4);
-  const figure = await ratio({
-    name: "a durable response ÷ a bare durable one-row transaction",
-    over: responding(board, AGENTS.slice(0, 5), 1),
-    under: () => timed(() => insert.run(body)),
-    target: 4,
-    ...QUICK,
-  });
-  bare.close();
-  await board.close();
-  return figure;
 }
 
 async function lastResponse(scratchDir: string): Promise<Figure> {
@@ -104,15 +84,9 @@ async function* bySize({ boardOf }: Bench, size: number): AsyncGenerator<Figure>
 
 const PEAK_REPORTER = `data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))`;
 
-async function* processes({ boardOf, dist }: Bench): AsyncGenerator<Figure> {
+async function* peakMemory({ boardOf, dist }: Bench): AsyncGenerator<Figure> {
   const [small, large] = [await boardOf(1000), await boardOf(100_000)];
   const argvOf = (home: string, args: string[]): string[] => [join(dist, "cli.js"), "--home", home, ...args];
-  yield await ratio({
-    name: "`bulletin list` ÷ `node -e 0`",
-    over: () => timed(() => node(...argvOf(small.home, ["list"]))),
-    under: () => timed(() => node("-e", "0")),
-    target: 2.5,
-  });
   const peakOf =
     (home: string): Sampler =>
     async () => {
@@ -141,8 +115,7 @@ async function* processes({ boardOf, dist }: Bench): AsyncGenerator<Figure> {
 }
 
 export default async function* (bench: Bench): AsyncGenerator<Figure> {
-  yield await durableResponse(bench.scratchDir);
   yield await lastResponse(bench.scratchDir);
   for (const size of [10_000, 100_000]) yield* bySize(bench, size);
-  yield* processes(bench);
+  yield* peakMemory(bench);
 }
