@@ -75,8 +75,10 @@ describe.each([
   it("choose among many long options that start alike", async () => {
     const rig = await setUp(start);
     const options = Array.from({ length: 10 }, (_, index) => `${"🙂 é;=".repeat(30)} ${index}`);
-    const id = await rig.escalate({ options, protocol: "majority" });
-    expect(new Set(rig.labels()).size).toBe(12);
+    const id = await rig.post({ options, protocol: "majority" });
+    await rig.respond("ada", id, "partial", { choice: options[0] });
+    await rig.lapse();
+    expect(new Set(rig.labels()).size).toBe(22);
     await rig.tap(rig.find("Approve #7:"));
     expect(await rig.show(id)).toMatchObject({ approved: true, choice: options[6] });
   });

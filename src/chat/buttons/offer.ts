@@ -4,8 +4,6 @@ import { clip } from "../../common/clip.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { type Button, BUTTON_NAMESPACE, oneLine } from "../format/message.ts";
 
-/** What one Discord message, and one Slack block, can hold. */
-const MOST_BUTTONS = 25;
 /** Slack's limit is 75, and Discord's 80. */
 const LABEL_LIMIT = 64;
 
@@ -46,17 +44,13 @@ export function readButtonSeq(data: string): number | null {
   return seq === undefined ? null : Number(seq);
 }
 
-/** A button for each next step that needs no text. */
+/** A button for each next step that needs no text. Ten options make 23 at most, and Discord and Slack take 25. */
 export function offerButtons(seen: Seen): Offer[] {
   const { options, escalation } = seen.detail;
-  const all = listNextSteps(seen.detail).filter(
+  const steps = listNextSteps(seen.detail).filter(
     ({ act }) => act === "accept" || act === "rule" || (act === "retry" && escalation),
   );
-  // Either every option gets a button of one kind or none does, so that no option is favoured.
-  const steps = [all, all.filter((step) => !step.withConditions)].find(
-    ({ length }) => length <= MOST_BUTTONS,
-  );
-  return (steps ?? all.filter(({ choice }) => choice === undefined)).map((step) => ({
+  return steps.map((step) => ({
     step,
     label: labelStep(step, options),
     data: encodeStep(seen, step),

@@ -54,6 +54,9 @@ export function createState() {
     /** Messages that hold this word are refused, as by a content filter. */
     banned: null as string | null,
     fault: (_request: Incoming): Fault => null,
+    /** Answers requests that the board never makes, such as those of OpenClaw's own bot. */
+    intercept: (_request: Incoming): Reply | Promise<Reply> | undefined => undefined,
+    onUpgrade: (_request, socket, _head): void => socket.destroy(),
     /** Counts a call against a limit. Returns the milliseconds to wait if it is over. */
     overLimit(key: string, count: number, perMs: number): number {
       const recent = (calls.get(key) ?? []).filter((at) => at + perMs > Date.now());
@@ -99,10 +102,11 @@ export async function serve(
       const page = `<h1>Bad gateway</h1> ${request.path} ${request.headers.authorization}`;
       return void response.writeHead(502, { "content-type": "text/html" }).end(page);
     }
-    const reply = fault === "429" ? tooMany(3000) : act(request);
+    const reply = fault === "429" ? tooMany(3000) : await (state.intercept(request) ?? act(request));
     response.writeHead(reply.status ?? 200, { "content-type": "application/json", ...reply.headers });
     response.end(JSON.stringify(reply.body));
   });
+  server.on("upgrade", (...upgrade) => state.onUpgrade(...upgrade));
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as { port: number }).port}`,
