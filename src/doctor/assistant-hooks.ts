@@ -20,7 +20,7 @@ import { error, type Finding, warning } from "./finding.ts";
 
 interface HookCheck {
   /** The hosts in which a hook for this mailroom will run. */
-  active: string[];
+  active: { title: string; agentId: string }[];
   findings: Finding[];
 }
 
@@ -77,7 +77,7 @@ function inspect(name: HostName, home: string, env: Env): HookCheck {
     const message = `${subject} sees only the tools ${hook.matcher}, so others can pass a guard or edit it.`;
     findings.push(warning("guards", "hook_narrowed", message, "Remove its matcher."));
   }
-  return { active: [`${host.title} (as ${hook.agentId})`], findings };
+  return { active: [{ title: host.title, agentId: hook.agentId }], findings };
 }
 
 /** Looks in the user's settings for that assistant. */

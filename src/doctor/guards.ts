@@ -1,12 +1,14 @@
+import { loadKnownAgents } from "../board/access/agents.ts";
 import { agentContext } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
 import { BulletinError } from "../common/errors.ts";
+import { foldName } from "../config/groups.ts";
 import { type Env, type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { planReviews } from "../guards/plan-reviews.ts";
 import type { Tx } from "../store/store.ts";
 import type { WorkerPresence } from "../store/workers.ts";
 import { checkAssistantHooks } from "./assistant-hooks.ts";
-import { error, type Finding, ok, some } from "./finding.ts";
+import { error, type Finding, ok, some, warning } from "./finding.ts";
 
 /** A gateway that still runs an earlier release of the plugin has no hook. */
 export const listGatewayHooks = (workers: WorkerPresence[]): string[] =>
@@ -26,13 +28,22 @@ async function checkGuard(tx: Tx, board: Board, guard: Guard): Promise<Finding[]
   }
 }
 
+/** A misspelt name would leave that agent's calls unchecked, with no other sign. */
+function checkAgents({ name, agents }: Guard, known: Set<string>): Finding[] {
+  const unknown = (agents ?? []).filter((id) => !known.has(id));
+  if (unknown.length === 0) return [];
+  const message = `The guard ${name} is for ${some(unknown)}, and no known agent or active hook here has that name.`;
+  const fix = `Check the spelling of guards.${name}.agents in ${SETTINGS_FILE}.`;
+  return [warning("guards", "guard_agent_unknown", message, fix)];
+}
+
 /** `gateways` names those in which a hook is active. With no guards set there is nothing to say. */
 export async function checkGuards(board: Board, gateways: string[], env: Env): Promise<Finding[]> {
   const { guards } = board.settings();
   if (guards.length === 0) return [];
   const names = some(guards.map(({ name }) => name));
   const assistants = checkAssistantHooks(board.home, env);
-  const hooks = [...gateways, ...assistants.active];
+  const hooks = [...gateways, ...assistants.active.map(({ title, agentId }) => `${title} (as ${agentId})`)];
   const findings = [
     hooks.length > 0
       ? ok("guards", `Calls are checked in ${hooks.join(", ")} against: ${names}.`)
@@ -44,7 +55,12 @@ export async function checkGuards(board: Board, gateways: string[], env: Env): P
         ),
     ...assistants.findings,
   ];
+  const { all } = await board.store.read((tx) => loadKnownAgents(tx, board, board.settings()));
+  const known = new Set([...all, ...assistants.active.map(({ agentId }) => foldName(agentId))]);
   for (const guard of guards)
-    findings.push(...(await board.store.read((tx) => checkGuard(tx, board, guard))));
+    findings.push(
+      ...checkAgents(guard, known),
+      ...(await board.store.read((tx) => checkGuard(tx, board, guard))),
+    );
   return findings;
 }

@@ -400,6 +400,17 @@ describe("a hook that waits", () => {
     );
   });
 
+  it("queues nothing for an assistant, which nothing could deliver", async () => {
+    const t = guarded();
+    const id = await t.hold({ agentId: "claude", conversation: undefined });
+    const queued = async () => (await t.ok("operator", "outbox")).pending;
+    await t.respond("db", id, "oppose");
+    await t.respond("ops", id, "align");
+    expect(await queued()).toEqual([]);
+    await t.rule(id, "approve");
+    expect((await queued()).filter(({ kind }) => kind === "tell")).toEqual([]);
+  });
+
   it("uses no approval once it is cancelled", async () => {
     const t = guarded();
     await t.approve(await t.hold());

@@ -45,6 +45,12 @@ it.each([
     ["ok", "guard_cannot_ask"],
   ],
   [
+    "that a guard is for an agent that nobody knows",
+    { shell: { ...shell, agents: ["dev", "dve"] } },
+    { holdsCalls: true },
+    ["ok", "guard_agent_unknown"],
+  ],
+  [
     "that an agent would review itself",
     { shell: { ...shell, agents: ["db"] } },
     { holdsCalls: true },

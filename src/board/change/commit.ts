@@ -82,6 +82,8 @@ function messagesFor(stored: Stored, effect: Effect, cause: Cause): NewDelivery[
     // A poster that the settings say cannot be woken reads its outcome for itself.
     const poster = settings.agents.get(bulletin.poster.id);
     if (conversation === null && poster?.kind === "passive" && !poster.broken) return [];
+    // An assistant learns of its held call by repeating it. A notice would wait for ever, or wake a seat of that name.
+    if (conversation === null && bulletin.heldCall && !hasProgram(bulletin, settings)) return [];
     // A model or an assistant remembers nothing of having posted, so a turn would be a call paid for nothing.
     const takesTurns = !poster || poster.kind === "passive" || hasProgram(bulletin, settings);
     if (effect.reason === "poster_asked" && isPostersTurn(bulletin) && takesTurns) return [orderTurn(stored)];
