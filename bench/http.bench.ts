@@ -9,7 +9,7 @@ import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
 
 const CLIENTS = 50;
-const RUN_MS = 30_000;
+const RUN_MS = 45_000;
 const ANSWERERS = ["ada", "bo", "cy"];
 
 interface Write {
