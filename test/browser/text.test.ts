@@ -122,6 +122,7 @@ const FACTS = [
   "***",
   "&lt; is an entity",
   '[a](https://docs.example "only on Fridays")',
+  "www.docs.example/tmp_files_ is gone",
 ];
 
 it.each(WIDTHS)("shows sums, paths and signs as they were written, at %i px", async (width) => {

@@ -33,9 +33,11 @@ export interface Act {
   prepare?(values: FormData, bulletin: FullBulletin): void;
 }
 
+const ROSTER = "Agents";
+
 function UnsubscribeFields({ bulletin: { subscribers, silent } }: { bulletin: FullBulletin }) {
   const roster = (
-    <Choices legend="Agents">
+    <Choices legend={ROSTER}>
       {subscribers.map((id) => (
         <Choice
           key={id}
@@ -122,7 +124,7 @@ const ACTS: Record<string, Act> = {
     title: "Take agents off the roster",
     confirm: "Unsubscribe them",
     operation: "unsubscribe",
-    fields: unsubscribeFields,
+    fields: { ...unsubscribeFields, subscribers: { ...unsubscribeFields.subscribers, label: ROSTER } },
     explain: () =>
       "The rules run again on those who are left, which may close it. Objections stay on record.",
     Fields: UnsubscribeFields,

@@ -17,7 +17,7 @@ function linkOf({ href, title, tokens, raw, text }: Tokens.Link): ComponentChild
         {elementsOf(tokens)}
       </a>
       {/* An agent chooses a link's words, so the reader is also told where it leads. */}
-      {text !== href && <small> ({new URL(href).host})</small>}
+      {raw.startsWith("[") && text !== href && <small> ({new URL(href).host})</small>}
     </>
   );
 }
