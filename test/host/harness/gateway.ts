@@ -3,8 +3,8 @@ import { inject } from "vitest";
 import { merge } from "./config.ts";
 import { type GatewayOptions, launchGateway } from "./launch.ts";
 
-const KEEP_COMPILED = JSON.stringify(join(import.meta.dirname, "keep-compiled.cjs"));
-const NODE_OPTIONS = `--require ${KEEP_COMPILED} --max-semi-space-size=64`;
+const preload = (name: string) => `--require ${JSON.stringify(join(import.meta.dirname, name))}`;
+const NODE_OPTIONS = `${preload("loopback-only.cjs")} ${preload("keep-compiled.cjs")} --max-semi-space-size=64`;
 
 /** The host's own housekeeping, which costs seconds of processor time and which no test looks at. */
 const NO_HOUSEKEEPING = {

@@ -23,7 +23,11 @@ export function hostNode(stateDir: string, args: string[], { env = {}, ...option
     extendEnv: false,
     stdin: "ignore",
     env: {
+      // The home is empty, but installing a plugin needs the developer's registry and package cache.
+      npm_config_userconfig: join(homedir(), ".npmrc"),
+      npm_config_cache: join(homedir(), ".npm"),
       ...Object.fromEntries(inherited),
+      HOME: stateDir,
       PATH: `${NODE_BIN}${delimiter}${process.env.PATH}`,
       NO_COLOR: "1",
       OPENCLAW_HOME: stateDir,
