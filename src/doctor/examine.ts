@@ -111,7 +111,9 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
   const host = found?.host;
   findings.push(...(found?.findings ?? []));
   if (host)
-    findings.push(...checkHost(host, findStateDir(board.home, env), hasGateway(stored?.workers ?? [])));
+    findings.push(
+      ...checkHost(host, findStateDir(board.home, env), hasGateway(stored?.workers ?? []), settings),
+    );
   if (!settings) return findings;
 
   const hostAgents = [...(host?.agents.map(({ id }) => id) ?? []), ...(stored?.agents ?? [])];

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type HostConfig, valueAt } from "../config/host-config.ts";
+import type { Settings } from "../config/settings.ts";
 import { error, type Finding, ok, orOk, some, warning } from "./finding.ts";
 import { checkRuntimes } from "./runtime.ts";
 import { hiddenFrom, type Hiding, namesAt, PLUGIN_ID } from "./tool-policy.ts";
@@ -87,9 +88,14 @@ function checkTools({ values, agents }: HostConfig): Finding[] {
 }
 
 /** What OpenClaw's settings say of the plugin. `loaded` is whether a gateway's worker is alive. */
-export const checkHost = (host: HostConfig, stateDir: string, loaded: boolean): Finding[] => [
+export const checkHost = (
+  host: HostConfig,
+  stateDir: string,
+  loaded: boolean,
+  settings?: Settings,
+): Finding[] => [
   checkEnabled(host, stateDir, loaded),
   ...checkTools(host),
-  ...checkRuntimes(host),
+  ...checkRuntimes(host, settings),
   checkHooks(host),
 ];

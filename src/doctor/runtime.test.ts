@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { settingsFrom } from "../../test/chat/settings.ts";
 import { checkRuntimes } from "./runtime.ts";
 
 const MODEL = "openai/gpt-5.4";
@@ -28,4 +29,14 @@ it.each([
   const values = { agents: { defaults }, models: { providers: { openai } } };
   const findings = checkRuntimes({ values, agents: [{ id: "db", entry }] });
   expect(findings.map(({ code }) => code)).toEqual(warns ? ["wakes_without_tools"] : []);
+});
+
+it.each([
+  [{}, 1],
+  [{ wakeMode: "full" }, 0],
+  [{ wakeMode: "full", boards: { ops: { wakeMode: "focused" } } }, 1],
+  [{ agents: { db: { command: ["db-agent"] } } }, 0],
+])("with the settings %j, warns of Codex %i times", (settings, count) => {
+  const host = { values: {}, agents: [{ id: "db", entry: { model: MODEL } }] };
+  expect(checkRuntimes(host, settingsFrom(settings))).toHaveLength(count);
 });

@@ -1,5 +1,7 @@
 import { type HostAgent, type HostConfig, valueAt } from "../config/host-config.ts";
+import { hasWaker } from "../config/outside-agents.ts";
 import { isRecord } from "../config/read-file.ts";
+import type { Settings } from "../config/settings.ts";
 import { type Finding, some, warning } from "./finding.ts";
 
 /** Model names hold dots, so they cannot stand in a dotted path. */
@@ -37,8 +39,14 @@ function runsOnCodex(values: unknown, { entry }: HostAgent): boolean {
   );
 }
 
-export function checkRuntimes({ values, agents }: HostConfig): Finding[] {
-  const ids = agents.filter((agent) => runsOnCodex(values, agent)).map(({ id }) => id);
+const getsFocusedWakes = ({ boards, agents }: Settings, agentId: string): boolean =>
+  !hasWaker(agents.get(agentId)) && [...boards.values()].some(({ wakeMode }) => wakeMode === "focused");
+
+/** Without `settings`, every agent is taken to get focused wakes, which is the default. */
+export function checkRuntimes({ values, agents }: HostConfig, settings?: Settings): Finding[] {
+  const ids = agents
+    .filter((agent) => runsOnCodex(values, agent) && (!settings || getsFocusedWakes(settings, agent.id)))
+    .map(({ id }) => id);
   if (ids.length === 0) return [];
   return [
     warning(
