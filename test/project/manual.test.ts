@@ -101,3 +101,14 @@ it.each(["README.md", ...pages])(
 it("the README's table leads to every page", () => {
   expect(pages.filter((page) => !readme.includes(`](${page})`))).toEqual([]);
 });
+
+it("lists each of doctor's codes under its check", () => {
+  const sources = readdirSync(join(root, "src/doctor")).map((name) => read(`src/doctor/${name}`));
+  const raised = [...sources.join("").matchAll(/\b(?:error|warning)\)?\(\s*"(\w+)",\s*"(\w+)"/g)];
+  const manual = read("docs/operations.md");
+  const unlisted = raised.filter(
+    ([, check, code]) => !new RegExp(`^\\| \`${check}\` .*\`${code}\``, "m").test(manual),
+  );
+  expect(raised.length).toBeGreaterThan(30);
+  expect(unlisted.map(([, , code]) => code)).toEqual([]);
+});
