@@ -12,8 +12,8 @@ const hook: Benchmark = async function* ({ scratchDir: home, dist }) {
   writeFileSync(join(home, "bulletin-config.json"), JSON.stringify({ guards: GUARDS }));
   const command = "cd src && npm test -- --run 2>&1 | tail -20 > result.txt";
   const input = JSON.stringify({ cwd: home, tool_name: "Bash", tool_input: { command } });
-  // It throws unless the call is let through.
-  const node = (...args: string[]) => timed(() => execFileSync(process.execPath, args, { input }));
+  // It throws unless the call is let through. A variable such as NODE_EXTRA_CA_CERTS would flatter the ratio.
+  const node = (...args: string[]) => timed(() => execFileSync(process.execPath, args, { input, env: {} }));
   yield await ratio({
     name: "An unguarded call through `bulletin hook` ÷ `node -e 0`",
     over: () => node(join(dist, "cli.js"), "hook", "claude", "--as", "dev", "--home", home),
