@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findTampering } from "../../src/cli/hook/tampering.ts";
@@ -34,6 +34,25 @@ describe("the hook", () => {
     expect(await hook(guarded(settings), input, options).ended).toMatchObject(BLOCKED);
   });
 
+  it("blocks every call once its mailroom has moved, but none in a new one", async () => {
+    const [HOME, home] = [tempDir(), join(tempDir(), "new")];
+    await spawnCli(home, ["hook", "install", "claude"], { env: { HOME } }).ended;
+    const run = () => hook(home, event("ls"), { args: `claude --as dev --home ${home}` }).ended;
+    expect(await run()).toMatchObject({ code: 0 });
+    renameSync(home, `${home}-moved`);
+    expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("is gone") });
+  });
+
+  it("masks a credential from the assistant's environment", async () => {
+    const [home, PGPASSWORD] = [guarded(), "dummy-Password-1234"];
+    const input = event(`PGPASSWORD=${PGPASSWORD} psql -c 'drop table t'`);
+    const { stderr } = await hook(home, input, { args: "claude --as dev --timeout 15s", env: { PGPASSWORD } })
+      .ended;
+    const { stdout } = await cli(home, ["list", "--json"]);
+    expect(stdout).toContain("PGPASSWORD=[redacted]");
+    expect(stdout + stderr).not.toContain(PGPASSWORD);
+  });
+
   it("blocks when it is stopped", async () => {
     const home = guarded();
     const { child, ended } = hook(home, event("drop table t"));
@@ -55,6 +74,7 @@ describe("an assistant's shell", () => {
     'echo "$(bulletin respond blt-1 --as=db)"',
     "BULLETIN_AGENT=db bulletin respond blt-1 --as dev",
     "bulletin contest blt-1 --note x",
+    "bulletin list | grep -o 'blt-[0-9]*' | xargs -I ID bulletin rule ID approve",
     "cd ~/mail; sed -i s/a/b/ bulletin-config.json",
     "rm -rf $HOME/mail",
     "cp /tmp/settings.json ~/.claude/",
@@ -68,6 +88,7 @@ describe("an assistant's shell", () => {
     "cat > notes.md <<EOF\nbulletin rule blt-1 approve\nEOF",
     "cat ~/mail/bulletin-config.json > copy.json",
     "rm -rf build/*",
+    "find . -type f -exec grep -l bulletin {} +",
   ])("may run %j", (command) => expect(judge(command)).toBeNull());
 });
 

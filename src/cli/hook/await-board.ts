@@ -7,7 +7,7 @@ import { listInstalledHooks, readHostSettings } from "../../guards/assistants/in
 import { joinWords } from "../../guards/assistants/shell-words.ts";
 import { GRACE_MS, holdCall, type Verdict } from "../../guards/hold-call.ts";
 import type { ToolCall } from "../../guards/match.ts";
-import { listSecrets } from "../../wakers/environment.ts";
+import { listCallSecrets } from "../../wakers/environment.ts";
 import { runPanel } from "../../wakers/panel.ts";
 import { clean } from "../terminal.ts";
 import type { HookProcess } from "./fail-closed.ts";
@@ -73,7 +73,7 @@ export async function awaitBoard(
     waitMs,
     signal,
     onHeld,
-    secrets: listSecrets(settings, env),
+    secrets: listCallSecrets(settings, env),
   });
   const limit = signal.aborted ? signal : AbortSignal.timeout(LAST_WAKES_MS);
   // The verdict stands whatever goes wrong here, since an approval is already used.

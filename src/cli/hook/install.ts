@@ -71,6 +71,8 @@ export function installHook(name: HostName, choices: Choices, env: Env) {
       "it has several bulletin hooks, and each would need its own approval. Keep one.",
     );
 
+  // The hook blocks every call while its mailroom is missing.
+  mkdirSync(choices.home, { recursive: true, mode: 0o700 });
   const agentId = choices.agentId ?? earlier?.agentId ?? name;
   const seconds = Math.ceil((choices.timeoutMs ?? Math.max(earlier?.timeoutMs ?? 0, TIMEOUT_MS)) / 1000);
   const flags = ["--as", agentId, "--home", choices.home, "--timeout", `${seconds}s`];

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { BulletinError, messageOf } from "../../common/errors.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
@@ -61,7 +62,13 @@ export function readInvocation(argv: string[], env: Env): Invocation {
     throw new BulletinError("local_only", NO_REMOTE_GUARDS);
   const timeoutMs =
     values.timeout === undefined ? HOOK_HOSTS[hostName].defaultTimeoutMs : readTimeout(values.timeout);
-  return { hostName, agentId, home: resolveHome(values.home, env), timeoutMs };
+  const home = resolveHome(values.home, env);
+  // A mailroom that was moved, or is on a disk that is not mounted, would read as one with no guards.
+  if (values.home !== undefined && !existsSync(home))
+    throw misuse(
+      `Its mailroom ${home} is gone. If it has moved, "bulletin hook install ${hostName}" must be run again.`,
+    );
+  return { hostName, agentId, home, timeoutMs };
 }
 
 /** Null if the event is over the limit. */

@@ -20,6 +20,7 @@ const SHELLS = wordSet("sh bash zsh dash ksh fish eval su ssh watch");
 const READERS = wordSet(
   "cat head tail less more grep egrep rg ls stat file wc diff cmp jq echo printf test [ [[ realpath readlink du tree nl cut sha256sum mkdir gh for",
 );
+const SEARCHERS = wordSet("grep egrep rg");
 const GIT_READS = wordSet("status diff log show blame grep add commit ls-files check-ignore");
 const COPIERS = wordSet("cp mv ln install rsync");
 const REMOVERS = wordSet("rm mv trash");
@@ -105,7 +106,8 @@ function inspectCommand(
       isOwnProgram(word) &&
       !/^(?:-p|--package|-i?name|-[vVg]|i|install|add|view|ls)$/.test(line[at - 1] ?? ""),
   );
-  if (own >= 0)
+  // In `xargs grep bulletin src` it is only what is searched for.
+  if (own >= 0 && !line.slice(0, own).some((word) => SEARCHERS.has(basename(word))))
     return judgeOwnCommand(
       line.slice(own),
       agentId,
