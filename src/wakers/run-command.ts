@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../config/settings.ts";
@@ -28,6 +29,8 @@ export interface Run {
   signal: AbortSignal;
   /** Masks secrets. It is applied before text is cut, which could leave half of one. */
   mask(text: string): string;
+  /** Told of each line of standard output as it is printed. */
+  onLine?: ((line: string) => void) | undefined;
 }
 
 /** Some programs colour their output even when it goes to a pipe. */
@@ -75,6 +78,11 @@ export async function runCommand(run: Run): Promise<Output> {
   });
   const { pid, stdout, stderr } = child;
   const readErrors = keepEnds(stderr);
+  // A stream's errors reach us through the result, and readline would throw them again.
+  if (run.onLine)
+    createInterface({ input: stdout })
+      .on("line", run.onLine)
+      .on("error", () => undefined);
   let abandon: NodeJS.Timeout | undefined;
   if (pid !== undefined) {
     child.once("exit", () => {

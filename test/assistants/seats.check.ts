@@ -183,6 +183,13 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
     expect((await t.show(t.bulletinId)).responses).toEqual([]);
   });
 
+  it("casts no vote with a refusal that reads as an answer", async () => {
+    const t = await seat(assistant, (request) => ({ ...giveAnswer(request), end: "refused" }));
+    await t.worker.drain();
+    expect(await t.listWakes()).toMatchObject([{ failure: expect.any(String) }]);
+    expect((await t.show(t.bulletinId)).responses).toEqual([]);
+  });
+
   it.each([
     ["a bad key", { key: "another" }, /its key was refused/],
     ["an unknown model", { models: [] }, /does not know the model/],
@@ -194,4 +201,19 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
     expect(await t.listWakes()).toMatchObject([{ failure: expect.stringMatching(reason) }]);
     expect(JSON.stringify([await t.listWakes(), t.worker.warnings])).not.toContain(KEY);
   });
+});
+
+it("claude casts no vote with a structured answer that was cut off", async () => {
+  const t = await seat("claude", (request) => ({ ...giveAnswer(request), end: "cut" }));
+  await t.worker.drain();
+  expect(await t.listWakes()).toMatchObject([{ failure: expect.stringContaining("cut off") }]);
+  expect((await t.show(t.bulletinId)).responses).toEqual([]);
+});
+
+it("opencode is stopped when its model's replies keep breaking off", async () => {
+  const t = await seat("opencode", (request) => ({ ...giveAnswer(request), end: "broken" }));
+  await t.worker.drain();
+  expect(await t.listWakes()).toMatchObject([{ failure: expect.stringContaining("kept breaking off") }]);
+  expect((await t.show(t.bulletinId)).responses).toEqual([]);
+  expect(t.server.requests.length).toBeLessThan(20);
 });

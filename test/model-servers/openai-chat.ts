@@ -8,6 +8,8 @@ const ROLES = ["system", "developer", "user", "assistant", "tool"];
 
 function describeEnd({ calls, end }) {
   if (end === "cut") return "length";
+  // OpenRouter's word for a provider that failed in mid-reply.
+  if (end === "broken") return "error";
   return end === "filtered" ? "content_filter" : calls.length > 0 ? "tool_calls" : "stop";
 }
 

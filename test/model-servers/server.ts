@@ -28,7 +28,7 @@ const sendJson = (response, status, value, headers = {}) =>
  *
  * `script` gets each valid request as `{dialect, model, schema, tools, prompt, results, body, headers}`, where
  * `tools` are the names offered and `results` is what the tools called so far have returned. It gives one of:
- * - a turn, `{text, thinking, calls: [{name, args}], end: "cut" | "refused" | "filtered", usage}`;
+ * - a turn, `{text, thinking, calls: [{name, args}], end: "cut" | "refused" | "filtered" | "broken", usage}`;
  * - an error in the API's own shape, `{status, message, code, details, headers}`;
  * - any other reply, `{status, json}`.
  *

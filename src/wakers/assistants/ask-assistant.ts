@@ -18,6 +18,9 @@ const DRIVERS: Record<Assistant, Driver> = { claude, codex, gemini, opencode };
 /** Some print every file that they read, as an event. */
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 
+/** Each is paid for, and opencode would ask again many times a second until its time is up. */
+const MOST_BROKEN_REPLIES = 3;
+
 /** Assistants run `git status`, which would otherwise rewrite the index, and start a monitor that the repository names. */
 const QUIET_GIT = {
   GIT_OPTIONAL_LOCKS: "0",
@@ -89,8 +92,14 @@ export async function askAssistant(
     const place = asked
       ? `The files in question are in ${JSON.stringify(asked)}. Read what you need there. You cannot change them.`
       : "You have no files to read.";
+    const stuck = new AbortController();
+    let brokenReplies = 0;
     const output = await runCommand({
       ...run,
+      signal: AbortSignal.any([signal, stuck.signal]),
+      onLine(line) {
+        if (driver.reportsBrokenReply?.(line) && ++brokenReplies >= MOST_BROKEN_REPLIES) stuck.abort();
+      },
       argv: [program, ...launch.args],
       input: `${role}\n${place}\n\n${prompt}`,
       cwd: launch.cwd,
@@ -98,6 +107,10 @@ export async function askAssistant(
     });
     const log = launch.log ? await readFile(launch.log, "utf8") : "";
     const { error, status, ...reply } = driver.read(output, log);
+    if (stuck.signal.aborted) {
+      const reason = `${seat.assistant} failed: its model's replies kept breaking off, so it was stopped`;
+      return { ...reply, failure: { reason, retry: "soon" } };
+    }
     if (error !== undefined) return { ...reply, failure: explainError(seat, mask(error), status) };
     return { ...reply, failure: output.failure === null ? null : { reason: output.failure, retry: "soon" } };
   } finally {

@@ -1,6 +1,8 @@
 import { entriesAt, numberAt, parseJson, sumAt, textAt, valueAt } from "../loose-json.ts";
 import type { Driver } from "./driver.ts";
 
+const EARLY_ENDINGS = ["max_tokens", "model_context_window_exceeded", "refusal"];
+
 /** Tried with Claude Code 2.1.358. */
 export const claude: Driver = {
   launch: ({ folder, model, schema }) => ({
@@ -31,9 +33,12 @@ export const claude: Driver = {
     const cacheRead = sumAt(usages, "cacheReadInputTokens");
     const cacheWrite = sumAt(usages, "cacheCreationInputTokens");
     const failed = valueAt(result, "is_error") === true;
+    // It reports success for an answer that it could parse from a reply that was cut off.
+    const ending = textAt(result, "stop_reason") ?? "";
+    const early = EARLY_ENDINGS.includes(ending) ? `its reply was cut off (${ending})` : undefined;
     return {
       text: structured ? JSON.stringify(structured) : failed ? "" : said,
-      error: failed ? said || (textAt(result, "subtype") ?? "an error") : undefined,
+      error: failed ? said || (textAt(result, "subtype") ?? "an error") : early,
       status: numberAt(result, "api_error_status"),
       model: models.toSorted(
         ([, a], [, b]) => sumAt([b], "outputTokens") - sumAt([a], "outputTokens"),

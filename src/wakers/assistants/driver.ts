@@ -35,4 +35,6 @@ export interface Result extends Omit<Reply, "failure"> {
 export interface Driver {
   launch(setting: Setting): Launch | Promise<Launch>;
   read(output: Output, log: string): Result;
+  /** For one that repeats a broken reply without end: whether this line of its output reports one. */
+  reportsBrokenReply?(line: string): boolean;
 }

@@ -39,6 +39,8 @@ export const opencode: Driver = {
     };
   },
 
+  reportsBrokenReply: (line) => textAt(parseJson(line), "part", "reason") === "unknown",
+
   read({ text }) {
     const events = readEvents(text);
     const steps = events("step_finish");
