@@ -248,3 +248,11 @@ it.each([
     expect(readFileSync(summary, "utf8")).toContain(said);
   },
 );
+
+it("says that a note is not sent when nothing has changed", async () => {
+  const t = await setUp(() => NO);
+  await t.run(["ask", QUESTION, "--diff", "main", "--with", "ollama/qwen3", "--id", "fee"]);
+  const { exitCode, stderr } = await t.run(["ask", "--again", "fee", "--note", "It is meant."]);
+  expect(stderr).toMatch(/Your note was not sent.*bulletin contest fee/);
+  expect([exitCode, t.requests.length]).toEqual([4, 1]);
+});

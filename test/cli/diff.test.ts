@@ -68,6 +68,19 @@ it("refuses a binary change by name, until it is left out", async () => {
   expect(await listChanged(repo, "main", ["*.png"])).toEqual(["pay.js"]);
 });
 
+it("refuses to send a file that a path from this folder was meant to leave out", async () => {
+  const repo = makeRepository();
+  repo.commit({ "src/a.env": "private\n", "pay.js": "changed\n" });
+  const inside = { ...repo, dir: join(repo.dir, "src") };
+  for (const [from, path] of [
+    [repo, "./src/a.env"],
+    [repo, join(repo.dir, "src/a.env")],
+    [inside, "a.env"],
+  ])
+    await expect(listChanged(from, "main", [path])).rejects.toThrow('would not leave out "src/a.env"');
+  expect(await listChanged(inside, "main", ["src/a.env", "unchanged.lock"])).toEqual(["pay.js"]);
+});
+
 it("refuses an empty change, and names what git does not track", async () => {
   const repo = makeRepository();
   repo.write({ "new.js": "untracked\n" });

@@ -178,6 +178,11 @@ async function askAgain(session: Session, typedId: string, request: Request): Pr
       ? `Nothing has changed since revision ${revision} of ${bulletinId}, so its answers stand.`
       : `Asked ${now.subscribers.join(", ")} again, as revision ${now.revision} of ${bulletinId}.`,
   );
+  if (repeated && flags.note !== undefined) {
+    const contest = formatInvocation(session, `contest ${shellWord(bulletinId)} --note TEXT`);
+    const wait = formatInvocation(session, `wait ${shellWord(bulletinId)}`);
+    session.note(`Your note was not sent. To answer an objection without a change: ${contest}; ${wait}`);
+  }
   if (repeated) await moveOrigin(session, bulletinId, origin);
   return { bulletinId, terms, repeated };
 }

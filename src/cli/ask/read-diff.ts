@@ -73,10 +73,25 @@ function splitByFile(diff: Buffer): { name: string; bytes: Buffer }[] {
     });
 }
 
+/** A path that git would take from this folder, such as ./a.env, matches nothing from the top, and would be sent. */
+async function checkExcluded(git: Git, ends: string[], path: string): Promise<void> {
+  const listChanged = async (spec: string): Promise<string[]> =>
+    (await git("diff", "--name-only", "-z", "--no-relative", ...ends, "--", spec)).text
+      .split("\0")
+      .filter(Boolean);
+  if ((await listChanged(`:(top)${path}`)).length > 0) return;
+  const meant = await listChanged(path);
+  if (meant.length === 0) return;
+  throw refuse(
+    `--exclude ${inline(path)} would not leave out ${listNames(meant.map(inline))}, so nothing was sent. Write it from the top of the repository.`,
+  );
+}
+
 /** The changes in the whole repository since this branch left `ref`, committed or not. */
 export async function readDiff(ref: string, excluded: string[], cwd: string, env: Env): Promise<Diff> {
   const git = await openGit(cwd, env);
   const ends = await findEnds(git, ref);
+  for (const path of excluded) await checkExcluded(git, ends, path);
   const paths = ["--", ":/", ...excluded.map((path) => `:(top,exclude)${path}`)];
   const [diff, others] = await Promise.all([
     git("diff", ...DIFF_FLAGS, ...ends, ...paths),
