@@ -97,6 +97,6 @@ describe("a review on a real gateway", () => {
       acts,
     );
     expect(bulletin).toMatchObject({ escalation: { reason: "opposed" }, revision: 4 });
-    expect([calls, turns.length, callsForHuman.length]).toEqual([[8], 7, 1]);
+    expect([calls, turns.length, callsForHuman.length]).toEqual([[0, 0, 8], 7, 1]);
   });
 });
