@@ -248,3 +248,28 @@ it.each(EVERY_WAY)("starts an alert with the topic, who objects and why: $name",
   ]);
   expect(first.pings).toEqual([rig.chat.operator]);
 });
+
+it("says when a retry can wake nobody", async () => {
+  const rig = await setUp(discord);
+  await rig.escalate();
+  expect(await rig.tap(rig.find("Retry"))).toMatch(/was reopened\. Nothing can wake ada, bo, cy/);
+});
+
+it("names the attachments that a tap would approve", async () => {
+  const rig = await setUp(discord);
+  await rig.escalate({ attachments: [{ name: "drop.sql", text: "DROP TABLE users;" }] });
+  expect(ownOf(rig.alerts())).toContain("Attached, and not shown in chat");
+  expect(quotedOf(rig.alerts())).toContain('"drop.sql" (17 characters)');
+});
+
+it.each(["sent", "edited"])("has no buttons when an earlier part is refused as it is %s", async (when) => {
+  const rig = await setUp(discord);
+  rig.chat.banned = "darn";
+  const id = await rig.post({ protocol: "consensus" });
+  if (when === "edited") await rig.lapse();
+  await rig.respond("bo", id, "oppose", { response: `The darn backup is missing. ${LONG}` });
+  await rig.lapse();
+  expect(rig.alerts()[0].own).toContain("could not be shown");
+  expect(rig.alerts().at(-1).own).not.toContain("could not be shown");
+  expect(rig.buttons()).toEqual([]);
+});

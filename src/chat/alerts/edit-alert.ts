@@ -7,7 +7,7 @@ import { endedAlertMessages, isStillWaiting, linkBlocks } from "../content/alert
 import { describeEnding } from "../content/ending.ts";
 import { line, type Message } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
-import { type AlertJob, splitWithButtons } from "./send-alert.ts";
+import { type AlertJob, splitWithButtons, withoutButtons } from "./send-alert.ts";
 import { listShownAlerts, readSeen, type ShownAlert } from "./shown.ts";
 import { threadUrl, writeWaitingAlert } from "./write-alert.ts";
 
@@ -28,9 +28,13 @@ async function rewrite(job: AlertJob, seq: number, shown: ShownAlert, parts: Mes
   const { sender, lease, store } = job;
   const { channel, messageIds } = shown;
   const spare = { title: parts[0]?.title ?? "", blocks: [line("This part is no longer needed.")] };
+  let incomplete = false;
   for (let index = 0; index < Math.max(parts.length, messageIds.length); index++) {
     const id = messageIds[index];
-    await sendOrExplain(parts[index] ?? spare, async (part) => {
+    const whole = parts[index] ?? spare;
+    await sendOrExplain(whole, async (version) => {
+      incomplete ||= version !== whole;
+      const part = incomplete ? withoutButtons(version) : version;
       if (id !== undefined) return sender.edit?.(channel, id, part, lease.signal);
       const sent = await sender.send(channel, part, { key: `${shown.key}/${index}`, signal: lease.signal });
       if (sent !== null) messageIds.push(sent);

@@ -26,6 +26,8 @@ interface Progress {
   messageIds?: string[];
   /** Whether an attempt may have left buttons or commands in the channel. */
   asked?: boolean;
+  /** Whether the platform refused some text of a part that has been sent. */
+  incomplete?: boolean;
 }
 
 /** Whether the thread is yet to be opened. If so, it is tried now, however long its backoff has grown. */
@@ -68,6 +70,9 @@ export function splitWithButtons(message: Message, format: Format): Message[] {
   );
 }
 
+/** For the parts after one whose text was refused, since nobody should rule on text unseen. */
+export const withoutButtons = ({ title, blocks }: Message): Message => ({ title, blocks });
+
 /** Records where the alert is. It is edited at once if what was sent may be out of date already. */
 async function remember(
   { store, delivery }: AlertJob,
@@ -106,10 +111,14 @@ export async function sendAlert(job: AlertJob, { target, message: current, askin
     for (const [index, part] of parts.entries()) {
       if (index < (progress.sent ?? 0)) continue;
       const attempt = { key: `${delivery.key}/${index}`, signal: lease.signal };
-      const id = await sendOrExplain(part, (message) => sender.send(target.channel, message, attempt));
+      let incomplete = progress.incomplete ?? false;
+      const id = await sendOrExplain(part, (message) => {
+        incomplete ||= message !== part;
+        return sender.send(target.channel, incomplete ? withoutButtons(message) : message, attempt);
+      });
       if (id !== null) messageIds.push(id);
       job.onSent();
-      if (index + 1 < parts.length) await keep({ sent: index + 1, messageIds });
+      if (index + 1 < parts.length) await keep({ sent: index + 1, messageIds, incomplete });
     }
   } catch (error) {
     // A resent dead letter may go to another channel, which must get all of it.

@@ -1,6 +1,7 @@
 import type { Board, Caller } from "../../board/board.ts";
 import { call } from "../../board/call.ts";
 import type { Step } from "../../account/next-steps.ts";
+import { sentences } from "../../account/phrases.ts";
 import { type Settings, SETTINGS_FILE } from "../../config/settings.ts";
 import { latestChangeId, loadChanges } from "../../store/history.ts";
 import { readSeen } from "../alerts/shown.ts";
@@ -71,6 +72,6 @@ export async function answerTap(board: Board, { platform, senderId, data }: Tap)
     const overtaken = (await board.store.read((tx) => latestChangeId(tx, seen.seq))) !== seen.version;
     return overtaken ? explainStale(board, seen.seq) : `That tap did nothing. ${result.message}`;
   }
-  if (offer.step.act === "retry") return `The round of ${id} was reopened.`;
+  if (offer.step.act === "retry") return sentences(`The round of ${id} was reopened.`, result.warning);
   return `${id} is closed. ${describeEnding(await board.store.read((tx) => loadChanges(tx, seen.seq)))}.`;
 }

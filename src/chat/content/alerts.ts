@@ -8,6 +8,7 @@ import { waitEndsAt } from "../../account/state.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
+import { nameAttachment } from "../../views/attachments.ts";
 import type { Detail } from "../../views/schemas.ts";
 import { type Block, command, label, line, type Message } from "../format/message.ts";
 import { settlingCommands, showCommand } from "./commands.ts";
@@ -19,6 +20,7 @@ const ALERT_ROOM = 8000;
 const NOTICE_ROOM = 24_000;
 const BRIEF_ROOM = 800;
 const MENTIONS_PER_LINE = 20;
+const ATTACHED = "Attached, and not shown in chat. Read on the dashboard or the command line";
 
 export interface Alert {
   reason: AlertReason;
@@ -39,12 +41,15 @@ function mentions(userIds: string[]): Block[] {
 
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
 export function questionBlocks(detail: Detail, room = BRIEF_ROOM): Block[] {
-  const { id, body, options } = detail;
+  const { id, body, options, attachments } = detail;
   const revision = findTextRevision(detail);
   const heading = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
   return [
     ...sectionBlocks(id, room, [{ title: "", quotes: [{ heading, tone: "plain", text: body }] }]),
     ...quoteOptions(options).flatMap(quoteBlocks),
+    ...(attachments.length > 0
+      ? quoteBlocks({ heading: ATTACHED, text: attachments.map(nameAttachment).join("\n") })
+      : []),
   ];
 }
 
