@@ -73,3 +73,14 @@ it("keeps chosen files with the draft, says so, and drops them on request", asyn
   await region(page, "Attachments").waitFor();
   expect((await ok("operator", "list")).bulletins).toMatchObject([{ attachments: [{ name: "fix.diff" }] }]);
 });
+
+it("removes the options when their box was emptied first", async () => {
+  const { page, visit, post, show } = await signedIn();
+  const id = await post({ options: ["Cash", "Card"] });
+  await visit(`bulletin?id=${id}`);
+  await button(page, "Amend").click();
+  await page.getByRole("textbox", { name: /^Options/ }).fill("");
+  await page.getByLabel("Remove the options").check();
+  await button(page, "Amend it").click();
+  await expect.poll(async () => (await show(id)).options).toEqual([]);
+});

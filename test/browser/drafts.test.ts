@@ -81,3 +81,21 @@ describe.each(WIDTHS)("at %i px", (width) => {
     expect(await proposal.inputValue()).toBe("Pay 400 by card on Monday.");
   });
 });
+
+it("loses no keystroke when the browser's storage is full, and says that no draft is kept", async () => {
+  const { page, visit } = await signedIn();
+  await visit("new");
+  await page.evaluate(() => {
+    for (let size = 2 ** 23; size >= 1; size /= 2) {
+      try {
+        localStorage.setItem(`filler ${size}`, "x".repeat(size));
+      } catch {
+        // A smaller one may still fit.
+      }
+    }
+  });
+  const question = page.getByRole("textbox", { name: /^Question/ });
+  await question.pressSequentially("Is every letter here?");
+  await page.getByText("This browser has no room").waitFor();
+  expect(await question.inputValue()).toBe("Is every letter here?");
+});

@@ -26,7 +26,7 @@ describe.each(WIDTHS)("at %i px", (width) => {
     await expectRefusal("Subscribe them", /^Nothing changed/);
     await confirm(page, "Cancel");
     await button(page, "Unsubscribe").click();
-    await expectRefusal("Unsubscribe them", /^“Agents or groups” cannot be left empty/);
+    await expectRefusal("Unsubscribe them", /^“Agents” cannot be left empty/);
     await confirm(page, "Cancel");
 
     await button(page, "Retry").click();
@@ -172,8 +172,9 @@ describe.each(WIDTHS)("at %i px", (width) => {
       "Test the flag.",
     ]);
     await visit("insights");
-    await expectTexts(page.locator(".tiles li", { hasText: /no human|an objection/ })).toEqual([
+    await expectTexts(page.locator(".tiles li", { hasText: /no human|an operator|an objection/ })).toEqual([
       "Ended with no human 0% 0 of 1 that closed or escalated",
+      expect.stringMatching(/^Came to an operator \d+% \d of 1 posted$/),
       expect.stringMatching(/^Changed by an objection 1 /),
     ]);
   });

@@ -135,6 +135,26 @@ it.each(WIDTHS)("shows sums, paths and signs as they were written, at %i px", as
   await expectTexts(page.locator(".prose")).toEqual([written, written]);
 });
 
+it("shows the marks that would reorder a text, and does not obey them", async () => {
+  const { page, visit, post } = await signedIn();
+  const text = "Pay \u202e001\u202c now";
+  await visit(`bulletin?id=${await post({ body: text, attachments: [{ name: "pay.txt", text }] })}`);
+  await region(page, "Attachments").getByText("pay.txt").click();
+  const shown = String.raw`Pay \u202e001\u202c now`;
+  await expectTexts(page.locator(".prose, .attached")).toEqual([shown, shown]);
+});
+
+it("names no agent's tool when a subscriber is unknown", async () => {
+  const { page, visit } = await signedIn({ settings: { agents: { ada: {} } } });
+  await visit("new");
+  for (const name of [/^Question/, /^Proposal/, /^Subscribers/])
+    await page.getByRole("textbox", { name }).fill("zed");
+  await button(page, "Post the bulletin").click();
+  const problem = await page.getByRole("alert").innerText();
+  expect(problem).toContain("You can ask: ada.");
+  expect(problem).not.toContain("bulletin_list");
+});
+
 it("lets a phone scroll to the last column of a wide table", async () => {
   const { page, visit, post } = await signedIn();
   await page.setViewportSize({ width: 360, height: 800 });

@@ -59,6 +59,8 @@ export function AmendmentFields({ bulletin }: { bulletin: FullBulletin }) {
         fields={{ ...fields, attachments: { ...fields.attachments, hint } }}
         initial={toTexts(bulletin)}
         custom={{
+          // Their box would send them again or, if it was emptied, stop the form.
+          ...(typed.removeOptions?.[0] && { options: null }),
           ...(options.length === 0 && { options: null, removeOptions: null }),
           ...(attachments.length === 0 && { removeAttachments: null }),
         }}

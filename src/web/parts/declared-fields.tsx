@@ -47,9 +47,7 @@ export const DeclaredFields = ({ fields, initial = {}, custom = {} }: DeclaredFi
 );
 
 export function readForm(fields: Fields, values: FormData): object {
-  // The box for the options is filled in with the present ones, and giving them would keep them.
-  const isRemoved = (name: string): boolean => name === "options" && values.has("removeOptions");
-  const given = Object.entries(fields).filter(([name]) => values.has(name) && !isRemoved(name));
+  const given = Object.entries(fields).filter(([name]) => values.has(name));
   return Object.fromEntries(
     given.map(([name, { input }]) => {
       if (input === "names") return [name, values.getAll(name)];

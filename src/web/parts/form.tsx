@@ -107,6 +107,11 @@ export function Form({ label, submit, cancel, draft, children }: FormProps) {
         </p>
       )}
       <DraftContext.Provider value={draft}>{children}</DraftContext.Provider>
+      {draft?.unsaved && (
+        <p class="notice warn" role="status">
+          This browser has no room to keep this draft, so send it before you leave the form.
+        </p>
+      )}
       {problem && (
         <div class="problem" role="alert" ref={alert}>
           {problem}

@@ -61,7 +61,7 @@ function Charts({
         <Tile
           label="Came to an operator"
           figure={percentOf(total.escalationRate)}
-          note={`${total.escalated} escalated`}
+          note={`${total.escalated} of ${total.posted} posted`}
         />
         <Tile
           label="Answers that push back"
