@@ -52,6 +52,12 @@ it("connects by each remedy that it names", async () => {
   expect(await connect(`${server.url}?${signerOnly}`)).toBe("connected");
 });
 
+it("takes a remedy that was added to the end of the URL", async () => {
+  expect(await connect(`${server.url}?sslmode=require&sslmode=no-verify`)).toBe("connected");
+  expect(await connect(`${server.url}?sslrootcert=system&sslrootcert=${cert}`)).toBe("connected");
+  expect(await connect(`${server.url}?sslrootcert=system&sslmode=no-verify`)).toContain("no sslrootcert");
+});
+
 it("says when the server needs TLS, and when it has none", async () => {
   expect(await connect(server.url)).toMatch(/^database_refused: .*Add sslmode=verify-full/);
   expect(await connect(`${inject("postgres").url}?sslmode=prefer`)).toMatch(

@@ -24,7 +24,7 @@ const UNTRUSTED: Advice = [
   "database_refused",
   "has a certificate that is not trusted",
   "Unlike psql, the board checks it for sslmode=require and prefer too. Add sslrootcert=FILE to the URL, with " +
-    "your provider's CA certificate, or use sslmode=no-verify to encrypt with no check",
+    "your provider's CA certificate, or use sslmode=no-verify and no sslrootcert to encrypt with no check",
 ];
 const MISNAMED: Advice = [
   "database_refused",

@@ -5,10 +5,11 @@
 export function pinTlsMode(url: string): string {
   const [, address = url, query = ""] = /^([^?]*)\?([^#]*)/.exec(url) ?? [];
   const given = new URLSearchParams(query);
-  const trustsSystem = given.get("sslrootcert") === "system";
+  // As in the driver and psql, the last of a name counts, so a remedy can be added to the end.
+  const read = (name: string): string => given.getAll(name).at(-1) ?? "";
+  const trustsSystem = read("sslrootcert") === "system";
   const isVague =
-    ["prefer", "require", "verify-ca"].includes(given.get("sslmode") ?? "") &&
-    given.get("uselibpqcompat") !== "true";
+    ["prefer", "require", "verify-ca"].includes(read("sslmode")) && read("uselibpqcompat") !== "true";
   if (!trustsSystem && !isVague) return url;
   const replaced = trustsSystem ? /^(sslmode|sslrootcert)=/ : /^sslmode=/;
   // The other parameters stay as they were typed, because the driver has its own way to decode them.
