@@ -64,7 +64,7 @@ const USED_KEYS: Record<Exclude<OutsideAgent["kind"], "passive">, (keyof Entry)[
   model: ["model", "instructions", "price", "timeout", "apiKey", "baseUrl"],
   assistant: ["assistant", "model", "instructions", "price", "timeout", "cwd", "env"],
   command: ["command", "timeout", "cwd", "env"],
-  webhook: ["webhook", "secret", "timeout"],
+  webhook: ["webhook", "secret"],
 };
 
 function readWebhook(url: string | null, { command, secret }: Entry, place: Place): OutsideAgent {

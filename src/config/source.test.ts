@@ -149,6 +149,13 @@ describe("bulletin-config.json", () => {
     ]);
   });
 
+  it("says that a webhook's timeout is ignored", () => {
+    const { warnings } = settingsOf(
+      '{agents: {b: {webhook: "http://localhost/b", secret: "s", timeout: "2m"}}}',
+    );
+    expect(warnings).toEqual([expect.stringContaining('"timeout" is ignored')]);
+  });
+
   it("tells the three kinds of outside agent apart", () => {
     const { agents } = settingsOf(
       '{agents: {A: {command: ["sleep", 1, " x "], timeout: "2s"}, b: {webhook: "http://localhost/b", secret: "s"}, c: {}}}',
