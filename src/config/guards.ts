@@ -1,11 +1,13 @@
 import { HOUR_MS } from "../core/policy.ts";
 import { expandNames, foldName, type Groups } from "./groups.ts";
 import { fields, key, named, NONE } from "./objects.ts";
-import { type Place, refuse, warn } from "./place.ts";
+import { type Place, quote, refuse, warn } from "./place.ts";
 import { DEFAULT_BOARD, type Guard } from "./settings.ts";
 import * as read from "./values.ts";
 
 const MAX_PATTERN_LENGTH = 200;
+/** The marks of a regular expression. A dot before a star counts only after a word, so `rm -rf .*` passes. */
+const REGEX_MARK = /(?<=\w)\.[*+]|\\[sbdw][*+]|^\^|^\(\?i\)/;
 
 /** A pattern is shell or SQL text, so neither a comma nor a `${NAME}` in it means anything to us. */
 const patterns: read.Reader<string[]> = (value, place) =>
@@ -14,6 +16,13 @@ const patterns: read.Reader<string[]> = (value, place) =>
       const rule = `text of 1 to ${MAX_PATTERN_LENGTH} characters, such as "git push*--force"`;
       throw refuse(place, `each pattern must be ${rule}.`);
     }
+    if (REGEX_MARK.test(pattern))
+      warn(
+        place,
+        () =>
+          `${quote(pattern)} looks like a regular expression, and would then miss its calls. ` +
+          'Only * is special in a pattern, as in "git push*--force".',
+      );
     return pattern.trim();
   });
 

@@ -32,6 +32,22 @@ describe("a pattern", () => {
     ["drop table", undefined],
   ])("%j passes %j", (pattern, args) => expect(holds({ match: [pattern] }, args)).toBe(false));
 
+  it.each([
+    ["git push.*--force", 1],
+    ["drop\\s+table", 1],
+    ["^rm", 1],
+    ["git push*--force", 0],
+    ["rm -rf .*", 0],
+    ["del C:\\src\\data*", 0],
+  ])("%j gets %i warnings that it looks like a regular expression", (pattern, count) => {
+    const home = tempDir();
+    const guards = { g: { tools: ["exec"], match: [pattern], subscribers: ["db"] } };
+    writeFileSync(join(home, "bulletin-config.json"), JSON.stringify({ guards }));
+    expect(loadSettings(home, {}, home).warnings).toEqual(
+      Array(count).fill(expect.stringContaining("looks like a regular expression")),
+    );
+  });
+
   it("agrees with a regular expression", () => {
     const word = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 8 });
     fc.assert(
