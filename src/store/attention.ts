@@ -33,14 +33,15 @@ export async function findWaitingOnOperators(
   return { seqs: first.map(({ seq }) => seq), count };
 }
 
-/** Bulletins that were opposed after they closed, and have had no follow-up since. The latest objection comes first. */
+/** Bulletins that were opposed after they closed, and have had no operator's follow-up since. The latest objection comes first. */
 export async function findOpposedLate({ db }: Tx, sinceMs: number): Promise<number[]> {
   const { rows } = await sql<{ seq: number }>`
     select bulletin_seq as seq from answers
     where late = 1 and position = 'oppose' and created_at > ${sinceMs} and exists (
       select 1 from bulletins as closed
       where closed.seq = answers.bulletin_seq and closed.closed_at <= answers.created_at and not exists (
-        select 1 from bulletins as child where child.parent_id = closed.id and child.created_at >= answers.created_at))
+        select 1 from bulletins as child
+        where child.parent_id = closed.id and child.created_at >= answers.created_at and child.poster like 'operator:%'))
     order by created_at desc`.execute(db);
   return [...new Set(rows.map(({ seq }) => seq))];
 }

@@ -66,7 +66,7 @@ describe("the overview", () => {
     expect(await listed({ limit: 50 })).toEqual([urgent, ...older]);
   });
 
-  it("lists a late objection to what passed, until a follow-up or for a week", async () => {
+  it("lists a late objection to what passed, until an operator follows up or for a week", async () => {
     const t = testBoard();
     const ids = [];
     for (const [topic, position] of Object.entries({ A: "align", B: "align", C: "oppose" })) {
@@ -83,6 +83,13 @@ describe("the overview", () => {
       { id: ids[0], excerpts },
     ]);
     await t.post({ parentId: ids[1] });
+    expect(await listed()).toHaveLength(2);
+    await t.ok("operator", "post", {
+      topic: "And now?",
+      body: "cy objects.",
+      subscribers: ["ada"],
+      parentId: ids[1],
+    });
     expect(await listed()).toMatchObject([{ id: ids[0] }]);
     t.advance(7 * DAY);
     expect(await listed()).toEqual([]);

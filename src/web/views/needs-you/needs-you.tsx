@@ -189,7 +189,7 @@ export function NeedsYouView({ overview }: { overview: Overview }) {
             </Section>
           )}
           {opposedLate.length > 0 && (
-            <Section title="Objections after approval" aside="Listed for a week, or until a follow-up">
+            <Section title="Objections after approval" aside="Listed for a week, or until you follow up">
               <ul class="stack">
                 {opposedLate.map((each) => (
                   <LateObjection key={each.id} bulletin={each} />
