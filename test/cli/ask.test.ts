@@ -256,3 +256,12 @@ it("says that a note is not sent when nothing has changed", async () => {
   expect(stderr).toMatch(/Your note was not sent.*bulletin contest fee/);
   expect([exitCode, t.requests.length]).toEqual([4, 1]);
 });
+
+it("says after a contest what will wake a seat that is in no settings, and that does", async () => {
+  const t = await setUp(() => NO);
+  await t.run(["ask", QUESTION, "--diff", "main", "--with", "ollama/qwen3", "--id", "fee"]);
+  const { stdout } = await t.run(["contest", "fee", "--note", "It is meant."]);
+  expect(stdout).toMatch(/Nothing will wake \S+ until .*"bulletin wait"/);
+  await t.run(["wait", "fee"]);
+  expect(t.requests).toHaveLength(2);
+});

@@ -1,6 +1,8 @@
 import { listNames, sentences } from "../../account/phrases.ts";
+import { readSeatWord } from "../../config/seats.ts";
 import type { Silence } from "../../core/silence.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
+import { loadOrigin } from "../../store/origins.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
 import { describeHeld } from "../../text/posted.ts";
@@ -17,6 +19,11 @@ export async function describeUnwoken(tx: Tx, { board, settings }: Context, aske
   const { wakeable } = await loadKnownAgents(tx, board, settings);
   const held = new Map<string, Silence>();
   for (const { stored, agentIds } of asked) {
+    // The seats that `ask --with` named are in no settings, and `bulletin wait` still wakes them.
+    for (const word of (await loadOrigin(tx, stored.seq))?.seats ?? []) {
+      const seat = readSeatWord(word);
+      if (seat) wakeable.add(seat.id);
+    }
     const expected = new Set(agentIds.filter((agentId) => wakeable.has(agentId)));
     for (const silence of (await loadSilences(tx, stored)).unheard)
       if (expected.has(silence.agentId)) held.set(silence.agentId, silence);
