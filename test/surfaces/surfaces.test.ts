@@ -7,6 +7,7 @@ import { cli } from "../support/cli.ts";
 import { STORIES } from "./stories.ts";
 
 const ID = "ship";
+const threadOf = ({ path, body }) => `${path} ${body.split("\n")[0]}`;
 
 /** Everything that the story makes the board say, on every surface but the dashboard. */
 async function transcribe(story) {
@@ -24,16 +25,17 @@ async function transcribe(story) {
     wake: async ({ prompt }) => (hear("bo's wake", prompt), { answersLater: true }),
     tell: async ({ text }) => void hear("the poster is told", text),
   };
-  const worker = world.worker([
-    ...couriersFor(world.board, waker),
-    ...chatCouriers(world.board, { host: chat.host }),
-  ]);
+  // Couriers take turns here, since what a message says of an agent depends on how far its wake has come.
+  const couriers = [...couriersFor(world.board, waker), ...chatCouriers(world.board, { host: chat.host })];
+  const workers = couriers.map((courier) => world.worker([courier]));
   async function deliver() {
     for (let seconds = 0; seconds < 12; seconds += 1) {
-      await worker.drain();
+      for (const worker of workers) await worker.drain();
       world.advance(1000);
     }
-    for (const { path, body } of chat.requests.splice(0)) hear(`chat, ${path}`, body);
+    // Only the messages of one thread have an order.
+    const sent = chat.requests.splice(0).toSorted((a, b) => threadOf(a).localeCompare(threadOf(b)));
+    for (const { path, body } of sent) hear(`chat, ${path}`, body);
   }
   await story(world, ID, deliver);
   await deliver();
