@@ -84,7 +84,7 @@ it("keeps an objection to an earlier revision first, shows the amendment as a di
   await expectTexts(page.locator(":focus")).toEqual([expect.stringContaining("bo's reservation")]);
 
   await visit("insights");
-  await page.getByText("1 escalated").waitFor();
+  await page.getByText("1 of 1 posted").waitFor();
   await page
     .getByRole("row", { name: /^cy/ })
     .getByRole("img", { name: /1 oppose/ })

@@ -36,7 +36,7 @@ export const BUGS = [
   },
   {
     name: "an approval quoted from the bulletin is taken for the answer",
-    seed: 214,
+    seed: 404,
     file: "wakers/read-answer.ts",
     find: "!isQuoted(node)",
     put: "true",
@@ -135,7 +135,7 @@ export const BUGS = [
   },
   {
     name: "a failed transaction is committed",
-    seed: 15,
+    seed: 19,
     file: "store/sqlite/open.ts",
     find: `database.exec("rollback")`,
     put: `database.exec("commit")`,
@@ -191,14 +191,14 @@ export const BUGS = [
   },
   {
     name: "an absent escalation unseals the round",
-    seed: 1,
+    seed: 6,
     file: "core/evolve.ts",
     find: `event.reason === "absent" ? bulletin :`,
     put: `event.reason === "absent" ? { ...bulletin, votes: unseal(bulletin.votes) } :`,
   },
   {
     name: "a reopened round is not sealed again",
-    seed: 186,
+    seed: 35,
     file: "core/evolve.ts",
     find: "late: false, sealed: bulletin.policy.sealed",
     put: "late: false",
@@ -213,7 +213,7 @@ export const BUGS = [
   },
   {
     name: "a review's poster can accept an objection",
-    seed: 32,
+    seed: 28,
     file: "core/acts/close.ts",
     find: "count.oppose === 0 && choices.length === 1",
     put: "choices.length <= 1",
@@ -268,14 +268,14 @@ export const BUGS = [
   },
   {
     name: "a poster can contest one text of its review twice",
-    seed: 153,
+    seed: 135,
     file: "core/acts/contest.ts",
     find: `if (round === "critique") {`,
     put: "if (false) {",
   },
   {
     name: "a poster can fulfil an operator's own condition",
-    seed: 181,
+    seed: 247,
     file: "core/acts/fulfill.ts",
     find: "raiser === null)",
     put: "false)",
