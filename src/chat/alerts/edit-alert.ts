@@ -2,12 +2,12 @@ import type { Settings } from "../../config/settings.ts";
 import { type Change, loadChanges } from "../../store/history.ts";
 import { saveShownAlert } from "../../store/shown-alerts.ts";
 import { failedAs } from "../connect/failure.ts";
-import { sendOrExplain } from "../connect/send-or-explain.ts";
 import { endedAlertMessages, isStillWaiting, linkBlocks } from "../content/alerts.ts";
 import { describeEnding } from "../content/ending.ts";
 import { line, type Message } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
-import { type AlertJob, splitWithButtons, withoutButtons } from "./send-alert.ts";
+import { type AlertJob, splitWithButtons } from "./send-alert.ts";
+import { sendPart } from "./send-part.ts";
 import { listShownAlerts, readSeen, type ShownAlert } from "./shown.ts";
 import { threadUrl, writeWaitingAlert } from "./write-alert.ts";
 
@@ -28,13 +28,10 @@ async function rewrite(job: AlertJob, seq: number, shown: ShownAlert, parts: Mes
   const { sender, lease, store } = job;
   const { channel, messageIds } = shown;
   const spare = { title: parts[0]?.title ?? "", blocks: [line("This part is no longer needed.")] };
-  let incomplete = false;
+  const text = { incomplete: false };
   for (let index = 0; index < Math.max(parts.length, messageIds.length); index++) {
     const id = messageIds[index];
-    const whole = parts[index] ?? spare;
-    await sendOrExplain(whole, async (version) => {
-      incomplete ||= version !== whole;
-      const part = incomplete ? withoutButtons(version) : version;
+    await sendPart(text, parts[index] ?? spare, async (part) => {
       if (id !== undefined) return sender.edit?.(channel, id, part, lease.signal);
       const sent = await sender.send(channel, part, { key: `${shown.key}/${index}`, signal: lease.signal });
       if (sent !== null) messageIds.push(sent);

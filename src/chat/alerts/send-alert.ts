@@ -1,6 +1,7 @@
 import type { Lease } from "../../delivery/courier.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { enqueueAlertEdit, saveShownAlert } from "../../store/shown-alerts.ts";
+import { sendPart } from "./send-part.ts";
 import type { ShownAlert } from "./shown.ts";
 import { makeLaneDue } from "../../store/outbox/lanes.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
@@ -10,7 +11,6 @@ import { ChatError, failedAs } from "../connect/failure.ts";
 import { loadThreadProgress } from "../threads/progress.ts";
 import { type Alert, threadUrl } from "./write-alert.ts";
 import type { Message } from "../format/message.ts";
-import { sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Sender } from "../connect/sender.ts";
 import { type Format, split } from "../format/split.ts";
 
@@ -70,9 +70,6 @@ export function splitWithButtons(message: Message, format: Format): Message[] {
   );
 }
 
-/** For the parts after one whose text was refused, since nobody should rule on text unseen. */
-export const withoutButtons = ({ title, blocks }: Message): Message => ({ title, blocks });
-
 /** Records where the alert is. It is edited at once if what was sent may be out of date already. */
 async function remember(
   { store, delivery }: AlertJob,
@@ -106,19 +103,16 @@ export async function sendAlert(job: AlertJob, { target, message: current, askin
   const isRepeat = progress.asked === true;
   if (asking?.waiting && sender.edit && !isRepeat) await keep({ asked: true });
   const messageIds = [...(progress.messageIds ?? [])];
+  const text = { incomplete: progress.incomplete ?? false };
   if (parts.length > 1 && !progress.message) await keep({ message });
   try {
     for (const [index, part] of parts.entries()) {
       if (index < (progress.sent ?? 0)) continue;
       const attempt = { key: `${delivery.key}/${index}`, signal: lease.signal };
-      let incomplete = progress.incomplete ?? false;
-      const id = await sendOrExplain(part, (message) => {
-        incomplete ||= message !== part;
-        return sender.send(target.channel, incomplete ? withoutButtons(message) : message, attempt);
-      });
+      const id = await sendPart(text, part, (message) => sender.send(target.channel, message, attempt));
       if (id !== null) messageIds.push(id);
       job.onSent();
-      if (index + 1 < parts.length) await keep({ sent: index + 1, messageIds, incomplete });
+      if (index + 1 < parts.length) await keep({ sent: index + 1, messageIds, ...text });
     }
   } catch (error) {
     // A resent dead letter may go to another channel, which must get all of it.
