@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { REORDERING_MARKS, spellOut } from "../common/reordering.ts";
 import type { Env } from "../config/settings.ts";
 
 export interface Io {
@@ -12,12 +13,10 @@ export type Style = "bold" | "dim" | "green" | "yellow" | "red" | "cyan";
 export type Paint = (style: Style, text: string) => string;
 
 // Controls but for tab and line feed, and the marks that reorder the text around them.
-const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-
-const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const UNSAFE = new RegExp(String.raw`[^\P{Cc}\t\n]|[\u2028\u2029${REORDERING_MARKS}]`, "gu");
 
 /** Text that a terminal can only show, never obey. Applied to JSON, it gives equivalent JSON. */
-export const clean = (text: string): string => text.replaceAll("\r\n", "\n").replace(UNSAFE, escape);
+export const clean = (text: string): string => text.replaceAll("\r\n", "\n").replace(UNSAFE, spellOut);
 
 /** Renderers get results through this, so none of them can forget a field. */
 export const cleanAll = <Value>(value: Value): Value =>

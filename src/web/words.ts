@@ -21,7 +21,3 @@ export function describeDelivery({ kind, recipient }: DeliveryView): string {
   if (kind === "tell") return `Outcome for ${recipient}`;
   return { thread: "Chat thread message", alert: "Alert for operators", notify: "Closing notice" }[kind];
 }
-
-/** Spells out the marks that reorder the text around them, as the command line does. They can make 001 read as 100. */
-export const revealReordering = (text: string): string =>
-  text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);

@@ -1,7 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { revealReordering } from "../words.ts";
+import { revealReordering } from "../../common/reordering.ts";
 
 // Tokens become elements one by one. No HTML string is ever made, so there is nothing to sanitise.
 // A mark is dropped only where it can be nothing but a mark: `3*400*12`, `__init__.py`, `> 5 ms` and `C:\*` are facts.

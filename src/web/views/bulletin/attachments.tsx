@@ -1,9 +1,9 @@
 import { useMemo, useState } from "preact/hooks";
 import type { FullBulletin } from "../../../board/operations/results.ts";
+import { revealReordering } from "../../../common/reordering.ts";
 import { formatSize } from "../../../views/attachments.ts";
 import { fullOf, useConnection } from "../../api.ts";
 import { Section } from "../../parts/states.tsx";
-import { revealReordering } from "../../words.ts";
 import { splitDiff } from "./split-diff.ts";
 
 const TAGS = { added: "ins", removed: "del", heading: "strong", hunk: "small", same: "span" } as const;
