@@ -1,3 +1,5 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
 import { outsideWakers } from "../../src/wakers/outside.ts";
@@ -96,19 +98,29 @@ describe("a gate that passes warns of", () => {
     expect([stderr.includes("Warning: ada"), stderr.includes("WAIT")]).toEqual([true, false]);
   });
 
-  it("a reservation that names no option", async () => {
-    const yes = shell(
-      `until [ -e started ]; do sleep 0.02; done; echo '{"position":"align","response":"Fine.","choice":"X"}'`,
-    );
-    const cy = shell(
-      `touch started; echo '{"position":"partial","response":"Either.","reservations":"BACKUP"}'`,
-    );
+  it.each([
+    ["before", "Warning: cy said something that was not counted"],
+    ["after", "Warning: a late reservation from cy"],
+  ])("a reservation that names no option, %s the others' yes", async (order, warning) => {
+    const held = (file, answer) =>
+      shell(`touch ${file}.started; until [ -e ${file} ]; do sleep 0.02; done; echo '${json(answer)}'`);
+    const yes = held("yes", { position: "align", response: "Fine.", choice: "X" });
+    const cy = held("cy", { position: "partial", response: "Either.", reservations: "BACKUP" });
     const home = mailroom({ agents: { ada: yes, bo: yes, cy } });
-    expect(await run(home, `${POST} --subscribers ada,bo,cy --option X --option Y --choice X`)).toMatchObject(
-      {
-        code: 0,
-        stderr: expect.stringMatching(/Warning: cy[^]*BACKUP/),
-      },
-    );
+    const release = (file) => writeFileSync(join(home, file), "");
+    const shown = async () => (await run(home, "show plan --json")).stdout;
+
+    const gate = run(home, `${POST} --subscribers ada,bo,cy --option X --option Y --choice X`);
+    await expect.poll(() => existsSync(join(home, "cy.started"))).toBe(true);
+    if (order === "before") {
+      release("cy");
+      await expect.poll(async () => (await run(home, "show plan")).stdout).toContain("BACKUP");
+      release("yes");
+    } else {
+      release("yes");
+      await expect.poll(shown).toMatch(/"status": ?"closed"/);
+      release("cy");
+    }
+    expect(await gate).toMatchObject({ code: 0, stderr: expect.stringMatching(`${warning}[^]*BACKUP`) });
   });
 });
