@@ -65,7 +65,7 @@ it("follows a bulletin in the Control UI's tab, searches, and offers no act", as
     await tab.locator(words === "invoice" ? "mark" : ".empty").waitFor();
   }
   await tab.getByRole("link", { name: "Insights" }).click();
-  await tab.getByText("1 escalated").waitFor();
+  await tab.getByText("1 of 1 posted").waitFor();
 });
 
 it("says why it is empty in a browser that blocks third-party cookies", async () => {
