@@ -144,6 +144,21 @@ it("shows the marks that would reorder a text, and does not obey them", async ()
   await expectTexts(page.locator(".prose, .attached")).toEqual([shown, shown]);
 });
 
+it("obeys no reordering mark in a topic, an option or a reservation, on any screen", async () => {
+  const { page, visit, post, respond } = await signedIn();
+  const text = "Pay \u202e001\u202c now";
+  const id = await post({ topic: text, options: [text, "Wait"] });
+  await respond("ada", id, "partial", { response: text, reservations: text, choice: text });
+  for (const screen of [`bulletin?id=${id}`, "board"]) {
+    await visit(screen);
+    await page
+      .getByText(String.raw`Pay \u202e001\u202c now`)
+      .first()
+      .waitFor();
+    expect(await page.locator("body").textContent()).not.toContain("\u202e");
+  }
+});
+
 it("names no agent's tool when a subscriber is unknown", async () => {
   const { page, visit } = await signedIn({ settings: { agents: { ada: {} } } });
   await visit("new");

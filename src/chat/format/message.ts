@@ -1,3 +1,5 @@
+import { REORDERING_MARKS } from "../../common/reordering.ts";
+
 /**
  * A piece of a message. No `text` is markup: each platform escapes it. Whatever someone else
  * wrote at length goes in a `quote`, whose frame it cannot leave.
@@ -28,9 +30,10 @@ export interface Message {
   buttons?: Button[];
 }
 
+const BREAKS = new RegExp(String.raw`[\s\p{Cc}${REORDERING_MARKS}]+`, "gu");
+
 /** Removes line breaks and direction overrides, with which a user's text could imitate or reorder the board's. */
-export const oneLine = (text: string): string =>
-  text.replace(/[\s\p{Cc}\u202A-\u202E\u2066-\u2069]+/gu, " ").trim();
+export const oneLine = (text: string): string => text.replace(BREAKS, " ").trim();
 
 export const line = (text: string): Block => ({ kind: "line", text: oneLine(text) });
 export const label = (text: string): Block => ({ kind: "label", text: oneLine(text) });

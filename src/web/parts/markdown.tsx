@@ -1,7 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { revealReordering } from "../../common/reordering.ts";
 
 // Tokens become elements one by one. No HTML string is ever made, so there is nothing to sanitise.
 // A mark is dropped only where it can be nothing but a mark: `3*400*12`, `__init__.py`, `> 5 ms` and `C:\*` are facts.
@@ -134,7 +133,7 @@ function render(text: string): ComponentChildren {
 export function Markdown({ text }: { text: string }) {
   const [whole, setWhole] = useState(false);
   const shown = whole ? text : text.slice(0, FOLD_CHARS).toWellFormed();
-  const elements = useMemo(() => render(revealReordering(shown)), [shown]);
+  const elements = useMemo(() => render(shown), [shown]);
   return (
     <div class="prose" dir="auto">
       {elements}

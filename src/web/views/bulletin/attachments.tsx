@@ -1,6 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
 import type { FullBulletin } from "../../../board/operations/results.ts";
-import { revealReordering } from "../../../common/reordering.ts";
 import { formatSize } from "../../../views/attachments.ts";
 import { fullOf, useConnection } from "../../api.ts";
 import { Section } from "../../parts/states.tsx";
@@ -9,7 +8,7 @@ import { splitDiff } from "./split-diff.ts";
 const TAGS = { added: "ins", removed: "del", heading: "strong", hunk: "small", same: "span" } as const;
 
 function Text({ name, text }: { name: string; text: string }) {
-  const runs = useMemo(() => splitDiff(revealReordering(text)), [text]);
+  const runs = useMemo(() => splitDiff(text), [text]);
   return (
     // It scrolls, so a keyboard must be able to reach it.
     <pre class="attached" role="group" aria-label={name} tabIndex={0}>

@@ -1,0 +1,17 @@
+import { type ComponentChildren, options, type VNode } from "preact";
+import { revealReordering } from "../common/reordering.ts";
+
+function reveal(children: ComponentChildren): ComponentChildren {
+  if (typeof children === "string") return revealReordering(children);
+  return Array.isArray(children) ? children.map(reveal) : children;
+}
+
+/**
+ * Spells out reordering marks in all the text that the page draws, so that no view can forget to.
+ * A field's value is not a child, and is sent back as it was written.
+ */
+export function revealAllText(): void {
+  options.vnode = ({ props }: VNode) => {
+    if (props.children !== undefined) props.children = reveal(props.children);
+  };
+}
