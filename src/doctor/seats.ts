@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { OutsideAgent } from "../config/outside-agents.ts";
 import { redact } from "../config/redact.ts";
@@ -12,6 +12,21 @@ export type TrySeat = (
   agentId: string,
   seat: Seat,
 ) => Promise<{ model: string; failure: string | null; isRateLimited: boolean }>;
+
+/** What an interpreter is given to run. Another program may read such a name in its own way, so a miss only warns. */
+const SCRIPT = /^[^\s:-][^:]*\.(?:[cm]?[jt]s|py|rb|sh)$/;
+
+function findMissingScript(id: string, argument: string, folder: string): Finding | null {
+  const path = resolve(folder, argument);
+  if (!SCRIPT.test(argument) || existsSync(path)) return null;
+  const fix = `Correct agents.${id}.command in ${SETTINGS_FILE}.`;
+  return warning(
+    "agents",
+    "missing_program",
+    `${id} runs ${JSON.stringify(path)}, which was not found.`,
+    fix,
+  );
+}
 
 function isFolder(path: string): boolean {
   try {
@@ -31,9 +46,11 @@ function findProblem(id: string, agent: OutsideAgent, home: string, env: Env): F
     return error("agents", "missing_folder", `${id} is to run in ${agent.cwd}, which is not a folder.`, fix);
   }
   if (agent.kind === "assistant") return null;
-  const [program = ""] = agent.command;
-  const path = basename(program) === program ? program : resolve(agent.cwd ?? home, program);
-  if (findProgram(path, { ...env, ...listOwnVariables(agent) })) return null;
+  const [program = "", argument = ""] = agent.command;
+  const folder = agent.cwd ?? home;
+  const path = basename(program) === program ? program : resolve(folder, program);
+  if (findProgram(path, { ...env, ...listOwnVariables(agent) }))
+    return findMissingScript(id, argument, folder);
   return error(
     "agents",
     "missing_program",

@@ -1,3 +1,4 @@
+import { expandNames } from "../config/groups.ts";
 import type { Settings } from "../config/settings.ts";
 import type { WorkerPresence } from "../store/workers.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
@@ -16,16 +17,17 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
     const message = `No gateway has the plugin loaded, so OpenClaw's agents are not woken. Running: ${roles}.`;
     return error("worker", "plugin_not_loaded", message, START_GATEWAY);
   }
-  const kinds = new Set([...settings.agents.values()].map(({ kind }) => kind));
+  const named = [...settings.guards.values()].flatMap(({ subscribers }) => subscribers);
+  const reviewers = new Set(expandNames(named, settings.groups, settings.agents.keys()));
+  const wakeable = [...settings.agents].filter(([, { kind }]) => kind !== "passive");
   const needed =
     hasHost ||
-    kinds.has("command") ||
-    kinds.has("webhook") ||
+    wakeable.some(([id, { kind }]) => (kind === "command" || kind === "webhook") && !reviewers.has(id)) ||
     [...settings.boards.values()].some((board) => board.bulletinBoardChannel ?? board.escalationChannel);
-  if (!needed && (kinds.has("model") || kinds.has("assistant")))
+  if (!needed && wakeable.length > 0)
     return ok(
       "worker",
-      'No worker is running. "bulletin ask" and "bulletin post --wait" wake the seats themselves.',
+      'No worker is running. "bulletin ask", "bulletin post --wait" and "bulletin hook" wake the seats themselves.',
     );
   return (needed ? error : warning)(
     "worker",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { mailroom } from "../access/support.ts";
 import { startDiscord } from "../chat/stand-ins/discord.ts";
 import { MINUTE, tempDir, testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
@@ -155,4 +156,17 @@ it("only warns on a bare mailroom with no host", async () => {
     "no_agents",
     "no_worker",
   ]);
+});
+
+it.each([
+  [["ada", "bo"], "ok"],
+  [["ada"], "error"],
+])("needs no worker for commands that a guard's hook wakes: %j is %s", async (subscribers, level) => {
+  const agent = { command: [process.execPath] };
+  const home = mailroom({
+    agents: { ada: agent, bo: agent },
+    guards: { shell: { tools: ["Bash"], subscribers } },
+  });
+  const { findings } = (await cli(home, ["doctor", "--json"])).json();
+  expect(findings.find(({ check }) => check === "worker")).toMatchObject({ level });
 });

@@ -9,7 +9,7 @@ import { outsideWakers } from "../../src/wakers/outside.ts";
 import { mailroom, script } from "../access/support.ts";
 import { KEY, startModelServer } from "../model-servers/server.ts";
 import { tempDir, testBoard } from "../support/board.ts";
-import { cli } from "../support/cli.ts";
+import { builtFile, cli } from "../support/cli.ts";
 
 function load(agents, env = {}, files = {}) {
   const home = mailroom({ agents });
@@ -225,6 +225,17 @@ describe("doctor", () => {
     const findings = await examine({ ada }, { PATH: tempDir() }, "--try");
     expect(findings).toMatchObject([{ level: "error", code }]);
     expect(`${findings[0].message} ${findings[0].fix}`).toMatch(words);
+  });
+
+  it.each([
+    ["/no/such.mjs", "warning"],
+    ["gone.py", "warning"],
+    [builtFile(), "ok"],
+    ["--import=x.js", "ok"],
+    ["https://example.com/x.ts", "ok"],
+  ])("looks for the script of a command that is given %s", async (argument, level) => {
+    const findings = await examine({ ada: { command: [process.execPath, argument] } }, {});
+    expect(findings).toMatchObject([{ level }]);
   });
 
   it("calls each seat once with --try, and none without", async () => {
