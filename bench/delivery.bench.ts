@@ -11,7 +11,7 @@ import type { Wake } from "../src/delivery/waker.ts";
 import { runDeliveries } from "../src/service/run-deliveries.ts";
 import { responding } from "./board.bench.ts";
 import { emptyBoard, openBoard, SETTINGS } from "./boards.ts";
-import { type Figure, longestStall, quantile, ratio } from "./measure.ts";
+import { type Figure, longestStall, quantile, ratio, type Sampler } from "./measure.ts";
 import { act, AGENTS } from "./patterns.ts";
 import type { Bench } from "./suite.ts";
 import { paragraph, seeded, topic } from "./text.ts";
@@ -37,12 +37,17 @@ async function slowChat(scratchDir: string): Promise<Figure> {
   ];
   const chat = { apiBaseUrl, botToken: "benchmark-token", bulletinBoardChannel: "100000000000000001" };
   await writeFile(join(chatty.home, "bulletin-config.json"), JSON.stringify({ ...SETTINGS, ...chat }));
-  const workers = [quiet, chatty].map((board) => runDeliveries(board, {}, "benchmark", () => undefined));
+  const workers = [quiet, chatty].map((board) => runDeliveries(board, {}, "benchmark", warn));
+  const answerOn = (board: Board): Sampler => {
+    const respond = responding(board, AGENTS.slice(0, 5), 1);
+    // SQLite never yields, so without a pause the worker would not run between calls.
+    return (round) => sleep(10).then(() => respond(round));
+  };
 
   const figure = await ratio({
     name: "a tool call with 200 ms chat ÷ with none",
-    over: responding(chatty, AGENTS.slice(0, 5), 1),
-    under: responding(quiet, AGENTS.slice(0, 5), 1),
+    over: answerOn(chatty),
+    under: answerOn(quiet),
     target: 1.2,
     samples: 201,
     warmUps: 50,
