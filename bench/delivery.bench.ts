@@ -118,7 +118,11 @@ async function* whileRunning(board: Board): AsyncGenerator<Figure> {
   await other.close();
 
   yield await longestStall(`longest stall at 100,000: ${LOAD_BULLETINS} deliberations at once`, async () => {
-    for (let count = 0; count < LOAD_BULLETINS; count += 1) await post(board, "one,two,three", "consensus");
+    for (let count = 0; count < LOAD_BULLETINS; count += 1) {
+      // A gateway gets each tool call in a turn of its own.
+      await nextTurn();
+      await post(board, "one,two,three", "consensus");
+    }
     await untilTold(LOAD_BULLETINS);
   });
 
