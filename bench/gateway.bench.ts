@@ -55,8 +55,7 @@ async function* measureWakes(gateway: Gateway, model: Model): AsyncGenerator<Fig
   await gateway.kill("SIGTERM");
 }
 
-async function measureStart(gateway: Gateway, enabled: boolean) {
-  await gateway.configure({ plugins: { entries: { "bulletin-tools": { enabled } } } });
+async function measureStart(gateway: Gateway) {
   const wall = (await timed(gateway.start)) / 1000;
   const [user, system] = (await readFile(`/proc/${gateway.pid()}/stat`, "utf8"))
     .replace(/.*\) /, "")
@@ -66,34 +65,45 @@ async function measureStart(gateway: Gateway, enabled: boolean) {
   return { wall, processor: (Number(user) + Number(system)) / TICKS_PER_SECOND };
 }
 
+async function measureStarts(gateway: Gateway, enabled: boolean) {
+  await gateway.configure({ plugins: { entries: { "bulletin-tools": { enabled } } } });
+  // The first start after a change of settings is not typical.
+  await measureStart(gateway);
+  const samples = [];
+  while (samples.length < STARTS) samples.push(await measureStart(gateway));
+  return samples;
+}
+
 async function* compareStarts(current: Gateway, earlier: Gateway | undefined): AsyncGenerator<Figure> {
-  const sides = [
-    { gateway: current, enabled: false },
-    { gateway: current, enabled: true },
-    ...(earlier ? [{ gateway: earlier, enabled: true }] : []),
-  ].map((side) => ({ ...side, samples: [] as Awaited<ReturnType<typeof measureStart>>[] }));
-  for (let round = 0; round < STARTS; round += 1) {
-    for (const side of round % 2 === 0 ? sides : sides.toReversed())
-      side.samples.push(await measureStart(side.gateway, side.enabled));
+  const sides = [];
+  for (const [name, gateway] of Object.entries({ "the plugin": current, "the release": earlier })) {
+    // Each gateway is its own baseline, since their states differ.
+    if (gateway)
+      sides.push({
+        name,
+        loaded: await measureStarts(gateway, true),
+        bare: await measureStarts(gateway, false),
+      });
   }
   for (const clock of ["wall", "processor"] as const) {
-    const [bare = 0, now = 0, then] = sides.map(({ samples }) =>
-      quantile(
-        samples.map((sample) => sample[clock]),
-        0.5,
-      ),
-    );
-    yield {
-      name: `a gateway's start, in ${clock} time: with the plugin ÷ without`,
-      value: now / bare,
-      detail: `${rounded(now)} ÷ ${rounded(bare)} s`,
-    };
+    const added = sides.map(({ name, loaded, bare }): Figure => {
+      const [over = [], under = []] = [loaded, bare].map((samples) => samples.map((sample) => sample[clock]));
+      return {
+        name: `the ${clock} time that ${name} adds to a gateway's start`,
+        value: quantile(over, 0.5) - quantile(under, 0.5),
+        unit: "s",
+        detail: `${over.map(rounded).join(", ")} against ${under.map(rounded).join(", ")}`,
+      };
+    });
+    yield* added;
+    const [now = 0, then] = added.map(({ value }) => value);
     if (then === undefined) continue;
     yield {
       name: `the ${clock} time that the plugin adds to a start ÷ the release's`,
-      value: (now - bare) / (then - bare),
+      // Noise can make a difference negative, which must not meet the target.
+      value: now > 0 && then > 0 ? now / then : Number.NaN,
       target: 0.5,
-      detail: `${rounded(now - bare)} ÷ ${rounded(then - bare)} s`,
+      detail: `${rounded(now)} ÷ ${rounded(then)} s`,
     };
   }
 }
