@@ -1,4 +1,5 @@
 import { expandNames } from "../config/groups.ts";
+import { hasWaker } from "../config/outside-agents.ts";
 import type { Settings } from "../config/settings.ts";
 import type { WorkerPresence } from "../store/workers.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
@@ -19,7 +20,7 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
   }
   const named = [...settings.guards.values()].flatMap(({ subscribers }) => subscribers);
   const reviewers = new Set(expandNames(named, settings.groups, settings.agents.keys()));
-  const wakeable = [...settings.agents].filter(([, { kind }]) => kind !== "passive");
+  const wakeable = [...settings.agents].filter(([, agent]) => hasWaker(agent));
   const needed =
     hasHost ||
     wakeable.some(([id, { kind }]) => (kind === "command" || kind === "webhook") && !reviewers.has(id)) ||
