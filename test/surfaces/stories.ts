@@ -1,3 +1,4 @@
+import { holdCall } from "../../src/guards/hold-call.ts";
 import { MINUTE } from "../support/board.ts";
 
 const amend = (world, bulletinId, more) =>
@@ -12,7 +13,22 @@ async function round(answer, id, positions, more = {}) {
 
 const ALL_ALIGN = { ada: "align", bo: "align", cy: "align" };
 
-/** Each takes the bulletin `id` to one state that is worth wording. `deliver` sends what is waiting. */
+const PUSH = { command: "git push --force origin main" };
+
+/** Makes a guarded call as `lead`, and gives the id of the bulletin that holds it, if one does. */
+async function push(world) {
+  const shell = { tools: ["exec"], match: ["git push*--force"], subscribers: ["ada", "bo"] };
+  world.configure({ ...world.settings, guards: { shell } });
+  const call = { agentId: "lead", tool: "exec", args: PUSH, cwd: "/repo", conversation: "chat" };
+  const { reason = "It runs." } = await holdCall(world.board, call, { waitMs: 0 });
+  world.hear("the held agent", reason);
+  return /blt-\d+/.exec(reason)?.[0];
+}
+
+/**
+ * Each takes the bulletin `id` to one state that is worth wording, or gives the id that the board chose.
+ * `deliver` sends what is waiting.
+ */
 export const STORIES = {
   async "an objection, an amendment and a ruling with conditions"(world, id, deliver) {
     await world.post({ id, protocol: "consensus" });
@@ -126,6 +142,40 @@ export const STORIES = {
     });
     await world.post({ id, body: "The plan, reworded.", protocol: "majority", subscribers: ["bo"] });
     await deliver();
+  },
+  async "a held call that is approved and used"(world, _, deliver) {
+    const id = await push(world);
+    await deliver();
+    await round(world.respond, id, { ada: "align", bo: "align" });
+    await deliver();
+    await push(world);
+    return id;
+  },
+  async "a held call that draws an objection"(world, _, deliver) {
+    const id = await push(world);
+    await round(world.respond, id, { ada: "align", bo: "oppose" });
+    await deliver();
+    return push(world);
+  },
+  async "a held call that is contested and rejected"(world, _, deliver) {
+    const id = await push(world);
+    await round(world.respond, id, { ada: "partial", bo: "oppose" });
+    await world.ok("lead", "update", { bulletinId: id, action: "contest", note: "Nobody has pulled." });
+    await deliver();
+    await round(world.critique, id, { ada: "align", bo: "oppose" });
+    await deliver();
+    await push(world);
+    await world.ok("operator", "rule", { bulletinId: id, verdict: "reject", reason: "Never on main." });
+    return push(world);
+  },
+  async "a review whose attachment is replaced"(world, id, deliver) {
+    const attach = (fee) => [{ name: "pay.js", text: `export const fee = ${fee};\n` }];
+    await world.post({ id, protocol: "review", subscribers: ["ada", "bo"], attachments: attach(10) });
+    await deliver();
+    await round(world.respond, id, { ada: "align", bo: "oppose" });
+    await amend(world, id, { attachments: attach(1), note: "A smaller fee." });
+    await deliver();
+    await round(world.respond, id, { ada: "align", bo: "partial" }, { revision: 2 });
   },
   async "a notice"(world, id) {
     await world.post({ id, protocol: "fyi", topic: "Freeze on Monday" });

@@ -15,9 +15,9 @@ async function transcribe(story) {
   const { board: bulletinBoardChannel, alerts: escalationChannel } = chat.channels;
   // Aliases are shuffled by a secret, so they would differ from run to run.
   const settings = { ...chat.settings, bulletinBoardChannel, escalationChannel, anonymous: false };
-  const world = { ...testBoard({ settings }), settings };
   const said = [];
   const hear = (surface, text) => said.push(`===== ${surface}\n${text.trimEnd()}\n`);
+  const world = { ...testBoard({ settings }), settings, hear };
   const waker = {
     name: "test",
     concurrency: 1,
@@ -37,15 +37,15 @@ async function transcribe(story) {
     const sent = chat.requests.splice(0).toSorted((a, b) => threadOf(a).localeCompare(threadOf(b)));
     for (const { path, body } of sent) hear(`chat, ${path}`, body);
   }
-  await story(world, ID, deliver);
+  const id = (await story(world, ID, deliver)) ?? ID;
   await deliver();
 
   vi.useFakeTimers({ toFake: ["Date"], now: world.clock.nowMs });
   onTestFinished(() => vi.useRealTimers());
   for (const argv of [
     ["list"],
-    ["show", ID],
-    ["export", ID],
+    ["show", id],
+    ["export", id],
     ["list", "--as", "lead"],
     ["list", "--as", "cy"],
   ])
