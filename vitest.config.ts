@@ -1,25 +1,64 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+// The word before `.test.ts` says what a test needs, and `--mode` chooses the suite that provides it.
+const needing = (...words: string[]) => words.map((word) => `{src,test}/**/*.${word}.test.ts`);
+
+const BUILD = "test/support/build.ts";
+const POSTGRES = "test/support/postgres/setup.ts";
+
+const node = {
+  // Files share a process, so that modules are loaded and optimised once. A test must put back
+  // any global that it changes.
+  isolate: false,
+  unstubEnvs: true,
+  // The extra worker fills the time that others spend waiting for a disk or another process.
+  maxWorkers: availableParallelism() + 1,
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  expect: { poll: { timeout: 30_000 } },
+};
+
+const SUITES = {
   test: {
-    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
-    // These need OpenClaw, Chromium, PostgreSQL or the network, and have configurations of their own.
-    exclude: [
-      "test/{host,browser,postgres,package}/**",
-      "test/chat/emulators/**",
-      "test/access/conformance/**",
-      "**/node_modules/**",
-    ],
-    globalSetup: ["test/support/build.ts", "test/support/left-out.ts"],
-    // Files share a process, so that modules are loaded and optimised once. A test must put back
-    // any global that it changes.
+    ...node,
+    include: ["{src,test}/**/*.test.ts"],
+    exclude: [...needing("postgres", "gateway", "browser", "assistants", "registry"), "**/node_modules/**"],
+    globalSetup: [BUILD, "test/support/left-out.ts"],
+  },
+  postgres: {
+    ...node,
+    include: needing("store", "postgres"),
+    globalSetup: [BUILD, POSTGRES],
+    // Each query is a round trip here.
+    testTimeout: 300_000,
+  },
+  gateway: {
+    include: needing("gateway"),
+    globalSetup: ["test/support/gateway/pack.ts"],
+    // A gateway keeps about one core busy.
+    maxWorkers: availableParallelism(),
+    testTimeout: 300_000,
+    hookTimeout: 400_000,
+    expect: { poll: { timeout: 150_000, interval: 250 } },
+  },
+  browser: {
+    include: needing("browser"),
+    globalSetup: [BUILD],
+    // A browser and a server already take two cores.
+    fileParallelism: false,
+    // Playwright is then loaded once.
     isolate: false,
-    unstubEnvs: true,
-    // The extra worker fills the time that others spend waiting for a disk or another process.
-    maxWorkers: availableParallelism() + 1,
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 180_000,
+    hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
   },
+  assistants: { include: needing("assistants"), globalSetup: [BUILD], testTimeout: 120_000 },
+  registry: { include: needing("registry"), testTimeout: 600_000, hookTimeout: 600_000 },
+  "keep-format": { include: ["test/releases/keep.ts"], globalSetup: [POSTGRES], testTimeout: 60_000 },
+};
+
+export default defineConfig(({ mode }) => {
+  if (!(mode in SUITES)) throw new Error(`Give --mode one of: ${Object.keys(SUITES).join(", ")}.`);
+  return { test: SUITES[mode] };
 });

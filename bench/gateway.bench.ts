@@ -1,10 +1,10 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { HOST_PACKAGE, hasHost, installPlugin } from "../test/host/harness/host.ts";
-import { launchGateway } from "../test/host/harness/launch.ts";
-import { startModel } from "../test/host/harness/model.ts";
-import { type Packed, packPlugin } from "../test/host/harness/pack.ts";
-import { answerWakes, wakeOf } from "../test/host/harness/scripts.ts";
+import { HOST_PACKAGE, hasHost, installPlugin } from "../test/support/gateway/host.ts";
+import { launchGateway } from "../test/support/gateway/launch.ts";
+import { startModel } from "../test/support/gateway/model.ts";
+import { type Packed, packPlugin } from "../test/support/gateway/pack.ts";
+import { answerWakes, wakeOf } from "../test/support/gateway/scripts.ts";
 import { type Figure, quantile, rounded, timed } from "./measure.ts";
 import type { Bench } from "./suite.ts";
 

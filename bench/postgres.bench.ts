@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createBoard } from "../src/board/open/create-board.ts";
 import { createToken } from "../src/store/tokens.ts";
-import { startPostgres } from "../test/postgres/server.ts";
+import { startPostgres } from "../test/support/postgres/server.ts";
 import { type Figure, quantile, timed } from "./measure.ts";
 import { AGENTS, POSTER } from "./patterns.ts";
 import { type Server, serve } from "./serve.ts";

@@ -33,7 +33,7 @@ const importBuilt = (source, output) => ({
 const buildHook = (outdir) =>
   build({
     absWorkingDir: root,
-    entryPoints: { hook: "src/cli/hook/judge-event.ts" },
+    entryPoints: { hook: "src/guards/hook/judge-event.ts" },
     outdir,
     bundle: true,
     format: "esm",
@@ -54,7 +54,7 @@ export async function buildInto(outdir) {
   const entries = {
     cli: "src/cli/bulletin.ts",
     "bulletin-post": "src/cli/bulletin-post.ts",
-    "hook-wait": "src/cli/hook/await-board.ts",
+    "hook-wait": "src/guards/hook/await-board.ts",
     plugin: "src/openclaw/plugin.ts",
     index: "src/library/index.ts",
   };

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the gateway tests need, outside the checkout: Node 24 from conda-forge, and the
-# OpenClaw release pinned in test/host/package.json. Does nothing when both are there.
+# OpenClaw release pinned in test/support/gateway/host/package.json. Does nothing when both are there.
 set -euo pipefail
 
 root="$(cd "$(dirname "$0")/.." && pwd)"
@@ -17,11 +17,11 @@ fi
 export PATH="$cache/node24/bin:$PATH"
 
 # The copy is made last, so an interrupted install is repeated.
-if ! cmp -s "$root/test/host/package.json" "$cache/host/installed.json"; then
+if ! cmp -s "$root/test/support/gateway/host/package.json" "$cache/host/installed.json"; then
   mkdir -p "$cache/host"
-  cp "$root/test/host/package.json" "$cache/host/package.json"
+  cp "$root/test/support/gateway/host/package.json" "$cache/host/package.json"
   (cd "$cache/host" && npm install --no-audit --no-fund)
-  cp "$root/test/host/package.json" "$cache/host/installed.json"
+  cp "$root/test/support/gateway/host/package.json" "$cache/host/installed.json"
 fi
 
 echo "OpenClaw $(node -p 'require(process.argv[1]).version' "$cache/host/node_modules/openclaw/package.json") on Node $(node --version), in $cache"

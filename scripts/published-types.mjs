@@ -1,6 +1,6 @@
 import { operations } from "../src/board/operations/index.ts";
 import { FullBulletinSchema } from "../src/board/operations/results.ts";
-import { AnswerSchema, ConditionSchema, SummarySchema } from "../src/views/schemas.ts";
+import { AnswerSchema, ConditionSchema, SummarySchema } from "../src/account/views/schemas.ts";
 
 /**
  * The fields that release 1.0.0 published. Every other field is published as optional, so that a program

@@ -1,7 +1,7 @@
 import { type AnswerKey, keyOf } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { byStage } from "../core/standing.ts";
-import type { AnswerView, Detail } from "../views/schemas.ts";
+import type { AnswerView, Detail } from "./views/schemas.ts";
 import { explainOutcome } from "./explain.ts";
 import { listNextSteps, type Step } from "./next-steps.ts";
 import { listNames, plural, sentences } from "./phrases.ts";

@@ -1,4 +1,4 @@
-import type { Bill } from "../views/record.ts";
+import type { Bill } from "./views/record.ts";
 import { formatNumber, plural } from "./phrases.ts";
 
 type Totals = Pick<Bill, "usage" | "unmetered">;

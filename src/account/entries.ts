@@ -1,10 +1,10 @@
 import { type Actor, type AnswerKey, type Bulletin, listAttached, optionsOf } from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { compareAttachments } from "../views/attachments.ts";
+import { compareAttachments } from "./views/attachments.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
-import type { Detail } from "../views/schemas.ts";
+import type { Detail } from "./views/schemas.ts";
 
 /** One line of a timeline. It gives sealed positions away, so it is for operators. */
 export function describeEvent(event: RecordedEvent): string {

@@ -1,9 +1,18 @@
 import type { EscalationReason, Resolution } from "../core/bulletin.ts";
-import type { Detail, Summary } from "../views/schemas.ts";
-import { describeUse } from "./held-call.ts";
 import { inline, listNames, plural, sentences } from "./phrases.ts";
 import { explainEscalatedReview, explainPostersTurn, isReview } from "./review.ts";
+import type { Detail, Summary } from "./views/schemas.ts";
 import { listCounted } from "./votes.ts";
+
+/** What has become of a held call's approval. Empty until it has one, and for any other bulletin. */
+function describeUse({ heldCall, approved }: Summary): string {
+  if (!heldCall || !approved) return "";
+  if (heldCall.usedAt)
+    return `The approval was used at ${heldCall.usedAt}, and the call cannot run on it again.`;
+  return heldCall.usableUntil
+    ? `The approval has not been used. It covers one such call, until ${heldCall.usableUntil}.`
+    : "An objection arrived before the approval was used, so the call must be asked again.";
+}
 
 const MEANINGS: Record<Resolution | EscalationReason, string> = {
   consensus: "Every voter aligned.",

@@ -1,4 +1,4 @@
-import type { Detail } from "../views/schemas.ts";
+import type { Detail } from "./views/schemas.ts";
 import { plural } from "./phrases.ts";
 import { isReview } from "./review.ts";
 

@@ -1,5 +1,5 @@
 import type { Actor } from "../core/bulletin.ts";
-import type { AnswerView, ConditionView, Detail } from "../views/schemas.ts";
+import type { AnswerView, ConditionView, Detail } from "./views/schemas.ts";
 import { inline } from "./phrases.ts";
 import { answerNoun, type Tone } from "./state.ts";
 

@@ -4,8 +4,8 @@ import { describeBill } from "./bill.ts";
 import { inline } from "./phrases.ts";
 import { describeStance } from "./quotes.ts";
 import type { Fact } from "./state.ts";
-import type { DecisionRecord, RoundTally } from "../views/record.ts";
-import type { Detail } from "../views/schemas.ts";
+import type { DecisionRecord, RoundTally } from "./views/record.ts";
+import type { Detail } from "./views/schemas.ts";
 
 const UNITS = [
   [DAY_MS, "d"],

@@ -1,5 +1,5 @@
 import { protocolOf } from "../core/protocols/index.ts";
-import type { Detail } from "../views/schemas.ts";
+import type { Detail } from "./views/schemas.ts";
 import { inline, listNames, plural, sentences } from "./phrases.ts";
 import type { Quote } from "./quotes.ts";
 import { listCounted } from "./votes.ts";

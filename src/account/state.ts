@@ -1,8 +1,8 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import type { Round } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { listAttachments, nameAttachment } from "../views/attachments.ts";
-import type { Summary } from "../views/schemas.ts";
+import { listAttachments, nameAttachment } from "./views/attachments.ts";
+import type { Summary } from "./views/schemas.ts";
 import { inline, listNames, plural } from "./phrases.ts";
 
 // What a summary alone can say, for lists and cards.

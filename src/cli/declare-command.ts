@@ -3,7 +3,7 @@ import { type Flag, listFlags, uncapitalize } from "../board/arguments/flags.ts"
 import type { CommandDeclaration } from "../board/operations/commands.ts";
 import { readAttachments } from "./read-attachments.ts";
 import { collect, readText, requireText } from "./read-text.ts";
-import type { Io } from "./terminal.ts";
+import type { Io } from "../common/terminal.ts";
 
 /** Sentences, in the style of commander's own help. */
 const toHelp = (text: string): string => text.replace(/\.$/, "").split(". ").map(uncapitalize).join("; ");

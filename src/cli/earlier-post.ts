@@ -3,7 +3,7 @@ import { PROTOCOLS, DEFAULT_PROTOCOL } from "../core/protocols/index.ts";
 import { type AddCommands, EXIT, runProgram } from "./program.ts";
 import type { Session } from "./session.ts";
 import { oneLine } from "./render/words.ts";
-import type { Io } from "./terminal.ts";
+import type { Io } from "../common/terminal.ts";
 import { noteUndelivered } from "./undelivered.ts";
 
 const NAME = "bulletin-post";

@@ -4,7 +4,7 @@ import { postFields } from "../board/operations/post-fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { BulletinError } from "../common/errors.ts";
 import { identifyAttachments } from "../core/attachments.ts";
-import { labelAttachment } from "../core/label-attachment.ts";
+import { labelAttachment } from "../core/text-key.ts";
 import { resolveChoice } from "../core/options.ts";
 
 type Question = Pick<FullBulletin, "topic" | "body" | "options" | "attachments">;

@@ -1,25 +1,73 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { paragraphs } from "../account/phrases.ts";
+import { gist, quoteUnreadable } from "../account/quotes.ts";
+import { lacksWorker } from "../account/views/unheard.ts";
+import { wakeOf } from "../account/views/wake.ts";
 import { requireBulletin } from "../board/access/visibility.ts";
-import type { Board } from "../board/board.ts";
 import { duration, millisecondsOf } from "../board/arguments/fields.ts";
+import type { Board } from "../board/board.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
+import type { ErrorCode } from "../common/error-codes.ts";
+import { BulletinError } from "../common/errors.ts";
 import { resolveHome } from "../config/home.ts";
 import { hasWaker } from "../config/outside-agents.ts";
 import type { Env } from "../config/settings.ts";
-import type { ErrorCode } from "../common/error-codes.ts";
-import { BulletinError } from "../common/errors.ts";
+import { keyOf } from "../core/bulletin.ts";
 import { loadOrigin } from "../store/origins.ts";
-import { lacksWorker } from "../views/unheard.ts";
+import { loadWakes } from "../store/wakes.ts";
 import { addSeats } from "./ask/seated-board.ts";
 import { findMismatch, isAmendedAway, type Terms } from "./gate-terms.ts";
-import { noteLateObjections, noteUnrecorded } from "./gate-warnings.ts";
 import { exitCodeOf, interruptibly } from "./interrupt.ts";
 import { EXIT } from "./program.ts";
 import { renderBulletin } from "./render/bulletin.ts";
-import { progressLine, shellWord } from "./render/words.ts";
+import { oneLine, progressLine, quoted, shellWord } from "./render/words.ts";
 import type { Session } from "./session.ts";
 import { noteUndelivered } from "./undelivered.ts";
+
+const plain = (text: string): string => quoted(text, (_, same) => same);
+
+function noteLateObjections({ note }: Session, { responses, critiques }: FullBulletin): void {
+  for (const answer of [...responses, ...critiques]) {
+    if (!answer.late || (answer.position !== "oppose" && answer.position !== "partial")) continue;
+    const noun = answer.position === "oppose" ? "objection" : "reservation";
+    note(`Warning: a late ${noun} from ${answer.agentId}, which was not counted:\n${plain(gist(answer))}`);
+  }
+}
+
+/** A server shows wakes to operators alone. */
+async function readWakes(session: Session, bulletinId: string) {
+  if (session.remote) {
+    const timeline = await session.attempt("timeline", { bulletinId });
+    return timeline.status === "ok" ? timeline.wakes : [];
+  }
+  return session.board.store.read(async (tx) =>
+    (await loadWakes(tx, await requireBulletin(tx, bulletinId, null))).map(wakeOf),
+  );
+}
+
+/** An agent's last words on the approved text may be an objection that could not be recorded. */
+async function noteUnrecorded(session: Session, bulletin: FullBulletin): Promise<void> {
+  const { id, revision, responses, critiques } = bulletin;
+  const answered = new Set([...responses, ...critiques].map(keyOf));
+  const wakes = (await readWakes(session, id)).filter((wake) => wake.revision === revision);
+  const isOperator = session.remote || session.caller.actor.kind === "operator";
+  const unrecorded = new Map<string, (typeof wakes)[number]>();
+  for (const wake of wakes) {
+    // A webhook may acknowledge in words of its own, and then answer.
+    const isOutdone = wake.failure === null && answered.has(keyOf(wake));
+    if (wake.output !== null && !isOutdone) unrecorded.set(keyOf(wake), wake);
+    else if (wake.endedAt !== null && wake.failure === null) unrecorded.delete(keyOf(wake));
+  }
+  for (const wake of unrecorded.values()) {
+    const warning = `Warning: ${wake.agentId} said something that was not counted.`;
+    const [quote] = isOperator ? quoteUnreadable([wake], revision) : [];
+    session.note(
+      quote
+        ? `${warning}\n  ${oneLine(quote.heading)}\n${plain(quote.text)}`
+        : `${warning} An operator can read it with: bulletin show ${id}`,
+    );
+  }
+}
 
 /** Short enough for any proxy between here and a remote board. */
 const SLICE_MS = 30_000;
@@ -140,7 +188,7 @@ async function startPanel(
   const reached = await listOwnAgents(board, io.env);
   if (pending.some((agentId) => !reached.includes(agentId))) await noteUndelivered(session);
   if (reached.length === 0) return undefined;
-  const { runPanel } = await import("../wakers/panel.ts");
+  const { runPanel } = await import("../agents/panel.ts");
   // A failure quotes what its agent printed, which can be a sealed answer.
   const warn = caller.actor.kind === "operator" ? note : () => undefined;
   return {

@@ -1,26 +1,21 @@
 import { Command } from "commander";
+import type { Io } from "../common/terminal.ts";
 import { VERSION } from "../common/version.ts";
 import { addActs, addAnswers } from "./commands/acts.ts";
 import { addAdopted } from "./commands/adopted.ts";
 import { addAsk } from "./commands/ask.ts";
-import { addBackup } from "./commands/backup.ts";
-import { addCopy } from "./commands/copy.ts";
+import { addBackup, addCopy } from "./commands/backup.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDoctor } from "./commands/doctor.ts";
-import { addExport } from "./commands/export.ts";
-import { addGuards } from "./commands/guards.ts";
-import { addHook } from "./commands/hook.ts";
+import { addGuards, addHook } from "./commands/guards.ts";
 import { addInit } from "./commands/init.ts";
 import { addList } from "./commands/list.ts";
-import { addMcp } from "./commands/mcp.ts";
 import { addOutbox } from "./commands/outbox.ts";
-import { addPost } from "./commands/post.ts";
-import { addServe } from "./commands/serve.ts";
-import { addStats } from "./commands/stats.ts";
+import { addPost, addWait } from "./commands/post.ts";
+import { addExport, addStats } from "./commands/records.ts";
+import { addMcp, addServe } from "./commands/serve.ts";
 import { addToken } from "./commands/token.ts";
-import { addWait } from "./commands/wait.ts";
 import { type AddCommands, runProgram } from "./program.ts";
-import type { Io } from "./terminal.ts";
 
 const heading =
   (title: string): AddCommands =>

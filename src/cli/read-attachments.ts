@@ -4,7 +4,7 @@ import { decodeAttachment, MAX_ATTACHED_BYTES, refuseLargeFile } from "../board/
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { readUpTo } from "../common/read-up-to.ts";
 import type { Attachment } from "../core/attachments.ts";
-import type { Io } from "./terminal.ts";
+import type { Io } from "../common/terminal.ts";
 
 async function readAttachment(path: string, cwd: string, io: Io): Promise<Attachment> {
   const name = path === "-" ? "standard input" : path;

@@ -4,7 +4,7 @@ import { MAX_BODY } from "../board/operations/common-fields.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { readUpTo } from "../common/read-up-to.ts";
 import { usageError } from "./program.ts";
-import type { Io } from "./terminal.ts";
+import type { Io } from "../common/terminal.ts";
 
 /** Four bytes a character and a byte order mark: anything longer is over the limit, and is not read. */
 const MAX_BYTES = 4 * MAX_BODY + 3;

@@ -6,7 +6,7 @@ import { BulletinError } from "../common/errors.ts";
 import type { RemoteCall } from "../http/client.ts";
 import { lazyStore } from "../store/lazy-store.ts";
 import { callerFrom } from "../board/access/identity.ts";
-import { clean, cleanAll, type Io, type Paint, paintFor } from "./terminal.ts";
+import { clean, cleanAll, type Io, type Paint, paintFor } from "../common/terminal.ts";
 
 export interface GlobalFlags {
   home?: string;

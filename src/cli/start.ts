@@ -1,4 +1,4 @@
-import { type Io, isClosedPipe } from "./terminal.ts";
+import { type Io, isClosedPipe } from "../common/terminal.ts";
 
 /** Runs a command as this process. */
 export async function start(command: (argv: string[], io: Io) => Promise<number>): Promise<void> {

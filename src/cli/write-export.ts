@@ -8,10 +8,10 @@ import type { Exported } from "../board/operations/results.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { CSV_HEADER, toCsvRow } from "../reports/csv.ts";
 import { toMarkdown } from "../reports/markdown.ts";
-import { describeDamaged } from "../text/damage.ts";
+import { describeDamaged } from "../account/directory.ts";
 import { usageError } from "./program.ts";
 import type { Session } from "./session.ts";
-import { clean, cleanAll, isClosedPipe } from "./terminal.ts";
+import { clean, cleanAll, isClosedPipe } from "../common/terminal.ts";
 
 export interface ExportFlags {
   format?: string;

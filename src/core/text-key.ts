@@ -1,7 +1,8 @@
+import type { Attachment, AttachmentLabel } from "./attachments.ts";
 import { digestOf } from "./decision.ts";
 import { normalize } from "./normalize.ts";
 
-export const foldText = (text: string): string =>
+const foldText = (text: string): string =>
   normalize(text, "NFKC")
     .toLowerCase()
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
@@ -25,3 +26,10 @@ export const textKey = (
     options.map(foldText).toSorted(),
     ...attachments.map(({ key }) => key).toSorted(),
   );
+
+export const labelAttachment = ({ name, text }: Attachment): AttachmentLabel => ({
+  name,
+  size: [...text].length,
+  digest: digestOf(text),
+  key: digestOf(foldText(text)),
+});

@@ -12,12 +12,12 @@ import { loadOrigin } from "../store/origins.ts";
 import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import { loadWakes } from "../store/wakes.ts";
-import { wakePrompt } from "../text/wake-prompt.ts";
-import { describeChanges } from "../views/amendments.ts";
-import { detailOf, loadTexts, readDetail } from "../views/detail.ts";
-import type { Detail } from "../views/schemas.ts";
-import { timeOf } from "../views/summary.ts";
-import { readSilences } from "../views/unheard.ts";
+import { wakePrompt } from "../account/wake-prompt.ts";
+import { describeChanges } from "../account/views/amendments.ts";
+import { detailOf, loadTexts, readDetail } from "../account/views/detail.ts";
+import type { Detail } from "../account/views/schemas.ts";
+import { timeOf } from "../account/views/summary.ts";
+import { readSilences } from "../account/views/unheard.ts";
 import type { Wake } from "./waker.ts";
 
 export type Owed = Payloads["wake"] & { seq: number; agentId: string };

@@ -5,8 +5,8 @@ import { messageOf } from "../common/errors.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery, Payloads } from "../store/outbox/delivery.ts";
-import { writeToPoster } from "../text/outcome.ts";
-import { readDetail } from "../views/detail.ts";
+import { writeToPoster } from "../account/outcome.ts";
+import { readDetail } from "../account/views/detail.ts";
 import type { Courier, Report } from "./courier.ts";
 import { WakeFailure, type Waker } from "./waker.ts";
 

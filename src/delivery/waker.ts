@@ -1,7 +1,7 @@
 import type { WakeMode } from "../config/settings.ts";
 import type { Position, Round } from "../core/bulletin.ts";
 import type { TellReason } from "../core/effects.ts";
-import type { Detail, Usage } from "../views/schemas.ts";
+import type { Detail, Usage } from "../account/views/schemas.ts";
 
 export interface Wake {
   /** Unique to this attempt. */

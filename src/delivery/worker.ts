@@ -8,8 +8,7 @@ import { leaseDeliveries, renewLeases } from "../store/outbox/claim.ts";
 import { HEARTBEAT_MS, type Reach, recordWorker, removeWorker } from "../store/workers.ts";
 import type { Chore, Courier } from "./courier.ts";
 import { dispatch } from "./dispatch.ts";
-import { createQueueWatch, type QueueWatch } from "./queue-watch.ts";
-import { chooseDeliveries } from "./slots.ts";
+import { chooseDeliveries, createQueueWatch, type QueueWatch } from "./slots.ts";
 
 export interface WorkerOptions {
   board: Board;

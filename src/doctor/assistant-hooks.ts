@@ -4,18 +4,8 @@ import { BulletinError } from "../common/errors.ts";
 import { resolveHome } from "../config/home.ts";
 import { isRecord, readText } from "../config/read-file.ts";
 import type { Env } from "../config/settings.ts";
-import {
-  findHostFolder,
-  findUserHome,
-  HOOK_HOSTS,
-  HOST_NAMES,
-  type HostName,
-} from "../guards/assistants/hosts.ts";
-import {
-  type InstalledHook,
-  listInstalledHooks,
-  readHostSettings,
-} from "../guards/assistants/installed-hooks.ts";
+import { findHostFolder, findUserHome, HOOK_HOSTS, HOST_NAMES, type HostName } from "../guards/hook/hosts.ts";
+import { type InstalledHook, listInstalledHooks, readHostSettings } from "../guards/hook/installed-hooks.ts";
 import { error, type Finding, warning } from "./finding.ts";
 
 interface HookCheck {

@@ -3,20 +3,29 @@ import { join } from "node:path";
 import type { Board } from "../board/board.ts";
 import { reportFailure } from "../board/call.ts";
 import { settleOverdue } from "../board/change/settle.ts";
+import { findButtonObstacle } from "../chat/buttons/obstacle.ts";
 import { checkChat } from "../chat/connect/check.ts";
 import { findStateDir } from "../config/home.ts";
 import { type HostConfig, readHostConfig } from "../config/host-config.ts";
 import { redact } from "../config/redact.ts";
 import { type Env, GROUPS_FILE, listClosures, type Settings, SETTINGS_FILE } from "../config/settings.ts";
-import { listHostedAgents, listLiveWorkers } from "../store/workers.ts";
+import { listHostedAgents, listLiveWorkers, type WorkerPresence } from "../store/workers.ts";
 import { checkAgents } from "./agents.ts";
-import { checkButtons } from "./buttons.ts";
 import { checkDatabase } from "./database.ts";
 import { type Check, error, type Finding, ok, orOk, warning } from "./finding.ts";
 import { checkGuards, listGatewayHooks } from "./guards.ts";
 import { checkHost } from "./host.ts";
-import { checkOutbox } from "./outbox.ts";
-import { checkWorkers, hasGateway } from "./workers.ts";
+import { checkOutbox, checkWorkers, hasGateway } from "./outbox.ts";
+
+/** Going without buttons is no fault, since the typed commands do as much. */
+export function checkButtons(settings: Settings, workers: WorkerPresence[]): Finding[] {
+  if (![...settings.boards.values()].some(({ escalationChannel }) => escalationChannel)) return [];
+  const obstacle = findButtonObstacle(settings, workers);
+  const message = obstacle
+    ? `Alerts carry no buttons, because ${obstacle.cause}. ${obstacle.fix ?? "Type the commands that they show."}`
+    : "Alerts carry buttons. OpenClaw must admit each operator in the escalation channel.";
+  return [ok("chat", message)];
+}
 
 const AGAIN = "Put that right, then run bulletin doctor again.";
 

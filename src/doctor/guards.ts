@@ -4,7 +4,7 @@ import type { Board, Context } from "../board/board.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
 import { type Env, type Guard, SETTINGS_FILE } from "../config/settings.ts";
-import { planReviews } from "../guards/plan-reviews.ts";
+import { planReviews } from "../guards/ask-board.ts";
 import type { Tx } from "../store/store.ts";
 import type { WorkerPresence } from "../store/workers.ts";
 import { checkAssistantHooks } from "./assistant-hooks.ts";

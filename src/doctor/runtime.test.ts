@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { settingsFrom } from "../../test/chat/settings.ts";
-import { checkRuntimes } from "./runtime.ts";
+import { settingsFrom } from "../../test/support/chat/settings.ts";
+import { checkRuntimes } from "./host.ts";
 
 const MODEL = "openai/gpt-5.4";
 const on = (id) => ({ agentRuntime: { id } });

@@ -69,7 +69,7 @@ async function reportTrial(id: string, seat: Seat, trySeat: TrySeat): Promise<Fi
 }
 
 async function checkCosts({ agents }: Settings): Promise<Finding[]> {
-  const { canKnowCost } = await import("../wakers/usage.ts");
+  const { canKnowCost } = await import("../agents/usage.ts");
   const findings: Finding[] = [];
   for (const [id, agent] of agents) {
     const isSeat = agent.kind === "model" || agent.kind === "assistant";

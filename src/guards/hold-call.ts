@@ -12,8 +12,8 @@ import { judgeCall } from "../core/held-call.ts";
 import { endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { writeToHeldAgent } from "../text/outcome.ts";
-import { readDetail } from "../views/detail.ts";
+import { writeToHeldAgent } from "../account/outcome.ts";
+import { readDetail } from "../account/views/detail.ts";
 import { findOrPost, useApprovals } from "./ask-board.ts";
 import { matchGuards, type ToolCall } from "./match.ts";
 

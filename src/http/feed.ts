@@ -5,7 +5,7 @@ import type { RecordedEvent } from "../core/events.ts";
 import { loadChangesAfter } from "../store/history.ts";
 import type { Tx } from "../store/store.ts";
 import { findBySeqs } from "../store/find-bulletins.ts";
-import { timeOf } from "../views/summary.ts";
+import { timeOf } from "../account/views/summary.ts";
 
 const PAGE = 200;
 

@@ -6,8 +6,7 @@ import type { Board } from "../board/board.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { latestChangeId } from "../store/history.ts";
 import { createApp } from "./app.ts";
-import { createSignIn } from "./dashboard-sign-in.ts";
-import { dashboardRoutes } from "./dashboard.ts";
+import { createSignIn, dashboardRoutes } from "./dashboard.ts";
 import { createHolds } from "./holds.ts";
 import type { Log } from "./log.ts";
 

@@ -6,7 +6,7 @@ import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { GRACE_MS, holdCall } from "../guards/hold-call.ts";
 import { matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
-import { listCallSecrets } from "../wakers/environment.ts";
+import { listCallSecrets } from "../agents/environment.ts";
 import { createHostBoard } from "./host/host-board.ts";
 import type {
   HostRuntime,

@@ -2,7 +2,7 @@ import { type Bulletin, revisionOf, type Round, type Vote } from "../core/bullet
 import { protocolOf } from "../core/protocols/index.ts";
 import { countedVotes, moreThanHalf } from "../core/tally.ts";
 import type { Change } from "../store/history.ts";
-import type { Stance } from "../views/record.ts";
+import type { Stance } from "../account/views/record.ts";
 import { Counters } from "./counters.ts";
 import { noPositions, sameStance } from "./rounds.ts";
 

@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { byline, gist } from "../account/quotes.ts";
 import { describeModels, describeMoves, describeTally } from "../account/record.ts";
-import { writeOutcome } from "../text/outcome.ts";
+import { writeOutcome } from "../account/outcome.ts";
 import type { Recorded } from "./markdown.ts";
 
 type Cell = string | number | boolean | null;

@@ -1,11 +1,30 @@
-import type { Actor, Bulletin } from "../core/bulletin.ts";
+import { type Actor, type Bulletin, textRevision } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
 import type { Change } from "../store/history.ts";
 import type { Counted } from "../store/load-statistics.ts";
 import { isTime, parseColumn } from "../store/shapes.ts";
 import { type AgentFigures, isAgentFigures, measureAgents } from "./agent-figures.ts";
-import { endedWithNoHuman, wasChangedByObjection } from "./endings.ts";
 import { listNamedVotes } from "./rounds.ts";
+
+/** It closed without ever escalating, and no operator acted on it between the post and the close. */
+export function endedWithNoHuman({ closure }: Bulletin, changes: Change[]): boolean {
+  // An imported ruling has no history.
+  if (!closure || closure.resolution === "manual") return false;
+  return !changes.some(
+    ({ actor, events }) =>
+      events.some(({ type }) => type === "escalated") ||
+      (actor?.kind === "operator" && !events.some(({ type }) => type === "posted")),
+  );
+}
+
+/** Its text was amended after an objection or a reservation. A sealed one is left out, or the count would reveal it. */
+function wasChangedByObjection(bulletin: Bulletin): boolean {
+  const amendedTo = textRevision(bulletin);
+  return bulletin.votes.some(
+    ({ position, revision, late, sealed }) =>
+      (position === "oppose" || position === "partial") && revision < amendedTo && !late && !sealed,
+  );
+}
 
 /**
  * What one bulletin adds to the statistics, apart from its wakes. It is a list because names would triple what is

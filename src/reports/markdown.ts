@@ -3,10 +3,10 @@ import { capitalize, paragraphs } from "../account/phrases.ts";
 import { type Quote, type Section, wholeText } from "../account/quotes.ts";
 import { listRecordFacts } from "../account/record.ts";
 import { isRestated } from "../account/review.ts";
-import { fence } from "../text/quote.ts";
-import { nameAttachment } from "../views/attachments.ts";
-import type { DecisionRecord } from "../views/record.ts";
-import type { Detail } from "../views/schemas.ts";
+import { fence } from "../account/fence.ts";
+import { nameAttachment } from "../account/views/attachments.ts";
+import type { DecisionRecord } from "../account/views/record.ts";
+import type { Detail } from "../account/views/schemas.ts";
 
 export type Recorded = Detail & { record: DecisionRecord };
 

@@ -1,3 +1,8 @@
+import type { Texts } from "../account/views/detail.ts";
+import type { DecisionRecord, Move, RoundTally } from "../account/views/record.ts";
+import type { Detail } from "../account/views/schemas.ts";
+import { timeOf, viewAttachments } from "../account/views/summary.ts";
+import { addUpBill, withWakeModels } from "../account/views/wake.ts";
 import { describeSharedModel } from "../account/votes.ts";
 import { type Actor, type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
@@ -5,12 +10,6 @@ import { byStage } from "../core/standing.ts";
 import { countedVotes } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
 import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
-import { addUpBill } from "../views/bill.ts";
-import type { Texts } from "../views/detail.ts";
-import type { DecisionRecord, Move, RoundTally } from "../views/record.ts";
-import type { Detail } from "../views/schemas.ts";
-import { timeOf, viewAttachments } from "../views/summary.ts";
-import { withWakeModels } from "../views/wake.ts";
 import { Counters } from "./counters.ts";
 import { namedIn, noPositions, sameStance, stanceOf } from "./rounds.ts";
 

@@ -1,6 +1,6 @@
 import type { Actor, Bulletin, Position, Vote } from "../core/bulletin.ts";
 import { type Sight, sightOf } from "../core/visibility.ts";
-import type { Stance } from "../views/record.ts";
+import type { Stance } from "../account/views/record.ts";
 
 export const sameStance = (a: Stance, b: Stance): boolean =>
   a.position === b.position && a.choice === b.choice;

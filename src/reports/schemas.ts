@@ -1,6 +1,6 @@
 import { type Static, Type } from "typebox";
-import { BillSchema, Count, positions } from "../views/record.ts";
-import { Nullable } from "../views/schemas.ts";
+import { BillSchema, Count, positions } from "../account/views/record.ts";
+import { Nullable } from "../account/views/schemas.ts";
 
 const bill = BillSchema.properties;
 const Counts = Type.Record(Type.String(), Count);

@@ -5,7 +5,7 @@ import type { Env } from "../config/settings.ts";
 import { pruneChore } from "../delivery/chores.ts";
 import { type RunningWorker, runWorker } from "../delivery/run-worker.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
-import { outsideWakers } from "../wakers/outside.ts";
+import { outsideWakers } from "../agents/outside.ts";
 
 /** Runs deadlines, and all the deliveries that need no gateway. */
 export const runDeliveries = (

@@ -2,7 +2,18 @@ import { sql } from "kysely";
 import { BulletinError } from "../common/errors.ts";
 import { createBoard } from "./migrations/001-board.ts";
 import { addHearing } from "./migrations/002-hearing.ts";
-import type { Tx } from "./store.ts";
+import type { Store, Tx } from "./store.ts";
+
+/** Another machine may upgrade the database under a running process, which must then stop writing to it. */
+export const guardFormat = (store: Store): Store => ({
+  ...store,
+  write: (work) =>
+    store.write(async (tx) => {
+      const newer = tx.db.selectFrom("migrations").select("version").where("version", ">", FORMAT_VERSION);
+      if (await newer.executeTakeFirst()) await readFormatVersion(tx);
+      return work(tx);
+    }),
+});
 
 /** Append only: a released migration never changes. */
 const MIGRATIONS: ((tx: Tx) => Promise<void>)[] = [createBoard, addHearing];

@@ -3,8 +3,7 @@ import { App } from "./app.tsx";
 import { Field, Form, textOf } from "./parts/form.tsx";
 import { Logo } from "./parts/icon.tsx";
 import { hrefOf, useRoute } from "./route.ts";
-import { redeem, serverApi } from "./server-api.ts";
-import { forgetToken, keepToken, readToken } from "./token.ts";
+import { forgetToken, keepToken, readToken, redeem, serverApi } from "./server-api.ts";
 
 const REFUSALS: Record<string, string> = {
   unauthorized: "That token is unknown, expired or revoked. Make another with the command above.",

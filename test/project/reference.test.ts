@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { operations, TOOLS } from "../../src/board/operations/index.ts";
 import { FullBulletinSchema } from "../../src/board/operations/results.ts";
 import { ERROR_CODES } from "../../src/common/error-codes.ts";
-import { AnswerSchema, ConditionSchema, SummarySchema } from "../../src/views/schemas.ts";
+import { AnswerSchema, ConditionSchema, SummarySchema } from "../../src/account/views/schemas.ts";
 import { commandsOfProgram } from "./definitions.ts";
 
 const MARKER = "<!-- The rest is generated from the definitions: npm run docs -->\n";

@@ -29,7 +29,7 @@ export const BUGS = [
   {
     name: "a draft inside think tags is taken for the answer",
     seed: 88,
-    file: "wakers/read-answer.ts",
+    file: "agents/replies/read-answer.ts",
     find: `here.filter(({ draft }) => draft === "no")`,
     put: "here",
     only: "promise",
@@ -37,7 +37,7 @@ export const BUGS = [
   {
     name: "an approval quoted from the bulletin is taken for the answer",
     seed: 404,
-    file: "wakers/read-answer.ts",
+    file: "agents/replies/read-answer.ts",
     find: "!isQuoted(node)",
     put: "true",
     only: "promise",
@@ -45,7 +45,7 @@ export const BUGS = [
   {
     name: "an objection printed before a hang or exit 1 is dropped",
     seed: 134,
-    file: "wakers/read-answer.ts",
+    file: "agents/replies/read-answer.ts",
     find: "if (final.some(isNo))",
     put: "if (!failed && final.some(isNo))",
   },
@@ -185,7 +185,7 @@ export const BUGS = [
   {
     name: "a thread that is behind sends the newest change first",
     seed: 2,
-    file: "chat/threads/next-parts.ts",
+    file: "chat/threads/write-thread.ts",
     find: "unsent.slice(0, 1)",
     put: "unsent.slice(0, 2).toReversed()",
   },

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { readBriefing } from "../../src/board/read/agenda.ts";
-import { appendNotices } from "../../src/text/agenda.ts";
-import { createNoticeCarrier } from "../../src/wakers/carry-notices.ts";
-import { chatRig, ownOf, quotedOf } from "../chat/rig.ts";
-import { startHostChannel } from "../chat/stand-ins/host.ts";
+import { appendNotices } from "../../src/account/agenda.ts";
+import { createNoticeCarrier } from "../../src/agents/carry-notices.ts";
+import { chatRig, ownOf, quotedOf } from "../support/chat/rig.ts";
+import { startHostChannel } from "../support/chat/host.ts";
 import { DAY, testBoard } from "../support/board.ts";
 
 async function approveWithConditions(world, more = {}) {

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { chatCouriers } from "../../src/chat/couriers.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
-import { startHostChannel } from "../chat/stand-ins/host.ts";
+import { startHostChannel } from "../support/chat/host.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
 import { STORIES } from "./stories.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
-import { chatRig, ownOf, quotedOf } from "../chat/rig.ts";
-import { startHostChannel } from "../chat/stand-ins/host.ts";
+import { chatRig, ownOf, quotedOf } from "../support/chat/rig.ts";
+import { startHostChannel } from "../support/chat/host.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
 import { STORIES } from "./stories.ts";

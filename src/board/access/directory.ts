@@ -3,7 +3,7 @@ import { expandNames } from "../../config/groups.ts";
 import type { Boards } from "../../store/find-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadHostedAgents } from "../../store/workers.ts";
-import type { Directory } from "../../text/directory.ts";
+import type { Directory } from "../../account/directory.ts";
 import type { Context } from "../board.ts";
 import { loadKnownAgents } from "./agents.ts";
 

@@ -6,8 +6,8 @@ import { BulletinError } from "../../common/errors.ts";
 import { type Boards, findByIdOrTail, findByIds } from "../../store/find-bulletins.ts";
 import { type Damaged, loadReadable } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import type { Summary } from "../../views/schemas.ts";
-import { summaryOf } from "../../views/summary.ts";
+import type { Summary } from "../../account/views/schemas.ts";
+import { summaryOf } from "../../account/views/summary.ts";
 import { loadKnownAgents } from "./agents.ts";
 import type { Board, Context } from "../board.ts";
 

@@ -1,10 +1,13 @@
-import { inline, paragraphs, sentences } from "../../account/phrases.ts";
+import { fence, pointToAttachments } from "../../account/fence.ts";
+import { writeOutcome } from "../../account/outcome.ts";
+import { inline, listNames, paragraphs, sentences } from "../../account/phrases.ts";
+import { nameActor } from "../../account/quotes.ts";
 import { describeState, hasOutcome } from "../../account/state.ts";
-import { requireBulletin, visibleBoards } from "../access/visibility.ts";
-import type { Context } from "../board.ts";
+import { readDetail } from "../../account/views/detail.ts";
+import { summaryOf } from "../../account/views/summary.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
+import { type Bulletin, listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
 import { type Command, decide } from "../../core/decide.ts";
 import type { Refusal } from "../../core/decision.ts";
 import { effectsOf } from "../../core/effects.ts";
@@ -12,15 +15,42 @@ import type { BulletinEvent } from "../../core/events.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import { pointToAttachments } from "../../text/attachments.ts";
-import { writeOutcome } from "../../text/outcome.ts";
-import { fence } from "../../text/quote.ts";
-import { readDetail } from "../../views/detail.ts";
-import { summaryOf } from "../../views/summary.ts";
+import { requireBulletin, visibleBoards } from "../access/visibility.ts";
+import type { Context } from "../board.ts";
 import { commit } from "./commit.ts";
 import { lockAndSettle } from "./settle.ts";
-import { describeUnchanged } from "./unchanged.ts";
 import { describeUnwoken } from "./unwoken.ts";
+
+const NOTE_NOT_KEPT = "Your note was not kept.";
+
+function explain(bulletin: Bulletin, command: Command): string {
+  switch (command.type) {
+    case "amend":
+      return sentences(
+        `the text is the same as revision ${revisionOf(bulletin)}.`,
+        command.text.note && NOTE_NOT_KEPT,
+      );
+    case "subscribe":
+      return `the roster or the poster already covers ${listNames(command.agentIds) || "everyone named"}.`;
+    case "withdraw": {
+      const { by, note } = bulletin.closure ?? {};
+      return sentences(
+        `it was already withdrawn${by ? ` by ${nameActor(by)}` : ""}.`,
+        command.note && command.note !== note && NOTE_NOT_KEPT,
+      );
+    }
+    case "fulfill": {
+      const isKept = bulletin.conditions.some(({ fulfilled }) => fulfilled?.note === command.note);
+      return sentences("that condition was already fulfilled.", !isKept && NOTE_NOT_KEPT);
+    }
+    default:
+      return "that was already done.";
+  }
+}
+
+/** Why a command that the rules allowed had no effect. */
+const describeUnchanged = (bulletin: Bulletin, command: Command): string =>
+  `Nothing changed: ${explain(bulletin, command)}`;
 
 const OUTCOME_ROOM = 8000;
 const NEEDS_CURRENT_TEXT = new Set<ErrorCode>(["revision_required", "revision_outdated", "unknown_revision"]);

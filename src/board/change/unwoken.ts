@@ -5,7 +5,7 @@ import type { Stored } from "../../store/load-bulletins.ts";
 import { loadOrigin } from "../../store/origins.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
-import { describeHeld } from "../../text/posted.ts";
+import { describeHeld } from "../../account/posted.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import type { Context } from "../board.ts";
 

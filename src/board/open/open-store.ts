@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { Settings } from "../../config/settings.ts";
-import { guardFormat } from "../../store/guard-format.ts";
-import { applyMigrations, FORMAT_VERSION, readFormatVersion } from "../../store/migrate.ts";
+import { applyMigrations, FORMAT_VERSION, guardFormat, readFormatVersion } from "../../store/migrate.ts";
 import { openSqlite } from "../../store/sqlite/open.ts";
 import type { Clock, Store, Tx } from "../../store/store.ts";
 

@@ -9,8 +9,8 @@ import { BulletinError } from "../../common/errors.ts";
 import { type Bulletin, POSITIONS, type Round } from "../../core/bulletin.ts";
 import { countedVotes } from "../../core/tally.ts";
 import type { Tx } from "../../store/store.ts";
-import type { Summary } from "../../views/schemas.ts";
-import { summaryOf } from "../../views/summary.ts";
+import type { Summary } from "../../account/views/schemas.ts";
+import { summaryOf } from "../../account/views/summary.ts";
 import { bulletinId, MAX_BODY, MAX_NOTE, revision } from "./common-fields.ts";
 
 const fields = {

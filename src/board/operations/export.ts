@@ -1,13 +1,8 @@
+import { nameDamaged } from "../../account/directory.ts";
 import { plural } from "../../account/phrases.ts";
-import { requireBulletin, visibleBoards } from "../access/visibility.ts";
-import type { Context } from "../board.ts";
-import { forPrograms, line } from "../arguments/fields.ts";
-import { FILTERS, scopeOf } from "../arguments/filters.ts";
-import { defineOperation } from "../operation.ts";
-import { withRecordedText } from "../read/attachments.ts";
-import { readCursor } from "../read/paging.ts";
-import { readFullStored } from "../read/read-full.ts";
-import type { Exported } from "./results.ts";
+import { timeOf } from "../../account/views/summary.ts";
+import { wakeOf } from "../../account/views/wake.ts";
+import { computeStatistics } from "../../reports/statistics.ts";
 import { keysInScope } from "../../search/keys.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findDamaged } from "../../store/damage.ts";
@@ -16,9 +11,33 @@ import { loadChanges } from "../../store/history.ts";
 import { type Damaged, damageError, loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadWakes } from "../../store/wakes.ts";
-import { nameDamaged } from "../../text/damage.ts";
-import { timeOf } from "../../views/summary.ts";
-import { wakeOf } from "../../views/wake.ts";
+import { requireBulletin, visibleBoards } from "../access/visibility.ts";
+import { forPrograms, line } from "../arguments/fields.ts";
+import { FILTERS, scopeOf } from "../arguments/filters.ts";
+import type { Context } from "../board.ts";
+import { defineOperation } from "../operation.ts";
+import { readCursor } from "../read/paging.ts";
+import { readFullStored, withRecordedText } from "../read/read-full.ts";
+import type { Exported } from "./results.ts";
+
+export const stats = defineOperation({
+  description: "Outcomes by protocol, wakes, tokens and cost by day, and how each agent answers.",
+  access: "read",
+  fields: FILTERS,
+  resultSchema: async () => (await import("../../reports/schemas.ts")).StatisticsSchema,
+  async run(context, filters) {
+    const { damaged = [], ...statistics } = await computeStatistics(
+      context.board.store,
+      await scopeOf(context, filters),
+    );
+    const { posted, open, closed } = statistics.total;
+    const message = `${plural(posted, "bulletin")}: ${open} open, ${closed} closed.`;
+    return nameDamaged(
+      { message, ...statistics },
+      damaged.map((id) => ({ id })),
+    );
+  },
+});
 
 // A page ends at either of these, so that an export's memory does not depend on the board.
 const PAGE_BULLETINS = 50;

@@ -1,12 +1,10 @@
 import { critique, respond } from "./answer.ts";
-import { exportPage } from "./export.ts";
+import { exportPage, stats } from "./export.ts";
 import { list } from "./list.ts";
-import { retry, rule, unsubscribe } from "./operator-acts.ts";
+import { pause, resume, retry, rule, unsubscribe } from "./operator-acts.ts";
 import { outbox, resend } from "./outbox.ts";
 import { overview } from "./overview.ts";
-import { pause, resume } from "./pause.ts";
 import { post } from "./post.ts";
-import { stats } from "./stats.ts";
 import { timeline } from "./timeline.ts";
 import { update } from "./update.ts";
 import { wait } from "./wait.ts";

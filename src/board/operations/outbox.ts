@@ -12,7 +12,7 @@ import { readMark } from "../../store/marks.ts";
 import { countDeliveries, listDeliveries, type OutboxRow, resendDead } from "../../store/outbox/inspect.ts";
 import { PAUSED_MARK } from "../../store/wakes.ts";
 import { listLiveWorkers } from "../../store/workers.ts";
-import { timeOf } from "../../views/summary.ts";
+import { timeOf } from "../../account/views/summary.ts";
 import { MAX_LIMIT } from "./common-fields.ts";
 
 export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): DeliveryView => ({

@@ -1,12 +1,15 @@
 import { paragraphs } from "../../account/phrases.ts";
+import {
+  askedTooSentence,
+  describeHeld,
+  describePosted,
+  describeRepeat,
+  type Hearing,
+  REJECTED_BEFORE,
+} from "../../account/posted.ts";
 import { summaryLine } from "../../account/state.ts";
-import { canSee, readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
-import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
-import { findAskedBefore, findOperatorRejection } from "../change/asked-before.ts";
-import type { Context } from "../board.ts";
-import { draftPost, findRepeated, findUnapplied } from "../change/draft-post.ts";
-import { publish } from "../change/publish.ts";
-import { defineOperation } from "../operation.ts";
+import { summaryOf } from "../../account/views/summary.ts";
+import { readSilences } from "../../account/views/unheard.ts";
 import { findRejection } from "../../core/asked-before.ts";
 import { listAttached, revisionOf, textRevision } from "../../core/bulletin.ts";
 import { digestOf } from "../../core/decision.ts";
@@ -16,16 +19,12 @@ import { stepsOn } from "../../search/steps.ts";
 import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";
 import { loadBulletins, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import {
-  askedTooSentence,
-  describeHeld,
-  describePosted,
-  describeRepeat,
-  type Hearing,
-  REJECTED_BEFORE,
-} from "../../text/posted.ts";
-import { summaryOf } from "../../views/summary.ts";
-import { readSilences } from "../../views/unheard.ts";
+import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
+import { canSee, readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
+import type { Context } from "../board.ts";
+import { findAskedBefore, findOperatorRejection } from "../change/asked-before.ts";
+import { draftPost, findRepeated, findUnapplied, publish } from "../change/publish.ts";
+import { defineOperation } from "../operation.ts";
 import { type PostArguments, postFields } from "./post-fields.ts";
 
 const MOST_RELATED = 3;

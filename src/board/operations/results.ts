@@ -1,6 +1,6 @@
 import { type Static, Type } from "typebox";
 import { DamagedSchema } from "../../reports/schemas.ts";
-import { RecordSchema } from "../../views/record.ts";
+import { RecordSchema } from "../../account/views/record.ts";
 import {
   DetailSchema,
   Names,
@@ -9,7 +9,7 @@ import {
   SummarySchema,
   Time,
   UsageSchema,
-} from "../../views/schemas.ts";
+} from "../../account/views/schemas.ts";
 
 // What each `ok` result adds to `status` and `message`.
 

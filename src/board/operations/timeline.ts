@@ -7,8 +7,8 @@ import { loadChanges } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { listBulletinDeliveries } from "../../store/outbox/inspect.ts";
 import { loadWakes } from "../../store/wakes.ts";
-import { timeOf } from "../../views/summary.ts";
-import { wakeOf } from "../../views/wake.ts";
+import { timeOf } from "../../account/views/summary.ts";
+import { wakeOf } from "../../account/views/wake.ts";
 import { bulletinId } from "./common-fields.ts";
 import { deliveryOf } from "./outbox.ts";
 

@@ -1,16 +1,15 @@
-import { labelAttachment } from "../../core/label-attachment.ts";
+import { askedTooSentence } from "../../account/posted.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { listAttached, optionsOf } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
-import { BulletinError } from "../../common/errors.ts";
-import { textKey } from "../../core/text-key.ts";
+import { labelAttachment, textKey } from "../../core/text-key.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import { askedTooSentence } from "../../text/posted.ts";
-import { act, type Acted, reportAct } from "../change/act.ts";
 import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";
 import { type ArgumentsOf, missingArgument } from "../arguments/arguments.ts";
-import { findAskedBefore } from "../change/asked-before.ts";
 import type { Context } from "../board.ts";
+import { act, type Acted, reportAct } from "../change/act.ts";
+import { findAskedBefore } from "../change/asked-before.ts";
 import { defineOperation } from "../operation.ts";
 import { type ActionName, ACTIONS, updateFields } from "./act-fields.ts";
 

@@ -10,9 +10,9 @@ import {
 import { loadReadable } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { markRead } from "../../store/unread.ts";
-import { type Agenda, agendaText, REMINDER_ROOM } from "../../text/agenda.ts";
-import { readDetail } from "../../views/detail.ts";
-import type { Detail } from "../../views/schemas.ts";
+import { type Agenda, agendaText, REMINDER_ROOM } from "../../account/agenda.ts";
+import { readDetail } from "../../account/views/detail.ts";
+import type { Detail } from "../../account/views/schemas.ts";
 import { agentContext, visibleBoards } from "../access/visibility.ts";
 import type { Board, Context } from "../board.ts";
 import { findPage, type Paging, type Part } from "./paging.ts";

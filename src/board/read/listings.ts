@@ -1,6 +1,10 @@
 import { formatHeadline } from "../../account/account.ts";
+import { agendaText, decidedText, openBulletinsText } from "../../account/agenda.ts";
+import { countAgents, describeDamaged, type Directory, nameDamaged } from "../../account/directory.ts";
+import { pointToAttachments } from "../../account/fence.ts";
 import { paragraphs, plural, sentences } from "../../account/phrases.ts";
 import { answerTool, MOST_DECIDED } from "../../account/state.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 import { findDamaged } from "../../store/damage.ts";
 import type { Boards } from "../../store/find-bulletins.ts";
 import {
@@ -16,19 +20,13 @@ import {
 import { loadReadable } from "../../store/load-bulletins.ts";
 import type { Status } from "../../store/tables.ts";
 import { isUnread } from "../../store/unread.ts";
-import { agendaText, decidedText, openBulletinsText } from "../../text/agenda.ts";
-import { pointToAttachments } from "../../text/attachments.ts";
-import { describeDamaged, nameDamaged } from "../../text/damage.ts";
-import { countAgents, type Directory } from "../../text/directory.ts";
-import type { Summary } from "../../views/schemas.ts";
 import { readDirectory } from "../access/directory.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "../access/visibility.ts";
-import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
 import type { Context } from "../board.ts";
-import { withAttachedText } from "./attachments.ts";
-import { findPage, type Paging, type Part } from "./paging.ts";
-import { readFull } from "./read-full.ts";
 import type { FullBulletin } from "../operations/results.ts";
+import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
+import { findPage, type Paging, type Part } from "./paging.ts";
+import { readFull, withAttachedText } from "./read-full.ts";
 
 export interface Listing extends Partial<Directory> {
   message: string;

@@ -1,6 +1,6 @@
-import { writeBulletinPart } from "../../text/long-bulletin.ts";
-import { writeShortListing } from "../../text/long-listing.ts";
-import { fits, shorten, TOKEN_ROOM } from "../../text/token-room.ts";
+import { writeBulletinPart } from "../../account/long-bulletin.ts";
+import { writeShortListing } from "../../account/long-listing.ts";
+import { fits, shorten, TOKEN_ROOM } from "../../account/token-room.ts";
 import { readArguments } from "../arguments/arguments.ts";
 import type { Listing } from "./listings.ts";
 import type { Result } from "../operation.ts";

@@ -1,12 +1,27 @@
+import { writeOutcome } from "../../account/outcome.ts";
+import { detailOf, loadTexts } from "../../account/views/detail.ts";
+import { readSilences } from "../../account/views/unheard.ts";
 import { buildDecisionRecord } from "../../reports/record.ts";
+import { loadAttachments } from "../../store/attachments.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import { writeOutcome } from "../../text/outcome.ts";
-import { detailOf, loadTexts } from "../../views/detail.ts";
-import { readSilences } from "../../views/unheard.ts";
 import type { Context } from "../board.ts";
 import type { FullBulletin } from "../operations/results.ts";
+
+/** With the text of its present attachments. */
+export const withAttachedText = async (tx: Tx, seq: number, full: FullBulletin): Promise<FullBulletin> => ({
+  ...full,
+  attachments: await loadAttachments(tx, seq, full.attachments),
+});
+
+/** With the text of every revision's attachments, in its record. */
+export async function withRecordedText(tx: Tx, seq: number, full: FullBulletin): Promise<FullBulletin> {
+  const revisions: FullBulletin["record"]["revisions"] = [];
+  for (const each of full.record.revisions)
+    revisions.push({ ...each, attachments: await loadAttachments(tx, seq, each.attachments) });
+  return { ...full, record: { ...full.record, revisions } };
+}
 
 export async function readFullStored(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
   const texts = await loadTexts(tx, stored.seq);

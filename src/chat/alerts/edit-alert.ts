@@ -7,8 +7,7 @@ import { describeEnding } from "../content/ending.ts";
 import { line, type Message } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
 import { type AlertJob, splitWithButtons } from "./send-alert.ts";
-import { sendPart } from "./send-part.ts";
-import { listShownAlerts, readSeen, type ShownAlert } from "./shown.ts";
+import { listShownAlerts, readSeen, sendPart, type ShownAlert } from "./shown.ts";
 import { threadUrl, writeWaitingAlert } from "./write-alert.ts";
 
 function listChangesSince({ alert }: ShownAlert, changes: Change[]): Change[] {

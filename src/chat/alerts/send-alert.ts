@@ -1,18 +1,17 @@
 import type { Lease } from "../../delivery/courier.ts";
 import { latestChangeId } from "../../store/history.ts";
-import { enqueueAlertEdit, saveShownAlert } from "../../store/shown-alerts.ts";
-import { sendPart } from "./send-part.ts";
-import type { ShownAlert } from "./shown.ts";
-import { makeLaneDue } from "../../store/outbox/lanes.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
+import { makeLaneDue } from "../../store/outbox/lanes.ts";
+import { enqueueAlertEdit, saveShownAlert } from "../../store/shown-alerts.ts";
 import type { Store, Tx } from "../../store/store.ts";
-import { linkBlocks } from "../content/alerts.ts";
 import { ChatError, failedAs } from "../connect/failure.ts";
-import { loadThreadProgress } from "../threads/progress.ts";
-import { type Alert, threadUrl } from "./write-alert.ts";
-import type { Message } from "../format/message.ts";
 import type { Sender } from "../connect/sender.ts";
+import { linkBlocks } from "../content/alerts.ts";
+import type { Message } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
+import { loadThreadProgress } from "../threads/progress.ts";
+import { sendPart, type ShownAlert } from "./shown.ts";
+import { type Alert, threadUrl } from "./write-alert.ts";
 
 /** How long an alert waits for its thread's link. It is short, so that a failing thread cannot delay alerts. */
 const LINK_PATIENCE_MS = 3000;

@@ -1,14 +1,30 @@
+import { readDetail } from "../../account/views/detail.ts";
 import { isRecord } from "../../config/read-file.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { parseColumn } from "../../store/shapes.ts";
 import { loadShownAlerts } from "../../store/shown-alerts.ts";
 import type { Tx } from "../../store/store.ts";
-import { readDetail } from "../../views/detail.ts";
 import type { Seen } from "../buttons/offer.ts";
+import { sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Alert } from "../content/alerts.ts";
-import type { Button } from "../format/message.ts";
+import type { Button, Message } from "../format/message.ts";
 import { CHAT_READER } from "../threads/past.ts";
+
+/**
+ * Sends one part of an alert, and notes in `alert` if the platform refused some of its text.
+ * The parts after that lose their buttons, since nobody should rule on text unseen.
+ */
+export function sendPart<Sent>(
+  alert: { incomplete: boolean },
+  part: Message,
+  send: (message: Message) => Promise<Sent>,
+): Promise<Sent> {
+  return sendOrExplain(part, (version) => {
+    alert.incomplete ||= version !== part;
+    return send(alert.incomplete ? { title: version.title, blocks: version.blocks } : version);
+  });
+}
 
 /** An alert that asks for a decision, as it stands in the channel. */
 export interface ShownAlert {

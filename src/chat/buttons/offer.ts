@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { listNextSteps, type Step } from "../../account/next-steps.ts";
 import { clip } from "../../common/clip.ts";
-import type { Detail } from "../../views/schemas.ts";
+import type { Detail } from "../../account/views/schemas.ts";
 import { type Button, BUTTON_NAMESPACE, oneLine } from "../format/message.ts";
 
 /** Slack's limit is 75, and Discord's 80. */

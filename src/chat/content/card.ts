@@ -1,6 +1,6 @@
 import { capitalize, listNames } from "../../account/phrases.ts";
 import { describeTurnout, joinFacts, labelState, listFacts, waitEndsAt } from "../../account/state.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 import { line, type Message } from "../format/message.ts";
 import { formatHeading, formatTime, stateIcon, tallyLine } from "./phrases.ts";
 

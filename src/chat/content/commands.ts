@@ -1,5 +1,5 @@
 import { formatCommand, listNextSteps } from "../../account/next-steps.ts";
-import type { Detail } from "../../views/schemas.ts";
+import type { Detail } from "../../account/views/schemas.ts";
 import { type Block, command, label } from "../format/message.ts";
 
 /** An operator will paste this, so an option that could end its quotes or add a flag is named by number. */

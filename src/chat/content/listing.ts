@@ -1,7 +1,7 @@
 import { giveAccount } from "../../account/account.ts";
 import { capitalize, plural } from "../../account/phrases.ts";
 import { hasOutcome, joinFacts, labelDecision, titleDecided } from "../../account/state.ts";
-import type { Detail, Summary } from "../../views/schemas.ts";
+import type { Detail, Summary } from "../../account/views/schemas.ts";
 import { command, label, line, type Message } from "../format/message.ts";
 import { linkBlocks, questionBlocks } from "./alerts.ts";
 import { stateLine } from "./card.ts";

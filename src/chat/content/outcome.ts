@@ -3,7 +3,7 @@ import { fitSections } from "../../account/budget.ts";
 import type { Entry } from "../../account/entries.ts";
 import { listNames, plural } from "../../account/phrases.ts";
 import type { Section } from "../../account/quotes.ts";
-import type { Detail } from "../../views/schemas.ts";
+import type { Detail } from "../../account/views/schemas.ts";
 import { type Block, label, line, type Message, quote } from "../format/message.ts";
 import { showCommand } from "./commands.ts";
 import { ICONS, stateIcon } from "./phrases.ts";

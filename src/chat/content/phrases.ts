@@ -1,6 +1,6 @@
 import { positionTone } from "../../account/quotes.ts";
 import { labelState, type Tone } from "../../account/state.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 
 export const ICONS: Record<Tone, string> = { good: "✅", warn: "🟡", bad: "⛔", active: "⏳", plain: "⚪" };
 

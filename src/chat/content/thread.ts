@@ -1,11 +1,35 @@
 import { giveAccount } from "../../account/account.ts";
 import { type Sources, writeEntry } from "../../account/entries.ts";
+import { clip } from "../../common/clip.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { RecordedEvent } from "../../core/events.ts";
-import { line, type Message } from "../format/message.ts";
+import { label, line, type Message, oneLine } from "../format/message.ts";
+import { type Format, split } from "../format/split.ts";
 import { settlingCommands } from "./commands.ts";
 import { outcomeMessage, quoteBlocks } from "./outcome.ts";
 import { formatTime, ICONS } from "./phrases.ts";
+
+const HEADING_LIMIT = 340;
+
+/** Where there are no threads: every part starts with `heading`, and short messages share one part. */
+export function flatten(heading: string, messages: Message[], format: Format): Message[] {
+  const title = clip(oneLine(heading), HEADING_LIMIT);
+  const headed = (message: Message): Message => ({
+    title,
+    blocks: [label(message.title), ...message.blocks],
+  });
+  const parts: Message[] = [];
+  for (const message of messages) {
+    for (const piece of split(message, { ...format, render: (part) => format.render(headed(part)) })) {
+      const { blocks } = headed(piece);
+      const last = parts.at(-1);
+      const joined = last && { title, blocks: [...last.blocks, line(""), ...blocks] };
+      if (joined && format.render(joined).length <= format.limit) parts[parts.length - 1] = joined;
+      else parts.push({ title, blocks });
+    }
+  }
+  return parts;
+}
 
 /** The answers stand in full just above, so an outcome in the thread needs only to recall them. */
 const OUTCOME_ROOM = 2400;

@@ -4,8 +4,8 @@ import { evolve } from "../../core/evolve.ts";
 
 import { protocolOf } from "../../core/protocols/index.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
-import { detailOf, type Texts } from "../../views/detail.ts";
-import type { Detail } from "../../views/schemas.ts";
+import { detailOf, type Texts } from "../../account/views/detail.ts";
+import type { Detail } from "../../account/views/schemas.ts";
 
 /** Operators and the chat thread see everything. */
 export const CHAT_READER = { kind: "operator", id: "chat" } as const;

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { describeStance } from "../../account/quotes.ts";
 import { requireBulletin } from "../../board/access/visibility.ts";
 import { MAX_TOPIC } from "../../board/operations/common-fields.ts";
 import { postFields } from "../../board/operations/post-fields.ts";
@@ -6,17 +7,32 @@ import type { FullBulletin } from "../../board/operations/results.ts";
 import { clip } from "../../common/clip.ts";
 import { BulletinError } from "../../common/errors.ts";
 import type { Attachment } from "../../core/attachments.ts";
+import { keyOf } from "../../core/bulletin.ts";
 import { loadOrigin, type Origin, saveOrigin, type Sources } from "../../store/origins.ts";
-import { findGated, formatInvocation, gate, listOwnAgents, readPatience } from "../gate.ts";
 import { readTerms, type Terms } from "../gate-terms.ts";
+import { findGated, formatInvocation, gate, listOwnAgents, readPatience } from "../gate.ts";
 import { EXIT, usageError } from "../program.ts";
 import { oneLine, shellWord } from "../render/words.ts";
 import type { Extras, Session } from "../session.ts";
 import { checkSeats, chooseSeats } from "./choose-seats.ts";
 import { findRepository } from "./git.ts";
 import { gatherMaterial, hasSources, refuseKeys } from "./material.ts";
-import { watchSeats } from "./progress.ts";
 import { addSeats } from "./seated-board.ts";
+
+/** Gives a function that tells of each new answer once. A reader's view holds none that is sealed from it. */
+function watchSeats(first: FullBulletin, note: (text: string) => void) {
+  const startMs = performance.now();
+  const told = new Set([...first.responses, ...first.critiques].map(keyOf));
+  return ({ responses, critiques }: FullBulletin): void => {
+    for (const answer of [...responses, ...critiques]) {
+      // An answer with no time is under an alias, and would be told again under its name.
+      if (told.has(keyOf(answer)) || answer.timestamp === null) continue;
+      told.add(keyOf(answer));
+      const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
+      note(`  ${answer.agentId} answered after ${seconds}s: ${oneLine(describeStance(answer))}`);
+    }
+  };
+}
 
 export interface AskFlags {
   with?: string[];

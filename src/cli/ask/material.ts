@@ -4,7 +4,7 @@ import { BulletinError } from "../../common/errors.ts";
 import { looksLikeKey, PROVIDERS } from "../../config/seats.ts";
 import type { Attachment } from "../../core/attachments.ts";
 import type { Sources } from "../../store/origins.ts";
-import { listSecrets } from "../../wakers/environment.ts";
+import { listSecrets } from "../../agents/environment.ts";
 import { readAttachments } from "../read-attachments.ts";
 import type { Session } from "../session.ts";
 import { describeUntracked, readDiff } from "./read-diff.ts";

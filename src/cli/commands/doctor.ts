@@ -3,7 +3,7 @@ import { interruptibly } from "../interrupt.ts";
 import { type AddCommands, EXIT } from "../program.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";
-import type { Paint } from "../terminal.ts";
+import type { Paint } from "../../common/terminal.ts";
 import type { Finding } from "../../doctor/finding.ts";
 
 const COLOUR = { ok: "green", warning: "yellow", error: "red" } as const;
@@ -17,7 +17,7 @@ async function examineSeats({ board, io: { env } }: Session, tries: boolean): Pr
   const { checkSeats } = await import("../../doctor/seats.ts");
   const settings = board.settings();
   if (!tries) return checkSeats(settings, board.home, env);
-  const { trySeat } = await import("../../wakers/consult.ts");
+  const { trySeat } = await import("../../agents/consult.ts");
   return interruptibly((signal) =>
     checkSeats(settings, board.home, env, (id, seat) => trySeat(settings, id, seat, env, signal)),
   );

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { paragraphs } from "../../account/phrases.ts";
 import type { AddCommands } from "../program.ts";
 import type { Session } from "../session.ts";
-import type { Io } from "../terminal.ts";
+import type { Io } from "../../common/terminal.ts";
 import { findStateDir } from "../../config/home.ts";
 import { readHostConfig } from "../../config/host-config.ts";
 import { choose, type InitFlags, writeSettingsFiles } from "../../config/init.ts";

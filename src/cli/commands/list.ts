@@ -1,12 +1,11 @@
 import { quoteUnreadable } from "../../account/quotes.ts";
 import { asCommand } from "../../board/operations/commands.ts";
+import { cleanAll } from "../../common/terminal.ts";
 import { declareCommand } from "../declare-command.ts";
 import { readFullBulletin } from "../gate.ts";
 import type { AddCommands } from "../program.ts";
 import { renderBulletin } from "../render/bulletin.ts";
-import { renderDirectory } from "../render/directory.ts";
-import { renderListing } from "../render/listing.ts";
-import { cleanAll } from "../terminal.ts";
+import { renderDirectory, renderListing } from "../render/listing.ts";
 
 export const addList: AddCommands = (program, action) => {
   const { command, read } = declareCommand(program, "list", asCommand("list"));

@@ -6,7 +6,7 @@ import { addPlainCommands } from "./acts.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine, quoted, relativeTime } from "../render/words.ts";
 import type { Ok } from "../session.ts";
-import type { Paint } from "../terminal.ts";
+import type { Paint } from "../../common/terminal.ts";
 
 function renderDelivery(delivery: DeliveryView, paint: Paint): string {
   const { id, kind, recipient, bulletinId, createdAt, attempts, error } = delivery;

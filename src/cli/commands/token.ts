@@ -7,7 +7,7 @@ import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
 import { nearest } from "../../config/nearest.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { createToken, listTokens, revokeToken, type TokenRecord } from "../../store/tokens.ts";
-import { timeOf } from "../../views/summary.ts";
+import { timeOf } from "../../account/views/summary.ts";
 
 interface Flags {
   agent?: string;

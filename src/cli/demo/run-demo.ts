@@ -4,7 +4,7 @@ import { positionTone } from "../../account/quotes.ts";
 import type { Board } from "../../board/board.ts";
 import { quoted, renderQuote, TONE_STYLES } from "../render/words.ts";
 import type { Session } from "../session.ts";
-import type { Paint } from "../terminal.ts";
+import type { Paint } from "../../common/terminal.ts";
 import { couriersFor } from "../../delivery/waker-couriers.ts";
 import type { Waker } from "../../delivery/waker.ts";
 import { createWorker } from "../../delivery/worker.ts";

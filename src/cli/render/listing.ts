@@ -1,13 +1,28 @@
+import { describeDamaged, UNREACHABLE } from "../../account/directory.ts";
 import { paragraphs } from "../../account/phrases.ts";
 import { quoteConditions } from "../../account/quotes.ts";
 import { labelDecision, labelState, titleDecided } from "../../account/state.ts";
-import type { Listing } from "../../board/read/listings.ts";
+import { listAttachments } from "../../account/views/attachments.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 import type { FullBulletin, Hit } from "../../board/operations/results.ts";
-import type { Paint } from "../terminal.ts";
-import { describeDamaged } from "../../text/damage.ts";
-import { listAttachments } from "../../views/attachments.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Listing } from "../../board/read/listings.ts";
+import type { Paint } from "../../common/terminal.ts";
 import { oneLine, quoted, relativeTime, renderQuote, TONE_STYLES } from "./words.ts";
+
+export function renderDirectory({ message, agents = [], groups = {} }: Listing, paint: Paint): string {
+  const width = Math.max(0, ...agents.map(({ id }) => id.length));
+  const rows = agents.map(({ id, about, reachable }) =>
+    [id.padEnd(width), about, !reachable && paint("dim", `(${UNREACHABLE})`)]
+      .filter(Boolean)
+      .join("  ")
+      .trimEnd(),
+  );
+  const teams = Object.entries(groups).map(([name, ids]) => `  ${oneLine(name)}: ${ids.join(", ")}`);
+  return paragraphs(
+    rows.join("\n") || message,
+    teams.length > 0 && [paint("bold", "Groups"), ...teams].join("\n"),
+  );
+}
 
 function stateLabel(summary: Summary): string {
   const { subscribers, pending, waitingOn } = summary;

@@ -1,10 +1,10 @@
 import { formatCost, formatTokens } from "../../account/bill.ts";
 import { formatNumber, paragraphs } from "../../account/phrases.ts";
 import { formatSpan } from "../../account/record.ts";
-import type { Paint } from "../terminal.ts";
+import type { Paint } from "../../common/terminal.ts";
 import { POSITIONS } from "../../core/bulletin.ts";
 import type { AgentStatistics, OutcomeStatistics, Statistics } from "../../reports/schemas.ts";
-import type { Bill } from "../../views/record.ts";
+import type { Bill } from "../../account/views/record.ts";
 import { oneLine } from "./words.ts";
 
 const DAYS_SHOWN = 14;

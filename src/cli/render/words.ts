@@ -1,8 +1,8 @@
 import { type Quote, wholeText } from "../../account/quotes.ts";
 import { roundSpan } from "../../account/record.ts";
 import { describeState, describeTurnout, type Tone } from "../../account/state.ts";
-import type { Paint, Style } from "../terminal.ts";
-import type { Detail } from "../../views/schemas.ts";
+import type { Paint, Style } from "../../common/terminal.ts";
+import type { Detail } from "../../account/views/schemas.ts";
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 

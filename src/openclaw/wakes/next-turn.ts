@@ -3,7 +3,7 @@ import { type Briefing, markNoticesSeen, readBriefing, readTurnAgenda } from "..
 import type { Board } from "../../board/board.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import type { Chore } from "../../delivery/courier.ts";
-import { type Agenda, agendaText, REMINDER_ROOM } from "../../text/agenda.ts";
+import { type Agenda, agendaText, REMINDER_ROOM } from "../../account/agenda.ts";
 import { mainSessionOf, missingHookSetting } from "../host/host-config.ts";
 import type { AgentEvent, PluginApi, TurnContext } from "../host/host.ts";
 import { digestOf } from "./wake-session.ts";

@@ -1,17 +1,68 @@
+import { promptFor } from "../../agents/command.ts";
+import { readReply, recordAnswer, unreadable } from "../../agents/replies/record-answer.ts";
 import type { Board } from "../../board/board.ts";
-import { hasWaker } from "../../config/outside-agents.ts";
 import { messageOf } from "../../common/errors.ts";
+import { hasWaker } from "../../config/outside-agents.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
 import { type Wake, WakeFailure, type Waker, type WakeReport } from "../../delivery/waker.ts";
-import { promptFor } from "../../wakers/command.ts";
 import { missingHookSetting } from "../host/host-config.ts";
+import type { HostRuntime, SessionMessage, SessionRef } from "../host/host.ts";
 import { deleteSession } from "./delete-sessions.ts";
+import { requireSubagent } from "./runs.ts";
 import { createTeller } from "./tell.ts";
-import { recordReply, refusesToNarrow } from "./toolless.ts";
-import { readWakeReport } from "./usage.ts";
 import type { WakeReply } from "./wake-route.ts";
-import { formatWakeLabel, formatSessionKey, type WakeSession } from "./wake-session.ts";
+import { formatSessionKey, formatWakeLabel, type WakeSession } from "./wake-session.ts";
 import { wakeTurn, type WakeWays } from "./wake-turn.ts";
+
+const RECENT_MESSAGES = 10;
+
+type Run = { runId: string; sessionKey: string };
+
+/**
+ * Codex, and command-line backends whose own tools are always on, refuse before any model call.
+ * The host gives the refusal no code.
+ */
+const refusesToNarrow = (error: string | undefined): boolean =>
+  error?.includes("cannot enforce before_prompt_build") ?? false;
+
+const joinText = ({ content = "" }: SessionMessage): string =>
+  typeof content === "string"
+    ? content
+    : content.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join("\n");
+
+/** The run's result cuts a long reply and marks it so. The transcript has it whole, but some runtimes write that late. */
+async function readLastReply(runtime: HostRuntime, { runId, sessionKey }: Run): Promise<string> {
+  const subagent = requireSubagent(runtime);
+  const text = (await subagent.waitForRun({ runId, timeoutMs: 1000 })).terminalReply?.text ?? "";
+  if (text !== "" && !text.endsWith("…")) return text;
+  const { messages } = await subagent.getSessionMessages({ sessionKey, limit: RECENT_MESSAGES });
+  const last = messages.findLast(({ role }) => role === "assistant");
+  return last ? joinText(last) : text;
+}
+
+/** Takes the answer from the last thing that the agent said, by the rules for a command's output. */
+async function recordReply(runtime: HostRuntime, board: Board, wake: Wake, run: Run): Promise<void> {
+  const output = { text: await readLastReply(runtime, run), errors: "", cut: false, failure: null };
+  const reading = readReply(wake, [], output);
+  if (reading.answer) await recordAnswer(board, wake, reading.answer, output);
+  else if (wake.bulletin.waitingOn !== "nobody") throw unreadable(board, reading.fault, output);
+}
+
+/** A wake has a session to itself, so the session's figures are the wake's. */
+function readWakeReport(runtime: HostRuntime, session: SessionRef): WakeReport {
+  const entry = runtime.agent.session.getSessionEntry(session);
+  if (!entry) return {};
+  const { modelProvider, model, inputTokens = 0, outputTokens, cacheRead = 0, cacheWrite = 0 } = entry;
+  return {
+    model: model && modelProvider ? `${modelProvider}/${model}` : model,
+    // The host counts cached input apart, and writes 0 where a provider reports nothing or a model has no price.
+    usage: {
+      inputTokens: inputTokens + cacheRead + cacheWrite || null,
+      outputTokens: outputTokens || null,
+      cost: entry.estimatedCostUsd || null,
+    },
+  };
+}
 
 /** As many as the host's `subagent` lane runs at once. */
 const CONCURRENCY = 8;

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { removeTemplate } from "./workspace-files.ts";
+import { removeTemplate } from "./focus.ts";
 
 const TEMPLATE =
   "# Workspace\n\nHello.\n\n## Memory\n\nTake notes.\n\n## Red lines\n\n- Ask first.\n\n## Tools\n\nUse them.\n";

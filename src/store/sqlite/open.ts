@@ -1,11 +1,51 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type CompiledQuery,
+  type DatabaseConnection,
+  DummyDriver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from "kysely";
 import type { Clock, Store, Tx, Work } from "../store.ts";
-import { queryBuilderFor } from "./dialect.ts";
+import type { Tables } from "../tables.ts";
 import { type Database, openDatabase } from "./driver.ts";
 import { explain, isBusy } from "./errors.ts";
 import { chooseJournal } from "./journal.ts";
+
+function connectionTo(database: Database): DatabaseConnection {
+  return {
+    async executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
+      const statement = database.prepare(sql);
+      const givesRows =
+        query.kind === "SelectQueryNode" ||
+        query.kind === "RawNode" ||
+        ("returning" in query && query.returning);
+      if (givesRows) return { rows: statement.all(...parameters) as Row[] };
+      return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
+    },
+    streamQuery() {
+      throw new Error("Read in pages: a stream would hold the only connection.");
+    },
+  };
+}
+
+/** Runs queries on one connection. The store begins and ends transactions itself. */
+function queryBuilderFor(database: Database): Kysely<Tables> {
+  const connection = connectionTo(database);
+  return new Kysely<Tables>({
+    dialect: {
+      createAdapter: () => new SqliteAdapter(),
+      createDriver: () => Object.assign(new DummyDriver(), { acquireConnection: async () => connection }),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  });
+}
 
 const BUSY_LIMIT_MS = 30_000;
 const MAX_BUSY_GAP_MS = 50;

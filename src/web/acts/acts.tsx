@@ -10,7 +10,7 @@ import {
   unsubscribeFields,
 } from "../../board/operations/act-fields.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
-import type { ConditionView } from "../../views/schemas.ts";
+import type { ConditionView } from "../../account/views/schemas.ts";
 import { DeclaredFields } from "../parts/declared-fields.tsx";
 import { Choice, Choices } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";

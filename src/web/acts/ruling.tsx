@@ -1,4 +1,4 @@
-import { describeBackers } from "../../account/backers.ts";
+import { describeBackers } from "../../account/votes.ts";
 import { listNames, plural } from "../../account/phrases.ts";
 import { ruleFields } from "../../board/operations/act-fields.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";

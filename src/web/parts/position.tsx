@@ -1,7 +1,7 @@
 import { capitalize } from "../../account/phrases.ts";
 import { labelState } from "../../account/state.ts";
 import { type Position, POSITIONS } from "../../core/bulletin.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 import { knownPosition, labelProtocol } from "../words.ts";
 import { Icon } from "./icon.tsx";
 

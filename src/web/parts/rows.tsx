@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { listNames } from "../../account/phrases.ts";
 import { listFacts } from "../../account/state.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 import { bulletinHref } from "../route.ts";
 import { Icon } from "./icon.tsx";
 import { StateBadge, Tally } from "./position.tsx";

@@ -2,7 +2,7 @@ import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { waitEndsAt } from "../../account/state.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
-import type { Summary } from "../../views/schemas.ts";
+import type { Summary } from "../../account/views/schemas.ts";
 import { spanOf } from "../words.ts";
 
 /** How far the server's clock is ahead of this device's. */

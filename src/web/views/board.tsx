@@ -4,7 +4,7 @@ import { labelResolution } from "../../account/state.ts";
 import { MAX_SEARCH } from "../../board/operations/common-fields.ts";
 import { RESOLUTIONS } from "../../core/bulletin.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
-import { describeDamaged } from "../../text/damage.ts";
+import { describeDamaged } from "../../account/directory.ts";
 import { useQuery } from "../live.ts";
 import { anyOf, Filter } from "../parts/form.tsx";
 import { Icon } from "../parts/icon.tsx";

@@ -1,6 +1,6 @@
 // The oracle. It knows what the agents truly think and nothing of deadlines, wakes or quorums, so it
 // can fault a rule on which the product and the model agree.
-import type { Detail } from "../../../src/views/schemas.ts";
+import type { Detail } from "../../../src/account/views/schemas.ts";
 import { lastStance, type Opinion, type Stage, trueOpinion } from "../actors/opinions.ts";
 import type { Protocol } from "../model/state.ts";
 import type { World } from "../world.ts";

@@ -1,5 +1,5 @@
 import type { FullBulletin } from "../../../src/board/operations/results.ts";
-import type { AnswerView, Detail } from "../../../src/views/schemas.ts";
+import type { AnswerView, Detail } from "../../../src/account/views/schemas.ts";
 import { mayMoveTo } from "../model/queue.ts";
 import * as rules from "../model/state.ts";
 import type { Answer, Model } from "../model/state.ts";

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { STANDING } from "../../../account/account.ts";
 import { describeStage, type Quote, type Section as Quotes } from "../../../account/quotes.ts";
 import { keyOf } from "../../../core/bulletin.ts";
-import type { AnswerView } from "../../../views/schemas.ts";
+import type { AnswerView } from "../../../account/views/schemas.ts";
 import { Markdown } from "../../parts/markdown.tsx";
 import { Agent, PositionBadge } from "../../parts/position.tsx";
 import { Section } from "../../parts/states.tsx";

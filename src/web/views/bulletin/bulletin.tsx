@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { type Account, giveAccount } from "../../../account/account.ts";
-import { countBackers } from "../../../account/backers.ts";
+import { countBackers } from "../../../account/votes.ts";
 import { capitalize } from "../../../account/phrases.ts";
 import type { Quote } from "../../../account/quotes.ts";
 import { listRecordFacts } from "../../../account/record.ts";

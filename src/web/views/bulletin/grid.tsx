@@ -1,5 +1,5 @@
 import { capitalize, plural } from "../../../account/phrases.ts";
-import type { AnswerView, Detail } from "../../../views/schemas.ts";
+import type { AnswerView, Detail } from "../../../account/views/schemas.ts";
 import { Icon } from "../../parts/icon.tsx";
 import { Agent, PositionBadge, Tally } from "../../parts/position.tsx";
 import { Section, useFirst } from "../../parts/states.tsx";

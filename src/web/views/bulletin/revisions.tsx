@@ -1,7 +1,7 @@
 import { diffWordsWithSpace } from "diff";
 import { useMemo, useState } from "preact/hooks";
-import { compareAttachments } from "../../../views/attachments.ts";
-import type { DecisionRecord } from "../../../views/record.ts";
+import { compareAttachments } from "../../../account/views/attachments.ts";
+import type { DecisionRecord } from "../../../account/views/record.ts";
 
 type Revision = DecisionRecord["revisions"][number];
 

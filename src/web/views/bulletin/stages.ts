@@ -1,6 +1,6 @@
 import { capitalize } from "../../../account/phrases.ts";
 import type { Round } from "../../../core/bulletin.ts";
-import type { AnswerView, Detail } from "../../../views/schemas.ts";
+import type { AnswerView, Detail } from "../../../account/views/schemas.ts";
 import { knownPosition } from "../../words.ts";
 
 /** One round on one revision. */

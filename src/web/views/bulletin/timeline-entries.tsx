@@ -8,7 +8,7 @@ import type { FullBulletin } from "../../../board/operations/results.ts";
 import { clip } from "../../../common/clip.ts";
 import { keyOf } from "../../../core/bulletin.ts";
 import { standingOf } from "../../../core/standing.ts";
-import type { AnswerView } from "../../../views/schemas.ts";
+import type { AnswerView } from "../../../account/views/schemas.ts";
 import type { Ok } from "../../api.ts";
 import { describeDelivery, spanOf } from "../../words.ts";
 import { RevisionDiff } from "./revisions.tsx";

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { explainState } from "../../../account/explain.ts";
 import { describeTurnout } from "../../../account/state.ts";
-import type { Summary } from "../../../views/schemas.ts";
+import type { Summary } from "../../../account/views/schemas.ts";
 import { type Ok, useConnection } from "../../api.ts";
 import { Icon } from "../../parts/icon.tsx";
 import { Markdown } from "../../parts/markdown.tsx";

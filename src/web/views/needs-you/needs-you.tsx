@@ -1,6 +1,6 @@
 import { formatDollars } from "../../../account/bill.ts";
 import { plural } from "../../../account/phrases.ts";
-import { describeDamaged } from "../../../text/damage.ts";
+import { describeDamaged } from "../../../account/directory.ts";
 import type { Ok } from "../../api.ts";
 import { ActButton } from "../../parts/form.tsx";
 import { Agent } from "../../parts/position.tsx";

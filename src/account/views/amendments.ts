@@ -1,0 +1,70 @@
+import { diffLines } from "diff";
+import { clip } from "../../common/clip.ts";
+import { type Bulletin, listAttached, MAX_AGENT_AMENDMENTS, optionsOf } from "../../core/bulletin.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
+import type { StoredRevision } from "../../store/load-bulletins.ts";
+import { compareAttachments } from "./attachments.ts";
+import type { AmendmentView } from "./schemas.ts";
+
+export interface Wording {
+  topic: string;
+  options: string[];
+  body: string;
+}
+
+/** Past this many changed lines a diff is slow to make and no easier to read than the new text. */
+const MAX_EDITS = 400;
+
+const mark = (sign: string, text: string): string[] =>
+  text
+    .trimEnd()
+    .split("\n")
+    .map((line) => `${sign} ${line}`);
+
+/** What an amendment removed (`-`) and added (`+`), by line. */
+function changesBetween(before: Wording, after: Wording): string {
+  const flatten = ({ topic, options, body }: Wording): string =>
+    [`Topic: ${topic}`, ...options.map((option) => `Option: ${option}`), `${body}\n`].join("\n");
+  const parts = diffLines(flatten(before), flatten(after), { maxEditLength: MAX_EDITS });
+  if (!parts) return "(Rewritten throughout.)";
+  return parts
+    .flatMap(({ added, removed, value }) => (added || removed ? mark(added ? "+" : "-", value) : []))
+    .join("\n");
+}
+
+const CHANGES_KEPT = 2000;
+
+/** The lines that the amendment which made `revision` removed and added. */
+export function describeChanges(bulletin: Bulletin, texts: StoredRevision[], revision: number): string {
+  const [before, after] = texts
+    .slice(revision - 2, revision)
+    .map((text) => ({ ...text, options: optionsOf(bulletin, text.revision) }));
+  if (!before || !after) return "";
+  const attached = compareAttachments(listAttached(bulletin, revision - 1), listAttached(bulletin, revision));
+  return [...attached, changesBetween(before, after)].filter(Boolean).join("\n");
+}
+
+/** It leaves out a revision that only put the same text again. */
+export function listAmendments(bulletin: Bulletin, texts: StoredRevision[]): AmendmentView[] {
+  // Comparing long texts is too slow for every read, and only an escalation quotes the result.
+  const compared = bulletin.escalation !== null && protocolOf(bulletin).posterAnswers;
+  return bulletin.revisions.flatMap(({ digest, by }, at, all) => {
+    if (at === 0 || digest === all[at - 1]?.digest) return [];
+    const changes = compared ? describeChanges(bulletin, texts, at + 1) : null;
+    return {
+      revision: at + 1,
+      by: by.id,
+      note: texts[at]?.note ?? null,
+      changes: changes && clip(changes, CHANGES_KEPT),
+    };
+  });
+}
+
+export function countAmendmentsLeft({ poster, revisions, heldCall }: Bulletin): number | null {
+  if (heldCall) return 0;
+  if (poster.kind === "operator") return null;
+  return Math.max(
+    0,
+    MAX_AGENT_AMENDMENTS - revisions.slice(1).filter(({ by }) => by.kind === "agent").length,
+  );
+}

@@ -1,0 +1,111 @@
+import { type Actor, type Bulletin, keyOf, revisionOf } from "../../core/bulletin.ts";
+import type { Silence } from "../../core/silence.ts";
+import { silentOf, tallyOf, withUnwithdrawn } from "../../core/tally.ts";
+import { type Seen, sightOf } from "../../core/visibility.ts";
+import {
+  loadAnswers,
+  loadRevisions,
+  type Stored,
+  type StoredAnswer,
+  type StoredRevision,
+} from "../../store/load-bulletins.ts";
+import type { Tx } from "../../store/store.ts";
+import { loadWakes, type StoredWake } from "../../store/wakes.ts";
+import { countAmendmentsLeft, listAmendments } from "./amendments.ts";
+import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
+import { summaryOf, timeOf } from "./summary.ts";
+import { describeSilences, readSilences } from "./unheard.ts";
+import { addUpBill, withWakeModels } from "./wake.ts";
+
+export interface Texts {
+  answers: StoredAnswer[];
+  revisions: StoredRevision[];
+  wakes: StoredWake[];
+}
+
+export const loadTexts = async (tx: Tx, seq: number): Promise<Texts> => ({
+  answers: await loadAnswers(tx, seq),
+  revisions: await loadRevisions(tx, seq),
+  wakes: await loadWakes(tx, seq),
+});
+
+const answerOf = ({ answer, name, aliased }: Seen<StoredAnswer>): AnswerView => ({
+  agentId: name,
+  round: answer.round,
+  position: answer.statedPosition,
+  body: answer.body,
+  reservations: answer.reservations,
+  timestamp: aliased ? null : timeOf(answer.atMs),
+  choice: answer.choice,
+  late: answer.late,
+  revision: answer.revision,
+  model: aliased ? null : answer.model,
+});
+
+function conditionsOf({ conditions }: Bulletin, answers: StoredAnswer[]): ConditionView[] {
+  const texts = new Map(answers.map((answer) => [keyOf(answer), answer.reservations ?? answer.body]));
+  return conditions.map(({ id, source, fulfilled }) => ({
+    id,
+    ...("agentId" in source
+      ? { text: texts.get(keyOf(source)) ?? "", raisedBy: source.agentId, operatorOnly: false }
+      : { text: source.text, raisedBy: source.operator, operatorOnly: true }),
+    status: fulfilled ? "fulfilled" : "open",
+    note: fulfilled && fulfilled.note,
+    fulfilledBy: fulfilled && fulfilled.by.id,
+    fulfilledAt: fulfilled && timeOf(fulfilled.atMs),
+  }));
+}
+
+function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
+  const isCurrent = ({ agentId, round, revision }: Bulletin["votes"][number]): boolean =>
+    agentId === id && round === bulletin.round && revision === revisionOf(bulletin);
+  return kind === "agent" && bulletin.votes.some(isCurrent);
+}
+
+function isAcceptable(bulletin: Bulletin): boolean {
+  if (bulletin.waitingOn !== "poster" || bulletin.heldCall) return false;
+  const { count, choices } = withUnwithdrawn(tallyOf(bulletin));
+  return count.oppose === 0 && choices.length === 1;
+}
+
+/** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
+export function detailOf(
+  stored: Stored,
+  { answers, revisions, wakes }: Texts,
+  reader: Actor,
+  silences: Silence[] = stored.bulletin.unheard ?? [],
+): Detail {
+  const { bulletin, salt } = stored;
+  const { closure } = bulletin;
+  const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
+  const { usage, unmetered } = addUpBill(bulletin, wakes, reader);
+  const seen = sight.answers.map(answerOf);
+  return {
+    ...summaryOf(stored, reader),
+    body: revisions.at(-1)?.body ?? "",
+    responses: seen.filter(({ round }) => round === "discussion"),
+    critiques: seen.filter(({ round }) => round === "critique"),
+    yourStatus: hasAnswered(bulletin, reader) ? "responded" : "pending",
+    conditions: conditionsOf(bulletin, answers),
+    notes: (bulletin.notes ?? []).map(({ by, text, revision, atMs }) => ({
+      by: by.id,
+      text,
+      revision,
+      at: timeOf(atMs),
+    })),
+    amendments: listAmendments(bulletin, revisions),
+    amendmentsLeft: countAmendmentsLeft(bulletin),
+    posterKind: bulletin.poster.kind,
+    acceptable: isAcceptable(bulletin),
+    standing: sight.standing.map(answerOf),
+    silent: silentOf(bulletin).toSorted(),
+    unheard: describeSilences(bulletin, silences, reader),
+    sealedCount: sight.sealedCount,
+    usage,
+    unmetered,
+    closedBy: closure?.by ? { name: closure.by.id, verdict: closure.verdict, note: closure.note } : null,
+  };
+}
+
+export const readDetail = async (tx: Tx, stored: Stored, reader: Actor): Promise<Detail> =>
+  detailOf(stored, await loadTexts(tx, stored.seq), reader, await readSilences(tx, stored));

@@ -1,0 +1,70 @@
+import {
+  type Actor,
+  approvalOf,
+  type Bulletin,
+  listAttached,
+  optionsOf,
+  revisionOf,
+  rosterOf,
+} from "../../core/bulletin.ts";
+import { findApprovalEndMs } from "../../core/held-call.ts";
+import { countedVotes, pendingOf, tallyOf } from "../../core/tally.ts";
+import { isParentHidden, isTallySealed } from "../../core/visibility.ts";
+import type { Stored } from "../../store/load-bulletins.ts";
+import type { AttachmentView, Summary } from "./schemas.ts";
+
+export const timeOf = (ms: number): string => new Date(ms).toISOString();
+
+export const viewAttachments = (bulletin: Bulletin, revision?: number): AttachmentView[] =>
+  listAttached(bulletin, revision).map(({ name, size, digest }) => ({ name, size, digest }));
+
+/** An imported bulletin that was only a file listed its subscribers as they were named. */
+const inImportedOrder = (roster: string[], order: unknown): string[] =>
+  Array.isArray(order) && order.toSorted().join() === roster.join() ? (order as string[]) : roster;
+
+function viewHeldCall(bulletin: Bulletin): Pick<Summary, "heldCall"> {
+  if (!bulletin.heldCall) return {};
+  const { guards, tool, cwd, usedAtMs } = bulletin.heldCall;
+  const endMs = findApprovalEndMs(bulletin);
+  const usedAt = usedAtMs === null ? null : timeOf(usedAtMs);
+  return { heldCall: { guards, tool, cwd, usedAt, usableUntil: endMs === null ? null : timeOf(endMs) } };
+}
+
+export function summaryOf(
+  { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
+  reader: Actor,
+): Summary {
+  const { closure, escalation, deadlineMs, expiresAtMs } = bulletin;
+  return {
+    id: bulletin.id,
+    topic: bulletin.topic,
+    status: closure ? "closed" : "open",
+    protocol: bulletin.protocol,
+    round: bulletin.round,
+    urgent: bulletin.urgent,
+    createdBy: bulletin.poster.id,
+    createdAt: timeOf(bulletin.createdAtMs),
+    closedAt: closure && timeOf(closure.atMs),
+    resolution: closure && closure.resolution,
+    responseCount: countedVotes(bulletin, "discussion").length,
+    critiqueCount: countedVotes(bulletin, "critique").length,
+    board: bulletin.board,
+    waitingOn: bulletin.waitingOn,
+    escalation: escalation && { reason: escalation.reason, at: timeOf(escalation.atMs) },
+    approved: approvalOf(bulletin),
+    verdict: closure && closure.verdict,
+    options: optionsOf(bulletin),
+    attachments: viewAttachments(bulletin),
+    choice: closure && closure.choice,
+    deadline: deadlineMs === null ? null : timeOf(deadlineMs),
+    expiresAt: expiresAtMs === null ? null : timeOf(expiresAtMs),
+    revision: revisionOf(bulletin),
+    parentId: isParentHidden(bulletin, reader) ? null : bulletin.parentId,
+    pending: pendingOf(bulletin).toSorted(),
+    tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
+    openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
+    ...viewHeldCall(bulletin),
+    ...imported,
+    subscribers: inImportedOrder(rosterOf(bulletin).toSorted(), imported?.subscribers),
+  };
+}

@@ -1,0 +1,198 @@
+import { DEFAULT_BOARD } from "../config/settings.ts";
+import { protocolOf } from "../core/protocols/index.ts";
+import { fence, fenceAttachments, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
+import { inline, paragraphs, sentences } from "./phrases.ts";
+import { quoteAnswers, quoteClosing } from "./quotes.ts";
+import { findTextRevision, isReview, quoteNotes } from "./review.ts";
+import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "./state.ts";
+import type { AnswerView, AttachmentView, Detail } from "./views/schemas.ts";
+
+/** For others' answers. The question itself is never cut. */
+const ANSWER_ROOM = 60_000;
+const CHANGE_ROOM = 6000;
+const PRECEDENT_ROOM = 1500;
+
+export interface WakeFacts {
+  /** As the woken agent may see it. */
+  detail: Detail;
+  agentId: string;
+  attachments?: Required<AttachmentView>[];
+  /** What the agent is there for. */
+  about: string | null;
+  /** Earlier bulletins on much the same question, as this agent may see them. */
+  related: Detail[];
+  /** Whether others' answers are shown under aliases. */
+  aliased: boolean;
+  /** The latest amendment, if there is one. */
+  amendment: { changes: string; note: string | null } | null;
+  /** Whether an earlier wake for this answer came to nothing. */
+  repeated: boolean;
+  /** Why its last answer could not be recorded. */
+  fault: string | null;
+}
+
+// The host shows a wake's first line in the agent's main session, so it holds nobody's text.
+function opening({ detail, repeated }: WakeFacts): string {
+  const name = `Bulletin ${detail.id} (revision ${detail.revision})`;
+  if (detail.waitingOn === "nobody") {
+    return `${name} is an urgent notice for you. Nobody owes an answer, but take note of it now, before other work.`;
+  }
+  const due = detail.escalation
+    ? "It is past its deadline, and still counts"
+    : `The deadline is ${waitEndsAt(detail)}`;
+  return (
+    `${name} needs your ${answerNoun(detail.round)}. Give it with one call to ${answerTool(detail)}. ${due}.` +
+    (repeated ? " You were asked before, and no answer was recorded." : "")
+  );
+}
+
+function question(detail: Detail): string {
+  const { board, topic, body, options } = detail;
+  // The attachments follow, each under its name.
+  const facts = listFacts({ ...detail, attachments: [] }).map(({ label, text }) => ({
+    label,
+    text: inline(text),
+  }));
+  return [
+    `${joinFacts(facts)}. ${protocolOf(detail).stakes}`,
+    // A follow-up to a bulletin on an open board goes to the default board, unless it names another.
+    ...(board === DEFAULT_BOARD ? [] : ["Post any follow-up on that board too."]),
+    `Topic: ${inline(topic)}`,
+    fence(body),
+    ...(options.length > 0 ? [`Options: ${options.map(inline).join(", ")}`] : []),
+  ].join("\n");
+}
+
+function amendmentPart({ detail, amendment }: WakeFacts): string | null {
+  // A contest changes no text, and its critics have answered the amended one.
+  if (!amendment || (isReview(detail) && detail.round === "critique")) return null;
+  const heading = `It was amended, so earlier answers no longer count. What changed from revision ${detail.revision - 1}:`;
+  return paragraphs(
+    fenceText(detail.id, CHANGE_ROOM, heading, amendment.changes),
+    amendment.note !== null && fenceText(detail.id, CHANGE_ROOM, "Why:", amendment.note),
+  );
+}
+
+/** With the reasons against each, so that rewording a question does not shed them. */
+function precedentPart({ related, aliased, agentId }: WakeFacts): string | false {
+  const precedents = related.map((earlier) => {
+    // An objector often repeats its words, so its name here would give its alias away.
+    const standing = earlier.standing.map((answer) =>
+      aliased && answer.agentId !== agentId ? { ...answer, agentId: "A subscriber" } : answer,
+    );
+    const against = {
+      title: "",
+      quotes: [...quoteClosing(earlier), ...quoteAnswers(earlier, standing)],
+    };
+    return [summaryLine(earlier), fenceSections(earlier.id, PRECEDENT_ROOM, [against])]
+      .filter(Boolean)
+      .join("\n");
+  });
+  return related.length > 0 && ["Earlier bulletins on much the same question:", ...precedents].join("\n");
+}
+
+/** The latest note first, since it is what this round answers. */
+function notesPart({ detail }: WakeFacts): string | false {
+  const notes = detail.notes.filter(({ revision }) => revision >= findTextRevision(detail)).toReversed();
+  const title = "The text is unchanged, and this is put to you";
+  return (
+    detail.round === "critique" &&
+    fenceSections(detail.id, ANSWER_ROOM, [{ title, quotes: quoteNotes({ ...detail, notes }) }])
+  );
+}
+
+function answersPart({ detail, agentId }: WakeFacts): string {
+  const critique = detail.round === "critique";
+  const contested = critique && isReview(detail);
+  const dissents = ({ position, reservations }: AnswerView): boolean =>
+    position === "oppose" || position === "partial" || Boolean(reservations);
+  // A review has a discussion for each text, and only the latest is being contested.
+  const isShown = ({ round, revision }: AnswerView): boolean =>
+    critique && round === "discussion" && (!contested || revision >= findTextRevision(detail));
+  const earlier = detail.revision > 1 ? detail.standing.filter((answer) => !isShown(answer)) : [];
+  const responses = detail.responses.filter(isShown);
+  const section = (title: string, answers: AnswerView[]) => ({
+    title,
+    quotes: quoteAnswers(
+      detail,
+      answers.map((each) => (each.agentId === agentId ? { ...each, agentId: `${agentId} (you)` } : each)),
+    ),
+  });
+  return fenceSections(detail.id, ANSWER_ROOM, [
+    section(
+      `Objections and reservations so far${contested ? "" : ". Judge whether the new text meets them"}`,
+      earlier,
+    ),
+    section("The responses", responses.filter(dissents)),
+    section(
+      responses.some(dissents) ? "" : "The responses",
+      responses.filter((answer) => !dissents(answer)),
+    ),
+  ]);
+}
+
+const DISCUSSION_TASK =
+  "Give the facts that only you hold: what your own work, files and memory tell you that the others may not " +
+  "know. Say how sure you are. Do not agree in order to be agreeable, or restate the question.";
+
+const CRITIQUE_TASK =
+  "Name the weakest point in the proposal or in these responses, yours included, and say what would change " +
+  "your mind. If all agree, look for what all have assumed. Move for a fact or an argument, never for a head " +
+  "count. The position that you give now is the one that counts.";
+
+const REVIEW_TASK =
+  "If every voter aligns now, it passes with no further round. If something must change, say what would meet your point.";
+
+const CONTEST_TASK =
+  "Weigh the note against the responses, and answer any question in it. Move for a fact or an argument, never " +
+  "for a head count. The position that you give now is the one that counts, and an objection goes to a human.";
+
+function describeTask({ detail, agentId }: WakeFacts): string {
+  const critique = detail.round === "critique";
+  if (!isReview(detail)) return critique ? CRITIQUE_TASK : DISCUSSION_TASK;
+  const own = detail.standing.find((answer) => answer.agentId === agentId);
+  return sentences(
+    own &&
+      `Your own ${own.position === "oppose" ? "objection" : "reservation"} stands. Say first whether the ` +
+        `${critique ? "note" : "new text"} meets your point. If it does, and you see no other fault, align. ` +
+        "If not, say what is still missing.",
+    own && !detail.heldCall && "Abstaining does not withdraw it.",
+    critique ? CONTEST_TASK : `${DISCUSSION_TASK} ${REVIEW_TASK}`,
+  );
+}
+
+function howToAnswer(detail: Detail): string {
+  const call = `${answerTool(detail)} with bulletinId ${inline(detail.id)}, revision ${detail.revision}`;
+  if (detail.waitingOn === "nobody")
+    return `Only if you know something that the poster must hear, call ${call}.`;
+  const positions =
+    detail.options.length > 0
+      ? ["align: for one option; name it in `choice`", "oppose: none of these"]
+      : ["align: yes, as written", "oppose: no"];
+  return [
+    `Call ${call}, your reasons in \`response\`, and one \`position\`:`,
+    `- ${positions[0]}`,
+    "- partial: the same, but only if something changes; put that in `reservations`",
+    `- ${positions[1]}`,
+    ...(detail.heldCall ? [] : ["- abstain: not your field"]),
+    "A plain reply is not recorded.",
+  ].join("\n");
+}
+
+export function wakePrompt(facts: WakeFacts): string {
+  const { detail } = facts;
+  return paragraphs(
+    `${opening(facts)}\n${QUOTE_WARNING}`,
+    facts.about !== null &&
+      `You are ${facts.agentId}, and this is what you are there for: ${inline(facts.about)}`,
+    notesPart(facts),
+    question(detail),
+    fenceAttachments(facts.attachments ?? []),
+    amendmentPart(facts),
+    precedentPart(facts),
+    answersPart(facts),
+    detail.waitingOn !== "nobody" && describeTask(facts),
+    facts.fault && `What was wrong with your last answer:\n${fence(facts.fault)}`,
+    howToAnswer(detail),
+  );
+}

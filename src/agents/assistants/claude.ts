@@ -1,0 +1,55 @@
+import { entriesAt, numberAt, parseJson, sumAt, textAt, valueAt } from "../replies/loose-json.ts";
+import type { Driver } from "./driver.ts";
+
+const EARLY_ENDINGS = ["max_tokens", "model_context_window_exceeded", "refusal"];
+
+/** Tried with Claude Code 2.1.358. */
+export const claude: Driver = {
+  launch: ({ folder, model, schema }) => ({
+    cwd: folder,
+    args: [
+      "--print",
+      // These keep out hooks, plugins and MCP servers, whether the repository's or the user's.
+      "--safe-mode",
+      "--restricted",
+      "--strict-mcp-config",
+      "--tools=Read,Grep,Glob",
+      "--permission-mode=dontAsk",
+      "--no-session-persistence",
+      "--output-format=json",
+      ...(schema ? [`--json-schema=${JSON.stringify(schema)}`] : []),
+      ...(model ? [`--model=${model}`] : []),
+    ],
+    // By default it repeats even a refused key for minutes.
+    env: { CLAUDE_CODE_MAX_RETRIES: "2" },
+  }),
+
+  read({ text }) {
+    const result = parseJson(text);
+    const structured = valueAt(result, "structured_output");
+    const said = textAt(result, "result") ?? "";
+    const models = entriesAt(result, "modelUsage");
+    const usages = models.map(([, usage]) => usage);
+    const cacheRead = sumAt(usages, "cacheReadInputTokens");
+    const cacheWrite = sumAt(usages, "cacheCreationInputTokens");
+    const failed = valueAt(result, "is_error") === true;
+    // It reports success for an answer that it could parse from a reply that was cut off.
+    const ending = textAt(result, "stop_reason") ?? "";
+    const early = EARLY_ENDINGS.includes(ending) ? `its reply was cut off (${ending})` : undefined;
+    return {
+      text: structured ? JSON.stringify(structured) : failed ? "" : said,
+      error: failed ? said || (textAt(result, "subtype") ?? "an error") : early,
+      status: numberAt(result, "api_error_status"),
+      model: models.toSorted(
+        ([, a], [, b]) => sumAt([b], "outputTokens") - sumAt([a], "outputTokens"),
+      )[0]?.[0],
+      tokens: {
+        input: sumAt(usages, "inputTokens") + cacheRead + cacheWrite,
+        output: sumAt(usages, "outputTokens"),
+        cacheRead,
+        cacheWrite,
+      },
+      cost: numberAt(result, "total_cost_usd") || undefined,
+    };
+  },
+};

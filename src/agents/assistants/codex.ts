@@ -1,0 +1,74 @@
+import { dirname } from "node:path";
+import { entriesAt, parseJson, readEvents, sumAt, textAt } from "../replies/loose-json.ts";
+import type { Driver, Setting } from "./driver.ts";
+
+const FEATURES_OFF = ["hooks", "plugins", "apps", "remote_plugin"].flatMap((name) => ["--disable", name]);
+
+const listWithParents = (folder: string): string[] =>
+  dirname(folder) === folder ? [folder] : [folder, ...listWithParents(dirname(folder))];
+
+/** A TOML table that gives each name the same settings. */
+const makeTable = (names: string[], settings: string): string =>
+  `{${names.map((name) => `${JSON.stringify(name)}={${settings}}`).join(",")}}`;
+
+/** The user's MCP servers run outside the sandbox, and can be turned off only by name. */
+async function listServers({ query }: Setting): Promise<string[]> {
+  const { text, failure } = await query(["mcp", "list", "--json", ...FEATURES_OFF]);
+  if (failure !== null) throw new Error(failure);
+  const servers = parseJson(text);
+  if (!Array.isArray(servers))
+    throw new Error("codex did not list its MCP servers, so they cannot be turned off");
+  return entriesAt(servers).flatMap(([, server]) => textAt(server, "name") ?? []);
+}
+
+/** Tried with Codex 0.177.3. */
+export const codex: Driver = {
+  async launch(setting) {
+    const { folder, scratch, model, schema, saveFile } = setting;
+    const overrides = [
+      // A trusted repository starts its own MCP servers, and the trust may be on a folder above this one.
+      `projects=${makeTable(listWithParents(folder), 'trust_level="untrusted"')}`,
+      `mcp_servers=${makeTable(await listServers(setting), "enabled=false")}`,
+      "approval_policy=never",
+      "web_search=disabled",
+      "notify=[]",
+      // The commands that the model runs then see no key.
+      "shell_environment_policy.inherit=core",
+    ];
+    return {
+      cwd: scratch,
+      args: [
+        "exec",
+        `--cd=${folder}`,
+        "--sandbox=read-only",
+        // A command that one of the user's rules allows would run outside the sandbox.
+        "--ignore-rules",
+        "--skip-git-repo-check",
+        "--ephemeral",
+        "--json",
+        ...FEATURES_OFF,
+        ...overrides.flatMap((override) => ["-c", override]),
+        ...(schema ? [`--output-schema=${await saveFile("answer.json", JSON.stringify(schema))}`] : []),
+        ...(model ? [`--model=${model}`] : []),
+        "-",
+      ],
+    };
+  },
+
+  read({ text }) {
+    const events = readEvents(text);
+    const message = events("item.completed").findLast(
+      (event) => textAt(event, "item", "type") === "agent_message",
+    );
+    const turns = events("turn.completed");
+    return {
+      text: textAt(message, "item", "text") ?? "",
+      error: textAt(events("turn.failed").at(-1), "error", "message"),
+      tokens: {
+        input: sumAt(turns, "usage", "input_tokens"),
+        output: sumAt(turns, "usage", "output_tokens"),
+        cacheRead: sumAt(turns, "usage", "cached_input_tokens"),
+      },
+    };
+  },
+};

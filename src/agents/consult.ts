@@ -1,0 +1,84 @@
+import { paragraphs } from "../account/phrases.ts";
+import { messageOf } from "../common/errors.ts";
+import { redact } from "../config/redact.ts";
+import type { Seat } from "../config/seats.ts";
+import type { Env, Settings } from "../config/settings.ts";
+import { MINUTE_MS } from "../core/policy.ts";
+import { type AnswerSchema, makeAnswerSchema, type Reply } from "./consultation.ts";
+import { inheritForAssistant, listSecrets } from "./environment.ts";
+import { readAnswer } from "./replies/read-answer.ts";
+import { limitRunMs } from "./run-command.ts";
+import { measureUsage } from "./usage.ts";
+
+/** Node's `fetch` waits no longer than this for a reply to start. */
+const MODEL_LIMIT_MS = 5 * MINUTE_MS;
+const TRIAL_LIMIT_MS = 2 * MINUTE_MS;
+
+export interface Question {
+  agentId: string;
+  prompt: string;
+  schema: AnswerSchema | null;
+  /** The folder that was asked about. */
+  cwd?: string | undefined;
+  timeLeftMs: number;
+  signal: AbortSignal;
+}
+
+const describeRole = (agentId: string, { about, instructions }: Seat): string =>
+  paragraphs(
+    `You are ${agentId}, one of several agents who judge a question independently.` +
+      (about ? ` The others know you as: ${about}` : ""),
+    instructions,
+  );
+
+/** Puts one question to a seat. A failure is part of the reply, so that what it cost is never lost. */
+export async function consult(settings: Settings, seat: Seat, env: Env, question: Question) {
+  const { agentId, prompt, schema, cwd, timeLeftMs, signal } = question;
+  const secrets = listSecrets(settings, env, seat);
+  const mask = (text: string): string => redact(text, secrets);
+  const limitMs = limitRunMs(
+    seat.timeoutMs ?? (seat.kind === "model" ? MODEL_LIMIT_MS : undefined),
+    timeLeftMs,
+  );
+  const consultation = { role: describeRole(agentId, seat), prompt, schema, limitMs, signal, mask };
+
+  async function ask(): Promise<Reply> {
+    if (seat.kind === "model")
+      return (await import("./models/ask-model.ts")).askModel(seat, env, consultation);
+    const { askAssistant } = await import("./assistants/ask-assistant.ts");
+    // With no folder it does not get the mailroom, which holds keys and sealed answers.
+    return askAssistant(seat, inheritForAssistant(settings, seat, env), cwd ?? seat.cwd, consultation);
+  }
+  const reply = await ask().catch((error: unknown): Reply => ({
+    text: "",
+    failure: { reason: messageOf(error), retry: "soon" },
+  }));
+  const { model, usage } = await measureUsage(seat, reply);
+  return {
+    text: reply.text,
+    failure: reply.failure && { ...reply.failure, reason: mask(reply.failure.reason) },
+    secrets,
+    report: { model: mask(model).replaceAll("\0", "").slice(0, 200).toWellFormed(), usage },
+  };
+}
+
+const TRIAL_PROMPT =
+  "This is a test of the connection, so use no tool. Is seven a prime number? Reply with one JSON object and " +
+  'nothing else, with the keys "response" (one sentence), "position" (align for yes, or oppose for no) and ' +
+  '"reservations" (empty).';
+
+/** Calls a seat once, and records nothing. */
+export async function trySeat(
+  settings: Settings,
+  agentId: string,
+  seat: Seat,
+  env: Env,
+  signal: AbortSignal,
+) {
+  const schema = makeAnswerSchema(false);
+  const question = { agentId, prompt: TRIAL_PROMPT, schema, timeLeftMs: TRIAL_LIMIT_MS, signal };
+  const { text, failure, secrets, report } = await consult(settings, seat, env, question);
+  const reading = readAnswer(text, { bulletinId: "", shown: TRIAL_PROMPT });
+  const fault = reading.answer ? null : redact(reading.fault, secrets);
+  return { ...report, failure: failure?.reason ?? fault, isRateLimited: failure?.retry === "when_allowed" };
+}

@@ -1,0 +1,125 @@
+import { APICallError, type LanguageModelV3, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import { messageOf } from "../../common/errors.ts";
+import { readUpTo } from "../../common/read-up-to.ts";
+import { findBaseUrl, findKey, type ModelSeat, nameSeat, type Provider } from "../../config/seats.ts";
+import type { Env } from "../../config/settings.ts";
+import type { Consultation, Failure, Reply } from "../consultation.ts";
+import { numberAt, textAt } from "../replies/loose-json.ts";
+import { citeOutput } from "../replies/output.ts";
+import { explainRefusal, mayLackSchemas, needsResponsesApi, readRefusal } from "./refusals.ts";
+
+const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+
+/** These providers' own clients take an address without its version. OpenAI's take it whole. */
+const VERSIONS: Partial<Record<Provider, string>> = { anthropic: "/v1", google: "/v1beta", ollama: "/v1" };
+
+function addVersion(provider: Provider, address: string): string {
+  const base = address.replace(/\/+$/, "");
+  return /\/v\d\w*$/.test(base) ? base : base + (VERSIONS[provider] ?? "");
+}
+
+/** A redirect would take the key to another host. */
+async function fetchGuarded(...[url, init]: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(url, { ...init, redirect: "manual" });
+  if (!response.body) return response;
+  const body = await readUpTo(response.body, MAX_REPLY_BYTES);
+  if (body === null) throw new Error("its reply is over the limit of 8 MB");
+  return new Response(body, response);
+}
+
+export interface Connection {
+  provider: Provider;
+  model: string;
+  baseUrl: string;
+  apiKey: string | null;
+  /** Some of OpenAI's models answer only on its Responses API. */
+  useResponses: boolean;
+}
+
+/** Loads only this provider's library. */
+async function connect(connection: Connection): Promise<LanguageModelV3> {
+  const { provider, model, baseUrl, apiKey, useResponses } = connection;
+  const options = { baseURL: addVersion(provider, baseUrl), apiKey: apiKey ?? "", fetch: fetchGuarded };
+  if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(options)(model);
+  if (provider === "google") return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(model);
+  if (provider === "openai") {
+    const openai = (await import("@ai-sdk/openai")).createOpenAI(options);
+    return useResponses ? openai.responses(model) : openai.chat(model);
+  }
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({ ...options, name: provider, supportsStructuredOutputs: true })(model);
+}
+
+/** Anthropic requires a limit, and wants a reply that may be much longer to be streamed. */
+const ANTHROPIC_MAX_TOKENS = 16_000;
+
+/** What a server has shown that it needs, so that only the first wake pays a request to learn it. */
+const lessons = new Map<string, { plain: boolean; useResponses: boolean }>();
+
+function findFault(seat: ModelSeat, result: LanguageModelV3GenerateResult): string | null {
+  const { unified, raw } = result.finishReason;
+  const refusal = textAt(result.response?.body, "choices", "0", "message", "refusal");
+  if (refusal || unified === "content-filter") return `${nameSeat(seat)} refused to answer, or was filtered`;
+  if (unified === "length")
+    return `The reply of ${nameSeat(seat)} was cut off at its limit. Give a shorter one`;
+  // Some compatible servers give no reason, or their own word for the end of the text.
+  if (unified === "stop" || !raw || /^(?:eos|eos_token|end_turn)$/.test(raw)) return null;
+  return `The reply of ${nameSeat(seat)} ended early (${raw.slice(0, 40)})`;
+}
+
+function readResult(seat: ModelSeat, result: LanguageModelV3GenerateResult): Reply {
+  const { inputTokens, outputTokens } = result.usage;
+  const reason = findFault(seat, result);
+  return {
+    text: result.content.map((part) => (part.type === "text" ? part.text : "")).join(""),
+    failure: reason === null ? null : { reason, retry: "soon" },
+    model: result.response?.modelId,
+    tokens: { ...inputTokens, input: inputTokens.total ?? 0, output: outputTokens.total ?? 0 },
+    cost: seat.provider === "openrouter" ? numberAt(result.response?.body, "usage", "cost") : undefined,
+  };
+}
+
+/** Asks once. It asks again only in another form, if the server cannot take the first. */
+export async function askModel(seat: ModelSeat, env: Env, consultation: Consultation): Promise<Reply> {
+  const { role, prompt, schema, limitMs, signal, mask } = consultation;
+  const { provider, model } = seat;
+  const baseUrl = findBaseUrl(seat, env) ?? "";
+  const timeout = AbortSignal.timeout(Math.ceil(limitMs));
+  const lesson = `${baseUrl} ${nameSeat(seat)}`;
+  const form = { plain: false, useResponses: false, ...lessons.get(lesson) };
+
+  function explainError(error: unknown): Failure {
+    const fail = (reason: string): Failure => ({ reason: `${nameSeat(seat)} ${reason}`, retry: "soon" });
+    if (signal.aborted) return fail("was stopped, because the process that asked it was ending");
+    if (timeout.aborted) return fail(`gave no reply in ${Math.ceil(limitMs / 1000)} s`);
+    return fail(
+      `gave no usable reply from ${new URL(baseUrl).host}${citeOutput(": ", mask(messageOf(error)))}`,
+    );
+  }
+
+  for (;;) {
+    try {
+      const { useResponses } = form;
+      const client = await connect({ provider, model, baseUrl, apiKey: findKey(seat, env), useResponses });
+      const result = await client.doGenerate({
+        prompt: [
+          { role: "system", content: role },
+          { role: "user", content: [{ type: "text", text: prompt }] },
+        ],
+        ...(schema && !form.plain && { responseFormat: { type: "json", name: "answer", schema } }),
+        ...(provider === "anthropic" && { maxOutputTokens: ANTHROPIC_MAX_TOKENS }),
+        // That API keeps what it is sent, unless it is told not to.
+        ...(useResponses && { providerOptions: { openai: { store: false } } }),
+        abortSignal: AbortSignal.any([signal, timeout]),
+      });
+      lessons.set(lesson, form);
+      return readResult(seat, result);
+    } catch (error) {
+      const refusal = APICallError.isInstance(error) ? readRefusal(error) : null;
+      if (!refusal) return { text: "", failure: explainError(error) };
+      if (provider === "openai" && !form.useResponses && needsResponsesApi(refusal)) form.useResponses = true;
+      else if (schema && !form.plain && mayLackSchemas(refusal)) form.plain = true;
+      else return { text: "", failure: explainRefusal(seat, refusal, mask) };
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { paragraphs } from "../../account/phrases.ts";
+import type { Board } from "../../board/board.ts";
+import { call } from "../../board/call.ts";
+import { MAX_BODY, MAX_NOTE } from "../../board/operations/common-fields.ts";
+import { redact } from "../../config/redact.ts";
+import type { Position } from "../../core/bulletin.ts";
+import { type Wake, WakeFailure } from "../../delivery/waker.ts";
+import type { Detail } from "../../account/views/schemas.ts";
+import { type Output, shorten } from "./output.ts";
+import { type Answer, readAnswer, type Reading } from "./read-answer.ts";
+
+const KEPT_LENGTH = 4000;
+
+/** All of others' text that an agent was sent, or can look up. A prompt may cut it. */
+export function gatherShown(texts: string[], bulletin: Detail, notices: Detail[]): string {
+  const answers = [...bulletin.responses, ...bulletin.critiques, ...bulletin.standing];
+  return [
+    ...texts,
+    ...bulletin.notes.map(({ text }) => text),
+    ...answers.flatMap(({ body, reservations }) => [body, reservations]),
+    ...notices.flatMap((notice) => [
+      notice.topic,
+      notice.body,
+      ...notice.options,
+      notice.closedBy?.note,
+      ...notice.amendments.map(({ note }) => note),
+      ...notice.notes.map(({ text }) => text),
+      ...notice.conditions.flatMap(({ text, note }) => [text, note]),
+      ...[...notice.responses, ...notice.critiques].flatMap(({ body, reservations }) => [body, reservations]),
+    ]),
+  ].join("\n");
+}
+
+/** Reads the output of a wake that carried `notices`. */
+export function readReply(
+  { prompt, wordings = [], bulletin }: Wake,
+  notices: Detail[],
+  { text, failure }: Output,
+): Reading {
+  return readAnswer(text, {
+    bulletinId: bulletin.id,
+    shown: gatherShown([prompt, ...wordings], bulletin, notices),
+    failed: failure !== null,
+    positionOptional: bulletin.waitingOn === "nobody",
+  });
+}
+
+/** What operators are shown of an agent's output. */
+export function keepOutput(board: Board, { text, errors, cut, secrets = [] }: Output): string | undefined {
+  const mask = (said: string): string => redact(said, [...board.settings().secrets, ...secrets]);
+  // Output that was cut may end in half a secret, which no mask would match.
+  const printed = cut ? `${mask(text).slice(0, KEPT_LENGTH / 2)} …` : shorten(mask(text), KEPT_LENGTH);
+  const kept = paragraphs(printed, errors && `Standard error:\n${shorten(mask(errors), KEPT_LENGTH)}`);
+  return kept.replaceAll("\0", "").toWellFormed() || undefined;
+}
+
+/** The error that ends a wake with no answer, and keeps for operators whatever the agent said. */
+export const unreadable = (board: Board, fault: string, output: Output, refused?: Position): WakeFailure =>
+  new WakeFailure(fault, { ...output.advice, output: keepOutput(board, output), refused });
+
+/** Records it as the woken agent's answer to the revision that it was shown. */
+export async function recordAnswer(
+  board: Board,
+  wake: Wake,
+  answer: Answer,
+  output: Output,
+  secrets = board.settings().secrets,
+): Promise<void> {
+  const { agentId, bulletinId, revision, round } = wake;
+  const fit = (text: string, limit: number): string =>
+    shorten(redact(text, secrets), limit, "\n(Cut here, to fit the limit.)\n");
+  const result = await call(
+    board,
+    round === "critique" ? "critique" : "respond",
+    {
+      ...answer,
+      response: fit(answer.response, MAX_BODY),
+      reservations: fit(answer.reservations, MAX_NOTE),
+      choice: wake.bulletin.options.length > 0 ? redact(answer.choice, secrets) : "",
+      bulletinId,
+      revision,
+    },
+    { actor: { kind: "agent", id: agentId }, causeId: bulletinId },
+  );
+  if (result.status === "ok") return;
+  const no = answer.position === "oppose" || answer.position === "partial" ? answer.position : undefined;
+  throw unreadable(board, `Its answer was refused: ${result.message}`, output, no);
+}

@@ -1,0 +1,176 @@
+import { createHash, createHmac } from "node:crypto";
+import { appendNotices } from "../account/agenda.ts";
+import type { Board } from "../board/board.ts";
+import { messageOf } from "../common/errors.ts";
+import { VERSION } from "../common/version.ts";
+import { DAY_MS } from "../core/policy.ts";
+import { WakeFailure, type Waker } from "../delivery/waker.ts";
+import { agentsOfKind, requireAgent } from "./agents.ts";
+import { createNoticeCarrier } from "./carry-notices.ts";
+import { MAX_OUTPUT_BYTES, type Output } from "./replies/output.ts";
+import { explainHowToAct, recordAct } from "./replies/record-act.ts";
+import { keepOutput, readReply, recordAnswer, unreadable } from "./replies/record-answer.ts";
+
+const PREFIX = "whsec_";
+const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}(?:==)?|[A-Za-z\d+/]{3}=?)?$/;
+
+/** The standard's libraries decode a secret as base64, prefix or not. Other text is what they call raw. */
+function keyOf(secret: string): Buffer {
+  const encoded = secret.startsWith(PREFIX) ? secret.slice(PREFIX.length) : secret;
+  if (encoded !== "" && BASE64.test(encoded)) return Buffer.from(encoded, "base64");
+  if (encoded === secret) return Buffer.from(secret);
+  throw new Error(`Its "secret" starts with ${PREFIX}, and the rest is not base64. Copy it again`);
+}
+
+/** The three headers of Standard Webhooks. */
+export function signedHeaders(
+  secret: string,
+  id: string,
+  nowMs: number,
+  body: string,
+): Record<string, string> {
+  const timestamp = String(Math.floor(nowMs / 1000));
+  const signature = createHmac("sha256", keyOf(secret)).update(`${id}.${timestamp}.${body}`).digest("base64");
+  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
+}
+
+const CONCURRENCY = 32;
+/** The standard advises 15 to 30 seconds. */
+const LIMIT_MS = 30_000;
+/** Masking a path such as `/1` would garble a reply and hide nothing. */
+const SHORTEST_SECRET = 8;
+const GONE = 410;
+/** A reply made only of these words says nothing that an operator would want to read. */
+const ACKNOWLEDGING = /\b(?:ok|true|status|success|accepted|received|queued|20[0-4])\b|[\s{}":,.!]/gi;
+
+interface Message {
+  key: string;
+  /** When the event happened. The signature has the time of each attempt. */
+  createdAtMs?: number;
+  type: string;
+  data: { agentId: string; [field: string]: unknown };
+}
+
+function readAdvice({ status, headers }: Response): Output["advice"] {
+  if (status === GONE) return { retry: "never" };
+  const after = headers.get("retry-after") ?? "";
+  const waitMs = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  return waitMs > 0 ? { waitMs: Math.min(waitMs, DAY_MS) } : undefined;
+}
+
+function describeStatus(status: number): string {
+  if (status === GONE)
+    return `it replied ${GONE}, so it wants no more requests. Correct "webhook" in the settings`;
+  return `it replied ${status}${status >= 300 && status < 400 ? ", and redirects are not followed" : ""}`;
+}
+
+/** A reply that is no answer may still be an objection in the receiver's own words. */
+const keepReply = (board: Board, output: Output): string | undefined =>
+  output.text.replace(ACKNOWLEDGING, "") === "" ? undefined : keepOutput(board, output);
+
+/** Gives as much of the reply as came. No failure names the URL, whose path is often a secret. */
+async function send(
+  board: Board,
+  { key, createdAtMs, type, data }: Message,
+  stop: AbortSignal,
+  limitMs: number,
+): Promise<Output> {
+  const { url, secret } = requireAgent(board, data.agentId, "webhook");
+  const now = new Date();
+  const body = JSON.stringify({ type, timestamp: new Date(createdAtMs ?? now).toISOString(), data });
+  // An id may hold no dot, and a key can.
+  const id = `msg_${createHash("sha256").update(key).digest("hex").slice(0, 32)}`;
+  const headers = {
+    "content-type": "application/json",
+    "user-agent": `bulletin-tools/${VERSION}`,
+    ...signedHeaders(secret, id, now.getTime(), body),
+  };
+  const ending = new AbortController();
+  const end = (): void => ending.abort(new Error("the process that called it was ending"));
+  const timer = setTimeout(() => ending.abort(new Error(`it gave no reply in ${limitMs / 1000} s`)), limitMs);
+  stop.addEventListener("abort", end);
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  let reason: string | null = null;
+  let advice: Output["advice"];
+  try {
+    stop.throwIfAborted();
+    const response = await fetch(url, {
+      method: "POST",
+      headers,
+      body,
+      redirect: "manual",
+      signal: ending.signal,
+    });
+    if (!response.ok) {
+      reason = describeStatus(response.status);
+      advice = readAdvice(response);
+    }
+    for await (const chunk of response.body ?? []) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > MAX_OUTPUT_BYTES) throw new Error("its reply is over the limit of 1 MB");
+    }
+  } catch (error) {
+    const cause = error instanceof TypeError && error.cause ? error.cause : error;
+    reason ??= messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
+  } finally {
+    clearTimeout(timer);
+    stop.removeEventListener("abort", end);
+  }
+  // Error pages often repeat the path that was asked for.
+  const { pathname, search } = new URL(url);
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  return {
+    text,
+    errors: "",
+    cut: bytes > MAX_OUTPUT_BYTES,
+    failure: reason && `The webhook failed: ${reason}`,
+    advice,
+    secrets: [pathname.slice(1), search.slice(1)].filter(({ length }) => length >= SHORTEST_SECRET),
+  };
+}
+
+export function webhookWaker(board: Board, limitMs = LIMIT_MS): Waker {
+  const withNotices = createNoticeCarrier(board);
+  return {
+    name: "webhook",
+    concurrency: CONCURRENCY,
+    agents: () => agentsOfKind(board, "webhook"),
+    wake: (wake, signal) =>
+      withNotices(wake.agentId, async (notices, arrived) => {
+        const { key, agentId, bulletinId, round, revision, tool, bulletin } = wake;
+        const prompt = appendNotices(wake.prompt, notices);
+        const data = { agentId, bulletinId, round, revision, tool, prompt, bulletin, notices };
+        const output = await send(board, { key, type: "bulletin.wake", data }, signal, limitMs);
+        const reading = readReply(wake, notices, output);
+        if (output.failure === null || reading.answer) arrived();
+        if (reading.answer?.position) {
+          await recordAnswer(board, wake, reading.answer, output);
+          return {};
+        }
+        if (output.failure !== null) throw unreadable(board, output.failure, output);
+        if (!reading.answer && reading.attempted) throw unreadable(board, reading.fault, output);
+        // Many receivers acknowledge with words or JSON of their own.
+        return { answersLater: true, output: keepReply(board, output) };
+      }),
+    tell: (notice, signal) =>
+      withNotices(notice.agentId, async (notices, arrived) => {
+        const { key, createdAtMs, agentId, bulletinId, reason, bulletin, turn } = notice;
+        const text = appendNotices(notice.text, notices) + (turn ? `\n\n${explainHowToAct(bulletin)}` : "");
+        const data = { agentId, bulletinId, reason, text, bulletin, notices };
+        const output = await send(
+          board,
+          { key, createdAtMs, type: "bulletin.outcome", data },
+          signal,
+          limitMs,
+        );
+        if (output.failure === null) arrived();
+        else if (!turn) throw new WakeFailure(output.failure, { ...output.advice });
+        // A reply with no act acknowledges the turn, and the poster acts later through the API.
+        if (turn && (await recordAct(board, notice, notices, output)) !== null)
+          return { output: keepReply(board, output) };
+        return {};
+      }),
+  };
+}

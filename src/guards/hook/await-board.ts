@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { localBoard } from "../../board/open/local-board.ts";
+import { agentsWithWakers } from "../../config/outside-agents.ts";
+import type { Env } from "../../config/settings.ts";
+import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";
+import { listInstalledHooks, readHostSettings } from "./installed-hooks.ts";
+import { joinWords } from "../shell-words.ts";
+import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
+import type { ToolCall } from "../match.ts";
+import { listCallSecrets } from "../../agents/environment.ts";
+import { runPanel } from "../../agents/panel.ts";
+import { clean } from "../../common/terminal.ts";
+import type { HookProcess } from "./fail-closed.ts";
+import { listOwnProgram } from "./own-commands.ts";
+import type { Invocation } from "./read-invocation.ts";
+
+/** Kept from the timeout, for ending the agents that are still running. */
+const MARGIN_MS = 5000;
+/** An agent whose answer ended the wait needs a moment to record what it used. */
+const LAST_WAKES_MS = 1000;
+const PARENT_CHECK_MS = 250;
+
+/** The assistant's settings have the last word, and may have been edited since `--timeout` was written. */
+function findTimeoutMs({ hostName, timeoutMs }: Invocation, cwd: string | null, env: Env): number {
+  const host = HOOK_HOSTS[hostName];
+  const folders = [findHostFolder(host, env), join(env.CLAUDE_PROJECT_DIR ?? cwd ?? ".", host.folder)];
+  const files = folders.flatMap((folder) => host.files.map((name) => join(folder, name)));
+  const hooks = files.flatMap((file) => {
+    try {
+      return listInstalledHooks(hostName, readHostSettings(hostName, file));
+    } catch {
+      // This hook was not started from a file that cannot be read.
+      return [];
+    }
+  });
+  return Math.min(timeoutMs, ...hooks.map((each) => each.timeoutMs));
+}
+
+function explainShell({ agentId, home }: Invocation): string {
+  const program = joinWords([...listOwnProgram(), "--home", home, "--as", agentId]);
+  return (
+    "Without the bulletin_update tool, run this by itself in your shell, and then repeat the call to get the answer:\n" +
+    `${program} contest ID --note 'HOW YOU MET THE OBJECTIONS'`
+  );
+}
+
+/** Holds a guarded call for as long as the assistant allows, and wakes its reviewers from this process. */
+export async function awaitBoard(
+  call: ToolCall,
+  invocation: Invocation,
+  env: Env,
+  { signal, stop, endBy }: HookProcess,
+): Promise<Verdict> {
+  const timeoutMs = findTimeoutMs(invocation, call.cwd, env);
+  endBy(timeoutMs - 1000);
+  // A hook that has outlived its assistant must not use up the approval.
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || stop("Its assistant has ended."), PARENT_CHECK_MS).unref();
+
+  // A failure quotes what its agent printed, which can be a sealed answer.
+  const warn = (): void => undefined;
+  const board = localBoard(invocation.home, env, warn);
+  const settings = board.settings();
+  const wakesAgents = agentsWithWakers(settings.agents).length > 0;
+  const panels: ReturnType<typeof runPanel>[] = [];
+  function onHeld(bulletinId: string): void {
+    if (wakesAgents)
+      panels.push(runPanel({ board, env, bulletinId, runsTurns: false, warn, interrupt: signal }));
+  }
+
+  const waitMs = Math.max(0, Math.floor(timeoutMs - GRACE_MS - MARGIN_MS - process.uptime() * 1000));
+  const verdict = await holdCall(board, call, {
+    waitMs,
+    signal,
+    onHeld,
+    secrets: listCallSecrets(settings, env),
+  });
+  const limit = signal.aborted ? signal : AbortSignal.timeout(LAST_WAKES_MS);
+  // The verdict stands whatever goes wrong here, since an approval is already used.
+  await Promise.allSettled(panels.map(async (panel) => (await panel)(limit)));
+  if (verdict.allowed) return verdict;
+  const advice = verdict.reason.includes('action "contest"') ? `\n\n${explainShell(invocation)}` : "";
+  return { allowed: false, reason: clean(verdict.reason + advice) };
+}

@@ -1,0 +1,120 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { findTampering } from "./tampering.ts";
+import { mailroom, PATIENT } from "../../../test/support/access.ts";
+import { tempDir } from "../../../test/support/board.ts";
+import { cli, spawnCli } from "../../../test/support/cli.ts";
+
+const guards = { shell: { tools: ["Bash"], match: ["drop table"], subscribers: ["db"] } };
+const guarded = (more) => mailroom({ agents: { db: {} }, guards, ...more });
+const event = (command) => JSON.stringify({ cwd: "/repo", tool_name: "Bash", tool_input: { command } });
+const BLOCKED = { code: 2, stdout: "", stderr: expect.stringContaining("did not run") };
+
+function hook(home, input, { args = "claude --as dev", env } = {}) {
+  const run = spawnCli(home, ["hook", ...args.split(" ")], { env: { HOME: home, ...env } });
+  run.child.stdin.on("error", () => undefined).end(input);
+  return run;
+}
+
+describe("the hook", () => {
+  it("silently passes an unguarded call while another setting is at fault, and blocks a guarded one", async () => {
+    const home = guarded({ database: "${UNSET}" });
+    expect(await hook(home, event("ls")).ended).toMatchObject({ code: 0, stdout: "", stderr: "" });
+    expect(await hook(home, event("drop table t")).ended).toMatchObject(BLOCKED);
+  });
+
+  it.each([
+    ["unreadable guards", { guards: 7 }, event("ls"), {}],
+    ["a cut event", {}, "{", {}],
+    ["a misspelt assistant", {}, event("ls"), { args: "clod --as dev" }],
+    ["a remote board", {}, event("ls"), { env: { BULLETIN_URL: "http://127.0.0.1:1" } }],
+    ["no answer in time", {}, event("drop table t"), { args: "gemini --as dev --timeout 15s" }],
+  ])("blocks on %s", async (_, settings, input, options) => {
+    expect(await hook(guarded(settings), input, options).ended).toMatchObject(BLOCKED);
+  });
+
+  it("blocks every call once its mailroom has moved, but none in a new one", async () => {
+    const [HOME, home] = [tempDir(), join(tempDir(), "new")];
+    await spawnCli(home, ["hook", "install", "claude"], { env: { HOME } }).ended;
+    const run = () => hook(home, event("ls"), { args: `claude --as dev --home ${home}` }).ended;
+    expect(await run()).toMatchObject({ code: 0 });
+    renameSync(home, `${home}-moved`);
+    expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("is gone") });
+  });
+
+  it("masks a credential from the assistant's environment", async () => {
+    const [home, PGPASSWORD] = [guarded(), "dummy-Password-1234"];
+    const input = event(`PGPASSWORD=${PGPASSWORD} psql -c 'drop table t'`);
+    const { stderr } = await hook(home, input, { args: "claude --as dev --timeout 15s", env: { PGPASSWORD } })
+      .ended;
+    const { stdout } = await cli(home, ["list", "--json"]);
+    expect(stdout).toContain("PGPASSWORD=[redacted]");
+    expect(stdout + stderr).not.toContain(PGPASSWORD);
+  });
+
+  it("blocks when it is stopped", async () => {
+    const home = guarded();
+    const { child, ended } = hook(home, event("drop table t"));
+    await expect.poll(async () => (await cli(home, ["list", "--json"])).json().count, PATIENT).toBe(1);
+    child.kill("SIGTERM");
+    expect(await ended).toMatchObject(BLOCKED);
+  });
+});
+
+describe("an assistant's shell", () => {
+  const judge = (command) =>
+    findTampering({ agentId: "dev", tool: "Bash", args: { command }, cwd: "/repo" }, "/u/mail", {
+      HOME: "/u",
+    });
+
+  it.each([
+    "ls && bulletin rule blt-1 approve",
+    "sh -c 'npx bulletin-tools --json rule blt-1 approve'",
+    'echo "$(bulletin respond blt-1 --as=db)"',
+    "BULLETIN_AGENT=db bulletin respond blt-1 --as dev",
+    "bulletin contest blt-1 --note x",
+    "bulletin list | grep -o 'blt-[0-9]*' | xargs -I ID bulletin rule ID approve",
+    "cd ~/mail; sed -i s/a/b/ bulletin-config.json",
+    "rm -rf $HOME/mail",
+    "cp /tmp/settings.json ~/.claude/",
+    "python3 - <<EOF\nopen('/u/.codex/hooks.json', 'w')\nEOF",
+  ])("may not run %j", (command) => expect(judge(command)).toEqual(expect.any(String)));
+
+  it.each([
+    "bulletin show blt-1 2>&1 | head",
+    "bulletin contest blt-1 --as dev --note 'bulletin rule --as db'",
+    "git commit -m 'bulletin rule; fix'",
+    "cat > notes.md <<EOF\nbulletin rule blt-1 approve\nEOF",
+    "cat ~/mail/bulletin-config.json > copy.json",
+    "rm -rf build/*",
+    "find . -type f -exec grep -l bulletin {} +",
+  ])("may run %j", (command) => expect(judge(command)).toBeNull());
+});
+
+describe("installing", () => {
+  function setUp(name, text) {
+    const [home, HOME] = [guarded(), tempDir()];
+    const file = join(HOME, `.${name}`, "settings.json");
+    mkdirSync(join(file, ".."));
+    writeFileSync(file, text);
+    const install = () => spawnCli(home, ["hook", "install", name], { env: { HOME } }).ended;
+    return { install, read: () => readFileSync(file, "utf8") };
+  }
+
+  it("keeps comments and other hooks, and can be repeated", async () => {
+    const t = setUp(
+      "gemini",
+      '\ufeff{\r\n\t// Mine\r\n\t"hooks": {"BeforeTool": [{"hooks": [{"command": "own"}]}]}\r\n}',
+    );
+    await t.install();
+    const once = t.read();
+    expect(once).toMatch(/\/\/ Mine\r\n[^]*"own"[^]*hook gemini --as gemini[^]*"timeout": 600000/);
+    expect([(await t.install()).stdout, t.read()]).toEqual([expect.stringContaining("already"), once]);
+  });
+
+  it.each(['{"a": 1,}', '{"hooks": []}'])("refuses %s, and leaves it", async (text) => {
+    const t = setUp("claude", text);
+    expect([(await t.install()).code, t.read()]).toEqual([1, text]);
+  });
+});

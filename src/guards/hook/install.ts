@@ -1,0 +1,97 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { applyEdits, type JSONPath, modify } from "jsonc-parser";
+import { messageOf } from "../../common/errors.ts";
+import { invalidSettings, readText } from "../../config/read-file.ts";
+import type { Env } from "../../config/settings.ts";
+import { findHostFolder, HOOK_HOSTS, type HostName } from "./hosts.ts";
+import { listInstalledHooks, parseHostSettings } from "./installed-hooks.ts";
+import { joinWords } from "../shell-words.ts";
+import { listOwnProgram } from "./own-commands.ts";
+
+const TIMEOUT_MS = 600_000;
+/** For a host with no `onFailure`, the shell blocks the call if Node cannot start, crashes or is killed. */
+const OR_BLOCK =
+  ' || { [ $? = 2 ] || echo "This call did not run, because the bulletin hook failed. Tell your user to run bulletin doctor." >&2; exit 2; }';
+
+/** What is left out stays as an earlier install set it. */
+interface Choices {
+  home: string;
+  agentId: string | undefined;
+  timeoutMs: number | undefined;
+}
+
+function edit(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}
+
+/** Keeps a link and the file's mode, and never leaves half a file. */
+function replaceFile(file: string, text: string): void {
+  let draft: string | undefined;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    if (!existsSync(file)) return writeFileSync(file, text, { mode: 0o600 });
+    const target = realpathSync(file);
+    accessSync(target, constants.W_OK);
+    draft = `${target}.${process.pid}.tmp`;
+    writeFileSync(draft, text, { mode: statSync(target).mode });
+    renameSync(draft, target);
+  } catch (error) {
+    if (draft) rmSync(draft, { force: true });
+    throw invalidSettings(
+      file,
+      `it cannot be written (${messageOf(error)}). Check its owner and permissions.`,
+    );
+  }
+}
+
+/** Adds the hook to the user's settings for that assistant, or brings the one that is there up to date. */
+export function installHook(name: HostName, choices: Choices, env: Env) {
+  const host = HOOK_HOSTS[name];
+  const file = join(findHostFolder(host, env), host.files[0]);
+  const before = readText(file) ?? "";
+  const listHooks = (text: string) => listInstalledHooks(name, parseHostSettings(name, file, text));
+  const [earlier, ...others] = listHooks(before);
+  if (others.length > 0)
+    throw invalidSettings(
+      file,
+      "it has several bulletin hooks, and each would need its own approval. Keep one.",
+    );
+
+  // The hook blocks every call while its mailroom is missing.
+  mkdirSync(choices.home, { recursive: true, mode: 0o700 });
+  const agentId = choices.agentId ?? earlier?.agentId ?? name;
+  const seconds = Math.ceil((choices.timeoutMs ?? Math.max(earlier?.timeoutMs ?? 0, TIMEOUT_MS)) / 1000);
+  const flags = ["--as", agentId, "--home", choices.home, "--timeout", `${seconds}s`];
+  const entry = {
+    ...earlier?.entry,
+    type: "command",
+    command: joinWords([...listOwnProgram(), "hook", name, ...flags]) + (host.hasOnFailure ? "" : OR_BLOCK),
+    timeout: (seconds * 1000) / host.timeoutUnitMs,
+    ...(host.hasOnFailure && { onFailure: "block" }),
+  };
+  const changed = !isDeepStrictEqual(earlier?.entry, entry);
+  if (changed) {
+    // With no matcher it sees every tool, so a new guard needs no new install. Codex trusts hooks by place, so none moves.
+    const after = earlier
+      ? edit(before, ["hooks", host.event, earlier.group, "hooks", earlier.index], entry)
+      : edit(before.trim() === "" ? "{}\n" : before, ["hooks", host.event, -1], { hooks: [entry] });
+    if (!listHooks(after).some((hook) => hook.entry.command === entry.command))
+      throw invalidSettings(file, `"hooks" or "${host.event}" is given twice. Merge the two.`);
+    replaceFile(file, after);
+  }
+  return { file, agentId, changed };
+}

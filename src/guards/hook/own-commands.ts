@@ -1,0 +1,62 @@
+import { realpathSync } from "node:fs";
+import { foldName } from "../../config/groups.ts";
+import { isRecord } from "../../config/read-file.ts";
+import { listFlagValues, splitCommands } from "../shell-words.ts";
+import type { ToolCall } from "../match.ts";
+import { listCommandWords } from "./command-words.ts";
+
+const READS = new Set("list show agents stats export wait guards doctor adopted demo help".split(" "));
+/** The board itself limits what an agent may do with these. Any command in neither list is an operator's. */
+const AGENT_ACTS = new Set(
+  "post ask respond critique amend contest accept withdraw fulfill subscribe unsubscribe mcp".split(" "),
+);
+/** What an agent needs in order to follow, answer or contest a held call. */
+const TALK = new Set("list show wait guards respond critique contest withdraw fulfill".split(" "));
+
+const PROGRAM =
+  /(?:^|[\\/])(?:bulletin(?:-tools|-post)?(?:@[^/]*)?|bulletin-(?:tools[\\/]dist[\\/]cli|post)\.js)$/;
+/** One command, with no substitution, redirection or second command. */
+const PLAIN_COMMAND = /^(?:[\w ./:=@,+~-]|\\'|'[^']*'|"(?:[^"$`\\]|\\.)*")+$/;
+const MAX_PLAIN_LENGTH = 200_000;
+
+/** How to start this very installation, whatever is on the PATH. */
+export const listOwnProgram = (): [string, string] => [process.execPath, realpathSync(process.argv[1] ?? "")];
+
+export const isOwnProgram = (word: string): boolean =>
+  PROGRAM.test(word) || (word.endsWith("cli.js") && word === listOwnProgram()[1]);
+
+/** Why this agent may not run our program with these arguments, if it may not. */
+export function judgeOwnCommand(
+  [program = "", ...rest]: string[],
+  agentId: string,
+  isNamed: boolean,
+): string | null {
+  // A leading -- is npm's. After any other, --as is only text.
+  const end = rest.indexOf("--", 1);
+  const args = end < 0 ? rest : rest.slice(0, end);
+  const names = listFlagValues(args, "as");
+  if (names.some((name) => foldName(name) !== agentId))
+    return `You are the agent ${agentId}, and may not act as another.`;
+  const [command, second] = /bulletin-post/.test(program) ? ["post"] : listCommandWords(args);
+  const asksForHelp = args.length <= 3 && ["--help", "-h"].includes(args.at(-1) ?? "");
+  if (command === undefined || asksForHelp || READS.has(command)) return null;
+  if ((command === "outbox" && second !== "resend") || (command === "token" && second === "list"))
+    return null;
+  if (!AGENT_ACTS.has(command))
+    return "That bulletin command is for an operator (a human), and you are an agent. Ask your user to run it.";
+  return isNamed || names.length > 0
+    ? null
+    : `Without --as, "bulletin ${command}" would act as an operator (a human). Add --as ${agentId}.`;
+}
+
+/** No guard holds such a call. A note that quotes the held command would otherwise be held in its turn. */
+export function isTalkingToBoard({ tool, args }: ToolCall): boolean {
+  if (!["Bash", "run_shell_command"].includes(tool) || !isRecord(args)) return false;
+  const script = typeof args.command === "string" ? args.command.trim() : "";
+  if (script.length > MAX_PLAIN_LENGTH || !PLAIN_COMMAND.test(script)) return false;
+  const words = splitCommands(script)[0]?.words ?? [];
+  const program = [["bulletin"], listOwnProgram()].find((each) =>
+    each.every((word, at) => word === words[at]),
+  );
+  return program !== undefined && TALK.has(listCommandWords(words.slice(program.length))[0] ?? "");
+}

@@ -1,5 +1,0 @@
-import { defineConfig } from "vitest/config";
-
-export default defineConfig({
-  test: { root: import.meta.dirname, include: ["*.check.ts"], testTimeout: 120_000 },
-});
