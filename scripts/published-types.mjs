@@ -2,20 +2,6 @@ import { operations } from "../src/board/operations/index.ts";
 import { FullBulletinSchema } from "../src/board/operations/results.ts";
 import { AnswerSchema, ConditionSchema, SummarySchema } from "../src/account/views/schemas.ts";
 
-/**
- * The fields that release 1.0.0 published. Every other field is published as optional, so that a program
- * which builds one of these objects, such as a test's stand-in for the board, still type-checks.
- */
-const RELEASED = {
-  Summary: `id topic status protocol round urgent board createdBy createdAt closedAt resolution approved waitingOn
-    escalation subscribers pending responseCount options choice deadline revision parentId`,
-  Answer: "agentId position body reservations choice timestamp late revision",
-  Condition: "id text raisedBy status",
-  Bulletin: "body responses critiques standing yourStatus conditions outcome version",
-  result: `bulletinId subscribers duplicate unreachable related position subscriberCount counted responseCount
-    critiqueCount count nextCursor timedOut`,
-};
-
 const NAMED = { Summary: SummarySchema, Answer: AnswerSchema, Condition: ConditionSchema };
 const METHODS = ["post", "respond", "critique", "list", "update", "rule", "wait"];
 
@@ -43,11 +29,8 @@ function writeType(schema) {
   return { integer: "number", duration: "number | string", object: "Record<string, unknown>" }[type] ?? type;
 }
 
-const writeResult = (kind, { properties, required }, omitted = []) =>
-  writeObject(
-    without(properties, omitted),
-    RELEASED[kind].split(/\s+/).filter((name) => required.includes(name)),
-  );
+const writeResult = ({ properties, required }, omitted = []) =>
+  writeObject(without(properties, omitted), required);
 
 async function writeOperation(name) {
   const { fields, resultSchema } = operations[name];
@@ -60,7 +43,7 @@ async function writeOperation(name) {
   // What `bulletins` holds depends on the arguments, so each overload says it.
   return `interface ${title}Arguments ${writeObject(properties, required)}
 
-interface ${title}Result ${writeResult("result", await resultSchema(), ["bulletins"])}`;
+interface ${title}Result ${writeResult(await resultSchema(), ["bulletins"])}`;
 }
 
 const describe = (name) => comment(operations[name].description).trim();
@@ -72,13 +55,13 @@ export type Result<Data = object> =
   | ({ status: "ok"; message: string } & Data)
   | { status: "error"; code: string; message: string };
 
-export interface Summary ${writeResult("Summary", SummarySchema)}
+export interface Summary ${writeResult(SummarySchema)}
 
-export interface Answer ${writeResult("Answer", AnswerSchema)}
+export interface Answer ${writeResult(AnswerSchema)}
 
-interface Condition ${writeResult("Condition", ConditionSchema)}
+interface Condition ${writeResult(ConditionSchema)}
 
-export interface Bulletin extends Summary ${writeResult("Bulletin", FullBulletinSchema, Object.keys(SummarySchema.properties))}
+export interface Bulletin extends Summary ${writeResult(FullBulletinSchema, Object.keys(SummarySchema.properties))}
 
 ${(await Promise.all(METHODS.map(writeOperation))).join("\n\n")}
 

@@ -85,7 +85,7 @@ function everyCall(name) {
   );
 }
 
-it("has types that stand alone, take every argument, fit programs written for 1.0.0, and catch mistakes", async () => {
+it("has types that stand alone, take every argument, fit programs that read the results of 1.0.0, and catch mistakes", async () => {
   const dir = project();
   cpSync(join(root, "test/releases/fixtures/types-1.0.0.txt"), join(dir, "released.d.mts"));
   writeFileSync(
@@ -93,18 +93,17 @@ it("has types that stand alone, take every argument, fit programs written for 1.
     `import { openBoard, type Bulletin } from "bulletin-tools";
     import type * as Now from "bulletin-tools";
     import type * as Released from "./released.mjs";
-    // Both ways, since a program may read these objects or build them.
-    type Both<A extends B, B extends C, C = A> = [A, B];
-    ${["BoardOptions", "Result", "Summary", "Answer", "Bulletin", "Board"].map((name) => `type Same${name} = Both<Now.${name}, Released.${name}>;`).join("\n")}
+    type Fits<A extends B, B> = [A, B];
+    ${["BoardOptions", "Result", "Summary", "Answer", "Bulletin", "Board"].map((name) => `type Fits${name} = Fits<Now.${name}, Released.${name}>;`).join("\n")}
     // Methods are compared loosely, so their arguments are checked apart.
-    type Takes<A extends B, B> = [A, B];
-    ${[...TOOLS, "rule", "wait"].map((name) => `type Takes_${name} = Takes<Parameters<Released.Board["${name}"]>, Parameters<Now.Board["${name}"]>>;`).join("\n")}
+    ${[...TOOLS, "rule", "wait"].map((name) => `type Takes_${name} = Fits<Parameters<Released.Board["${name}"]>, Parameters<Now.Board["${name}"]>>;`).join("\n")}
     await openBoard().wait({ bulletinId: "blt-1", timeout: 5, untilClosed: true, afterVersion: 1 });
     const board = openBoard({ as: "lead" });
     const read = await board.list({ bulletinId: "blt-1" });
     // @ts-expect-error: it may be a refusal
     read.bulletins;
     if (read.status === "ok") read.bulletins[0] satisfies Bulletin;
+    if (read.status === "ok") read.bulletins[0].attachments.length;
     // @ts-expect-error: no such position
     await board.respond({ bulletinId: "blt-1", response: "Yes.", position: "agree" });
     ${[...TOOLS, "rule", "wait"].flatMap(everyCall).join("\n")}`,
