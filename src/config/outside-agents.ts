@@ -215,3 +215,8 @@ export const hasWaker = (agent: OutsideAgent | undefined): boolean =>
 
 export const agentsWithWakers = (agents: ReadonlyMap<string, OutsideAgent>): string[] =>
   [...agents].filter(([, agent]) => hasWaker(agent)).map(([id]) => id);
+
+export const isMeantToWake = (agent: OutsideAgent): boolean => agent.kind !== "passive" || !!agent.broken;
+
+export const actsAsPoster = (agent: OutsideAgent | undefined): boolean =>
+  agent?.kind === "command" || agent?.kind === "webhook";

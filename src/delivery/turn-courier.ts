@@ -1,7 +1,7 @@
 import { paragraphs, plural } from "../account/phrases.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
-import { isTurnKey, isTurnOpen } from "../board/change/poster-turn.ts";
+import { isMoveKey, isMoveOpen } from "../board/change/poster-turn.ts";
 import { latestChangeId } from "../store/history.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
@@ -23,7 +23,7 @@ async function prepareTurn(tx: Tx, board: Board, row: TurnRow) {
   const { key, recipient: agentId, bulletinSeq: seq, createdAtMs, payload } = row;
   const context = agentContext(board, agentId);
   const stored = await loadBulletin(tx, seq);
-  if (!isTurnOpen(stored, key)) return "moot";
+  if (!isMoveOpen(stored, key)) return "moot";
   const { id, policy, deadlineMs, expiresAtMs } = stored.bulletin;
   if (!canSee(await visibleBoards(tx, context), stored.bulletin.board)) return "hidden";
 
@@ -90,7 +90,7 @@ async function deliverTurn(board: Board, waker: Waker, row: TurnRow, signal: Abo
   const failure = await board.store.write(async (tx) => {
     const stored = await loadBulletin(tx, seq);
     // If the poster has acted with its tools, nothing that it printed counts against it.
-    const isMoot = !isTurnOpen(stored, row.key) && stored.bulletin.waitingOn !== "operator";
+    const isMoot = !isMoveOpen(stored, row.key) && stored.bulletin.waitingOn !== "operator";
     const { thrown = null, output = null, model = null } = turn;
     const end = isMoot ? { failure: null, output: null } : { failure: thrown, output };
     await recordWakeEnd(tx, wakeId, { ...end, model, ...readSpending(turn) });
@@ -109,7 +109,7 @@ export function turnCourier(board: Board, waker: Waker): Courier {
   return {
     ...wakes,
     deliver: (delivery, lease) =>
-      isTurnKey(delivery.key)
+      isMoveKey(delivery.key)
         ? deliverTurn(board, waker, delivery as TurnRow, lease.signal)
         : wakes.deliver(delivery, lease),
   };

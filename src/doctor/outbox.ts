@@ -1,7 +1,7 @@
 import { formatDollars } from "../account/bill.ts";
 import { plural } from "../account/phrases.ts";
 import { expandNames } from "../config/groups.ts";
-import { hasWaker } from "../config/outside-agents.ts";
+import { actsAsPoster, hasWaker } from "../config/outside-agents.ts";
 import type { Settings } from "../config/settings.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { readMark } from "../store/marks.ts";
@@ -31,7 +31,7 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
   const wakeable = [...settings.agents].filter(([, agent]) => hasWaker(agent));
   const needed =
     hasHost ||
-    wakeable.some(([id, { kind }]) => (kind === "command" || kind === "webhook") && !reviewers.has(id)) ||
+    wakeable.some(([id, agent]) => actsAsPoster(agent) && !reviewers.has(id)) ||
     [...settings.boards.values()].some((board) => board.bulletinBoardChannel ?? board.escalationChannel);
   if (!needed && wakeable.length > 0)
     return ok(

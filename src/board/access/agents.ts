@@ -1,7 +1,7 @@
 import { inline, listNames } from "../../account/phrases.ts";
 import { AGENT_ID_RULE, expandNames, foldName, isAgentId } from "../../config/groups.ts";
 import { nearest } from "../../config/nearest.ts";
-import { agentsWithWakers } from "../../config/outside-agents.ts";
+import { agentsWithWakers, hasWaker, isMeantToWake } from "../../config/outside-agents.ts";
 import type { BoardSettings, Settings } from "../../config/settings.ts";
 import { BulletinError } from "../../common/errors.ts";
 import type { Tx } from "../../store/store.ts";
@@ -12,7 +12,7 @@ const MOST_LISTED = 30;
 
 export interface KnownAgents {
   all: Set<string>;
-  /** Those that a gateway, a command or a webhook can wake. */
+  /** The agents that a gateway or a waker can wake. */
   wakeable: Set<string>;
   /** The wakeable agents and those whose waker is broken. Their silence counts as a failure, never as a decision. */
   meantToWake: Set<string>;
@@ -22,7 +22,7 @@ export async function loadKnownAgents(tx: Tx, board: Board, { agents }: Settings
   const hosted = [...board.hostAgents().map(foldName), ...(await listHostedAgents(tx))];
   const wakeable = [...hosted, ...agentsWithWakers(agents)];
   const broken = [...agents]
-    .filter(([, agent]) => agent.kind === "passive" && agent.broken)
+    .filter(([, agent]) => isMeantToWake(agent) && !hasWaker(agent))
     .map(([id]) => id);
   return {
     all: new Set([...hosted, ...agents.keys()]),

@@ -1,3 +1,4 @@
+import { hasWaker, isMeantToWake } from "../../config/outside-agents.ts";
 import type { Settings } from "../../config/settings.ts";
 import { type Bulletin, revisionOf, sameActor } from "../../core/bulletin.ts";
 import { type Effect, effectsOf } from "../../core/effects.ts";
@@ -25,7 +26,7 @@ import { markUnread } from "../../store/unread.ts";
 import { markWakeable } from "../../store/wakeable.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import { respectRulings } from "./asked-before.ts";
-import { hasProgram, isPostersTurn, orderTurn } from "./poster-turn.ts";
+import { hasProgram, isPostersTurn, orderMove } from "./poster-turn.ts";
 import type { Board, Caller } from "../board.ts";
 import { findChannels } from "../access/channels.ts";
 
@@ -81,13 +82,13 @@ function messagesFor(stored: Stored, effect: Effect, cause: Cause): NewDelivery[
   if (effect.type === "tell_poster") {
     // A poster that the settings say cannot be woken reads its outcome for itself.
     const poster = settings.agents.get(bulletin.poster.id);
-    if (conversation === null && poster?.kind === "passive" && !poster.broken) return [];
+    if (conversation === null && poster && !isMeantToWake(poster)) return [];
     // An assistant learns of its held call by repeating it. A notice would wait for ever, or wake a seat of that name.
     if (conversation === null && bulletin.heldCall && !hasProgram(bulletin, settings)) return [];
-    // A model or an assistant remembers nothing of having posted, so a turn would be a call paid for nothing.
-    const takesTurns = !poster || poster.kind === "passive" || hasProgram(bulletin, settings);
-    if (effect.reason === "poster_asked" && isPostersTurn(bulletin) && takesTurns) return [orderTurn(stored)];
-    // One that closed it from the same conversation has the outcome in its tool result.
+    // A seat remembers nothing of having posted, so waking it for its move would be a call paid for nothing.
+    const canMove = !hasWaker(poster) || hasProgram(bulletin, settings);
+    if (effect.reason === "poster_asked" && isPostersTurn(bulletin) && canMove) return [orderMove(stored)];
+    // A poster that closed the bulletin from the same conversation has the outcome in its tool result.
     if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
       return [];
     const payload = { reason: effect.reason, event: recordOf(effect.event) };
@@ -129,7 +130,7 @@ export async function announce(
   const effects = effectsOf(before, after.bulletin, events, actor);
   if (before && isPostersTurn(before) && !isPostersTurn(after.bulletin))
     await cancelPendingWakes(tx, after.seq);
-  // With the wakes, so that no other worker starts one without it.
+  // The origin is saved with the wakes, so that no other worker starts one without it.
   if (cause.caller?.origin) await saveOrigin(tx, after.seq, cause.caller.origin);
   for (const effect of effects) await arrangeWakes(tx, after, effect, cause);
   if (events.some(({ type }) => type === "round_reopened")) await forgetQueuedTime(tx, after.seq);
