@@ -1,7 +1,7 @@
 import { type Actor, type AnswerKey, type Bulletin, listAttached, optionsOf } from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { compareAttachments } from "./views/attachments.ts";
+import { compareAttachments } from "./question.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";

@@ -1,7 +1,7 @@
 import { fitSections } from "./budget.ts";
 import { listNames, paragraphs } from "./phrases.ts";
 import { type Section, wholeText } from "./quotes.ts";
-import { listAttachments, nameAttachment } from "./views/attachments.ts";
+import { listAttachments, nameAttachment } from "./question.ts";
 import type { AttachmentView, Summary } from "./views/schemas.ts";
 
 export const QUOTE_WARNING =

@@ -3,11 +3,11 @@ import { inline, paragraphs } from "./phrases.ts";
 import type { Quote, Section } from "./quotes.ts";
 import { findTextRevision, isRestated } from "./review.ts";
 import { digestOf } from "../core/decision.ts";
-import { listAttachments, nameAttachment } from "./views/attachments.ts";
+import { listAttachments, nameAttachment } from "./question.ts";
 import type { DecisionRecord } from "./views/record.ts";
 import type { Detail } from "./views/schemas.ts";
 import { fence, QUOTE_WARNING } from "./fence.ts";
-import { countTokens, shorten, takeTokens, TOKEN_ROOM } from "./token-room.ts";
+import { countTokens, shorten, takeTokens, TOKEN_ROOM } from "./budget.ts";
 
 /** Every part opens with the state and the dissenters, and ends with the way to the next. */
 const STATE_ROOM = 1000;

@@ -4,7 +4,7 @@ import { summaryLine } from "./state.ts";
 import type { ConditionView, Summary } from "./views/schemas.ts";
 import { type Directory, writeDirectory } from "./directory.ts";
 import { fence, QUOTE_WARNING } from "./fence.ts";
-import { fits, shorten, takeTokens, TOKEN_ROOM } from "./token-room.ts";
+import { fits, shorten, takeTokens, TOKEN_ROOM } from "./budget.ts";
 
 type Entry = Summary & { snippet?: string; conditions?: ConditionView[] };
 

@@ -7,7 +7,7 @@ export const askedTooSentence = (agentIds: string[]): string =>
 
 export const REJECTED_BEFORE = "An operator has rejected this text, so only an operator can approve it.";
 
-const HOLDS: Partial<Record<SilenceReason, string>> = {
+const KEPT_BACK: Partial<Record<SilenceReason, string>> = {
   no_worker: 'until a gateway, "bulletin serve" or "bulletin wait" runs that can wake them',
   paused: 'while wakes are paused; an operator ends that with "bulletin resume"',
   capped: "while the daily cap, maxWakesPerDay, is reached",
@@ -15,11 +15,11 @@ const HOLDS: Partial<Record<SilenceReason, string>> = {
 };
 
 /** Says which subscribers will not be woken for now, and why. Empty if all will be. */
-export const describeHeld = (silences: Silence[]): string =>
-  Object.entries(HOLDS)
-    .map(([hold, why]) => ({ why, held: silences.filter(({ reason }) => reason === hold) }))
-    .filter(({ held }) => held.length > 0)
-    .map(({ held, why }) => `Nothing will wake ${held.map(({ agentId }) => agentId).join(", ")} ${why}.`)
+export const describeKeptBack = (silences: Silence[]): string =>
+  Object.entries(KEPT_BACK)
+    .map(([cause, why]) => ({ why, kept: silences.filter(({ reason }) => reason === cause) }))
+    .filter(({ kept }) => kept.length > 0)
+    .map(({ kept, why }) => `Nothing will wake ${kept.map(({ agentId }) => agentId).join(", ")} ${why}.`)
     .join(" ");
 
 /** How the poster will learn the outcome. */

@@ -1,7 +1,7 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import type { Round } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { listAttachments, nameAttachment } from "./views/attachments.ts";
+import { listAttachments, nameAttachment } from "./question.ts";
 import type { Summary } from "./views/schemas.ts";
 import { inline, listNames, plural } from "./phrases.ts";
 

@@ -8,7 +8,7 @@ import { insertAnswer, insertBulletin } from "../store/save-bulletin.ts";
 import type { Tx } from "../store/store.ts";
 import { saveReport } from "../store/adoption.ts";
 import { dropEarlierTables, readEarlierTables } from "../store/sqlite/earlier-tables.ts";
-import { saveThread } from "../store/threads.ts";
+import { saveThread } from "../store/chat-messages.ts";
 import { type Adopted, convert } from "./convert.ts";
 import type { AdoptionNote } from "./earlier.ts";
 import { gather } from "./gather.ts";

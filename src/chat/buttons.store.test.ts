@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { answerTap, TAP_REASON } from "./buttons/tap.ts";
 import { DAY_MS, MINUTE_MS } from "../core/policy.ts";
-import { loadShownAlerts } from "../store/shown-alerts.ts";
+import { loadShownAlerts } from "../store/chat-messages.ts";
 import { recordWorker } from "../store/workers.ts";
 import { chatRig, ownOf, quotedOf } from "../../test/support/chat/rig.ts";
 import { LONG } from "../../test/support/chat/samples.ts";

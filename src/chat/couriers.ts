@@ -3,15 +3,20 @@ import type { Settings } from "../config/settings.ts";
 import type { Courier, Lease, Report } from "../delivery/courier.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
-import { type Target, findTarget } from "./connect/channels.ts";
-import { type ConnectOptions, createConnector, goesDirect } from "./connect/connect.ts";
-import { ChatError, explain } from "./connect/failure.ts";
 import { listLiveWorkers } from "../store/workers.ts";
 import { editAlerts } from "./alerts/edit-alert.ts";
-import { listShownAlerts } from "./alerts/shown.ts";
-import { findButtonObstacle, type Obstacle } from "./buttons/obstacle.ts";
-import { writeAlert } from "./alerts/write-alert.ts";
 import { sendAlert } from "./alerts/send-alert.ts";
+import { listShownAlerts } from "./alerts/shown.ts";
+import { writeAlert } from "./alerts/write-alert.ts";
+import { findButtonObstacle, type Obstacle } from "./buttons/obstacle.ts";
+import {
+  type ConnectOptions,
+  createConnector,
+  findTarget,
+  goesDirect,
+  type Target,
+} from "./connect/connect.ts";
+import { ChatError, explain } from "./connect/failure.ts";
 import type { Sender } from "./connect/sender.ts";
 import { writeThread } from "./threads/write-thread.ts";
 
@@ -103,7 +108,7 @@ function toReport({ failure }: ChatError, { setting }: Target, delivery: Deliver
   }
 }
 
-/** Threads, alerts and closing notices each have a courier, so that none queues behind another. */
+/** Threads, alerts and closing messages each have a courier, so that none queues behind another. */
 export function chatCouriers(
   board: Board,
   options: CourierOptions = {},

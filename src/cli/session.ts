@@ -69,7 +69,7 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   let onProblem = note;
   const local = localBoard(flags.home, env, (message) => onProblem(message));
   const url = flags.home === undefined ? env.BULLETIN_URL?.trim() : undefined;
-  // Or a backup or a token would be quietly made of an empty mailroom here.
+  // Refuse when the board is remote: this command would otherwise work on an empty local one.
   const board = url
     ? { ...local, settings: refuseLocalWork, store: lazyStore(refuseLocalWork, refuseLocalWork) }
     : local;

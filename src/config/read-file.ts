@@ -81,7 +81,7 @@ export function readJson5(path: string): unknown {
   return JSON5.parse(text.replace(TOKEN, (token) => (/^[-+.\d]/.test(token) ? `"${token}"` : token)));
 }
 
-/** One of OpenClaw's files, which is held to OpenClaw's rules and not to ours. */
+/** One of OpenClaw's files, which follows OpenClaw's rules and not ours. */
 export function readHostJson5(path: string): unknown {
   const text = readText(path);
   return text === null ? undefined : parse(path, text);

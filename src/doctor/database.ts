@@ -4,7 +4,7 @@ import { sqlitePath } from "../board/open/open-store.ts";
 import { findIdle, loadReport } from "../store/adoption.ts";
 import { countRows } from "../store/copy/rows.ts";
 import { findAllDamaged, runQuickCheck } from "../store/damage.ts";
-import { findSharedMount } from "../store/sqlite/journal.ts";
+import { findSharedMount } from "../store/sqlite/inspect.ts";
 import type { Tx } from "../store/store.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 

@@ -80,7 +80,7 @@ async function checkFailedWakes(tx: Tx): Promise<Finding[]> {
   );
 }
 
-async function checkHeldWakes(tx: Tx, { maxWakesPerDay, maxCostPerDay }: Settings): Promise<Finding[]> {
+async function checkKeptBackWakes(tx: Tx, { maxWakesPerDay, maxCostPerDay }: Settings): Promise<Finding[]> {
   if ((await readMark(tx, PAUSED_MARK)) !== null) {
     return [warning("outbox", "paused", "Wakes are paused.", "Run: bulletin resume")];
   }
@@ -103,7 +103,7 @@ async function checkUncountedWakes(tx: Tx): Promise<Finding[]> {
   return [warning("outbox", "cost_not_counted", message, fix)];
 }
 
-async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
+async function checkStuck(tx: Tx, wakesAreKeptBack: boolean): Promise<Finding[]> {
   const rows = await findStuckDeliveries(tx, tx.nowMs - STUCK_AFTER_MS);
   const agentsAwaiting = (kind: string) => rows.flatMap((row) => (row.kind === kind && row.recipient) || []);
   const wakeFix =
@@ -115,7 +115,7 @@ async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
       `${what} have been due for over 5 minutes, and no worker takes them.`,
       fix,
     );
-  const [woken, told] = [wakesAreHeld ? [] : agentsAwaiting("wake"), agentsAwaiting("tell")];
+  const [woken, told] = [wakesAreKeptBack ? [] : agentsAwaiting("wake"), agentsAwaiting("tell")];
   return [
     woken.length > 0 && stuck(`Wakes for ${some(woken)}`, wakeFix),
     told.length > 0 && stuck(`Outcomes for ${some(told)}`, wakeFix),
@@ -125,11 +125,11 @@ async function checkStuck(tx: Tx, wakesAreHeld: boolean): Promise<Finding[]> {
 }
 
 export async function checkOutbox(tx: Tx, settings: Settings): Promise<Finding[]> {
-  const held = await checkHeldWakes(tx, settings);
+  const keptBack = await checkKeptBackWakes(tx, settings);
   const findings = [
-    ...held,
+    ...keptBack,
     ...(settings.maxCostPerDay === null ? [] : await checkUncountedWakes(tx)),
-    ...(await checkStuck(tx, held.length > 0)),
+    ...(await checkStuck(tx, keptBack.length > 0)),
     ...(await checkFailedWakes(tx)),
     ...(await checkFailing(tx)),
     ...(await checkDeadLetters(tx)),

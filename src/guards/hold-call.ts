@@ -3,7 +3,7 @@ import { loadKnownAgents } from "../board/access/agents.ts";
 import type { Board, Context } from "../board/board.ts";
 import { reportFailure } from "../board/call.ts";
 import { lockAndSettle, settleOverdue } from "../board/change/settle.ts";
-import { moments } from "../board/read/watch.ts";
+import { watchCommits } from "../board/read/watch.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
 import { redact } from "../config/redact.ts";
@@ -88,7 +88,7 @@ async function askAndWait(context: Context, call: ToolCall, guards: Guard[], opt
   if (verdict) return verdict;
 
   const seqs = held.map(({ seq }) => seq).toSorted((a, b) => a - b);
-  for await (const _ of moments(board, { forMs: endsAt - performance.now(), signal: caller.signal })) {
+  for await (const _ of watchCommits(board, { forMs: endsAt - performance.now(), signal: caller.signal })) {
     await settleOverdue(board);
     if (!(await board.store.read(async (tx) => isWorthWaiting(await loadBulletins(tx, seqs), tx.nowMs))))
       break;

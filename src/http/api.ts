@@ -4,7 +4,7 @@ import type { OperationName } from "../board/call.ts";
 import { operations } from "../board/operations/index.ts";
 import { BulletinError } from "../common/errors.ts";
 import { revokeToken } from "../store/tokens.ts";
-import type { Holds } from "./holds.ts";
+import type { LongRequests } from "./long-requests.ts";
 import { streamEvents } from "./events.ts";
 import { type Authorized, callAsHolder } from "./grant.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -28,7 +28,11 @@ const readQuery = (c: Context): object =>
   );
 
 /** Everything under /api/v1. */
-export function apiRoutes(board: Board, holds: Holds, onError: (error: unknown) => void): Hono<Authorized> {
+export function apiRoutes(
+  board: Board,
+  longRequests: LongRequests,
+  onError: (error: unknown) => void,
+): Hono<Authorized> {
   const api = new Hono<Authorized>();
 
   for (const name of Object.keys(operations) as OperationName[]) {
@@ -42,11 +46,11 @@ export function apiRoutes(board: Board, holds: Holds, onError: (error: unknown) 
       if (c.req.method === "POST" && Object.keys(inQuery).length > 0)
         return reply(c, failure("invalid_argument", "A POST takes its arguments in the body, not the URL."));
       const args = c.req.method === "POST" ? await readBody(c) : inQuery;
-      return reply(c, await callAsHolder(board, holds, c, name, args, c.req.raw.signal));
+      return reply(c, await callAsHolder(board, longRequests, c, name, args, c.req.raw.signal));
     });
   }
 
-  api.get("/events", (c) => streamEvents(board, c, holds, onError));
+  api.get("/events", (c) => streamEvents(board, c, longRequests, onError));
   api.get("/openapi.json", async (c) => c.json(await openApiDocument()));
   api.get("/whoami", (c) => {
     const { kind, id } = c.get("grant").actor;

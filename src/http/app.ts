@@ -10,7 +10,7 @@ import { createMcpServer, type Invoke } from "../mcp/server.ts";
 import { latestChangeId } from "../store/history.ts";
 import { apiRoutes } from "./api.ts";
 import { type Authorized, callAsHolder, requireToken } from "./grant.ts";
-import type { Holds } from "./holds.ts";
+import type { LongRequests } from "./long-requests.ts";
 import { type Log, logRequests } from "./log.ts";
 import { failure, reply } from "./reply.ts";
 
@@ -70,7 +70,7 @@ const bodyLimit: MiddlewareHandler = async (c, next) => {
 };
 
 /** A server for each request, and no session: nothing is kept that another token could pick up. */
-function mcpRoute(board: Board, holds: Holds): Handler<Authorized> {
+function mcpRoute(board: Board, longRequests: LongRequests): Handler<Authorized> {
   // Before revision 2026-07-28, a client that gives up leaves its request open and cancels it in another.
   // Two clients with one token can use the same request id. Both waits then end, and neither loses news.
   const running = new Set<{ tokenId: string; requestId: unknown; cancel(): void }>();
@@ -83,7 +83,7 @@ function mcpRoute(board: Board, holds: Holds): Handler<Authorized> {
       if (disconnected.aborted) entry.cancel();
       disconnected.addEventListener("abort", entry.cancel);
       running.add(entry);
-      return callAsHolder(board, holds, c, name, args, controller.signal).finally(() =>
+      return callAsHolder(board, longRequests, c, name, args, controller.signal).finally(() =>
         running.delete(entry),
       );
     };
@@ -107,7 +107,7 @@ export interface AppOptions {
   /** Requests a minute, for each token. */
   rateLimit: number;
   log: Log;
-  holds: Holds;
+  longRequests: LongRequests;
   /** Routes that need no token. */
   open: Hono[];
 }
@@ -117,7 +117,7 @@ export function createApp({
   allowedHosts,
   rateLimit,
   log,
-  holds,
+  longRequests,
   open,
 }: AppOptions): Hono<Authorized> {
   function report(error: unknown): Failure {
@@ -150,8 +150,8 @@ export function createApp({
     c.header("X-Content-Type-Options", "nosniff");
     await next();
   });
-  app.route("/api/v1", apiRoutes(board, holds, report));
-  app.all("/mcp", authorize, mcpRoute(board, holds));
+  app.route("/api/v1", apiRoutes(board, longRequests, report));
+  app.all("/mcp", authorize, mcpRoute(board, longRequests));
 
   app.notFound((c) => {
     const names = Object.keys(operations).join(", ");

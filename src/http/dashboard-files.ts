@@ -52,7 +52,7 @@ export const dashboardPage = (tabKey?: string): DashboardFile => ({
 <script defer src="assets/app.js"></script>
 </head>
 <body${tabKey ? ` data-tab-key="${tabKey}"` : ""}>
-${tabKey ? TAB_NOT_LOADED : '<noscript><p class="notice warn">The dashboard needs JavaScript.</p></noscript>'}
+${tabKey ? TAB_NOT_LOADED : '<noscript><p class="callout warn">The dashboard needs JavaScript.</p></noscript>'}
 </body>
 </html>
 `,

@@ -6,7 +6,7 @@ import { call, reportFailure, type OperationName } from "../board/call.ts";
 import type { Failure, Result } from "../board/operation.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import { findToken, type Grant } from "../store/tokens.ts";
-import type { Holds } from "./holds.ts";
+import type { LongRequests } from "./long-requests.ts";
 import { failure, reply } from "./reply.ts";
 
 export interface Authorized {
@@ -64,7 +64,7 @@ export function requireToken(board: Board, perMinute: number): MiddlewareHandler
 /** Runs an operation as the token's holder. `client` aborts when the caller stops listening. */
 export async function callAsHolder(
   board: Board,
-  holds: Holds,
+  longRequests: LongRequests,
   c: Context<Authorized>,
   name: OperationName,
   args: unknown,
@@ -76,7 +76,7 @@ export async function callAsHolder(
   const caller = { actor, causeId: cause && tryDecode(cause, decodeURIComponent) };
   if (name !== "wait") return call(board, name, args, caller);
   try {
-    const { signal, release } = holds.hold(id, client);
+    const { signal, release } = longRequests.begin(id, client);
     const result = await call(board, name, args, { ...caller, signal }).finally(release);
     // The token may have expired or been revoked during the wait.
     return (await board.store.read((tx) => findToken(tx, tokenOf(c)))) ? result : unauthorized(NOT_LIVE);

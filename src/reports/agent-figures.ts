@@ -1,10 +1,9 @@
+import type { Stance } from "../account/views/record.ts";
 import { type Bulletin, revisionOf, type Round, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { countedVotes, moreThanHalf } from "../core/tally.ts";
 import type { Change } from "../store/history.ts";
-import type { Stance } from "../account/views/record.ts";
-import { Counters } from "./counters.ts";
-import { noPositions, sameStance } from "./rounds.ts";
+import { Counters, noPositions, sameStance } from "./counters.ts";
 
 /** What one bulletin adds to one agent's statistics. */
 export type AgentFigures = [

@@ -4,7 +4,7 @@ import type { Change } from "../store/history.ts";
 import type { Counted } from "../store/load-statistics.ts";
 import { isTime, parseColumn } from "../store/shapes.ts";
 import { type AgentFigures, isAgentFigures, measureAgents } from "./agent-figures.ts";
-import { listNamedVotes } from "./rounds.ts";
+import { listNamedVotes } from "./counters.ts";
 
 /** It closed without ever escalating, and no operator acted on it between the post and the close. */
 export function endedWithNoHuman({ closure }: Bulletin, changes: Change[]): boolean {

@@ -4,7 +4,7 @@ import { type Quote, type Section, wholeText } from "../account/quotes.ts";
 import { listRecordFacts } from "../account/record.ts";
 import { isRestated } from "../account/review.ts";
 import { fence } from "../account/fence.ts";
-import { nameAttachment } from "../account/views/attachments.ts";
+import { nameAttachment } from "../account/question.ts";
 import type { DecisionRecord } from "../account/views/record.ts";
 import type { Detail } from "../account/views/schemas.ts";
 

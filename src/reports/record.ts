@@ -10,8 +10,7 @@ import { byStage } from "../core/standing.ts";
 import { countedVotes } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
 import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
-import { Counters } from "./counters.ts";
-import { namedIn, noPositions, sameStance, stanceOf } from "./rounds.ts";
+import { Counters, namedIn, noPositions, sameStance, stanceOf } from "./counters.ts";
 
 function roundTallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   const [first] = votes;

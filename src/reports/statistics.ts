@@ -5,8 +5,14 @@ import { DAY_MS } from "../core/policy.ts";
 import { keysInScope } from "../search/keys.ts";
 import type { Scope } from "../search/scope.ts";
 import { stepsOn } from "../search/steps.ts";
-import { loadFigures, loadVersions, saveFigures } from "../store/figures.ts";
-import { type CountedWake, loadCounted, loadCountedWakes } from "../store/load-statistics.ts";
+import {
+  type CountedWake,
+  loadCounted,
+  loadCountedWakes,
+  loadFigures,
+  loadVersions,
+  saveFigures,
+} from "../store/load-statistics.ts";
 import { isTime } from "../store/shapes.ts";
 import type { Store, Tx } from "../store/store.ts";
 import type { FiguresTable } from "../store/tables.ts";

@@ -40,7 +40,7 @@ export const findAskingsBy = (tx: Tx, textKey: string, poster: Actor): Promise<A
     ),
   );
 
-/** The latest bulletins that held this text and were settled by an operator, oldest first. */
+/** The latest bulletins that had this text and were settled by an operator, oldest first. */
 export const findRuledAskings = (tx: Tx, textKey: string): Promise<Asking[]> =>
   loadAskings(tx, withText(tx, textKey).where("resolution", "=", "manual"));
 

@@ -25,7 +25,7 @@ export function readChange(row: Selectable<HistoryTable>): Change | null {
 }
 
 export async function appendChange(tx: Tx, { seq, atMs, actor, events }: Omit<Change, "id">): Promise<void> {
-  // Held until the commit, so that ids become visible in order and a reader who follows them misses none.
+  // The lock lasts until the commit, so that ids become visible in order and a reader who follows them misses none.
   await tx.lock("history");
   const row = { bulletin_seq: seq, created_at: atMs, actor: actor && encodeActor(actor) };
   await tx.db

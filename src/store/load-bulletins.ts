@@ -18,7 +18,7 @@ export interface Stored {
 }
 
 export interface StoredAnswer extends Vote, AnswerText {
-  /** Differs from `position` only where an import held some other text. */
+  /** Differs from `position` only where an import had some other text. */
   statedPosition: string | null;
 }
 

@@ -6,8 +6,7 @@ import { followWhileVisible, type Query, useQuery } from "./live.ts";
 import { ActButton } from "./parts/form.tsx";
 import { Empty, Loaded } from "./parts/states.tsx";
 import { ClockContext } from "./parts/time.tsx";
-import { hrefOf, type Route, useRoute } from "./route.ts";
-import { useScrollAndFocus } from "./scroll.ts";
+import { hrefOf, type Route, useRoute, useScrollAndFocus } from "./route.ts";
 import { BoardView } from "./views/board.tsx";
 import { BulletinView } from "./views/bulletin/bulletin.tsx";
 import { InsightsView } from "./views/insights/insights.tsx";
@@ -61,12 +60,12 @@ function Page() {
       <Header path={route.path} overview={overview} />
       <main ref={main} tabIndex={-1}>
         {data && failure && (
-          <p class="notice bad" role="alert">
+          <p class="callout bad" role="alert">
             {failure.message} What you see may be out of date; this page keeps trying.
           </p>
         )}
         {data?.paused && (
-          <div class="notice warn">
+          <div class="callout warn">
             <span>
               <strong>Wakes are paused.</strong> Deadlines keep running.
             </span>

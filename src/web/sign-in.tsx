@@ -25,7 +25,7 @@ function SignIn({ problem, accept }: { problem: string | undefined; accept(token
       <Logo />
       <h1>Sign in to the board</h1>
       {problem && (
-        <p class="notice warn" role="alert">
+        <p class="callout warn" role="alert">
           {problem}
         </p>
       )}

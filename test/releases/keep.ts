@@ -7,7 +7,7 @@ import { chatCouriers } from "../../src/chat/couriers.ts";
 import { couriersFor } from "../../src/delivery/waker-couriers.ts";
 import { holdCall } from "../../src/guards/hold-call.ts";
 import { readFigures } from "../../src/reports/statistics.ts";
-import { saveFigures } from "../../src/store/figures.ts";
+import { saveFigures } from "../../src/store/load-statistics.ts";
 import { FORMAT_VERSION } from "../../src/store/migrate.ts";
 import { readAddress } from "../../src/store/postgres/address.ts";
 import { createToken } from "../../src/store/tokens.ts";

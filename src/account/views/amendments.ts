@@ -3,7 +3,7 @@ import { clip } from "../../common/clip.ts";
 import { type Bulletin, listAttached, MAX_AGENT_AMENDMENTS, optionsOf } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import type { StoredRevision } from "../../store/load-bulletins.ts";
-import { compareAttachments } from "./attachments.ts";
+import { compareAttachments } from "../question.ts";
 import type { AmendmentView } from "./schemas.ts";
 
 export interface Wording {

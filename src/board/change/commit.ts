@@ -6,7 +6,7 @@ import { type BulletinEvent, recordOf } from "../../core/events.ts";
 import { evolveAll } from "../../core/evolve.ts";
 import { silentOf } from "../../core/tally.ts";
 import { indexChange } from "../../search/indexer.ts";
-import { deferNoticesToHook } from "../../store/held-calls.ts";
+import { deferTellsToHook } from "../../store/held-calls.ts";
 import { appendChange } from "../../store/history.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
 import {
@@ -19,7 +19,7 @@ import {
 } from "../../store/outbox/enqueue.ts";
 import { saveOrigin } from "../../store/origins.ts";
 import { updateBulletin } from "../../store/save-bulletin.ts";
-import { enqueueAlertEdit } from "../../store/shown-alerts.ts";
+import { enqueueAlertEdit } from "../../store/chat-messages.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
 import { markUnread } from "../../store/unread.ts";
@@ -83,7 +83,7 @@ function messagesFor(stored: Stored, effect: Effect, cause: Cause): NewDelivery[
     // A poster that the settings say cannot be woken reads its outcome for itself.
     const poster = settings.agents.get(bulletin.poster.id);
     if (conversation === null && poster && !isMeantToWake(poster)) return [];
-    // An assistant learns of its held call by repeating it. A notice would wait for ever, or wake a seat of that name.
+    // An assistant learns of its held call by repeating it. A row to tell it would wait for ever, or wake a seat of that name.
     if (conversation === null && bulletin.heldCall && !hasProgram(bulletin, settings)) return [];
     // A seat remembers nothing of having posted, so waking it for its move would be a call paid for nothing.
     const canMove = !hasWaker(poster) || hasProgram(bulletin, settings);
@@ -138,7 +138,7 @@ export async function announce(
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
   ]);
-  if (after.bulletin.heldCall) await deferNoticesToHook(tx, after);
+  if (after.bulletin.heldCall) await deferTellsToHook(tx, after);
   await indexChange(tx, after.seq, events);
   await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
   if (before?.waitingOn === "operator" || before?.waitingOn === "poster")

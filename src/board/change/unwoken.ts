@@ -5,7 +5,7 @@ import type { Stored } from "../../store/load-bulletins.ts";
 import { loadOrigin } from "../../store/origins.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
-import { describeHeld } from "../../account/posted.ts";
+import { describeKeptBack } from "../../account/posted.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import type { Context } from "../board.ts";
 
@@ -17,7 +17,7 @@ export interface Asked {
 /** Says which of the agents just asked will get no wake, for now or at all. Empty if all will. */
 export async function describeUnwoken(tx: Tx, { board, settings }: Context, asked: Asked[]): Promise<string> {
   const { wakeable } = await loadKnownAgents(tx, board, settings);
-  const held = new Map<string, Silence>();
+  const keptBack = new Map<string, Silence>();
   for (const { stored, agentIds } of asked) {
     // The seats that `ask --with` named are in no settings, and `bulletin wait` still wakes them.
     for (const word of (await loadOrigin(tx, stored.seq))?.seats ?? []) {
@@ -26,13 +26,13 @@ export async function describeUnwoken(tx: Tx, { board, settings }: Context, aske
     }
     const expected = new Set(agentIds.filter((agentId) => wakeable.has(agentId)));
     for (const silence of (await loadSilences(tx, stored)).unheard)
-      if (expected.has(silence.agentId)) held.set(silence.agentId, silence);
+      if (expected.has(silence.agentId)) keptBack.set(silence.agentId, silence);
   }
   const unreachable = [...new Set(asked.flatMap(({ agentIds }) => agentIds))].filter(
     (id) => !wakeable.has(id),
   );
   return sentences(
-    describeHeld([...held.values()]),
+    describeKeptBack([...keptBack.values()]),
     unreachable.length > 0 && `Nothing can wake ${listNames(unreachable)}; they must look for it themselves.`,
   );
 }

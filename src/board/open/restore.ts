@@ -16,7 +16,7 @@ import { findAllDamaged, requireTables } from "../../store/damage.ts";
 import type { Damaged } from "../../store/load-bulletins.ts";
 import { applyMigrations, readFormatVersion } from "../../store/migrate.ts";
 import { explain } from "../../store/sqlite/errors.ts";
-import { findFault, isHeldOpen } from "../../store/sqlite/inspect.ts";
+import { findFault, isOpenElsewhere } from "../../store/sqlite/inspect.ts";
 import { openSqlite } from "../../store/sqlite/open.ts";
 import type { Store } from "../../store/store.ts";
 import { removeAllWorkers } from "../../store/workers.ts";
@@ -92,7 +92,7 @@ async function replaceFile(path: string, backup: string, present: string, kept: 
   const whole = `${backup}.whole`;
   await snapshotSqlite(backup, whole);
   // The workers table may be damaged too, so check for open handles. Such a process would keep the old file.
-  if (existsSync(path) && isHeldOpen(path)) {
+  if (existsSync(path) && isOpenElsewhere(path)) {
     throw new BulletinError(
       "board_in_use",
       `${path} is open in another process, so nothing was changed. Stop every gateway, "bulletin serve" ` +
@@ -149,13 +149,13 @@ export async function restoreBoard(board: Board, file: string): Promise<RestoreR
     folder = mkdtempSync(join(beside, "restoring-"));
     const copy = join(folder, "backup.db");
     backup = await openVerified(file, copy);
-    const held = await backup.read(async (tx) => ({
+    const counts = await backup.read(async (tx) => ({
       count: await countRows(tx, "bulletins"),
       damaged: await findAllDamaged(tx),
     }));
     if (database !== null) await replaceRows(board, backup, kept);
     const keeps = database !== null || (await replaceSqlite(board, backup, copy, kept));
-    return { from: file, to, replaced: keeps ? kept : null, ...held };
+    return { from: file, to, replaced: keeps ? kept : null, ...counts };
   } catch (error) {
     throw explain(error, to);
   } finally {

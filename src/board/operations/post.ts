@@ -1,7 +1,7 @@
 import { paragraphs } from "../../account/phrases.ts";
 import {
   askedTooSentence,
-  describeHeld,
+  describeKeptBack,
   describePosted,
   describeRepeat,
   type Hearing,
@@ -152,7 +152,7 @@ export const post = defineOperation({
       );
       const message = paragraphs(
         said,
-        describeHeld(silences),
+        describeKeptBack(silences),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,
         related.length > 0 &&

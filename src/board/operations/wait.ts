@@ -6,7 +6,7 @@ import { listAgenda, type Listing, listOpen, showBulletin } from "../read/listin
 import { defineOperation } from "../operation.ts";
 import { settleOverdue } from "../change/settle.ts";
 import { hasProgram, isPostersTurn } from "../change/poster-turn.ts";
-import { moments } from "../read/watch.ts";
+import { watchCommits } from "../read/watch.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { sameActor } from "../../core/bulletin.ts";
 import { MINUTE_MS } from "../../core/policy.ts";
@@ -120,7 +120,7 @@ export const wait = defineOperation({
     };
     let last = await look();
     if (!last.ready) {
-      for await (const _ of moments(board, { forMs, signal: caller.signal })) {
+      for await (const _ of watchCommits(board, { forMs, signal: caller.signal })) {
         await settleOverdue(board);
         const { changeId, wakesEnded } = await readMoment();
         if (wakesEnded || changeId !== last.changeId) last = await look();

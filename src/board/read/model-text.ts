@@ -1,6 +1,6 @@
 import { writeBulletinPart } from "../../account/long-bulletin.ts";
 import { writeShortListing } from "../../account/long-listing.ts";
-import { fits, shorten, TOKEN_ROOM } from "../../account/token-room.ts";
+import { fits, shorten, TOKEN_ROOM } from "../../account/budget.ts";
 import { readArguments } from "../arguments/arguments.ts";
 import type { Listing } from "./listings.ts";
 import type { Result } from "../operation.ts";

@@ -9,7 +9,10 @@ export interface Patience {
 }
 
 /** Yields at once, then after each commit by any process, until the time is up or the signal aborts. */
-export async function* moments(board: Board, { forMs = Infinity, signal }: Patience): AsyncGenerator<void> {
+export async function* watchCommits(
+  board: Board,
+  { forMs = Infinity, signal }: Patience,
+): AsyncGenerator<void> {
   const endsAt = performance.now() + forMs;
   let stirred = false;
   let wake: (() => void) | undefined;

@@ -1,6 +1,6 @@
 import type { Settings } from "../../config/settings.ts";
 import { type Change, loadChanges } from "../../store/history.ts";
-import { saveShownAlert } from "../../store/shown-alerts.ts";
+import { saveShownAlert } from "../../store/chat-messages.ts";
 import { failedAs } from "../connect/failure.ts";
 import { endedAlertMessages, isStillWaiting, linkBlocks } from "../content/alerts.ts";
 import { describeEnding } from "../content/ending.ts";

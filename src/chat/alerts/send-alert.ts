@@ -2,7 +2,7 @@ import type { Lease } from "../../delivery/courier.ts";
 import { latestChangeId } from "../../store/history.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import { makeLaneDue } from "../../store/outbox/lanes.ts";
-import { enqueueAlertEdit, saveShownAlert } from "../../store/shown-alerts.ts";
+import { enqueueAlertEdit, saveShownAlert } from "../../store/chat-messages.ts";
 import type { Store, Tx } from "../../store/store.ts";
 import { ChatError, failedAs } from "../connect/failure.ts";
 import type { Sender } from "../connect/sender.ts";

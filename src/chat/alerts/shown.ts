@@ -3,7 +3,7 @@ import { isRecord } from "../../config/read-file.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { parseColumn } from "../../store/shapes.ts";
-import { loadShownAlerts } from "../../store/shown-alerts.ts";
+import { loadShownAlerts } from "../../store/chat-messages.ts";
 import type { Tx } from "../../store/store.ts";
 import type { Seen } from "../buttons/offer.ts";
 import { sendOrExplain } from "../connect/send-or-explain.ts";

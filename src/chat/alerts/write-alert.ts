@@ -2,21 +2,20 @@ import { DEFAULT_BOARD, type Settings } from "../../config/settings.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Tx } from "../../store/store.ts";
 import { offerButtons, type Seen } from "../buttons/offer.ts";
-import { type Target, findTarget } from "../connect/channels.ts";
-import { channelId } from "../connect/connect.ts";
+import { channelId, findTarget, type Target } from "../connect/connect.ts";
+import { getTraits } from "../connect/platform-traits.ts";
 import {
   type Alert as AlertContent,
   alertMessage,
   digestMessage,
   isStillWaiting,
-  noticeMessage,
+  closingMessage,
   wakeCapMessage,
 } from "../content/alerts.ts";
-import { findWaiting } from "./digest.ts";
-import { loadThreadProgress } from "../threads/progress.ts";
 import type { Message } from "../format/message.ts";
+import { loadThreadProgress } from "../threads/progress.ts";
+import { findWaiting } from "./digest.ts";
 import { readSeen } from "./shown.ts";
-import { getTraits } from "../connect/platform-traits.ts";
 
 const DIGEST_ENTRIES = 25;
 
@@ -66,7 +65,7 @@ export async function writeAlert(
   const seen = bulletinSeq === null ? null : await readSeen(tx, bulletinSeq);
   if (kind === "notify") {
     const target = { channel: channelId(settings, payload.target), setting: "closedNotify" };
-    return seen && { target, message: noticeMessage(seen.detail) };
+    return seen && { target, message: closingMessage(seen.detail) };
   }
   if (payload.reason === "wake_cap") {
     const [target] = [DEFAULT_BOARD, ...settings.boards.keys()].flatMap(

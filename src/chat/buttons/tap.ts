@@ -18,7 +18,7 @@ export interface Tap {
   data: string;
 }
 
-/** An id means someone else on another platform. */
+/** User ids are unique only within a platform, so check the platform first. */
 export const isListedOperator = (
   settings: Settings,
   platform: string,

@@ -1,6 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
-import { findTarget } from "./channels.ts";
-import { connectDirect, type ConnectOptions } from "./connect.ts";
+import { connectDirect, type ConnectOptions, findTarget } from "./connect.ts";
 import { ChatError, explain } from "./failure.ts";
 import { getTraits } from "./platform-traits.ts";
 

@@ -1,10 +1,26 @@
+import { type Channels, findChannels } from "../../board/access/channels.ts";
 import { redact } from "../../config/redact.ts";
 import type { Settings } from "../../config/settings.ts";
-import type { CallOptions } from "./timed-call.ts";
 import { ChatError, permanent } from "./failure.ts";
 import { getTraits } from "./platform-traits.ts";
 import type { Connect, DirectSender, Sender } from "./sender.ts";
 import { connectThroughHost, type HostChannels } from "./through-host.ts";
+import type { CallOptions } from "./timed-call.ts";
+
+export interface Target {
+  channel: string;
+  /** Where it was set, for messages that say what to fix. */
+  setting: string;
+}
+
+export function findTarget(settings: Settings, board: string, key: keyof Channels): Target | null {
+  const named = findChannels(settings, board)[key];
+  if (named === null) return null;
+  return {
+    channel: channelId(settings, named),
+    setting: named === settings[key] ? key : `boards.${board}.${key}`,
+  };
+}
 
 const CALL_TIMEOUT_MS = 10_000;
 /** The host's channels cannot be interrupted, so this outlasts their own timeouts. iMessage's is 180 s. */
@@ -67,7 +83,7 @@ async function connect(settings: Settings, options: ConnectOptions): Promise<Sen
 
 /** Reuses one sender, and its rate limits, until the settings change. Gives null if this process cannot send. */
 export function createConnector(options: ConnectOptions): (settings: Settings) => Promise<Sender | null> {
-  let held: { key: string; sender: Promise<Sender | null> } | null = null;
+  let cached: { key: string; sender: Promise<Sender | null> } | null = null;
   return (settings) => {
     const key = JSON.stringify([
       settings.platform,
@@ -75,13 +91,13 @@ export function createConnector(options: ConnectOptions): (settings: Settings) =
       settings.apiBaseUrl,
       settings.accountId,
     ]);
-    if (held?.key !== key) {
+    if (cached?.key !== key) {
       const sender = connect(settings, options).catch((error: unknown) => {
-        held = null;
+        cached = null;
         throw error;
       });
-      held = { key, sender };
+      cached = { key, sender };
     }
-    return held.sender;
+    return cached.sender;
   };
 }

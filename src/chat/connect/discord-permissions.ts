@@ -35,11 +35,12 @@ export function findMissingPermissions(
 ): Permission[] {
   // The role @everyone has the server's own id.
   const roles = guild.roles.filter(({ id }) => id === guild.id || member.roles.includes(id));
-  let held = combine(roles.map(({ permissions }) => permissions));
-  if (held & BITS.Administrator) return [];
+  let granted = combine(roles.map(({ permissions }) => permissions));
+  if (granted & BITS.Administrator) return [];
   for (const ids of [[guild.id], member.roles, [member.user.id]]) {
     const applied = overwrites.filter(({ id }) => ids.includes(id));
-    held = (held & ~combine(applied.map(({ deny }) => deny))) | combine(applied.map(({ allow }) => allow));
+    granted =
+      (granted & ~combine(applied.map(({ deny }) => deny))) | combine(applied.map(({ allow }) => allow));
   }
-  return needed.filter((permission) => !(held & BITS[permission]));
+  return needed.filter((permission) => !(granted & BITS[permission]));
 }

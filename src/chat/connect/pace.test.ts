@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Pacer } from "./pace.ts";
+import { Pacer } from "./timed-call.ts";
 
 const pace = { key: "a", count: 2, perMs: 1000 };
 
@@ -15,7 +15,7 @@ it("tells those who wait to come back one after another", () => {
 
 it("holds one channel and no other", () => {
   const pacer = new Pacer();
-  pacer.hold(pace, 5000);
+  pacer.block(pace, 5000);
   expect([pacer.take(pace, 1000), pacer.take({ ...pace, key: "b" }, 1000), pacer.take(pace, 5000)]).toEqual([
     4000, 0, 0,
   ]);

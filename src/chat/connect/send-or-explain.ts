@@ -1,8 +1,8 @@
 import { ChatError } from "./failure.ts";
 import { type Block, line, type Message } from "../format/message.ts";
 
-const NOTICE = line("Some text could not be shown: the platform refused it. /bulletin show has it.");
-const BARE_NOTICE = line("The platform refused a message about a bulletin. See /bulletin list.");
+const TEXT_REFUSED = line("Some text could not be shown: the platform refused it. /bulletin show has it.");
+const MESSAGE_REFUSED = line("The platform refused a message about a bulletin. See /bulletin list.");
 export const BARE_TITLE = "Bulletin";
 
 const isQuoted = ({ kind }: Block): boolean => kind === "quote" || kind === "code";
@@ -12,13 +12,13 @@ const isQuoted = ({ kind }: Block): boolean => kind === "quote" || kind === "cod
  * They have no buttons, since nobody should rule on text unseen.
  */
 function listPlainerVersions({ title, blocks }: Message): Message[] {
-  const unquoted = [NOTICE, ...blocks.filter((block) => !isQuoted(block))];
+  const unquoted = [TEXT_REFUSED, ...blocks.filter((block) => !isQuoted(block))];
   const [beforeTopic = title] = title.split(" · ");
   const pointers = blocks.filter(({ kind }) => kind === "mention" || kind === "link");
   return [
     ...(blocks.some(isQuoted) ? [{ title, blocks: unquoted }] : []),
     ...(beforeTopic === title ? [] : [{ title: beforeTopic, blocks: unquoted }]),
-    { title: BARE_TITLE, blocks: [BARE_NOTICE, ...pointers] },
+    { title: BARE_TITLE, blocks: [MESSAGE_REFUSED, ...pointers] },
   ];
 }
 

@@ -1,6 +1,4 @@
 import { messageOf } from "../../common/errors.ts";
-import { type CallOptions, createCall } from "./timed-call.ts";
-import { ChatError, type Failure, permanent, textRefused } from "./failure.ts";
 import {
   type Dialect,
   escapeInline,
@@ -9,8 +7,9 @@ import {
   renderMarkdown,
   ZERO_WIDTH_SPACE,
 } from "../format/markdown.ts";
-import type { Pace } from "./pace.ts";
+import { ChatError, type Failure, permanent, textRefused } from "./failure.ts";
 import type { Sender } from "./sender.ts";
+import { type CallOptions, createCall, type Pace } from "./timed-call.ts";
 
 /** One of the host's channels. It takes Markdown and turns it into the platform's own markup. */
 export interface HostChannel {

@@ -1,6 +1,58 @@
 import { clip } from "../../common/clip.ts";
 import { ChatError, type Failure } from "./failure.ts";
-import { type Pace, Pacer } from "./pace.ts";
+
+/** At most `count` calls in any `perMs`, among all calls that share the `key`. */
+export interface Pace {
+  key: string;
+  count: number;
+  perMs: number;
+}
+
+const LONGEST_QUEUE_MS = 60_000;
+
+/** Says how long to wait and never sleeps, so that a busy channel holds no worker. */
+export class Pacer {
+  readonly #lanes = new Map<string, { busyUntilMs: number[]; blockedUntilMs: number; queueEndMs: number }>();
+
+  /** Takes a turn and returns 0, or returns the milliseconds after which to ask again. */
+  take(pace: Pace, nowMs: number): number {
+    this.#forget(nowMs);
+    const lane = this.#lane(pace);
+    const freeAtMs = Math.max(lane.blockedUntilMs, lane.busyUntilMs.at(-pace.count) ?? 0);
+    if (freeAtMs > nowMs) {
+      // Each caller gets a later time than the last, so that waiting threads do not all retry at once.
+      const backAtMs = Math.min(Math.max(freeAtMs, lane.queueEndMs), freeAtMs + LONGEST_QUEUE_MS);
+      lane.queueEndMs = backAtMs + pace.perMs / pace.count;
+      return backAtMs - nowMs;
+    }
+    lane.busyUntilMs = [...lane.busyUntilMs, nowMs + pace.perMs].slice(-pace.count);
+    return 0;
+  }
+
+  /** Returns the turn of a call that posted nothing. */
+  giveBack(pace: Pace): void {
+    this.#lane(pace).busyUntilMs.pop();
+  }
+
+  /** The platform asked for a pause, which binds every thread in the channel. */
+  block(pace: Pace, untilMs: number): void {
+    const lane = this.#lane(pace);
+    lane.blockedUntilMs = Math.max(lane.blockedUntilMs, untilMs);
+  }
+
+  #lane({ key }: Pace) {
+    const lane = this.#lanes.get(key) ?? { busyUntilMs: [], blockedUntilMs: 0, queueEndMs: 0 };
+    this.#lanes.set(key, lane);
+    return lane;
+  }
+
+  #forget(nowMs: number): void {
+    for (const [key, lane] of this.#lanes) {
+      if (Math.max(lane.blockedUntilMs, lane.queueEndMs, lane.busyUntilMs.at(-1) ?? 0) <= nowMs)
+        this.#lanes.delete(key);
+    }
+  }
+}
 
 /** A cause can be a proxy's whole error page. */
 const CAUSE_LIMIT = 400;
@@ -53,7 +105,7 @@ export function createCall(
       if (pace && "aboutText" in failure) pacer.giveBack(pace);
       if (failure.kind !== "wait")
         throw new ChatError({ ...failure, cause: clip(options.redact(failure.cause), CAUSE_LIMIT) });
-      if (pace) pacer.hold(pace, options.now() + failure.afterMs);
+      if (pace) pacer.block(pace, options.now() + failure.afterMs);
       throw new ChatError(failure);
     } finally {
       clearTimeout(timer);

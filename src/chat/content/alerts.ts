@@ -2,19 +2,18 @@ import { type Account, giveAccount, STANDING, withLateObjection } from "../../ac
 import { formatDollars } from "../../account/bill.ts";
 import { quoteOptions } from "../../account/entries.ts";
 import { listNames, plural } from "../../account/phrases.ts";
+import { nameAttachment } from "../../account/question.ts";
 import { nameActor, quoteConditions } from "../../account/quotes.ts";
 import { findTextRevision } from "../../account/review.ts";
 import { waitEndsAt } from "../../account/state.ts";
-import { nameAttachment } from "../../account/views/attachments.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import { clip } from "../../common/clip.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import { type Block, command, label, line, type Message, oneLine, quote } from "../format/message.ts";
-import { settlingCommands, showCommand } from "./commands.ts";
-import { outcomeMessage, quoteBlocks, sectionBlocks } from "./outcome.ts";
-import { formatHeading, formatTime, ICONS, stateIcon } from "./phrases.ts";
+import { formatHeading, formatTime, ICONS, stateIcon } from "./card.ts";
+import { outcomeMessage, quoteBlocks, sectionBlocks, settlingCommands, showCommand } from "./outcome.ts";
 
 /** About what a phone's notification has room for, below the topic. */
 const EXCERPT_LIMIT = 200;
@@ -48,7 +47,7 @@ function takeLead(account: Account): { lead: Block[]; rest: Account } {
 }
 
 const ALERT_ROOM = 8000;
-const NOTICE_ROOM = 24_000;
+const CLOSING_ROOM = 24_000;
 const BRIEF_ROOM = 800;
 const MENTIONS_PER_LINE = 20;
 const ATTACHED = "Attached, and not shown in chat. Read on the dashboard or the command line";
@@ -151,10 +150,10 @@ export function endedAlertMessages(ending: string, detail: Detail): Message[] {
 }
 
 /** For `closedNotify`, whose readers may never have seen the thread. */
-export function noticeMessage(detail: Detail): Message {
+export function closingMessage(detail: Detail): Message {
   const account = giveAccount(detail);
   const advice = account.entriesAreAdvice ? account.entries.toReversed() : [];
-  const { title, blocks } = outcomeMessage(detail, account, NOTICE_ROOM, advice);
+  const { title, blocks } = outcomeMessage(detail, account, CLOSING_ROOM, advice);
   return { title: formatHeading(detail), blocks: [label(title), ...blocks] };
 }
 

@@ -4,10 +4,8 @@ import { hasOutcome, joinFacts, labelDecision, titleDecided } from "../../accoun
 import type { Detail, Summary } from "../../account/views/schemas.ts";
 import { command, label, line, type Message } from "../format/message.ts";
 import { linkBlocks, questionBlocks } from "./alerts.ts";
-import { stateLine } from "./card.ts";
-import { settlingCommands } from "./commands.ts";
-import { outcomeMessage, sectionBlocks } from "./outcome.ts";
-import { formatHeading, stateIcon } from "./phrases.ts";
+import { formatHeading, stateIcon, stateLine } from "./card.ts";
+import { outcomeMessage, sectionBlocks, settlingCommands } from "./outcome.ts";
 
 /** `next` is the command that gives the following page. */
 export const listMessage = (bulletins: Summary[], next: string | null, decided: Summary[] = []): Message => ({

@@ -5,9 +5,8 @@ import type { Actor } from "../../core/bulletin.ts";
 import type { RecordedEvent } from "../../core/events.ts";
 import { label, line, type Message, oneLine } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
-import { settlingCommands } from "./commands.ts";
-import { outcomeMessage, quoteBlocks } from "./outcome.ts";
-import { formatTime, ICONS } from "./phrases.ts";
+import { formatTime, ICONS } from "./card.ts";
+import { outcomeMessage, quoteBlocks, settlingCommands } from "./outcome.ts";
 
 const HEADING_LIMIT = 340;
 

@@ -17,23 +17,23 @@ const BREAKS = [/\n\n/g, /\n/g, /[.!?] |[。！？]/g, / /g];
 /** Separates a quote's fenced code from its prose. A fence that never closes is prose. */
 function separateCode(text: string): Block[] {
   const blocks: Block[] = [];
-  let held = "";
+  let gathered = "";
   let open: { fence: string; language: string; at: number; codeAt: number } | null = null;
   for (const row of text.split(/(?<=\n)/)) {
     if (open === null) {
       const [, fence, language = ""] = OPENING_FENCE.exec(row) ?? [];
-      if (fence) open = { fence, language, at: held.length, codeAt: held.length + row.length };
+      if (fence) open = { fence, language, at: gathered.length, codeAt: gathered.length + row.length };
     } else if (row.trimEnd() === open.fence) {
       blocks.push(
-        { kind: "quote", text: held.slice(0, open.at) },
-        { kind: "code", text: held.slice(open.codeAt), language: open.language },
+        { kind: "quote", text: gathered.slice(0, open.at) },
+        { kind: "code", text: gathered.slice(open.codeAt), language: open.language },
       );
-      [held, open] = ["", null];
+      [gathered, open] = ["", null];
       continue;
     }
-    held += row;
+    gathered += row;
   }
-  return [...blocks, { kind: "quote", text: held }];
+  return [...blocks, { kind: "quote", text: gathered }];
 }
 
 /** The length of the longest start of `text` that `fits`. */

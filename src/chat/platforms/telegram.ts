@@ -117,7 +117,7 @@ export function connect(connection: Connection): DirectSender {
     const { chat, topic } = parseChannel(channel);
     const message_thread_id = thread?.id ? Number(thread.id) : topic;
     const reply_parameters = thread?.cardId && !thread.id ? { message_id: Number(thread.cardId) } : undefined;
-    // Threads are for following along; only the escalation channel and notices should make a sound.
+    // Threads are for following along; only the escalation channel and closing messages should make a sound.
     const options = {
       ...toOptions(part),
       message_thread_id,

@@ -1,5 +1,5 @@
 import type { Tx } from "../../store/store.ts";
-import { findLastImportedChange, findThreads, loadThread, saveThread } from "../../store/threads.ts";
+import { findLastImportedChange, findThreads, loadThread, saveThread } from "../../store/chat-messages.ts";
 import type { Thread } from "../connect/sender.ts";
 
 /** How far a bulletin's thread has got. It is saved after every call, so a crash repeats one message at most. */

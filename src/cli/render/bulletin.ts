@@ -6,7 +6,7 @@ import { listRecordFacts } from "../../account/record.ts";
 import { findTextRevision, isRestated, waitsOnOwner } from "../../account/review.ts";
 import { hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
-import { nameAttachment } from "../../account/views/attachments.ts";
+import { nameAttachment } from "../../account/question.ts";
 import type { Paint } from "../../common/terminal.ts";
 import { oneLine, quoted, relativeTime, renderQuote, shellWord, TONE_STYLES } from "./words.ts";
 

@@ -2,7 +2,7 @@ import { describeDamaged, UNREACHABLE } from "../../account/directory.ts";
 import { paragraphs } from "../../account/phrases.ts";
 import { quoteConditions } from "../../account/quotes.ts";
 import { labelDecision, labelState, titleDecided } from "../../account/state.ts";
-import { listAttachments } from "../../account/views/attachments.ts";
+import { listAttachments } from "../../account/question.ts";
 import type { Summary } from "../../account/views/schemas.ts";
 import type { FullBulletin, Hit } from "../../board/operations/results.ts";
 import type { Listing } from "../../board/read/listings.ts";

@@ -1,7 +1,56 @@
-import type { Flag } from "../../board/arguments/flags.ts";
+import { line } from "../../board/arguments/fields.ts";
+import { type Flag, listFlags } from "../../board/arguments/flags.ts";
+import { ACT_COMMANDS, asCommand, type CommandDeclaration } from "../../board/operations/commands.ts";
+import { bulletinId } from "../../board/operations/common-fields.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { nearest } from "../../config/nearest.ts";
-import { type Act, ACTS } from "./acts.ts";
+
+interface Subcommand extends CommandDeclaration {
+  usage: string;
+  /** Whether it is about one bulletin, named first or known from the thread. */
+  takesId: boolean;
+  flags: Flag[];
+  /** The argument that the first free word is. */
+  word: string | undefined;
+  /** The argument that the remaining free text is. */
+  rest: string | undefined;
+}
+
+function formatUsage({ flag, input, placeholder, required, schema }: Flag, isFree: boolean): string {
+  const value = schema.enum?.join("|") ?? (isFree && input === "text" ? flag : placeholder).toUpperCase();
+  const typed = isFree ? value : `--${flag}${input === "switch" ? "" : ` ${value}`}`;
+  return required ? typed : `[${typed}]`;
+}
+
+/** Free text is its list of names or its note. Beside a body it would be unclear which was meant, so there is none. */
+function toSubcommand(declaration: CommandDeclaration, free?: { word?: string; rest?: string }): Subcommand {
+  // A path typed in chat would name a file on the gateway's machine.
+  const all = listFlags(declaration.fields).filter(({ input }) => input !== "files");
+  const flags = all.filter(({ name }) => name !== "bulletinId");
+  const hasBody = flags.some(({ input }) => input === "document");
+  const { word, rest } = free ?? {
+    word: flags.find(({ positional, input }) => positional && input === "word")?.name,
+    rest: flags.find(({ positional, input }) =>
+      positional ? input === "names" : input === "text" && !hasBody,
+    )?.name,
+  };
+  const usage = [...all.filter(({ name }) => name !== rest), ...all.filter(({ name }) => name === rest)]
+    .map((flag) => formatUsage(flag, ["bulletinId", word, rest].includes(flag.name)))
+    .join(" ");
+  return { ...declaration, usage, takesId: all.length > flags.length, flags, word, rest };
+}
+
+const list = asCommand("list");
+
+export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
+  list: toSubcommand(list, { word: "status" }),
+  search: { ...toSubcommand(list, { rest: "search" }), usage: "WORDS" },
+  show: toSubcommand({ ...list, fields: { bulletinId, page: { ...line(""), placeholder: "n" } } }),
+  post: toSubcommand(asCommand("post")),
+  ...Object.fromEntries(Object.entries(ACT_COMMANDS).map(([name, command]) => [name, toSubcommand(command)])),
+  outbox: toSubcommand(asCommand("outbox")),
+  resend: toSubcommand(asCommand("resend")),
+};
 
 export interface Words {
   /** All that belongs to no flag, as typed. */
@@ -88,14 +137,14 @@ export interface Place {
 
 export interface Request {
   name: string;
-  act: Act;
+  act: Subcommand;
   args: Record<string, unknown>;
 }
 
 /** In a thread, a word that is plainly meant as an id is one, so that a typo is refused and not taken for a note. */
 const LOOKS_LIKE_ID = /^(blt-\S+|\d{4,})$/i;
 
-async function takeId(rest: string, act: Act, place: Place): Promise<[id: string, rest: string]> {
+async function takeId(rest: string, act: Subcommand, place: Place): Promise<[id: string, rest: string]> {
   const [word, after] = firstWord(rest);
   const { threadBulletinId } = place;
   const isVerdict = act.word === "verdict" && /^(approve|reject)$/i.test(word);
@@ -114,9 +163,9 @@ async function takeId(rest: string, act: Act, place: Place): Promise<[id: string
 export async function readCommand(typed: string, place: Place): Promise<Request> {
   const [first, after] = firstWord(typed);
   const name = first.toLowerCase() || (place.threadBulletinId === null ? "list" : "show");
-  const act = Object.hasOwn(ACTS, name) ? ACTS[name] : undefined;
+  const act = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
   if (!act) {
-    const [guess] = nearest(name, Object.keys(ACTS));
+    const [guess] = nearest(name, Object.keys(SUBCOMMANDS));
     throw new BulletinError(
       "invalid_argument",
       `"${first}" is not something that /bulletin does. Try /bulletin ${guess ?? "help"}.`,

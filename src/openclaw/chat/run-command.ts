@@ -1,18 +1,16 @@
+import { integer } from "../../board/arguments/fields.ts";
 import type { Board, Caller } from "../../board/board.ts";
 import { call, type OperationName, type ResultFor } from "../../board/call.ts";
-import { integer } from "../../board/arguments/fields.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
-import { stateLine } from "../../chat/content/card.ts";
-import { idWord } from "../../chat/content/commands.ts";
-import { listMessage, showMessage } from "../../chat/content/listing.ts";
-import { formatHeading } from "../../chat/content/phrases.ts";
 import { threadUrl } from "../../chat/alerts/write-alert.ts";
+import { formatHeading, stateLine } from "../../chat/content/card.ts";
+import { listMessage, showMessage } from "../../chat/content/listing.ts";
+import { idWord } from "../../chat/content/outcome.ts";
 import { command, label, line, type Message, quote } from "../../chat/format/message.ts";
 import { type Format, split } from "../../chat/format/split.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { findByIds } from "../../store/find-bulletins.ts";
-import { ACTS } from "./acts.ts";
-import { readCommand, type Request } from "./read-command.ts";
+import { SUBCOMMANDS, readCommand, type Request } from "./read-command.ts";
 
 const PARTS_PER_PAGE = 3;
 const DEAD_LETTERS_SHOWN = 10;
@@ -27,7 +25,7 @@ export interface Session {
 const HELP: Message = {
   title: "/bulletin",
   blocks: [
-    ...Object.entries(ACTS).map(([name, { usage }]) => command(`/bulletin ${name} ${usage}`)),
+    ...Object.entries(SUBCOMMANDS).map(([name, { usage }]) => command(`/bulletin ${name} ${usage}`)),
     line("Inside a bulletin's thread, leave the ID out. Elsewhere its last four digits will do."),
   ],
 };

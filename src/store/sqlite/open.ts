@@ -15,7 +15,7 @@ import type { Clock, Store, Tx, Work } from "../store.ts";
 import type { Tables } from "../tables.ts";
 import { type Database, openDatabase } from "./driver.ts";
 import { explain, isBusy } from "./errors.ts";
-import { chooseJournal } from "./journal.ts";
+import { chooseJournal } from "./inspect.ts";
 
 function connectionTo(database: Database): DatabaseConnection {
   return {

@@ -8,8 +8,8 @@ import { DeclaredFields, readForm } from "../parts/declared-fields.tsx";
 import { Form } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
 import { RevisionDiff } from "../views/bulletin/revisions.tsx";
-import { rankOf } from "../views/bulletin/stages.ts";
-import { type Act, toDraftKey } from "./acts.tsx";
+import { rankOf } from "../views/bulletin/grid.tsx";
+import { type ActForm, toDraftKey } from "./acts.tsx";
 
 interface ChangesProps {
   seen: FullBulletin;
@@ -48,7 +48,7 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
 }
 
 interface ActDialogProps {
-  act: Act;
+  act: ActForm;
   bulletin: FullBulletin;
   /** Gets the bulletin as it stood just after the attempt. */
   reread(bulletin: FullBulletin): void;

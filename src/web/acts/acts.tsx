@@ -17,7 +17,7 @@ import { Answer } from "../views/bulletin/answers.tsx";
 import { AmendmentFields, dropUnedited } from "./amendment.tsx";
 import { RulingFields } from "./ruling.tsx";
 
-export interface Act {
+export interface ActForm {
   label: string;
   title: string;
   confirm: string;
@@ -63,7 +63,7 @@ const Reservations = ({ bulletin: { standing } }: { bulletin: FullBulletin }) =>
   </ul>
 );
 
-function update(action: ActionName, wording?: Partial<Act>): Act {
+function update(action: ActionName, wording?: Partial<ActForm>): ActForm {
   const { description, fields } = ACTIONS[action];
   const label = capitalize(action);
   const title = description.replace(/\.$/, "");
@@ -79,7 +79,7 @@ function update(action: ActionName, wording?: Partial<Act>): Act {
 }
 
 /** An action of `update` that is not here has its declared words. */
-const ACTS: Record<string, Act> = {
+const ACTS: Record<string, ActForm> = {
   accept: update("accept", {
     title: "Accept the reservations",
     confirm: "Accept them",
@@ -133,7 +133,7 @@ const ACTS: Record<string, Act> = {
 };
 for (const name of Object.keys(ACTIONS) as ActionName[]) ACTS[name] ??= update(name);
 
-export const fulfill = ({ id, text }: ConditionView): Act =>
+export const fulfill = ({ id, text }: ConditionView): ActForm =>
   update("fulfill", {
     label: "Mark fulfilled",
     title: "Mark this condition fulfilled",
@@ -150,7 +150,7 @@ export const fulfill = ({ id, text }: ConditionView): Act =>
   });
 
 /** The likeliest first, then changes to the roster. Each condition has its own button to fulfill it. */
-export function listActs(bulletin: FullBulletin): Act[] {
+export function listActs(bulletin: FullBulletin): ActForm[] {
   const names = new Set<string>(listNextSteps(bulletin).map(({ act }) => act));
   names.delete("fulfill");
   if (bulletin.status === "open") names.add("subscribe");
@@ -158,5 +158,5 @@ export function listActs(bulletin: FullBulletin): Act[] {
   return [...names].flatMap((name) => ACTS[name] ?? []);
 }
 
-export const toDraftKey = ({ operation, fixed }: Act, bulletinId: string): string =>
+export const toDraftKey = ({ operation, fixed }: ActForm, bulletinId: string): string =>
   JSON.stringify([bulletinId, operation, fixed]);

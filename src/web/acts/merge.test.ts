@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { mergeEdits } from "./merge.ts";
+import { mergeEdits } from "./amendment.tsx";
 
 it("keeps the one edit where only one side made any, or both made the same", () => {
   const text = fc.string({ unit: fc.constantFrom("a", "bc", " ", "\n", ".", "é") });

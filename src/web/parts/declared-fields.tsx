@@ -57,7 +57,7 @@ function FilePicker({ name }: { name: string }) {
       <input type="hidden" name={name} value={json} />
       {/* A page cannot put files back into the control, which would say that there are none. */}
       {json && !picked && (
-        <span class="notice active">
+        <span class="callout active">
           <bdi>Still attached: {listNames(names)}.</bdi>
           <button class="link" type="button" onClick={() => keep("")}>
             Remove

@@ -99,7 +99,7 @@ export function Form({ label, submit, cancel, draft, children }: FormProps) {
       }}
     >
       {draft?.restored && (
-        <p class="notice active">
+        <p class="callout active">
           This is what you typed earlier.
           <button class="link" type="button" onClick={draft.discard}>
             Discard it
@@ -108,7 +108,7 @@ export function Form({ label, submit, cancel, draft, children }: FormProps) {
       )}
       <DraftContext.Provider value={draft}>{children}</DraftContext.Provider>
       {draft?.unsaved && (
-        <p class="notice warn" role="status">
+        <p class="callout warn" role="status">
           This browser has no room to keep this draft, so send it before you leave the form.
         </p>
       )}

@@ -170,7 +170,7 @@ export function BoardView({
           <>
             {damaged && <p class="card padded">{describeDamaged(damaged)}</p>}
             {"partial" in found && found.partial === true && (
-              <p class="notice warn" role="status">
+              <p class="callout warn" role="status">
                 No bulletin holds all of these words. These near misses hold most of them.
               </p>
             )}

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { formatSize } from "../../../account/views/attachments.ts";
+import { formatSize } from "../../../account/question.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
 import { fullOf, useConnection } from "../../api.ts";
 import { Section } from "../../parts/states.tsx";

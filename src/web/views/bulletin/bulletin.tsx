@@ -1,14 +1,14 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { type Account, giveAccount } from "../../../account/account.ts";
-import { countBackers } from "../../../account/votes.ts";
 import { capitalize } from "../../../account/phrases.ts";
 import type { Quote } from "../../../account/quotes.ts";
 import { listRecordFacts } from "../../../account/record.ts";
 import { type Fact, hasOutcome } from "../../../account/state.ts";
+import { countBackers } from "../../../account/votes.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
 import { ActDialog } from "../../acts/act-dialog.tsx";
-import { type Act, fulfill, listActs, toDraftKey } from "../../acts/acts.tsx";
+import { type ActForm, fulfill, listActs, toDraftKey } from "../../acts/acts.tsx";
 import { fullOf, useConnection } from "../../api.ts";
 import { hasDraft } from "../../drafts.ts";
 import { useQuery } from "../../live.ts";
@@ -20,15 +20,14 @@ import { TimeLeft } from "../../parts/time.tsx";
 import { bulletinHref, hrefOf } from "../../route.ts";
 import { Sections } from "./answers.tsx";
 import { Attachments } from "./attachments.tsx";
-import { Grid } from "./grid.tsx";
-import { stagesOf } from "./stages.ts";
+import { Grid, stagesOf } from "./grid.tsx";
 import { Timeline } from "./timeline.tsx";
 
 interface Props {
   bulletin: FullBulletin;
   account: Account;
   /** Missing where the page can only read. */
-  begin: ((act: Act) => void) | undefined;
+  begin: ((act: ActForm) => void) | undefined;
 }
 
 function Outcome({ bulletin, account, begin }: Props) {
@@ -97,7 +96,7 @@ const Facts = ({ facts }: { facts: Fact[] }) => (
 function Bulletin({ live }: { live: FullBulletin }) {
   const [reread, setReread] = useState(live);
   const bulletin = reread.version > live.version ? reread : live;
-  const [act, setAct] = useState<Act>();
+  const [act, setAct] = useState<ActForm>();
   const begin = useConnection().api.readOnly ? undefined : setAct;
   const account = giveAccount(bulletin);
   const { id, revision } = bulletin;

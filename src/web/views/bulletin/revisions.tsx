@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
 import { useMemo, useState } from "preact/hooks";
-import { compareAttachments } from "../../../account/views/attachments.ts";
+import { compareAttachments } from "../../../account/question.ts";
 import type { DecisionRecord } from "../../../account/views/record.ts";
 
 type Revision = DecisionRecord["revisions"][number];

@@ -1,30 +1,30 @@
 import { BulletinError } from "../common/errors.ts";
 
 /** Each open wait or stream reads the board on every change, and the rate limit does not bound that work. */
-const MAX_HELD = 100;
+const MAX_OPEN = 100;
 
 /** A request that the server keeps open: a wait or a stream. */
-export interface Held {
+export interface LongRequest {
   /** Aborts when its client leaves or the server stops. */
   signal: AbortSignal;
   release(): void;
 }
 
-export interface Holds {
+export interface LongRequests {
   /** Throws `rate_limited` if the token has too many already. */
-  hold(tokenId: string, client: AbortSignal): Held;
+  begin(tokenId: string, client: AbortSignal): LongRequest;
   endAll(): void;
 }
 
 // Not AbortSignal.any: on Node 20 it leaks a record for each request on the signal that outlives them.
-export function createHolds(): Holds {
+export function trackLongRequests(): LongRequests {
   const byToken = new Map<string, Set<() => void>>();
   let ended = false;
   return {
-    hold(tokenId, client) {
+    begin(tokenId, client) {
       const open = byToken.get(tokenId) ?? new Set();
-      if (open.size >= MAX_HELD) {
-        const limit = `A token may have ${MAX_HELD} waits and streams open at once.`;
+      if (open.size >= MAX_OPEN) {
+        const limit = `A token may have ${MAX_OPEN} waits and streams open at once.`;
         throw new BulletinError("rate_limited", `${limit} Close some, or follow one stream instead.`);
       }
       const controller = new AbortController();

@@ -1,4 +1,4 @@
-import type { AttachmentView } from "./schemas.ts";
+import type { AttachmentView } from "./views/schemas.ts";
 
 export const formatSize = (size: number): string =>
   `${size.toLocaleString("en-US")} character${size === 1 ? "" : "s"}`;
