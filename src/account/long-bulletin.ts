@@ -1,8 +1,8 @@
+import { digestOf } from "../core/text-key.ts";
 import { giveAccount, STANDING } from "./account.ts";
 import { inline, paragraphs } from "./phrases.ts";
 import type { Quote, Section } from "./quotes.ts";
 import { findTextRevision, isRestated } from "./review.ts";
-import { digestOf } from "../core/decision.ts";
 import { listAttachments, nameAttachment } from "./question.ts";
 import type { DecisionRecord } from "./views/record.ts";
 import type { Detail } from "./views/schemas.ts";

@@ -1,12 +1,13 @@
+import { type ActName, findRole, requireRightToFulfill, type Role, whoMay } from "../core/permissions.ts";
+import type { Situation } from "../core/situation.ts";
+import { readSituation } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";
 import { plural } from "./phrases.ts";
-import { isReview } from "./review.ts";
 
 /** An act that applies to a bulletin as it stands. */
 export interface Step {
   act: "accept" | "rule" | "retry" | "amend" | "contest" | "withdraw" | "fulfill";
-  /** An operator may also do whatever the poster may. */
-  by: "poster" | "operator";
+  by: Role;
   /** What it does, to follow the act's name in a sentence. */
   effect: string;
   /** Ties the act to the text that was read. */
@@ -17,10 +18,11 @@ export interface Step {
   conditionId?: string;
 }
 
-function listRulings({ options, revision, standing }: Detail): Step[] {
-  const ruling = { act: "rule", by: "operator", revision } as const;
-  const approvals = (options.length > 0 ? options : [undefined]).map((choice): Step => ({
-    ...ruling,
+type Offer = Omit<Step, "act" | "by">;
+
+function listRulings({ options, revision, standing }: Detail): Offer[] {
+  const approvals = (options.length > 0 ? options : [undefined]).map((choice): Offer => ({
+    revision,
     verdict: "approve",
     choice,
     effect: "approves it",
@@ -31,56 +33,43 @@ function listRulings({ options, revision, standing }: Detail): Step[] {
     ...(reserved
       ? approvals.map((step) => ({ ...step, withConditions: true, effect: "approves it with conditions" }))
       : []),
-    { ...ruling, verdict: "reject", effect: "rejects it" },
+    { revision, verdict: "reject", effect: "rejects it" },
   ];
 }
 
-/** The poster may contest once a revision, in its turn. An operator may at any time after the first round. */
-function findContest(detail: Detail): Step | false {
-  const { waitingOn, round, revision } = detail;
-  if (!isReview(detail) || (waitingOn === "subscribers" && round === "discussion" && revision === 1))
-    return false;
-  return {
-    act: "contest",
-    by: waitingOn === "poster" && round === "discussion" ? "poster" : "operator",
-    revision,
-    effect: "keeps the text and puts your note to the subscribers",
-  };
-}
+/** The ways to put each act. Whether it is allowed, and to whom, is for the rules to say. */
+const OFFERS = {
+  accept: ({ revision }) => [{ revision, effect: "takes each reservation as a condition" }],
+  rule: listRulings,
+  retry: () => [{ effect: "wakes the silent afresh" }],
+  amend: ({ amendmentsLeft: left }) => [
+    { effect: `changes the proposal${left ? ` (${plural(left, "amendment")} left)` : ""}` },
+  ],
+  contest: ({ revision }) => [{ revision, effect: "keeps the text and puts your note to the subscribers" }],
+  withdraw: () => [{ effect: "drops it" }],
+} satisfies Partial<Record<ActName, (detail: Detail) => Offer[]>>;
 
-function offerAmendment({ amendmentsLeft: left }: Detail): Step {
-  const limit = left ? ` (${plural(left, "amendment")} left)` : "";
-  return { act: "amend", by: left === 0 ? "operator" : "poster", effect: `changes the proposal${limit}` };
+function listFulfilments({ conditions }: Detail, situation: Situation): Step[] {
+  return conditions.flatMap(({ id, status, operatorOnly, raisedBy }) => {
+    const condition = { id, raiser: operatorOnly ? null : raisedBy };
+    const by = findRole(situation, ({ poster }, actor) => requireRightToFulfill(poster, actor, condition));
+    if (status !== "open" || by === null) return [];
+    return { act: "fulfill", by, conditionId: id, effect: "records how a condition was met" };
+  });
 }
 
 /** The likeliest come first. */
 export function listNextSteps(detail: Detail): Step[] {
-  const { status, waitingOn, revision, conditions, silent, acceptable } = detail;
-  if (status === "closed") {
-    return conditions
-      .filter((condition) => condition.status === "open")
-      .map(({ id, operatorOnly }) => ({
-        act: "fulfill",
-        by: operatorOnly ? "operator" : "poster",
-        conditionId: id,
-        effect: "records how a condition was met",
-      }));
-  }
-  const operators: (Step | false)[] = [
-    ...listRulings(detail),
-    silent.length > 0 &&
-      waitingOn !== "nobody" && { act: "retry", by: "operator", effect: "wakes the silent afresh" },
-  ];
-  const posters: (Step | false)[] = [
-    !detail.heldCall && offerAmendment(detail),
-    findContest(detail),
-    { act: "withdraw", by: "poster", effect: "drops it" },
-  ];
-  const steps: (Step | false)[] = [
-    acceptable && { act: "accept", by: "poster", revision, effect: "takes each reservation as a condition" },
-    ...(isReview(detail) && waitingOn === "poster" ? [...posters, ...operators] : [...operators, ...posters]),
-  ];
-  return steps.filter((step) => step !== false);
+  const situation = readSituation(detail);
+  const acts: (keyof typeof OFFERS)[] =
+    situation.waitingOn === "poster" && situation.rules.poster.mayContest
+      ? ["accept", "amend", "contest", "withdraw", "rule", "retry"]
+      : ["accept", "rule", "retry", "amend", "contest", "withdraw"];
+  const steps = acts.flatMap((act): Step[] => {
+    const by = whoMay(situation, act);
+    return by === null ? [] : OFFERS[act](detail).map((offer) => ({ act, by, ...offer }));
+  });
+  return [...steps, ...listFulfilments(detail, situation)];
 }
 
 /** What a printed command has where its reader must write something. */

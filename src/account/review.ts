@@ -5,10 +5,10 @@ import type { Quote } from "./quotes.ts";
 import { listCounted } from "./votes.ts";
 
 export const isReview = (detail: Pick<Detail, "protocol">): boolean =>
-  protocolOf(detail).posterAnswers === true;
+  protocolOf(detail).poster.answersObjections;
 
 /** A person's or a script's review goes stale where an agent's would escalate. */
-export const waitsOnOwner = (detail: Detail): boolean =>
+const waitsOnOwner = (detail: Detail): boolean =>
   isReview(detail) && detail.waitingOn === "poster" && detail.posterKind === "operator";
 
 /** The revision in which the present text was first put. */

@@ -1,8 +1,9 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
-import type { Round } from "../core/bulletin.ts";
+import { type Clock, nextDueMs, type Round } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { listAttachments, nameAttachment } from "./question.ts";
-import type { Summary } from "./views/schemas.ts";
+import { findWait, type Situation } from "../core/situation.ts";
+import type { Detail, Summary } from "./views/schemas.ts";
 import { inline, listNames, plural } from "./phrases.ts";
 
 // What a summary alone can say, for lists and cards.
@@ -23,10 +24,38 @@ export const answerTool = ({ round }: { round: Round }): "bulletin_respond" | "b
 export const hasOutcome = ({ waitingOn }: Summary): boolean =>
   waitingOn !== "subscribers" && waitingOn !== "nobody";
 
-/** When the present wait really ends: a bulletin's own timeout can come before its deadline. */
-export function waitEndsAt({ status, deadline, expiresAt }: Summary): string | null {
-  const expiresFirst = status === "open" && expiresAt !== null && (deadline === null || expiresAt < deadline);
-  return expiresFirst ? expiresAt : deadline;
+const readClock = ({ status, waitingOn, deadline, expiresAt }: Summary): Clock => ({
+  waitingOn: status === "closed" ? null : waitingOn,
+  deadlineMs: deadline === null ? null : Date.parse(deadline),
+  expiresAtMs: expiresAt === null ? null : Date.parse(expiresAt),
+});
+
+export function waitEndsAt(summary: Summary): string | null {
+  const dueMs = nextDueMs(readClock(summary));
+  return dueMs === null ? null : new Date(dueMs).toISOString();
+}
+
+/** A view as the rules take it. */
+export const readSituation = (detail: Detail): Situation => ({
+  ...readClock(detail),
+  id: detail.id,
+  protocol: detail.protocol,
+  rules: protocolOf(detail),
+  poster: { kind: detail.posterKind, id: detail.createdBy },
+  round: detail.round,
+  revision: detail.revision,
+  closure: detail.status === "closed" ? { resolution: detail.resolution ?? "unresolved" } : null,
+  roster: detail.subscribers,
+  silent: detail.silent,
+  amendmentsLeft: detail.amendmentsLeft,
+  // The rules ask this only where they would otherwise allow an acceptance, and there the two are equal.
+  onlyReservations: detail.acceptable,
+});
+
+/** Whether it closes as stale at the end of the present wait, if nobody acts. */
+export function goesStale(detail: Detail): boolean {
+  const otherwise = findWait(readSituation(detail))?.otherwise;
+  return otherwise?.type === "close" && otherwise.resolution === "stale";
 }
 
 const RESOLUTION_TONES = new Map<string, Tone>([

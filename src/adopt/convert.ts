@@ -1,10 +1,10 @@
 import { foldName, isAgentId } from "../config/groups.ts";
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { type Actor, type Bulletin, keyOf, POSITIONS, type Round, type Vote } from "../core/bulletin.ts";
-import { digestOf } from "../core/decision.ts";
 import type { AnswerText } from "../core/events.ts";
 import type { Policy } from "../core/policy.ts";
 import { protocolOf, PROTOCOLS } from "../core/protocols/index.ts";
+import { digestOf } from "../core/text-key.ts";
 import { type AdoptionNote, type EarlierBulletin, noteOn, type Row } from "./earlier.ts";
 import { parseTime } from "./time.ts";
 

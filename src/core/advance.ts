@@ -1,23 +1,12 @@
-import { type Bulletin, type EscalationReason, nextDueMs } from "./bulletin.ts";
+import type { Bulletin, EscalationReason } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { evolveAll } from "./evolve.ts";
 import { protocolOf } from "./protocols/index.ts";
-import { close, escalate, type Verdict, WAIT } from "./protocols/protocol.ts";
+import { escalate, type Verdict, WAIT } from "./protocols/protocol.ts";
+import { findWait, posterWaitOf, situationOf } from "./situation.ts";
 import { tallyOf } from "./tally.ts";
 
 const POSTER_HAD_ITS_TURN = new Set<EscalationReason>(["reservations_unanswered", "unresolved"]);
-
-/** How long the poster has to move, and what happens if it does not. */
-function postersTurn(bulletin: Bulletin): { lastsMs: number; otherwise: Verdict } {
-  const { roundTimeoutMs, escalationTimeoutMs } = bulletin.policy;
-  if (!protocolOf(bulletin).posterAnswers)
-    return { lastsMs: roundTimeoutMs, otherwise: escalate("reservations_unanswered") };
-  // An agent that lets the objections to its held call stand has done what they ask.
-  if (bulletin.heldCall) return { lastsMs: bulletin.heldCall.validForMs, otherwise: close("stale") };
-  // A person or a script reads its review's objections when it chooses, so there is nobody else to call.
-  if (bulletin.poster.kind === "operator") return { lastsMs: escalationTimeoutMs, otherwise: close("stale") };
-  return { lastsMs: roundTimeoutMs, otherwise: escalate("unresolved") };
-}
 
 /** A verdict as events. One that only repeats the present wait gives none, so that wait's clock stands. */
 function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEvent[] {
@@ -29,7 +18,7 @@ function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEve
       return [{ type: "critique_opened", deadlineMs: nowMs + policy.roundTimeoutMs }];
     case "ask_poster":
       if (waitingOn === "poster" || (escalation && POSTER_HAD_ITS_TURN.has(escalation.reason))) return [];
-      return [{ type: "poster_asked", deadlineMs: nowMs + postersTurn(bulletin).lastsMs }];
+      return [{ type: "poster_asked", deadlineMs: nowMs + posterWaitOf(bulletin).lastsMs(bulletin) }];
     case "escalate":
       if (escalation?.reason === verdict.reason) return [];
       return [{ type: "escalated", reason: verdict.reason, deadlineMs: nowMs + policy.escalationTimeoutMs }];
@@ -57,9 +46,7 @@ export function withOrdinaryRule(
   return [...events, ...enact(after, verdict, nowMs)];
 }
 
-function verdictWhenDue(bulletin: Bulletin, dueMs: number, unwakeable: string[]): Verdict {
-  if (dueMs !== bulletin.deadlineMs || bulletin.waitingOn === "operator") return close("stale");
-  if (bulletin.waitingOn === "poster") return postersTurn(bulletin).otherwise;
+function weighAtDeadline(bulletin: Bulletin, unwakeable: string[]): Verdict {
   const tally = tallyOf(bulletin);
   const leftOut = new Set(unwakeable);
   const unheard = tally.silent.filter((agentId) => !leftOut.has(agentId)).length;
@@ -71,8 +58,10 @@ function verdictWhenDue(bulletin: Bulletin, dueMs: number, unwakeable: string[])
  * `unwakeable` are the subscribers that were never given a way to be woken.
  */
 export function overdueEvents(bulletin: Bulletin, nowMs: number, unwakeable: string[]): BulletinEvent[] {
-  const dueMs = nextDueMs(bulletin);
-  if (dueMs === null || dueMs > nowMs) return [];
-  const events = enact(bulletin, verdictWhenDue(bulletin, dueMs, unwakeable), nowMs);
+  const wait = findWait(situationOf(bulletin));
+  if (wait === null || wait.untilMs > nowMs) return [];
+  const { otherwise } = wait;
+  const verdict = otherwise.type === "weigh_answers" ? weighAtDeadline(bulletin, unwakeable) : otherwise;
+  const events = enact(bulletin, verdict, nowMs);
   return [...events, ...overdueEvents(evolveAll(bulletin, events, nowMs), nowMs, unwakeable)];
 }

@@ -166,17 +166,23 @@ export const keyOf = ({ agentId, round, revision }: AnswerKey): string => `${rev
 
 export const MAX_AGENT_AMENDMENTS = 3;
 
-export const mayAmend = ({ revisions }: Bulletin, actor: Actor): boolean =>
-  actor.kind === "operator" ||
-  revisions.slice(1).filter(({ by }) => by.kind === "agent").length < MAX_AGENT_AMENDMENTS;
+/** How many more the poster may make. Null for an operator, who has no limit. */
+export function countAmendmentsLeft({ poster, revisions }: Bulletin): number | null {
+  if (poster.kind === "operator") return null;
+  const made = revisions.slice(1).filter(({ by }) => by.kind === "agent").length;
+  return Math.max(0, MAX_AGENT_AMENDMENTS - made);
+}
 
 /** The revision in which the present text was first put. A later one only puts it to the critics again. */
 export const textRevision = ({ revisions }: Bulletin): number =>
   revisions.findLastIndex(({ digest }, at) => digest !== revisions[at - 1]?.digest) + 1;
 
-export function nextDueMs({ closure, deadlineMs, expiresAtMs }: Bulletin): number | null {
+export type Clock = Pick<Bulletin, "waitingOn" | "deadlineMs" | "expiresAtMs">;
+
+/** When the present wait really ends: a bulletin's own timeout can come before its deadline. */
+export function nextDueMs({ waitingOn, deadlineMs, expiresAtMs }: Clock): number | null {
   const due = [deadlineMs, expiresAtMs].filter((ms) => ms !== null);
-  return closure || due.length === 0 ? null : Math.min(...due);
+  return waitingOn === null || due.length === 0 ? null : Math.min(...due);
 }
 
 /** Whether it closed in favour, even if conditions still hold the approval back. */

@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { type Actor, type Bulletin, revisionOf, sameActor, textRevision } from "./bulletin.ts";
+import { type Bulletin, revisionOf, textRevision } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 
 type RefusalCode =
@@ -44,39 +43,20 @@ export const refuse = (code: RefusalCode, message: string): Refused => ({
   refusal: { code, message },
 });
 
-export const digestOf = (...parts: unknown[]): string =>
-  createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 22);
+// Each check gives a refusal or null, so that an act can chain them with `??`.
 
-// Each guard gives a refusal or null, so that an act can chain them with `??`.
-
-export function requireOpen({ id, closure }: Bulletin): Refused | null {
+export function requireOpen({
+  id,
+  closure,
+}: {
+  id: string;
+  closure: { resolution: string } | null;
+}): Refused | null {
   if (!closure) return null;
   return refuse(
     "closed",
     `Bulletin ${id} closed as ${closure.resolution}, and a resolution never changes. ` +
       `To take the question up again, post a new bulletin with this one as its parent.`,
-  );
-}
-
-export function requireOperator(actor: Actor, act: string): Refused | null {
-  if (actor.kind === "operator") return null;
-  return refuse("forbidden", `Only an operator (a human) may ${act}. Ask one, and say why.`);
-}
-
-export function requirePoster({ id, poster }: Bulletin, actor: Actor, act: string): Refused | null {
-  if (actor.kind === "operator" || sameActor(actor, poster)) return null;
-  return refuse(
-    "forbidden",
-    `Only its poster (${poster.id}) or an operator may ${act} bulletin ${id}. Ask them.`,
-  );
-}
-
-/** An approval covers the exact call that its reviewers saw, with no condition of the agent's choosing. */
-export function requireNoHeldCall({ id, heldCall }: Bulletin, act: string): Refused | null {
-  if (!heldCall) return null;
-  return refuse(
-    "forbidden",
-    `Bulletin ${id} is a held call, which nobody can ${act}. Meet the objections and contest it, withdraw it, or make a different call.`,
   );
 }
 
@@ -105,4 +85,10 @@ export function requireCurrentRevision(bulletin: Bulletin, named: number | undef
     `Bulletin ${bulletin.id} has been amended since revision ${named}, so nothing was recorded. ` +
       `Read its current text, then try again with revision ${current}.`,
   );
+}
+
+/** To ask for the revision of a closed bulletin would invite a second try that must fail. */
+export function requireTextSeen(bulletin: Bulletin, revision: number | undefined): Refused | null {
+  const refused = requireCurrentRevision(bulletin, revision);
+  return refused && (requireOpen(bulletin) ?? refused);
 }

@@ -1,6 +1,7 @@
 import { type Actor, approvalOf, type Bulletin, closedInFavour, rosterOf, sameActor } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { protocolOf } from "./protocols/index.ts";
+import { posterWaitOf } from "./situation.ts";
 import { pendingOf } from "./tally.ts";
 
 export type TellReason = "closed" | "escalated" | "poster_asked" | "late_objection";
@@ -79,10 +80,9 @@ function alertReason(
     if (event.type === "closed" && event.closure.resolution === "withdrawn") return "withdrawn";
   }
   const reason = tellReason(after, event);
-  // Whoever asked for a review reads its objections, so they page nobody.
   const isObjection =
     event.type === "poster_asked" || (event.type === "escalated" && event.reason === "opposed");
-  if (isObjection && after.poster.kind === "operator" && protocolOf(after).posterAnswers) return null;
+  if (isObjection && !posterWaitOf(after).pagesOperators) return null;
   if (reason === "escalated" || reason === "closed") return reason;
   // An operator who posted has no conversation to be told in.
   return after.poster.kind === "operator" ? reason : null;
@@ -111,8 +111,8 @@ export function effectsOf(
   for (const event of events) {
     const concerned = findConcerned(after, event);
     if (concerned.length > 0) effects.push({ type: "put_before", agentIds: [...new Set(concerned)] });
-    // The agent must hear when its call's last condition is met, since the approval then starts to lapse.
-    const isReleased = event.type === "condition_fulfilled" && after.heldCall && approvalOf(after);
+    const isReleased =
+      event.type === "condition_fulfilled" && protocolOf(after).approvalLapses && approvalOf(after);
     const tell = after.poster.kind === "agent" && (isReleased ? "closed" : tellReason(after, event));
     if (tell) effects.push({ type: "tell_poster", reason: tell, event });
     const alert = alertReason(before, after, event, actor);

@@ -99,7 +99,7 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
     case "amended":
       return {
         ...askSubscribers(
-          protocolOf(bulletin).posterAnswers ? backToDiscussion(bulletin) : bulletin,
+          protocolOf(bulletin).poster.amendmentRestarts ? backToDiscussion(bulletin) : bulletin,
           event.deadlineMs,
         ),
         topic: event.text.topic,

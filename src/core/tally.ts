@@ -1,6 +1,6 @@
 import {
   type Bulletin,
-  mayAmend,
+  countAmendmentsLeft,
   optionsOf,
   type Position,
   revisionOf,
@@ -84,7 +84,7 @@ export function tallyOf(bulletin: Bulletin): Tally {
     leader: { choice, aligns: most },
     choices: [...aligns.keys()],
     unwithdrawn: findUnwithdrawn(bulletin, votes),
-    posterMayAmend: mayAmend(bulletin, bulletin.poster),
+    posterMayAmend: countAmendmentsLeft(bulletin) !== 0,
   };
 }
 

@@ -1,6 +1,9 @@
+import { createHash } from "node:crypto";
 import type { Attachment, AttachmentLabel } from "./attachments.ts";
-import { digestOf } from "./decision.ts";
 import { normalize } from "./normalize.ts";
+
+export const digestOf = (...parts: unknown[]): string =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 22);
 
 const foldText = (text: string): string =>
   normalize(text, "NFKC")

@@ -1,6 +1,6 @@
 import { type Actor, type Bulletin, revisionOf, sameActor, type Vote } from "./bulletin.ts";
-import { digestOf } from "./decision.ts";
 import { byStage, standingOf } from "./standing.ts";
+import { digestOf } from "./text-key.ts";
 
 export interface Seen<Answer> {
   answer: Answer;

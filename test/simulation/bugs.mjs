@@ -214,7 +214,7 @@ export const BUGS = [
   {
     name: "a review's poster can accept an objection",
     seed: 28,
-    file: "core/acts/close.ts",
+    file: "core/situation.ts",
     find: "count.oppose === 0 && choices.length === 1",
     put: "choices.length <= 1",
     only: "promise",
@@ -232,7 +232,7 @@ export const BUGS = [
     seed: 14,
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
-    put: "sealed: inOpenRound && !(protocolOf(bulletin).posterAnswers && revision > 1) &&",
+    put: "sealed: inOpenRound && !(protocolOf(bulletin).poster.mayContest && revision > 1) &&",
     only: "sealed",
   },
   {
@@ -247,7 +247,7 @@ export const BUGS = [
     name: "an objection to a review raises a dissent alert",
     seed: 45,
     file: "core/acts/answer.ts",
-    find: "|| protocolOf(bulletin).posterAnswers",
+    find: "|| protocolOf(bulletin).poster.answersObjections",
     put: "",
     only: "operators told",
   },
@@ -269,14 +269,14 @@ export const BUGS = [
   {
     name: "a poster can contest one text of its review twice",
     seed: 135,
-    file: "core/acts/contest.ts",
+    file: "core/permissions.ts",
     find: `if (round === "critique") {`,
     put: "if (false) {",
   },
   {
     name: "a poster can fulfil an operator's own condition",
     seed: 247,
-    file: "core/acts/fulfill.ts",
+    file: "core/permissions.ts",
     find: "raiser === null)",
     put: "false)",
   },

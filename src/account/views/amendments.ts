@@ -1,6 +1,6 @@
 import { diffLines } from "diff";
 import { clip } from "../../common/clip.ts";
-import { type Bulletin, listAttached, MAX_AGENT_AMENDMENTS, optionsOf } from "../../core/bulletin.ts";
+import { type Bulletin, listAttached, optionsOf } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import type { StoredRevision } from "../../store/load-bulletins.ts";
 import { compareAttachments } from "../question.ts";
@@ -47,7 +47,7 @@ export function describeChanges(bulletin: Bulletin, texts: StoredRevision[], rev
 /** It leaves out a revision that only put the same text again. */
 export function listAmendments(bulletin: Bulletin, texts: StoredRevision[]): AmendmentView[] {
   // Comparing long texts is too slow for every read, and only an escalation quotes the result.
-  const compared = bulletin.escalation !== null && protocolOf(bulletin).posterAnswers;
+  const compared = bulletin.escalation !== null && protocolOf(bulletin).poster.answersObjections;
   return bulletin.revisions.flatMap(({ digest, by }, at, all) => {
     if (at === 0 || digest === all[at - 1]?.digest) return [];
     const changes = compared ? describeChanges(bulletin, texts, at + 1) : null;
@@ -58,13 +58,4 @@ export function listAmendments(bulletin: Bulletin, texts: StoredRevision[]): Ame
       changes: changes && clip(changes, CHANGES_KEPT),
     };
   });
-}
-
-export function countAmendmentsLeft({ poster, revisions, heldCall }: Bulletin): number | null {
-  if (heldCall) return 0;
-  if (poster.kind === "operator") return null;
-  return Math.max(
-    0,
-    MAX_AGENT_AMENDMENTS - revisions.slice(1).filter(({ by }) => by.kind === "agent").length,
-  );
 }

@@ -1,6 +1,7 @@
 import { type Actor, type Bulletin, keyOf, revisionOf } from "../../core/bulletin.ts";
+import { whoMay } from "../../core/permissions.ts";
 import type { Silence } from "../../core/silence.ts";
-import { silentOf, tallyOf, withUnwithdrawn } from "../../core/tally.ts";
+import { situationOf } from "../../core/situation.ts";
 import { type Seen, sightOf } from "../../core/visibility.ts";
 import {
   loadAnswers,
@@ -11,7 +12,7 @@ import {
 } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadWakes, type StoredWake } from "../../store/wakes.ts";
-import { countAmendmentsLeft, listAmendments } from "./amendments.ts";
+import { listAmendments } from "./amendments.ts";
 import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
 import { summaryOf, timeOf } from "./summary.ts";
 import { describeSilences, readSilences } from "./unheard.ts";
@@ -62,12 +63,6 @@ function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
   return kind === "agent" && bulletin.votes.some(isCurrent);
 }
 
-function isAcceptable(bulletin: Bulletin): boolean {
-  if (bulletin.waitingOn !== "poster" || bulletin.heldCall) return false;
-  const { count, choices } = withUnwithdrawn(tallyOf(bulletin));
-  return count.oppose === 0 && choices.length === 1;
-}
-
 /** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
 export function detailOf(
   stored: Stored,
@@ -77,6 +72,7 @@ export function detailOf(
 ): Detail {
   const { bulletin, salt } = stored;
   const { closure } = bulletin;
+  const situation = situationOf(bulletin);
   const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
   const { usage, unmetered } = addUpBill(bulletin, wakes, reader);
   const seen = sight.answers.map(answerOf);
@@ -94,11 +90,11 @@ export function detailOf(
       at: timeOf(atMs),
     })),
     amendments: listAmendments(bulletin, revisions),
-    amendmentsLeft: countAmendmentsLeft(bulletin),
+    amendmentsLeft: situation.amendmentsLeft,
     posterKind: bulletin.poster.kind,
-    acceptable: isAcceptable(bulletin),
+    acceptable: whoMay(situation, "accept") !== null,
     standing: sight.standing.map(answerOf),
-    silent: silentOf(bulletin).toSorted(),
+    silent: situation.silent.toSorted(),
     unheard: describeSilences(bulletin, silences, reader),
     sealedCount: sight.sealedCount,
     usage,

@@ -13,7 +13,7 @@ import type { NewDelivery } from "../../store/outbox/enqueue.ts";
 const PREFIX = "turn/";
 
 export const isPostersTurn = (bulletin: Bulletin): boolean =>
-  bulletin.waitingOn === "poster" && protocolOf(bulletin).posterAnswers === true;
+  bulletin.waitingOn === "poster" && protocolOf(bulletin).poster.isWoken;
 
 /** Whether the settings give a program that acts for the poster, whoever else waits in its name. */
 export function hasProgram({ poster }: Bulletin, { agents }: Settings): boolean {

@@ -1,4 +1,4 @@
-import type { MAX_ROSTER } from "../../core/acts/roster.ts";
+import type { MAX_ROSTER } from "../../core/permissions.ts";
 import { attachmentList } from "../arguments/attachments.ts";
 import { forPrograms, integer, line, list, required, shown, text, unlisted } from "../arguments/fields.ts";
 

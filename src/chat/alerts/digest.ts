@@ -3,7 +3,7 @@ import { findChannels } from "../../board/access/channels.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
-import { protocolOf } from "../../core/protocols/index.ts";
+import { posterWaitOf } from "../../core/situation.ts";
 import type { Chore } from "../../delivery/courier.ts";
 import { readMark, writeMark } from "../../store/marks.ts";
 import { hasPendingDigest } from "../../store/outbox/lanes.ts";
@@ -20,9 +20,7 @@ export interface Waiting {
 
 /** An objection to a person's or a script's own review pages nobody, then or later. */
 const isOwnersDispute = (bulletin: Bulletin): boolean =>
-  bulletin.poster.kind === "operator" &&
-  bulletin.escalation?.reason === "opposed" &&
-  protocolOf(bulletin).posterAnswers === true;
+  bulletin.escalation?.reason === "opposed" && !posterWaitOf(bulletin).pagesOperators;
 
 const longestFirst = (rows: { seq: number; board: string; state: string }[]): Waiting[] =>
   rows

@@ -3,8 +3,8 @@ import { formatCommand } from "../../account/next-steps.ts";
 import { paragraphs, sentences } from "../../account/phrases.ts";
 import type { Quote } from "../../account/quotes.ts";
 import { listRecordFacts } from "../../account/record.ts";
-import { findTextRevision, isRestated, waitsOnOwner } from "../../account/review.ts";
-import { hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
+import { findTextRevision, isRestated } from "../../account/review.ts";
+import { goesStale, hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import { nameAttachment } from "../../account/question.ts";
 import type { Paint } from "../../common/terminal.ts";
@@ -15,8 +15,7 @@ const section = (title: string, entries: string[], paint: Paint): string | false
 
 function describeDue(bulletin: FullBulletin): string | false {
   const due = waitEndsAt(bulletin);
-  const goesStale = bulletin.waitingOn === "operator" || waitsOnOwner(bulletin) || due !== bulletin.deadline;
-  return due !== null && `${goesStale ? "It goes stale" : "The deadline is"} ${relativeTime(due)}.`;
+  return due !== null && `${goesStale(bulletin) ? "It goes stale" : "The deadline is"} ${relativeTime(due)}.`;
 }
 
 /** Newest first. The latest text is the question itself, so only the reason for it is shown. */

@@ -1,26 +1,12 @@
 import { type AttachmentLabel, identifyAttachments } from "../attachments.ts";
-import {
-  type Actor,
-  type Bulletin,
-  MAX_AGENT_AMENDMENTS,
-  mayAmend,
-  revisionOf,
-  rosterOf,
-} from "../bulletin.ts";
-import {
-  allow,
-  type Decision,
-  digestOf,
-  refuse,
-  requireCurrentRevision,
-  requireNoHeldCall,
-  requireOpen,
-  requirePoster,
-} from "../decision.ts";
+import { type Actor, type Bulletin, revisionOf, rosterOf } from "../bulletin.ts";
+import { allow, type Decision, requireCurrentRevision, requireOpen } from "../decision.ts";
 import type { QuestionText } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
+import { PERMISSIONS, requireRosterSize } from "../permissions.ts";
 import { protocolOf } from "../protocols/index.ts";
-import { requireRosterSize } from "./roster.ts";
+import { situationOf } from "../situation.ts";
+import { digestOf } from "../text-key.ts";
 
 /** Holds the whole new text, changed or not. */
 export interface Amend {
@@ -37,28 +23,19 @@ export interface Amend {
 
 export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): Decision {
   const { actor, text, options, attachments = [], revision = revisionOf(bulletin) } = amend;
-  const refused =
-    requireNoHeldCall(bulletin, "amend") ??
-    requirePoster(bulletin, actor, "amend") ??
-    requireOpen(bulletin) ??
-    requireValidOptions(options);
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.amend.who(now, actor) ?? requireOpen(bulletin) ?? requireValidOptions(options);
   if (refused) return refused;
 
   const digest = digestOf(text.topic, text.body, options, ...identifyAttachments(attachments));
   if (digest === bulletin.revisions.at(-1)?.digest) return allow();
 
-  if (!mayAmend(bulletin, actor)) {
-    return refuse(
-      "too_many_amendments",
-      `An agent may amend a bulletin ${MAX_AGENT_AMENDMENTS} times, and you have. ` +
-        `Withdraw ${bulletin.id}, or leave it for an operator to settle.`,
-    );
-  }
   const deadlineMs = protocolOf(bulletin).asksForAnswers ? nowMs + bulletin.policy.roundTimeoutMs : null;
   // One that an operator took off this bulletin stays off.
   const known = new Set(bulletin.subscribers.map(({ agentId }) => agentId));
   const agentIds = (amend.askToo ?? []).filter((agentId) => !known.has(agentId));
   return (
+    PERMISSIONS.amend.when(now, actor) ??
     // Naming the revision that the amendment will make is as natural as naming the one that it changes.
     requireCurrentRevision(bulletin, Math.min(revision, revisionOf(bulletin))) ??
     requireRosterSize(rosterOf(bulletin).length + agentIds.length) ??

@@ -14,7 +14,6 @@ import {
 import {
   allow,
   type Decision,
-  digestOf,
   type Refused,
   refuse,
   requireKnownRevision,
@@ -24,6 +23,7 @@ import type { AnswerText, BulletinEvent } from "../events.ts";
 import { resolveChoice } from "../options.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { countedVotes } from "../tally.ts";
+import { digestOf } from "../text-key.ts";
 
 export interface Answer {
   type: "answer";
@@ -97,7 +97,8 @@ function refuseSecondAnswer(bulletin: Bulletin, { round }: Vote): Refused {
 }
 
 function dissentAfter(bulletin: Bulletin, vote: Vote): BulletinEvent[] {
-  if (vote.position !== "oppose" || bulletin.dissentAlerted || protocolOf(bulletin).posterAnswers) return [];
+  if (vote.position !== "oppose" || bulletin.dissentAlerted || protocolOf(bulletin).poster.answersObjections)
+    return [];
   const opposers = [...countedVotes(bulletin), vote]
     .filter(({ position }) => position === "oppose")
     .map(({ agentId }) => agentId);

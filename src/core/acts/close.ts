@@ -1,17 +1,9 @@
 import { withOrdinaryRule } from "../advance.ts";
 import { type Actor, type Bulletin, type Closure, type Condition, optionsOf } from "../bulletin.ts";
-import {
-  allow,
-  type Decision,
-  type Refused,
-  refuse,
-  requireCurrentRevision,
-  requireNoHeldCall,
-  requireOpen,
-  requireOperator,
-  requirePoster,
-} from "../decision.ts";
+import { allow, type Decision, refuse, type Refused, requireOpen, requireTextSeen } from "../decision.ts";
 import { resolveChoice } from "../options.ts";
+import { PERMISSIONS } from "../permissions.ts";
+import { situationOf } from "../situation.ts";
 import { standingOf } from "../standing.ts";
 import { tallyOf, withUnwithdrawn } from "../tally.ts";
 
@@ -51,9 +43,8 @@ const ownTexts = (conditions: Condition[]): string =>
   JSON.stringify(conditions.map(({ source }) => ("text" in source ? source.text : null)));
 
 /** A review comes back to its poster with objections too, and those cannot be accepted. */
-function requireOnlyReservations(bulletin: Bulletin): Refused | null {
-  const { count, choices } = withUnwithdrawn(tallyOf(bulletin));
-  if (count.oppose === 0 && choices.length === 1) return null;
+function refuseToAccept(bulletin: Bulletin): Refused {
+  const { count } = withUnwithdrawn(tallyOf(bulletin));
   return refuse(
     "cannot_accept",
     `Only reservations can be accepted, and ${count.oppose > 0 ? "an objection stands" : "the voters chose different options"} on ${bulletin.id}. ` +
@@ -64,23 +55,6 @@ function requireOnlyReservations(bulletin: Bulletin): Refused | null {
 const closeAs = (closure: Closure, conditions: Condition[] = []): Decision =>
   allow({ type: "closed", closure, conditions });
 
-function requireWaitOnPoster({ id, waitingOn }: Bulletin): Refused | null {
-  if (waitingOn === "poster") return null;
-  return refuse(
-    "not_waiting_on_poster",
-    `Reservations can be accepted only while a bulletin waits on its poster, and ${id} waits on ` +
-      (waitingOn === "operator"
-        ? `an operator. Amend it, withdraw it, or leave it for a ruling.`
-        : `${waitingOn}. You will be told if that changes.`),
-  );
-}
-
-/** To ask for the revision of a closed bulletin would invite a second try that must fail. */
-function requireTextSeen(bulletin: Bulletin, revision: number | undefined): Refused | null {
-  const refused = requireCurrentRevision(bulletin, revision);
-  return refused && (requireOpen(bulletin) ?? refused);
-}
-
 /** A late answer can have left an objection standing since the poster was asked. That cannot be accepted. */
 function reweigh(bulletin: Bulletin, nowMs: number): Decision | null {
   const events = withOrdinaryRule(bulletin, [], nowMs);
@@ -88,18 +62,15 @@ function reweigh(bulletin: Bulletin, nowMs: number): Decision | null {
 }
 
 export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, nowMs: number): Decision {
-  const refused =
-    requireNoHeldCall(bulletin, "accept") ??
-    requirePoster(bulletin, actor, "accept") ??
-    requireTextSeen(bulletin, revision);
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.accept.who(now, actor) ?? requireTextSeen(bulletin, revision);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "conditional") return allow();
   const { choice } = tallyOf(bulletin).leader;
   return (
-    requireOpen(bulletin) ??
-    requireWaitOnPoster(bulletin) ??
+    PERMISSIONS.accept.when(now) ??
     reweigh(bulletin, nowMs) ??
-    requireOnlyReservations(bulletin) ??
+    (now.onlyReservations ? null : refuseToAccept(bulletin)) ??
     closeAs(
       { resolution: "conditional", choice, by: actor, note: null, verdict: null },
       asConditions(listReservations(bulletin)),
@@ -108,18 +79,20 @@ export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, no
 }
 
 export function decideWithdraw(bulletin: Bulletin, { actor, note }: Withdraw): Decision {
-  const refused = requirePoster(bulletin, actor, "withdraw");
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.withdraw.who(now, actor);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "withdrawn") return allow();
   return (
-    requireOpen(bulletin) ??
+    PERMISSIONS.withdraw.when(now) ??
     closeAs({ resolution: "withdrawn", choice: null, by: actor, note: note ?? null, verdict: null })
   );
 }
 
 export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
   const { actor, verdict, reason, withConditions, conditions: own = [] } = rule;
-  const refused = requireOperator(actor, "rule on a bulletin") ?? requireTextSeen(bulletin, rule.revision);
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.rule.who(now, actor) ?? requireTextSeen(bulletin, rule.revision);
   if (refused) return refused;
   if ((withConditions || own.length > 0) && verdict === "reject") {
     return refuse(
@@ -143,7 +116,7 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
     ownTexts(conditions) === ownTexts(bulletin.conditions);
   if (repeated) return allow();
   return (
-    requireOpen(bulletin) ??
+    PERMISSIONS.rule.when(now) ??
     closeAs({ resolution: "manual", choice, by: actor, note: reason, verdict }, conditions)
   );
 }

@@ -1,14 +1,7 @@
 import { type Actor, type Bulletin, revisionOf, sameActor, textRevision } from "../bulletin.ts";
-import {
-  allow,
-  type Decision,
-  type Refused,
-  refuse,
-  requireCurrentRevision,
-  requireOpen,
-  requirePoster,
-} from "../decision.ts";
-import { protocolOf } from "../protocols/index.ts";
+import { allow, type Decision, requireTextSeen } from "../decision.ts";
+import { PERMISSIONS } from "../permissions.ts";
+import { situationOf } from "../situation.ts";
 
 export interface Contest {
   type: "contest";
@@ -18,33 +11,6 @@ export interface Contest {
   body: string;
   /** If given, the contest is refused when the text has been amended since. */
   revision?: number | undefined;
-}
-
-function requireOperatorsTurn(bulletin: Bulletin): Refused | null {
-  if (bulletin.waitingOn !== "subscribers" || bulletin.round === "critique" || revisionOf(bulletin) > 1)
-    return null;
-  return refuse(
-    "cannot_contest",
-    `${bulletin.id} is still in its first round. Wait for the answers, or amend it.`,
-  );
-}
-
-function requirePostersTurn(bulletin: Bulletin): Refused | null {
-  const { id, round, waitingOn } = bulletin;
-  if (round === "critique") {
-    return refuse(
-      "already_contested",
-      `This text of ${id} has been contested, and that is allowed once. ` +
-        (waitingOn === "poster"
-          ? "Accept the reservations, amend it or withdraw it."
-          : "You will be told the outcome."),
-    );
-  }
-  if (waitingOn === "poster") return null;
-  return refuse(
-    "not_waiting_on_poster",
-    `A poster can contest only while its review waits on it, and ${id} waits on ${waitingOn === "operator" ? "an operator" : "its subscribers"}. You will be told if that changes.`,
-  );
 }
 
 function isRepeat(bulletin: Bulletin, { actor, note }: Contest): boolean {
@@ -58,15 +24,11 @@ function isRepeat(bulletin: Bulletin, { actor, note }: Contest): boolean {
 }
 
 export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: number): Decision {
-  const { id, protocol, topic, round, policy } = bulletin;
+  const { topic, round, policy } = bulletin;
   const { actor, note, body, revision = revisionOf(bulletin) } = contest;
-  const forbidden = requirePoster(bulletin, actor, "contest");
-  if (forbidden) return forbidden;
-  if (!protocolOf(bulletin).posterAnswers)
-    return refuse(
-      "cannot_contest",
-      `Only a review can be contested, and the protocol of ${id} is ${protocol}. Amend it instead.`,
-    );
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.contest.who(now, actor);
+  if (refused) return refused;
   if (isRepeat(bulletin, contest)) return allow();
 
   const contested = {
@@ -76,9 +38,8 @@ export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: numbe
     deadlineMs: nowMs + policy.roundTimeoutMs,
   } as const;
   return (
-    requireOpen(bulletin) ??
-    requireCurrentRevision(bulletin, revision) ??
-    (actor.kind === "operator" ? requireOperatorsTurn(bulletin) : requirePostersTurn(bulletin)) ??
+    requireTextSeen(bulletin, revision) ??
+    PERMISSIONS.contest.when(now, actor) ??
     // A subscriber has one critique a revision, so to ask for another takes a new revision.
     allow(
       round === "critique"

@@ -1,5 +1,6 @@
-import { type Actor, type Bulletin, sameActor } from "../bulletin.ts";
+import type { Actor, Bulletin } from "../bulletin.ts";
 import { allow, type Decision, refuse } from "../decision.ts";
+import { requireRightToFulfill } from "../permissions.ts";
 
 export interface Fulfill {
   type: "fulfill";
@@ -20,18 +21,8 @@ export function decideFulfill(bulletin: Bulletin, { actor, conditionId, note }: 
     );
   }
   const raiser = "agentId" in condition.source ? condition.source.agentId : null;
-  if (actor.kind === "agent" && raiser === null)
-    return refuse(
-      "forbidden",
-      `An operator set ${condition.id}, so only an operator may fulfill it. Tell one how it was met.`,
-    );
-  if (actor.kind === "agent" && actor.id !== raiser && !sameActor(actor, bulletin.poster)) {
-    return refuse(
-      "forbidden",
-      `Only the poster (${bulletin.poster.id}), its raiser (${raiser}) or an operator may fulfill ` +
-        `${condition.id}. Ask one of them.`,
-    );
-  }
+  const refused = requireRightToFulfill(bulletin.poster, actor, { id: condition.id, raiser });
+  if (refused) return refused;
   if (condition.fulfilled) return allow();
   return allow({ type: "condition_fulfilled", conditionId: condition.id, by: actor, note });
 }

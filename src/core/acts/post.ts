@@ -1,11 +1,13 @@
 import { type Attachment, type AttachmentLabel, identifyAttachments } from "../attachments.ts";
 import type { Actor, Bulletin, HeldCall } from "../bulletin.ts";
-import { digestOf, type Refused, refuse } from "../decision.ts";
+import { type Refused, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
+import { requireRosterSize } from "../permissions.ts";
 import { MINUTE_MS, type Policy } from "../policy.ts";
 import { type ProtocolName, protocolOf } from "../protocols/index.ts";
-import { requireRosterSize, withoutPoster } from "./roster.ts";
+import { digestOf } from "../text-key.ts";
+import { withoutPoster } from "./roster.ts";
 
 const MAX_AGENT_DEPTH = 3;
 

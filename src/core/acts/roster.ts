@@ -1,11 +1,10 @@
 import { withOrdinaryRule } from "../advance.ts";
 import { type Actor, type Bulletin, rosterOf, sameActor } from "../bulletin.ts";
-import { allow, type Decision, type Refused, refuse, requireOpen, requireOperator } from "../decision.ts";
+import { allow, type Decision, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
+import { PERMISSIONS, requireRosterSize } from "../permissions.ts";
 import { protocolOf } from "../protocols/index.ts";
-import { silentOf } from "../tally.ts";
-
-export const MAX_ROSTER = 1000;
+import { situationOf } from "../situation.ts";
 
 export interface RosterChange {
   type: "subscribe" | "unsubscribe";
@@ -21,18 +20,6 @@ export interface Retry {
 export const withoutPoster = (poster: Actor, agentIds: string[]): string[] =>
   [...new Set(agentIds)].filter((id) => !sameActor(poster, { kind: "agent", id }));
 
-export function requireRosterSize(size: number): Refused | null {
-  if (size === 0) {
-    return refuse(
-      "empty_roster",
-      `That would leave nobody to answer (a poster does not answer its own bulletin). ` +
-        `A bulletin needs at least one other subscriber.`,
-    );
-  }
-  if (size <= MAX_ROSTER) return null;
-  return refuse("limit_exceeded", `A roster holds at most ${MAX_ROSTER} agents, not ${size}. Name fewer.`);
-}
-
 const reopened = ({ round, policy }: Bulletin, afresh: boolean, nowMs: number): BulletinEvent => ({
   type: "round_reopened",
   round,
@@ -40,30 +27,13 @@ const reopened = ({ round, policy }: Bulletin, afresh: boolean, nowMs: number): 
   afresh,
 });
 
-function requireRightToSubscribe(bulletin: Bulletin, actor: Actor): Refused | null {
-  if (actor.kind === "operator") return null;
-  if (!protocolOf(bulletin).openRoster) {
-    return requireOperator(
-      actor,
-      `add subscribers to a ${bulletin.protocol}, since that could swing the result`,
-    );
-  }
-  if (!sameActor(actor, bulletin.poster) && !rosterOf(bulletin).includes(actor.id)) {
-    return refuse(
-      "forbidden",
-      `Only its poster, a subscriber or an operator may add to ${bulletin.id}. Ask one.`,
-    );
-  }
-  if (bulletin.waitingOn !== "operator") return null;
-  return requireOperator(actor, "add subscribers to an escalated bulletin");
-}
-
 export function decideSubscribe(
   bulletin: Bulletin,
   { actor, agentIds }: RosterChange,
   nowMs: number,
 ): Decision {
-  const refused = requireOpen(bulletin) ?? requireRightToSubscribe(bulletin, actor);
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.subscribe.when(now) ?? PERMISSIONS.subscribe.who(now, actor);
   if (refused) return refused;
   const roster = new Set(rosterOf(bulletin));
   const newcomers = withoutPoster(bulletin.poster, agentIds).filter((agentId) => !roster.has(agentId));
@@ -83,7 +53,8 @@ export function decideUnsubscribe(
   { actor, agentIds }: RosterChange,
   nowMs: number,
 ): Decision {
-  const refused = requireOperator(actor, "unsubscribe an agent");
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.unsubscribe.who(now, actor);
   if (refused) return refused;
   const roster = rosterOf(bulletin);
   const active = new Map(bulletin.subscribers.map((each) => [each.agentId, each.active]));
@@ -97,20 +68,17 @@ export function decideUnsubscribe(
   const leaving = [...new Set(agentIds)].filter((agentId) => active.get(agentId));
   if (leaving.length === 0) return allow();
   return (
-    requireOpen(bulletin) ??
+    PERMISSIONS.unsubscribe.when(now) ??
     requireRosterSize(roster.length - leaving.length) ??
     allow(...withOrdinaryRule(bulletin, [{ type: "unsubscribed", agentIds: leaving }], nowMs))
   );
 }
 
 export function decideRetry(bulletin: Bulletin, { actor }: Retry, nowMs: number): Decision {
-  const refused = requireOperator(actor, "retry a round") ?? requireOpen(bulletin);
-  if (refused) return refused;
-  if (!protocolOf(bulletin).asksForAnswers || silentOf(bulletin).length === 0) {
-    return refuse(
-      "nothing_to_retry",
-      `Nobody owes ${bulletin.id} an answer, so there is nobody to wake. Amend it, add a subscriber, or rule on it.`,
-    );
-  }
-  return allow(...withOrdinaryRule(bulletin, [reopened(bulletin, true, nowMs)], nowMs));
+  const now = situationOf(bulletin);
+  return (
+    PERMISSIONS.retry.who(now, actor) ??
+    PERMISSIONS.retry.when(now) ??
+    allow(...withOrdinaryRule(bulletin, [reopened(bulletin, true, nowMs)], nowMs))
+  );
 }

@@ -1,5 +1,5 @@
 import { allAnswered } from "../tally.ts";
-import { close, discussionBeforeCritique, type Protocol, WAIT } from "./protocol.ts";
+import { ANSWERS_RESERVATIONS, close, discussionBeforeCritique, type Protocol, WAIT } from "./protocol.ts";
 
 export const advisory: Protocol = {
   purpose: "you decide, with advice",
@@ -7,6 +7,7 @@ export const advisory: Protocol = {
   advises: true,
   asksForAnswers: true,
   openRoster: true,
+  poster: ANSWERS_RESERVATIONS,
   rounds: {
     discussion: discussionBeforeCritique,
     critique: {

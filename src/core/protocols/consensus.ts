@@ -1,6 +1,7 @@
 import type { Policy } from "../policy.ts";
 import { allAnswered, moreThanHalf, type Tally, withUnwithdrawn } from "../tally.ts";
 import {
+  ANSWERS_RESERVATIONS,
   ASK_POSTER,
   close,
   discussionBeforeCritique,
@@ -27,6 +28,7 @@ export const consensus: Protocol = {
   stakes: "It passes only if no objection stands after the critique round.",
   asksForAnswers: true,
   openRoster: false,
+  poster: ANSWERS_RESERVATIONS,
   rounds: {
     discussion: discussionBeforeCritique,
     critique: { onAnswers: weighCritiques, atDeadline: () => escalate("absent") },

@@ -1,5 +1,5 @@
 import { allAnswered, hasQuorum, moreThanHalf, type Tally } from "../tally.ts";
-import { close, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
+import { ANSWERS_RESERVATIONS, close, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
 
 function onAnswers(tally: Tally): Verdict {
   const { leader, count, voters, requiredSilent } = tally;
@@ -25,5 +25,6 @@ export const majority: Protocol = {
   stakes: "It passes if more than half align; partial does not count as align.",
   asksForAnswers: true,
   openRoster: false,
+  poster: ANSWERS_RESERVATIONS,
   rounds: { discussion: { onAnswers, atDeadline } },
 };

@@ -1,5 +1,13 @@
 import { allAnswered, moreThanHalf, type Tally, withUnwithdrawn } from "../tally.ts";
-import { ASK_POSTER, close, escalate, type Protocol, type Verdict, WAIT } from "./protocol.ts";
+import {
+  ANSWERS_OBJECTIONS,
+  ASK_POSTER,
+  close,
+  escalate,
+  type Protocol,
+  type Verdict,
+  WAIT,
+} from "./protocol.ts";
 
 function weighResponses(tally: Tally): Verdict {
   const { count, roster, voters, choices, leader } = withUnwithdrawn(tally);
@@ -23,7 +31,7 @@ export const review: Protocol = {
   stakes: "It passes only if every voter aligns. Objections and reservations go back to the poster to meet.",
   asksForAnswers: true,
   openRoster: false,
-  posterAnswers: true,
+  poster: ANSWERS_OBJECTIONS,
   rounds: {
     discussion: { onAnswers: weighResponses, atDeadline: () => escalate("absent") },
     critique: { onAnswers: weighCritiques, atDeadline: () => escalate("absent") },
