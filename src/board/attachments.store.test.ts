@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, it, onTestFinished } from "vitest";
 import { writeForModel } from "./read/model-text.ts";
-import { findMismatch, readTerms } from "../cli/gate-terms.ts";
+import { findMismatch, readTerms } from "../gate/terms.ts";
 import { couriersFor } from "../delivery/waker-couriers.ts";
 import { commandWaker } from "../agents/command.ts";
 import { tempDir, testBoard } from "../../test/support/board.ts";

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { isHookRun } from "../guards/hook/command-words.ts";
-import { failClosed } from "../guards/hook/fail-closed.ts";
+import { failClosed, isHookRun } from "../guards/hook/fail-closed.ts";
 
 const argv = process.argv.slice(2);
 

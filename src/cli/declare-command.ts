@@ -1,9 +1,11 @@
 import { type Command, type CommandOptions, Option } from "commander";
 import { type Flag, listFlags, uncapitalize } from "../board/arguments/flags.ts";
 import type { CommandDeclaration } from "../board/operations/commands.ts";
-import { readAttachments } from "./read-attachments.ts";
+import { readAttachments } from "../gate/read-attachments.ts";
 import { collect, readText, requireText } from "./read-text.ts";
 import type { Io } from "../common/terminal.ts";
+import { operations } from "../board/operations/index.ts";
+import type { CommandAccess } from "../guards/hook/own-commands.ts";
 
 /** Sentences, in the style of commander's own help. */
 const toHelp = (text: string): string => text.replace(/\.$/, "").split(". ").map(uncapitalize).join("; ");
@@ -25,14 +27,29 @@ function addFlag(command: Command, field: Flag): void {
     command.option(`--${flag}-file <file>`, `read the ${flag} from a file, or - for standard input`);
 }
 
+const declared = new WeakMap<Command, CommandAccess>();
+
+/** Says which of an assistant's shell commands its hook lets through. `npm run docs` copies this to the hook. */
+export function declareAccess(command: Command, access: CommandAccess["access"], { unguarded = false } = {}) {
+  declared.set(command, { access, unguarded });
+  return command;
+}
+
+/** A command that declares nothing is as its parent is, or else an operator's. */
+export const accessOf = (command: Command): CommandAccess =>
+  declared.get(command) ??
+  (command.parent ? accessOf(command.parent) : { access: "operator", unguarded: false });
+
 /** Adds a command with the declared arguments and flags. `read` gives what was typed, as the operation's arguments. */
 export function declareCommand(
   parent: Command,
   name: string,
-  { description, fields, fixed }: CommandDeclaration,
+  { operation, description, fields, fixed, unguarded }: CommandDeclaration,
   options?: CommandOptions,
 ) {
   const command = parent.command(name, options).description(toHelp(description));
+  const { access, readOnly } = operations[operation];
+  declareAccess(command, readOnly ? "read" : access, { unguarded });
   const flags = listFlags(fields);
   for (const field of flags) addFlag(command, field);
 

@@ -1,8 +1,7 @@
-import type { Board, Caller } from "../board/board.ts";
-import { call, reportFailure, type OperationName, type ResultFor } from "../board/call.ts";
+import { call, reportFailure, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/local-board.ts";
-import type { Failure } from "../board/operation.ts";
 import { BulletinError } from "../common/errors.ts";
+import type { Client, Ok } from "../gate/client.ts";
 import type { RemoteCall } from "../http/client.ts";
 import { lazyStore } from "../store/lazy-store.ts";
 import { callerFrom } from "../board/access/identity.ts";
@@ -14,37 +13,18 @@ export interface GlobalFlags {
   json?: boolean;
 }
 
-export type Ok<Name extends OperationName> = Exclude<ResultFor<Name>, Failure>;
+export type { Ok };
 
-/** What a command that wakes agents itself adds to a local call. */
-export type Extras = Pick<Caller, "origin" | "wakes"> & { board?: Board };
-
-/** One run of the command line. */
-export interface Session {
+/** One run of the command line. Its notes go to standard error. */
+export interface Session extends Client {
   io: Io;
   json: boolean;
-  caller: Caller;
-  /** The local mailroom. While `remote`, it refuses to be used. */
-  board: Board;
-  /** Whether operations go to the server at `BULLETIN_URL`. */
-  remote: boolean;
   paint: Paint;
-  /** Runs an operation as the caller, and gives a refusal as its result. */
-  attempt<Name extends OperationName>(
-    name: Name,
-    args: unknown,
-    signal?: AbortSignal,
-    extras?: Extras,
-  ): Promise<ResultFor<Name>>;
-  /** The same, but a refusal is thrown, and ends the command with exit code 1. */
-  call<Name extends OperationName>(name: Name, args: object, extras?: Extras): Promise<Ok<Name>>;
   /** Prints the result as JSON, or as `render` gives it; its `message` by default. */
   print<Result extends { message: string }>(
     result: Result,
     render?: (result: Result, paint: Paint) => string,
   ): void;
-  /** A remark for the person, on standard error. */
-  note(text: string): void;
   /** Where to say that a settings file has broken, in place of `note`. */
   reportProblemsTo(report: (message: string) => void): void;
   /** Refuses an agent, for a command that is no operation and so is not checked by `call`. */

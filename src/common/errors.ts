@@ -11,6 +11,9 @@ export class BulletinError extends Error {
   }
 }
 
+/** The command line was mistyped, in a way that its parser cannot know. */
+export const usageError = (message: string): BulletinError => new BulletinError("usage", message);
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** For a log, never for a caller. An unexpected error keeps its stack, so mask secrets in the result. */

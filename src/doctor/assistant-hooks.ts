@@ -5,7 +5,7 @@ import { resolveHome } from "../config/home.ts";
 import { isRecord, readText } from "../config/read-file.ts";
 import type { Env } from "../config/settings.ts";
 import { findHostFolder, findUserHome, HOOK_HOSTS, HOST_NAMES, type HostName } from "../guards/hook/hosts.ts";
-import { type InstalledHook, listInstalledHooks, readHostSettings } from "../guards/hook/installed-hooks.ts";
+import { type InstalledHook, listInstalledHooks, readHostSettings } from "../guards/hook/install.ts";
 import { error, type Finding, warning } from "./finding.ts";
 
 interface HookCheck {

@@ -33,8 +33,15 @@ export interface HoldOptions {
   secrets?: readonly string[] | undefined;
 }
 
-/** `reason` is written for the model, with secrets masked. */
-export type Verdict = { allowed: true } | { allowed: false; reason: string };
+export type Verdict =
+  | { allowed: true }
+  | {
+      allowed: false;
+      /** Written for the model, with secrets masked. */
+      reason: string;
+      /** Whether the agent may now answer the objections to its call. */
+      mayContest?: boolean;
+    };
 
 /** Whether reviewers or an operator may yet approve it, with nothing more from the agent. */
 function isWorthWaiting(held: Stored[], nowMs: number): boolean {
@@ -68,7 +75,8 @@ async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdi
     const detail = await readDetail(tx, stored, caller.actor);
     reasons.push(writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)));
   }
-  return { allowed, reason: paragraphs(...reasons) };
+  const mayContest = held.some(({ bulletin }) => bulletin.waitingOn === "poster");
+  return { allowed, reason: paragraphs(...reasons), mayContest };
 }
 
 async function askAndWait(context: Context, call: ToolCall, guards: Guard[], options: HoldOptions) {

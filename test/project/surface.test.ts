@@ -8,6 +8,7 @@ import { GUARD_KEYS } from "../../src/config/guards.ts";
 import { BOARD_KEYS, INHERITED_KEYS, MAILROOM_KEYS } from "../../src/config/keys.ts";
 import { AGENT_KEYS } from "../../src/config/outside-agents.ts";
 import { ERROR_CODES } from "../../src/common/error-codes.ts";
+import { accessOf } from "../../src/cli/declare-command.ts";
 import { builtFile } from "../support/cli.ts";
 import { commandsOfProgram, pathsOf } from "./definitions.ts";
 
@@ -58,4 +59,12 @@ it("keeps every public name that was ever released", async () => {
   // This comes first, so that updating the snapshot can add lines but never drop one.
   expect(released.filter((line) => !now.includes(line))).toEqual([]);
   await expect(`${now.join("\n")}\n`).toMatchFileSnapshot(SNAPSHOT);
+});
+
+it("gives the hook the access that each command declares", async () => {
+  const [, ...commands] = await commandsOfProgram();
+  const table = commands.map(({ name, command }) => [name.replace("bulletin ", ""), accessOf(command)]);
+  await expect(`${JSON.stringify(Object.fromEntries(table), null, 2)}\n`).toMatchFileSnapshot(
+    "../../src/guards/hook/command-access.json",
+  );
 });

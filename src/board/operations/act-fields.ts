@@ -74,6 +74,8 @@ interface Action {
   /** For a person. */
   description: string;
   done: string;
+  /** An agent needs it to answer for a held call, so no guard holds its command. */
+  unguarded?: true;
   /** What it takes. It needs those that are `required`. */
   fields: Fields;
 }
@@ -109,6 +111,7 @@ export const ACTIONS = {
     purpose: "on a review, answer the objections without changing the text",
     description: "Argue or ask a question on a review, and open its critique round.",
     done: "Contested. The subscribers are asked again, with your note.",
+    unguarded: true,
     fields: {
       note: required(
         note(
@@ -130,12 +133,14 @@ export const ACTIONS = {
     purpose: "drop it",
     description: "Close it without a decision.",
     done: "Withdrawn.",
+    unguarded: true,
     fields: { note: note("Why.", "Why", "It closes for good, with no decision.") },
   },
   fulfill: {
     purpose: "mark a condition met",
     description: "Mark a condition as met.",
     done: "The condition is marked fulfilled.",
+    unguarded: true,
     fields: {
       conditionId: shown(required(line("The condition, such as c1.")), {
         positional: true,

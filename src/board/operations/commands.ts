@@ -9,6 +9,8 @@ export interface CommandDeclaration {
   description: string;
   fields: Fields;
   fixed?: { action: string };
+  /** Whether an agent needs it to follow, answer or contest a held call, so that no guard holds it. */
+  unguarded?: boolean;
 }
 
 export const asCommand = (operation: keyof typeof operations): CommandDeclaration => ({
@@ -20,9 +22,15 @@ export const asCommand = (operation: keyof typeof operations): CommandDeclaratio
 export const ACT_COMMANDS: Record<string, CommandDeclaration> = {
   rule: asCommand("rule"),
   ...Object.fromEntries(
-    Object.entries(ACTIONS).map(([action, { description, fields }]) => [
+    Object.entries(ACTIONS).map(([action, { description, fields, ...rest }]) => [
       action,
-      { operation: "update", description, fields: { bulletinId, ...fields }, fixed: { action } },
+      {
+        operation: "update",
+        description,
+        fields: { bulletinId, ...fields },
+        fixed: { action },
+        unguarded: "unguarded" in rest,
+      },
     ]),
   ),
   unsubscribe: asCommand("unsubscribe"),

@@ -39,6 +39,14 @@ export const addPlainCommands =
 export const addActs = addPlainCommands(ACT_COMMANDS);
 
 export const addAnswers = addPlainCommands({
-  respond: { ...asCommand("respond"), description: "Answer in the discussion round (needs --as)." },
-  critique: { ...asCommand("critique"), description: "Answer in the critique round (needs --as)." },
+  respond: {
+    ...asCommand("respond"),
+    description: "Answer in the discussion round (needs --as).",
+    unguarded: true,
+  },
+  critique: {
+    ...asCommand("critique"),
+    description: "Answer in the critique round (needs --as).",
+    unguarded: true,
+  },
 });

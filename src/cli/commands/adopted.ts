@@ -5,6 +5,7 @@ import { duration, millisecondsOf } from "../../board/arguments/fields.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";
+import { declareAccess } from "../declare-command.ts";
 
 const SHOWN_OF_ORIGINAL = 200;
 
@@ -55,8 +56,7 @@ async function close(
 }
 
 export const addAdopted: AddCommands = (program, action) => {
-  program
-    .command("adopted")
+  declareAccess(program.command("adopted"), "read")
     .description("show what was brought over from the earlier plugin")
     .action(action(showReport));
   program

@@ -1,7 +1,75 @@
-import type { AskFlags } from "../ask/ask.ts";
-import { CHOICE_FLAG, GATE_HELP } from "../gate.ts";
-import type { AddCommands } from "../program.ts";
+import { describeStance } from "../../account/quotes.ts";
+import type { FullBulletin } from "../../board/operations/results.ts";
+import { usageError } from "../../common/errors.ts";
+import { keyOf } from "../../core/bulletin.ts";
+import type { AskOptions, Request } from "../../gate/ask.ts";
+import { declareAccess } from "../declare-command.ts";
+import { CHOICE_FLAG, formatInvocation, gate, GATE_HELP, readPatience } from "../gate.ts";
+import { type AddCommands, EXIT } from "../program.ts";
 import { collect } from "../read-text.ts";
+import { oneLine, shellWord } from "../render/words.ts";
+import type { Session } from "../session.ts";
+
+interface AskFlags extends AskOptions {
+  file?: string[];
+  diff?: string | true;
+  exclude?: string[];
+  for?: string;
+}
+
+function readRequest(words: string[], flags: AskFlags): Request {
+  const [question, extra] = words.filter((word) => word !== "-");
+  if (extra !== undefined)
+    throw usageError(`${JSON.stringify(extra)} follows no flag. Put quotes around the question.`);
+  if (flags.diff === "")
+    throw usageError("--diff is blank. Is a shell variable unset? Give it a branch, or nothing at all.");
+  if (flags.exclude && flags.diff === undefined) throw usageError("--exclude goes with --diff.");
+  if (flags.note !== undefined && flags.again === undefined) throw usageError("--note goes with --again.");
+  const paths = flags.file ?? [];
+  const sources = {
+    cwd: process.cwd(),
+    files: paths.filter((path) => path !== "-"),
+    // In "--diff -", the dash is not a branch.
+    diff: flags.diff === true || flags.diff === "-" ? "HEAD" : (flags.diff ?? null),
+    excluded: flags.exclude ?? [],
+    input: [...words, ...paths, flags.diff].includes("-"),
+  };
+  return { question, sources, flags };
+}
+
+/** Gives a function that tells of each new answer once. A reader's view holds none that is sealed from it. */
+function watchSeats(first: FullBulletin, note: (text: string) => void) {
+  const startMs = performance.now();
+  const told = new Set([...first.responses, ...first.critiques].map(keyOf));
+  return ({ responses, critiques }: FullBulletin): void => {
+    for (const answer of [...responses, ...critiques]) {
+      // An answer with no time is under an alias, and would be told again under its name.
+      if (told.has(keyOf(answer)) || answer.timestamp === null) continue;
+      told.add(keyOf(answer));
+      const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
+      note(`  ${answer.agentId} answered after ${seconds}s: ${oneLine(describeStance(answer))}`);
+    }
+  };
+}
+
+async function askAndWait(session: Session, words: string[], flags: AskFlags): Promise<number> {
+  const request = readRequest(words, flags);
+  const forMs = readPatience(flags.for);
+  const { ask } = await import("../../gate/ask.ts");
+  const { bulletin, terms, repeated } = await ask(session, request);
+  const bulletinId = bulletin.id;
+  if (repeated && flags.note !== undefined) {
+    const contest = formatInvocation(session, `contest ${shellWord(bulletinId)} --note TEXT`);
+    const wait = formatInvocation(session, `wait ${shellWord(bulletinId)}`);
+    session.note(`Your note was not sent. To answer an objection without a change: ${contest}; ${wait}`);
+  }
+  const exitCode = await gate(session, bulletin, terms, forMs, watchSeats(bulletin, session.note));
+  if (exitCode === EXIT.stillOpen && bulletin.attachments.length > 0)
+    session.note(
+      `After a change, or to wake a silent seat, ask again: ${formatInvocation(session, `ask --again ${shellWord(bulletinId)}`)}`,
+    );
+  return exitCode;
+}
 
 const EXAMPLE = `
 
@@ -9,8 +77,7 @@ Example:
   bulletin ask "Is this safe to merge?" --diff main --with claude,codex,ollama/qwen3`;
 
 export const addAsk: AddCommands = (program, action) => {
-  program
-    .command("ask")
+  declareAccess(program.command("ask"), "post")
     .summary("get a review from models and coding assistants")
     .description("Post a review, wake its seats from this process, and print the outcome.")
     .argument("[question]", "what to ask")
@@ -32,13 +99,12 @@ export const addAsk: AddCommands = (program, action) => {
     .option("--note <text>", "with --again, tell the seats what you changed")
     .addHelpText("after", `${GATE_HELP}${EXAMPLE}`)
     .action(
-      action(async (session, first: string | undefined, second: string | undefined, flags: AskFlags) => {
-        const { ask } = await import("../ask/ask.ts");
-        return ask(
+      action((session, first: string | undefined, second: string | undefined, flags: AskFlags) =>
+        askAndWait(
           session,
           [first, second].filter((word) => word !== undefined),
           flags,
-        );
-      }),
+        ),
+      ),
     );
 };

@@ -1,10 +1,10 @@
 import { integer } from "../../board/arguments/fields.ts";
 import { interruptibly } from "../interrupt.ts";
 import { type AddCommands, usageError } from "../program.ts";
+import { declareAccess } from "../declare-command.ts";
 
 export const addDemo: AddCommands = (program, action) => {
-  program
-    .command("demo")
+  declareAccess(program.command("demo"), "read")
     .description("watch scripted agents deliberate, in a temporary mailroom")
     .option("--serve", "serve the dashboard on a sample board")
     .option("--port <n>", "the port for --serve (default: any free one)")

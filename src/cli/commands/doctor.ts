@@ -5,6 +5,7 @@ import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";
 import type { Paint } from "../../common/terminal.ts";
 import type { Finding } from "../../doctor/finding.ts";
+import { declareAccess } from "../declare-command.ts";
 
 const COLOUR = { ok: "green", warning: "yellow", error: "red" } as const;
 
@@ -24,8 +25,7 @@ async function examineSeats({ board, io: { env } }: Session, tries: boolean): Pr
 }
 
 export const addDoctor: AddCommands = (program, action) => {
-  program
-    .command("doctor")
+  declareAccess(program.command("doctor"), "read")
     .summary("find out why something is not working")
     .description(
       "Check the settings, the database, OpenClaw, the workers and chat, and say how to fix what is wrong. " +

@@ -2,12 +2,18 @@ import { inline } from "../../account/phrases.ts";
 import { callerFrom } from "../../board/access/identity.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
-import { HOOK_HOSTS, HOST_NAMES } from "../../guards/hook/hosts.ts";
-import { NO_REMOTE_GUARDS, readTimeout, requireHostName } from "../../guards/hook/read-invocation.ts";
+import {
+  HOOK_HOSTS,
+  HOST_NAMES,
+  NO_REMOTE_GUARDS,
+  readTimeout,
+  requireHostName,
+} from "../../guards/hook/hosts.ts";
 import { matchGuards } from "../../guards/match.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";
+import { declareAccess } from "../declare-command.ts";
 
 async function install(session: Session, typed: string, { timeout }: { timeout?: string }): Promise<void> {
   const { board, caller, io } = session;
@@ -74,9 +80,8 @@ export const addHook: AddCommands = (program, action) => {
 };
 
 export const addGuards: AddCommands = (program, action) => {
-  program
-    .command("guards")
-    .description("check the guards, which hold risky tool calls")
+  const parent = program.command("guards").description("check the guards, which hold risky tool calls");
+  declareAccess(parent, "read", { unguarded: true })
     .command("test")
     .description("say which guards would hold a call; it posts nothing")
     .argument("<tool>", "the tool's name, such as exec or Bash")

@@ -1,14 +1,14 @@
 import { quoteUnreadable } from "../../account/quotes.ts";
 import { asCommand } from "../../board/operations/commands.ts";
 import { cleanAll } from "../../common/terminal.ts";
-import { declareCommand } from "../declare-command.ts";
-import { readFullBulletin } from "../gate.ts";
+import { declareAccess, declareCommand } from "../declare-command.ts";
+import { readFullBulletin } from "../../gate/client.ts";
 import type { AddCommands } from "../program.ts";
 import { renderBulletin } from "../render/bulletin.ts";
 import { renderDirectory, renderListing } from "../render/listing.ts";
 
 export const addList: AddCommands = (program, action) => {
-  const { command, read } = declareCommand(program, "list", asCommand("list"));
+  const { command, read } = declareCommand(program, "list", { ...asCommand("list"), unguarded: true });
   command
     .summary("list or search bulletins")
     .description(
@@ -23,8 +23,7 @@ export const addList: AddCommands = (program, action) => {
       }),
     );
 
-  program
-    .command("show <id>")
+  declareAccess(program.command("show <id>"), "read", { unguarded: true })
     .description("show a bulletin in full, with its outcome")
     .option("--attachments", "print the text of its attachments too")
     .action(
@@ -41,8 +40,7 @@ export const addList: AddCommands = (program, action) => {
       }),
     );
 
-  program
-    .command("agents")
+  declareAccess(program.command("agents"), "read")
     .description("list the agents and groups that you can ask, with what each agent is for")
     .option("--board <name>", "only those who may see this board")
     .action(

@@ -1,7 +1,7 @@
 import { paragraphs } from "../../account/phrases.ts";
 import type { DeliveryView } from "../../board/operations/results.ts";
 import { asCommand } from "../../board/operations/commands.ts";
-import { declareCommand } from "../declare-command.ts";
+import { declareAccess, declareCommand } from "../declare-command.ts";
 import { addPlainCommands } from "./acts.ts";
 import type { AddCommands } from "../program.ts";
 import { oneLine, quoted, relativeTime } from "../render/words.ts";
@@ -31,6 +31,7 @@ function renderOutbox({ message, dead, pending, paused, workers }: Ok<"outbox">,
 
 export const addOutbox: AddCommands = (program, action) => {
   const outbox = program.command("outbox").description("list waiting and failed deliveries, and resend them");
+  declareAccess(outbox, "read");
   const { command, read } = declareCommand(outbox, "list", asCommand("outbox"), { isDefault: true });
   command.action(
     action(async (session) =>

@@ -1,10 +1,12 @@
 import { integer } from "../../board/arguments/fields.ts";
 import { asCommand } from "../../board/operations/commands.ts";
-import { declareCommand } from "../declare-command.ts";
-import { readTerms, requireChoice, requireRevision } from "../gate-terms.ts";
-import { CHOICE_FLAG, findGated, gate, GATE_HELP, listOwnAgents, readPatience } from "../gate.ts";
+import { declareAccess, declareCommand } from "../declare-command.ts";
+import { readTerms, requireChoice, requireRevision } from "../../gate/terms.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { noteUndelivered } from "../undelivered.ts";
+import { findGated } from "../../gate/client.ts";
+import { listOwnAgents } from "../../gate/own-seats.ts";
+import { CHOICE_FLAG, gate, GATE_HELP, readPatience } from "../gate.ts";
 
 interface Flags {
   for?: string;
@@ -13,8 +15,7 @@ interface Flags {
 }
 
 export const addWait: AddCommands = (program, action) => {
-  program
-    .command("wait <id>")
+  declareAccess(program.command("wait <id>"), "read", { unguarded: true })
     .description("wait for a bulletin's outcome, and exit by it")
     .option("--for <duration>", "wait until it closes, for this long at most")
     .option("--revision <n>", "exit 0 only if the text of this revision is what was approved")

@@ -5,10 +5,10 @@ import { interruptibly } from "../interrupt.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { collect } from "../read-text.ts";
 import type { Session } from "../session.ts";
+import { declareAccess } from "../declare-command.ts";
 
 export const addMcp: AddCommands = (program, action) => {
-  program
-    .command("mcp")
+  declareAccess(program.command("mcp"), "act")
     .description("give an MCP client the tools over standard input and output; needs --as")
     .action(
       action(async ({ caller, attempt, io, note }) => {

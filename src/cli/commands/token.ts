@@ -8,6 +8,7 @@ import { nearest } from "../../config/nearest.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { createToken, listTokens, revokeToken, type TokenRecord } from "../../store/tokens.ts";
 import { timeOf } from "../../account/views/summary.ts";
+import { declareAccess } from "../declare-command.ts";
 
 interface Flags {
   agent?: string;
@@ -85,7 +86,9 @@ export const addToken: AddCommands = (program, action) => {
     .option("--operator <name>", "it acts as an operator of this name")
     .option("--expires <duration>", "how long it lasts (default: until revoked)")
     .action(action(create));
-  token.command("list").description("list tokens, without their secrets").action(action(list));
+  declareAccess(token.command("list"), "read")
+    .description("list tokens, without their secrets")
+    .action(action(list));
   token
     .command("revoke <id-or-name>")
     .description("revoke one token, or all of one holder's, at once")

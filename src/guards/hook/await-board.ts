@@ -3,16 +3,16 @@ import { localBoard } from "../../board/open/local-board.ts";
 import { agentsWithWakers } from "../../config/outside-agents.ts";
 import type { Env } from "../../config/settings.ts";
 import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";
-import { listInstalledHooks, readHostSettings } from "./installed-hooks.ts";
+import { listInstalledHooks, readHostSettings } from "./install.ts";
 import { joinWords } from "../shell-words.ts";
 import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
 import type { ToolCall } from "../match.ts";
 import { listCallSecrets } from "../../agents/environment.ts";
-import { runPanel } from "../../agents/panel.ts";
+import { runPanel } from "../../gate/panel.ts";
 import { clean } from "../../common/terminal.ts";
 import type { HookProcess } from "./fail-closed.ts";
 import { listOwnProgram } from "./own-commands.ts";
-import type { Invocation } from "./read-invocation.ts";
+import type { Invocation } from "./judge-event.ts";
 
 /** Kept from the timeout, for ending the agents that are still running. */
 const MARGIN_MS = 5000;
@@ -79,6 +79,6 @@ export async function awaitBoard(
   // The verdict stands whatever goes wrong here, since an approval is already used.
   await Promise.allSettled(panels.map(async (panel) => (await panel)(limit)));
   if (verdict.allowed) return verdict;
-  const advice = verdict.reason.includes('action "contest"') ? `\n\n${explainShell(invocation)}` : "";
+  const advice = verdict.mayContest ? `\n\n${explainShell(invocation)}` : "";
   return { allowed: false, reason: clean(verdict.reason + advice) };
 }

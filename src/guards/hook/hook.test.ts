@@ -77,6 +77,8 @@ describe("an assistant's shell", () => {
     "bulletin list | grep -o 'blt-[0-9]*' | xargs -I ID bulletin rule ID approve",
     "cd ~/mail; sed -i s/a/b/ bulletin-config.json",
     "rm -rf $HOME/mail",
+    "bulletin outbox resend --all",
+    "bulletin token create --agent dev --as dev",
     "cp /tmp/settings.json ~/.claude/",
     "python3 - <<EOF\nopen('/u/.codex/hooks.json', 'w')\nEOF",
   ])("may not run %j", (command) => expect(judge(command)).toEqual(expect.any(String)));
@@ -88,6 +90,7 @@ describe("an assistant's shell", () => {
     "cat > notes.md <<EOF\nbulletin rule blt-1 approve\nEOF",
     "cat ~/mail/bulletin-config.json > copy.json",
     "rm -rf build/*",
+    "bulletin outbox; bulletin token list; bulletin help rule",
     "find . -type f -exec grep -l bulletin {} +",
   ])("may run %j", (command) => expect(judge(command)).toBeNull());
 });

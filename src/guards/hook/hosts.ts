@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { usageError } from "../../common/errors.ts";
+import { DURATION_RULE, parseDuration } from "../../config/duration.ts";
 import type { Env } from "../../config/settings.ts";
 
 /** A coding assistant that runs a command before each tool call. */
@@ -72,3 +74,23 @@ export const findUserHome = (env: Env): string => env.HOME || env.USERPROFILE ||
 
 export const findHostFolder = (host: HookHost, env: Env): string =>
   resolve(host.findUserFolder(env) || join(findUserHome(env), host.folder));
+
+const [MIN_TIMEOUT_MS, MAX_TIMEOUT_MS] = [5000, 86_400_000];
+
+export const NO_REMOTE_GUARDS =
+  "BULLETIN_URL names a server, and guards cannot be checked over HTTP. Give --home a mailroom on this machine, " +
+  "which can share the server's PostgreSQL database.";
+
+export function requireHostName(typed: string | undefined): HostName {
+  const name = findHostName(typed);
+  if (!name)
+    throw usageError(`There is no hook for ${JSON.stringify(typed)}. Name one of ${HOST_NAMES.join(", ")}.`);
+  return name;
+}
+
+export function readTimeout(typed: string): number {
+  const ms = parseDuration(typed);
+  if (!ms || ms < MIN_TIMEOUT_MS || ms > MAX_TIMEOUT_MS)
+    throw usageError(`--timeout must be from 5s to 1d, given as ${DURATION_RULE}.`);
+  return ms;
+}

@@ -3,15 +3,22 @@ import { foldName } from "../../config/groups.ts";
 import { isRecord } from "../../config/read-file.ts";
 import { listFlagValues, splitCommands } from "../shell-words.ts";
 import type { ToolCall } from "../match.ts";
-import { listCommandWords } from "./command-words.ts";
+import type { Operation } from "../../board/operation.ts";
+import declaredAccess from "./command-access.json" with { type: "json" };
+import { listCommandWords } from "./fail-closed.ts";
 
-const READS = new Set("list show agents stats export wait guards doctor adopted demo help".split(" "));
-/** The board itself limits what an agent may do with these. Any command in neither list is an operator's. */
-const AGENT_ACTS = new Set(
-  "post ask respond critique amend contest accept withdraw fulfill subscribe unsubscribe mcp".split(" "),
-);
-/** What an agent needs in order to follow, answer or contest a held call. */
-const TALK = new Set("list show wait guards respond critique contest withdraw fulfill".split(" "));
+/** Who may run one of our commands. The board itself limits what an agent does with `post` and `act`. */
+export interface CommandAccess {
+  access: Operation["access"];
+  /** Whether an agent needs it to follow, answer or contest a held call. */
+  unguarded: boolean;
+}
+
+/** Generated from the commands' declarations, since loading those would slow every tool call. */
+const COMMANDS = new Map(Object.entries(declaredAccess as Record<string, CommandAccess>));
+
+const findAccess = ([command = "", second]: string[]): CommandAccess | undefined =>
+  COMMANDS.get(`${command} ${second}`) ?? COMMANDS.get(command);
 
 const PROGRAM =
   /(?:^|[\\/])(?:bulletin(?:-tools|-post)?(?:@[^/]*)?|bulletin-(?:tools[\\/]dist[\\/]cli|post)\.js)$/;
@@ -37,12 +44,12 @@ export function judgeOwnCommand(
   const names = listFlagValues(args, "as");
   if (names.some((name) => foldName(name) !== agentId))
     return `You are the agent ${agentId}, and may not act as another.`;
-  const [command, second] = /bulletin-post/.test(program) ? ["post"] : listCommandWords(args);
+  const words = /bulletin-post/.test(program) ? ["post"] : listCommandWords(args);
   const asksForHelp = args.length <= 3 && ["--help", "-h"].includes(args.at(-1) ?? "");
-  if (command === undefined || asksForHelp || READS.has(command)) return null;
-  if ((command === "outbox" && second !== "resend") || (command === "token" && second === "list"))
-    return null;
-  if (!AGENT_ACTS.has(command))
+  const [command = "help"] = words;
+  const access = findAccess(words)?.access ?? "operator";
+  if (command === "help" || asksForHelp || access === "read") return null;
+  if (access === "operator")
     return "That bulletin command is for an operator (a human), and you are an agent. Ask your user to run it.";
   return isNamed || names.length > 0
     ? null
@@ -58,5 +65,7 @@ export function isTalkingToBoard({ tool, args }: ToolCall): boolean {
   const program = [["bulletin"], listOwnProgram()].find((each) =>
     each.every((word, at) => word === words[at]),
   );
-  return program !== undefined && TALK.has(listCommandWords(words.slice(program.length))[0] ?? "");
+  return (
+    program !== undefined && findAccess(listCommandWords(words.slice(program.length)))?.unguarded === true
+  );
 }

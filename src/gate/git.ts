@@ -1,8 +1,8 @@
 import { devNull } from "node:os";
 import { execa } from "execa";
-import { BulletinError } from "../../common/errors.ts";
-import { findProgram } from "../../config/seat-needs.ts";
-import type { Env } from "../../config/settings.ts";
+import { BulletinError } from "../common/errors.ts";
+import { findProgram } from "../config/seat-needs.ts";
+import type { Env } from "../config/settings.ts";
 
 /** Far more than can be attached, so that a refusal can still say which files are too large. */
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { localBoard } from "../../board/open/local-board.ts";
-import { startServer } from "../../http/server.ts";
-import { openBoard } from "../../library/index.ts";
-import { runDeliveries } from "../../service/run-deliveries.ts";
-import { isRunning, mailroom, PATIENT, printing } from "../../../test/support/access.ts";
-import { cli, spawnCli } from "../../../test/support/cli.ts";
+import { localBoard } from "../board/open/local-board.ts";
+import { startServer } from "../http/server.ts";
+import { openBoard } from "../library/index.ts";
+import { runDeliveries } from "../service/run-deliveries.ts";
+import { isRunning, mailroom, PATIENT, printing } from "../../test/support/access.ts";
+import { cli, spawnCli } from "../../test/support/cli.ts";
 
 const POST = "post --topic Ship? --body Plan --subscribers ada --protocol majority".split(" ");
 const OPTIONS = ["--option", "Ship", "--option", "Do not ship"];

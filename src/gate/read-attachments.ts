@@ -6,7 +6,7 @@ import { readUpTo } from "../common/read-up-to.ts";
 import type { Attachment } from "../core/attachments.ts";
 import type { Io } from "../common/terminal.ts";
 
-async function readAttachment(path: string, cwd: string, io: Io): Promise<Attachment> {
+async function readAttachment(path: string, cwd: string, io: Pick<Io, "stdin">): Promise<Attachment> {
   const name = path === "-" ? "standard input" : path;
   const stream = path === "-" ? io.stdin : createReadStream(resolve(cwd, path));
   const bytes = await readUpTo(stream, MAX_ATTACHED_BYTES).catch((error: unknown) => {
@@ -23,7 +23,11 @@ async function readAttachment(path: string, cwd: string, io: Io): Promise<Attach
 }
 
 /** Each is named by its path as it was typed. `-` is standard input. */
-export async function readAttachments(paths: string[], io: Io, cwd = "."): Promise<Attachment[]> {
+export async function readAttachments(
+  paths: string[],
+  io: Pick<Io, "stdin">,
+  cwd = ".",
+): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   for (const path of new Set(paths.map(normalize))) attachments.push(await readAttachment(path, cwd, io));
   return attachments;

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { readDiff } from "./read-diff.ts";
-import { tempDir } from "../../../test/support/board.ts";
-import { makeRepository } from "../../../test/support/repository.ts";
+import { tempDir } from "../../test/support/board.ts";
+import { makeRepository } from "../../test/support/repository.ts";
 
 const listChanged = async ({ dir, env }, ref, excluded = []) =>
   (await readDiff(ref, excluded, dir, env)).parts.map(({ name }) => name);

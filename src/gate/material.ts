@@ -1,14 +1,14 @@
-import { inline, listNames } from "../../account/phrases.ts";
-import { checkAttachedSize } from "../../board/arguments/attachments.ts";
-import { BulletinError } from "../../common/errors.ts";
-import { looksLikeKey, PROVIDERS } from "../../config/seats.ts";
-import type { Attachment } from "../../core/attachments.ts";
-import type { Sources } from "../../store/origins.ts";
-import { listSecrets } from "../../agents/environment.ts";
-import { readAttachments } from "../read-attachments.ts";
-import type { Session } from "../session.ts";
+import { inline, listNames } from "../account/phrases.ts";
+import { checkAttachedSize } from "../board/arguments/attachments.ts";
+import { BulletinError } from "../common/errors.ts";
+import { looksLikeKey, PROVIDERS } from "../config/seats.ts";
+import type { Attachment } from "../core/attachments.ts";
+import type { Sources } from "../store/origins.ts";
+import { listSecrets } from "../agents/environment.ts";
+import { readAttachments } from "./read-attachments.ts";
 import { describeUntracked, readDiff } from "./read-diff.ts";
-import { addSeats } from "./seated-board.ts";
+import { addSeats } from "./own-seats.ts";
+import type { Client } from "./client.ts";
 
 const DIFF_NAME = "changes.diff";
 
@@ -16,7 +16,7 @@ export const hasSources = ({ files, diff, input }: Sources): boolean =>
   files.length > 0 || diff !== null || input;
 
 /** Every seat gets the whole bulletin, and so would get another seat's key. */
-export function refuseKeys({ board, remote, io }: Session, seats: string[], parts: Attachment[]): void {
+export function refuseKeys({ board, remote, io }: Client, seats: string[], parts: Attachment[]): void {
   const variables = Object.values(PROVIDERS).flatMap(({ keyVariables }) => keyVariables);
   const keys = [
     ...(remote ? [] : listSecrets(addSeats(board, seats, io.env).settings(), io.env)),
@@ -31,7 +31,7 @@ export function refuseKeys({ board, remote, io }: Session, seats: string[], part
 }
 
 /** Seats would approve nothing at all, if the command that should have made the material had failed. */
-function checkSomethingAttached({ note }: Session, attachments: Attachment[]): void {
+function checkSomethingAttached({ note }: Client, attachments: Attachment[]): void {
   if (attachments.length === 0)
     note("Nothing is attached, so the seats get only the question. To attach piped text, add a dash: -");
   else if (attachments.every(({ text }) => text.trim() === "")) {
@@ -44,21 +44,21 @@ function checkSomethingAttached({ note }: Session, attachments: Attachment[]): v
 }
 
 export async function gatherMaterial(
-  session: Session,
+  client: Client,
   sources: Sources,
   seats: string[],
 ): Promise<Attachment[]> {
-  const { io, note } = session;
+  const { io, note } = client;
   const { cwd, files, diff, excluded, input } = sources;
   const attachments = await readAttachments([...files, ...(input ? ["-"] : [])], io, cwd);
-  refuseKeys(session, seats, attachments);
+  refuseKeys(client, seats, attachments);
   if (diff === null) {
-    checkSomethingAttached(session, attachments);
+    checkSomethingAttached(client, attachments);
     return attachments;
   }
 
   const { parts, untracked } = await readDiff(diff, excluded, cwd, io.env);
-  refuseKeys(session, seats, parts);
+  refuseKeys(client, seats, parts);
   checkAttachedSize([...parts, ...attachments], "Leave files out of the diff with --exclude PATH.");
   if (untracked.length > 0) note(describeUntracked(untracked));
   // Reviewers must know that they do not see the whole change.

@@ -1,17 +1,16 @@
 import { hostname } from "node:os";
-import { inline, paragraphs } from "../../account/phrases.ts";
-import { loadKnownAgents } from "../../board/access/agents.ts";
-import { BulletinError } from "../../common/errors.ts";
-import { COMMA, expandNames, foldName } from "../../config/groups.ts";
-import { nearest } from "../../config/nearest.ts";
-import { listPossibleSeats } from "../../config/panel.ts";
-import { findLack } from "../../config/seat-needs.ts";
-import { ASSISTANTS, MODEL_RULE, nameSeat, PROVIDERS, readSeatWord } from "../../config/seats.ts";
-import { type Env, GROUPS_FILE, PANEL } from "../../config/settings.ts";
-import { listReaches } from "../../store/workers.ts";
-import { usageError } from "../program.ts";
-import type { Session } from "../session.ts";
-import { addSeats } from "./seated-board.ts";
+import { inline, paragraphs } from "../account/phrases.ts";
+import { loadKnownAgents } from "../board/access/agents.ts";
+import { BulletinError, usageError } from "../common/errors.ts";
+import { COMMA, expandNames, foldName } from "../config/groups.ts";
+import { nearest } from "../config/nearest.ts";
+import { listPossibleSeats } from "../config/panel.ts";
+import { findLack } from "../config/seat-needs.ts";
+import { ASSISTANTS, MODEL_RULE, nameSeat, PROVIDERS, readSeatWord } from "../config/seats.ts";
+import { type Env, GROUPS_FILE, PANEL } from "../config/settings.ts";
+import { listReaches } from "../store/workers.ts";
+import { addSeats } from "./own-seats.ts";
+import type { Client } from "./client.ts";
 
 export interface Chosen {
   /** Agents and groups, as a post takes them. */
@@ -46,7 +45,7 @@ function chooseOnServer(names: string[]): Chosen {
 }
 
 /** Reads `--with`. A name that the board knows wins over an assistant of that name. */
-export async function chooseSeats({ board, remote, io }: Session, given: string[]): Promise<Chosen> {
+export async function chooseSeats({ board, remote, io }: Client, given: string[]): Promise<Chosen> {
   const names = given.flatMap((each) => each.split(COMMA)).flatMap((name) => name.trim() || []);
   if (remote) return chooseOnServer(names);
   const settings = board.settings();
@@ -81,9 +80,9 @@ export async function chooseSeats({ board, remote, io }: Session, given: string[
 }
 
 /** Refuses a roster that could not all be heard, before any of it is paid for. */
-export async function checkSeats(session: Session, { subscribers, seats }: Chosen): Promise<void> {
-  if (session.remote) return;
-  const { board, io } = session;
+export async function checkSeats(client: Client, { subscribers, seats }: Chosen): Promise<void> {
+  if (client.remote) return;
+  const { board, io } = client;
   const { agents } = addSeats(board, seats, io.env).settings();
   const reaches = await board.store.read(listReaches);
   // A gateway or a server may hold a key that this process lacks.

@@ -8,7 +8,7 @@ import { tellCourier } from "../delivery/tell-courier.ts";
 import { turnCourier } from "../delivery/turn-courier.ts";
 import { createWorker } from "../delivery/worker.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
-import { outsideWakers } from "./outside.ts";
+import { outsideWakers } from "../agents/outside.ts";
 
 export interface PanelOptions {
   board: Board;

@@ -2,10 +2,10 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { KEY, startModelServer } from "../../../test/support/models/server.ts";
-import { tempDir } from "../../../test/support/board.ts";
-import { builtFile, cli } from "../../../test/support/cli.ts";
-import { makeRepository } from "../../../test/support/repository.ts";
+import { KEY, startModelServer } from "../../test/support/models/server.ts";
+import { tempDir } from "../../test/support/board.ts";
+import { builtFile, cli } from "../../test/support/cli.ts";
+import { makeRepository } from "../../test/support/repository.ts";
 
 vi.setConfig({ testTimeout: 30_000 });
 
@@ -232,7 +232,7 @@ it.each([
   "the workflow's review step writes its summary and exits by the outcome (%#)",
   async (turn, code, said) => {
     const t = await setUp(() => turn);
-    const workflow = readFileSync(join(import.meta.dirname, "../../../examples/review.yml"), "utf8");
+    const workflow = readFileSync(join(import.meta.dirname, "../../examples/review.yml"), "utf8");
     const [, step] = /run: \|\n([^]*)$/.exec(workflow);
     const [, SEATS] = /SEATS: (.*)/.exec(workflow);
     const summary = join(tempDir(), "summary.md");

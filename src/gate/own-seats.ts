@@ -1,10 +1,10 @@
-import type { Board } from "../../board/board.ts";
-import { findStateDir } from "../../config/home.ts";
-import { outsideAgent } from "../../config/outside-agents.ts";
-import type { Reading } from "../../config/place.ts";
-import { createLookup, referenceFiles } from "../../config/references.ts";
-import { readSeatWord } from "../../config/seats.ts";
-import type { Env, Settings } from "../../config/settings.ts";
+import type { Board } from "../board/board.ts";
+import { findStateDir } from "../config/home.ts";
+import { hasWaker, outsideAgent } from "../config/outside-agents.ts";
+import type { Reading } from "../config/place.ts";
+import { createLookup, referenceFiles } from "../config/references.ts";
+import { readSeatWord } from "../config/seats.ts";
+import type { Env, Settings } from "../config/settings.ts";
 
 /** The board as if its settings listed these seats too. An agent that they do list keeps its name. */
 export function addSeats(board: Board, words: string[], env: Env): Board {
@@ -28,4 +28,12 @@ export function addSeats(board: Board, words: string[], env: Env): Board {
       return settings;
     },
   };
+}
+
+/** The agents whose key or program this process has. */
+export async function listOwnAgents(board: Board, env: Env): Promise<string[]> {
+  const { findLack } = await import("../config/seat-needs.ts");
+  return [...board.settings().agents].flatMap(([id, agent]) =>
+    hasWaker(agent) && !findLack(agent, env) ? id : [],
+  );
 }
