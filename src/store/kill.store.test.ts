@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
-import { expect, inject, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { startPostgres } from "../../test/support/postgres/server.ts";
 import { DAY, ENGINE, MINUTE, testBoard } from "../../test/support/board.ts";
+import { builtFile } from "../../test/support/cli.ts";
 import { agentsOn, readJournal } from "../../test/support/faults/agents.ts";
 import * as audit from "../../test/support/faults/audit.ts";
 
@@ -14,7 +15,7 @@ const AT_ONCE = 3;
 const SETTINGS = { bulletinBoardChannel: "1", maxPostsPerHour: 1e6, maxWakesPerDay: 1e6 };
 
 async function buildVictim() {
-  const outfile = join(inject("dist"), "victim/victim.js");
+  const outfile = builtFile("victim/victim.js");
   const entryPoints = [join(import.meta.dirname, "../../test/support/faults/victim.ts")];
   await build({ entryPoints, outfile, external: ["pg"], bundle: true, format: "esm", platform: "node" });
   return outfile;

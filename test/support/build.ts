@@ -1,13 +1,33 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { buildInto } from "../../scripts/build.mjs";
 
-/** Gives each test run a build of its own, inside the checkout so that it finds the dependencies. */
-export default async function setup({ provide }) {
+const SCRIPT = new URL("../../scripts/build.mjs", import.meta.url).href;
+
+/** Builds into `dist` unless a build is there. Workers may race, so a build is moved there only when whole. */
+export function ensureBuilt(dist: string) {
+  if (existsSync(dist)) return dist;
+  const draft = mkdtempSync(`${dist}-`);
+  const build = `import(${JSON.stringify(SCRIPT)}).then(({ buildInto }) => buildInto(process.argv[1]))`;
+  execFileSync(process.execPath, ["--eval", build, draft]);
+  try {
+    renameSync(draft, dist);
+  } catch (error) {
+    rmSync(draft, { recursive: true });
+    if (!existsSync(dist)) throw error;
+  }
+  return dist;
+}
+
+/**
+ * Gives each test run a build of its own, inside the checkout so that it finds the dependencies.
+ * Most files need none, so a run of chosen files builds only when a test calls `builtFile`.
+ */
+export default function setup({ provide, vitest }) {
   const cache = join(import.meta.dirname, "../../.cache");
   mkdirSync(cache, { recursive: true });
-  const dist = mkdtempSync(join(cache, "dist-"));
-  await buildInto(dist);
+  const dist = join(cache, `dist-${crypto.randomUUID()}`);
   provide("dist", dist);
+  if (!vitest.filenamePattern?.length) ensureBuilt(dist);
   return () => rmSync(dist, { recursive: true, force: true });
 }

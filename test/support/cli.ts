@@ -4,6 +4,7 @@ import { PassThrough, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { inject } from "vitest";
 import { main } from "../../src/cli/main.ts";
+import { ensureBuilt } from "./build.ts";
 
 const envFor = (home, env) => ({ BULLETIN_HOME: home, OPENCLAW_STATE_DIR: home, USER: "operator", ...env });
 
@@ -20,7 +21,7 @@ export async function cli(home, argv, { env = {}, input = "", isTTY = false } = 
   return outcome(code, ...(await written));
 }
 
-export const builtFile = (name = "cli.js") => join(inject("dist"), name);
+export const builtFile = (name = "cli.js") => join(ensureBuilt(inject("dist")), name);
 
 /** Starts the built command as a process of its own. `ended` gives what `cli` does. */
 export function spawnCli(home, argv, { env = {}, file = "cli.js" } = {}) {
