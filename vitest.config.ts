@@ -5,6 +5,7 @@ import { defineConfig } from "vitest/config";
 const needing = (...words: string[]) => words.map((word) => `{src,test}/**/*.${word}.test.ts`);
 
 const BUILD = "test/support/build.ts";
+const IN_MEMORY = "test/support/in-memory.ts";
 const POSTGRES = "test/support/postgres/setup.ts";
 
 const node = {
@@ -24,18 +25,20 @@ const SUITES = {
     ...node,
     include: ["{src,test}/**/*.test.ts"],
     exclude: [...needing("postgres", "gateway", "browser", "assistants", "registry"), "**/node_modules/**"],
-    globalSetup: [BUILD, "test/support/left-out.ts"],
+    globalSetup: [IN_MEMORY, BUILD, "test/support/left-out.ts"],
   },
   postgres: {
     ...node,
     include: needing("store", "postgres"),
-    globalSetup: [BUILD, POSTGRES],
+    globalSetup: [IN_MEMORY, BUILD, POSTGRES],
     // Each query is a round trip here.
     testTimeout: 300_000,
   },
   gateway: {
     include: needing("gateway"),
     globalSetup: ["test/support/gateway/pack.ts"],
+    // Files share a process, and with it a gateway.
+    isolate: false,
     // A gateway keeps about one core busy.
     maxWorkers: availableParallelism(),
     testTimeout: 300_000,

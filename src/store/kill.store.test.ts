@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, inject, it, onTestFinished } from "vitest";
 import { startPostgres } from "../../test/support/postgres/server.ts";
-import { DAY, ENGINE, MINUTE, testBoard } from "../../test/support/board.ts";
+import { DAY, ENGINE, MINUTE, tempDir, testBoard } from "../../test/support/board.ts";
 import { builtFile } from "../../test/support/cli.ts";
 import { agentsOn, readJournal } from "../../test/support/faults/agents.ts";
 import * as audit from "../../test/support/faults/audit.ts";
@@ -87,9 +87,11 @@ it(
   `loses nothing to ${KILLS} kills of writers and workers`,
   { timeout: 120_000 + KILLS * 5000 },
   async () => {
-    const server = ENGINE === "postgres" ? await startPostgres() : null;
+    // On a real disk, so that kills also land while a commit waits for it.
+    const disk = inject("tmpOnDisk");
+    const server = ENGINE === "postgres" ? await startPostgres({}, disk) : null;
     if (server) onTestFinished(server.close);
-    const test = testBoard({ settings: { ...SETTINGS, database: server?.url } });
+    const test = testBoard({ home: tempDir(disk), settings: { ...SETTINGS, database: server?.url } });
     const file = await buildVictim();
     const start = () => startVictim(file, test.home);
 

@@ -11,8 +11,8 @@ export const NOON_MS = Date.parse("2030-01-07T12:00:00Z");
 export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
 
-export function tempDir() {
-  const dir = mkdtempSync(join(tmpdir(), "bulletin-test-"));
+export function tempDir(parent = tmpdir()) {
+  const dir = mkdtempSync(join(parent, "bulletin-test-"));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }

@@ -8,6 +8,6 @@ const LEFT_OUT = `Left out of "npm test", since they need more than Node or take
   npm run test:emulators and test:conformance    others' chat emulators, and the MCP conformance suite
 .ci/run runs them all.`;
 
-export default function setup() {
-  return () => console.log(LEFT_OUT);
+export default function setup({ vitest }) {
+  return () => void (vitest.filenamePattern?.length || console.log(LEFT_OUT));
 }

@@ -47,9 +47,9 @@ export async function query(url, text) {
 }
 
 /** A throwaway server on loopback. `url` is an ordinary user's; `adminUrl` is the superuser's. */
-export async function startPostgres(settings = {}) {
+export async function startPostgres(settings = {}, parent = tmpdir()) {
   const programs = findPrograms();
-  const folder = mkdtempSync(join(tmpdir(), "bulletin-postgres-"));
+  const folder = mkdtempSync(join(parent, "bulletin-postgres-"));
   const data = join(folder, "data");
   // PostgreSQL will not run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
