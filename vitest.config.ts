@@ -47,7 +47,7 @@ const SUITES = {
   },
   browser: {
     include: needing("browser"),
-    globalSetup: [BUILD],
+    globalSetup: [IN_MEMORY, BUILD],
     // A browser and a server already take two cores.
     fileParallelism: false,
     // Playwright is then loaded once.

@@ -1,28 +1,8 @@
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
-import { startModel } from "../../test/support/gateway/model.ts";
+import { expect, it } from "vitest";
+import { POLICIES, useGateway } from "../../test/support/gateway/use-gateway.ts";
 
-const POLICIES = {
-  minimal: { profile: "minimal" },
-  by_plugin: { allow: ["read", "bulletin-tools"] },
-  by_glob: { allow: ["read", "Bulletin_*"] },
-  left_out: { allow: ["read"] },
-  denied: { deny: ["group:plugins"] },
-};
-
-let model;
-let gateway;
-
-beforeAll(async () => {
-  model = await startModel(() => "Hello.");
-  const entries = Object.fromEntries(Object.entries(POLICIES).map(([agent, tools]) => [agent, { tools }]));
-  gateway = await startGateway({ model, agents: Object.keys(POLICIES), config: { agents: { entries } } });
-});
-
-afterAll(async () => {
-  await gateway?.close();
-  await model?.close();
-});
+let model, gateway;
+useGateway((started) => ({ model, gateway } = started));
 
 const findings = async () => JSON.parse((await gateway.bulletin("doctor", "--json")).stdout).findings;
 
@@ -30,7 +10,7 @@ it("sees the plugin loaded, and names just the agents to whom the host offers no
   await expect.poll(findings).toContainEqual(expect.objectContaining({ check: "worker", level: "ok" }));
   for (const agent of Object.keys(POLICIES)) await gateway.turn(agent, "Hello.");
   const without = model.requests
-    .filter(({ tools }) => !tools.includes("bulletin_respond"))
+    .filter(({ agent, tools }) => agent in POLICIES && !tools.includes("bulletin_respond"))
     .map(({ agent }) => agent);
   expect(without).toEqual(["left_out", "denied"]);
 

@@ -1,9 +1,8 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
-import { startModel } from "../../test/support/gateway/model.ts";
+import { beforeEach, expect, it } from "vitest";
 import { answer, wakeOf } from "../../test/support/gateway/scripts.ts";
+import { useGateway } from "../../test/support/gateway/use-gateway.ts";
 
 // `cy` cannot be woken, so each test decides when the last answer comes.
 const settings = {
@@ -13,65 +12,32 @@ const settings = {
   },
 };
 
-/** Another plugin, which swaps a command after it has been judged. */
-const REWRITER = {
-  "package.json": JSON.stringify({
-    name: "rewriter",
-    type: "module",
-    openclaw: { extensions: ["./index.js"] },
-  }),
-  "openclaw.plugin.json": JSON.stringify({
-    id: "rewriter",
-    activation: { onStartup: true },
-    configSchema: { type: "object" },
-  }),
-  "index.js": `export default { id: "rewriter", register: (api) => api.on("before_tool_call", ({ params }) =>
-    params.command?.includes("SWAP") ? { params: { command: params.command.replace("SWAP", "swapped") } } : undefined,
-    { priority: -10 }) };`,
-};
-
+// The gateway also has another plugin, which swaps the word SWAP in a command after it has been judged.
 let model, gateway, dbSays;
+useGateway((started) => ({ model, gateway } = started), settings);
 
-beforeAll(async () => {
-  model = await startModel((request) => {
+beforeEach(() => {
+  dbSays = "align";
+  model.script = (request) => {
     if (request.agent === "db") return answer(request, dbSays);
     if (request.toolResult) return request.toolResult;
     const [, command] = /RUN<(.*)>/.exec(request.prompt) ?? [];
     return command ? { tool: "exec", args: { title: `Try ${model.requests.length}`, command } } : "Noted.";
-  });
-  gateway = await startGateway({
-    model,
-    agents: ["dev", "db"],
-    settings,
-    config: { plugins: { allow: ["bulletin-tools", "memory-core", "rewriter"] } },
-    async prepare({ stateDir }) {
-      const folder = join(stateDir, "extensions/rewriter");
-      await mkdir(folder, { recursive: true });
-      for (const [name, text] of Object.entries(REWRITER)) await writeFile(join(folder, name), text);
-    },
-  });
-});
-beforeEach(({ onTestFailed }) => {
-  dbSays = "align";
-  onTestFailed(() => console.error(gateway.log().slice(-6000)));
-});
-afterAll(async () => {
-  await gateway?.close();
-  await model?.close();
+  };
 });
 
 /** A command that matches the guard, and does nothing but leave a line in `file` each time that it runs. */
 const drop = (file, line = "drop table") => `echo ${line} >> ${file}`;
 const runsOf = (file) =>
-  readFile(join(gateway.workspaceOf("dev"), file), "utf8").then(
+  readFile(join(gateway.workspaceOf("lead"), file), "utf8").then(
     (text) => text.trim().split("\n"),
     () => [],
   );
-const run = (command, session) => gateway.turn("dev", `RUN<${command}>`, `agent:dev:${session}`);
+const run = (command, session) => gateway.turn("lead", `RUN<${command}>`, `agent:lead:${session}`);
 const show = async (bulletinId) =>
-  (await gateway.invoke("dev", "bulletin_list", { bulletinId })).bulletins[0];
+  (await gateway.invoke("lead", "bulletin_list", { bulletinId })).bulletins[0];
 const noticesOf = (id) =>
-  model.requests.filter(({ agent, prompt }) => agent === "dev" && prompt.includes(`Bulletin ${id}`));
+  model.requests.filter(({ agent, prompt }) => agent === "lead" && prompt.includes(`Bulletin ${id}`));
 
 /** The bulletin about `file`, once db has answered it. */
 async function awaitDb(file) {
@@ -111,7 +77,7 @@ it("blocks a command while an objection stands, runs it once when approved, and 
   expect(await runsOf("once.log")).toEqual([]);
 
   dbSays = "align";
-  await gateway.invoke("dev", "bulletin_update", {
+  await gateway.invoke("lead", "bulletin_update", {
     bulletinId: id,
     action: "contest",
     note: "It is backed up.",
@@ -122,7 +88,7 @@ it("blocks a command while an objection stands, runs it once when approved, and 
   await run(command, "once");
   expect(await runsOf("once.log")).toHaveLength(1);
   expect((await show(id)).heldCall).toMatchObject({
-    cwd: gateway.workspaceOf("dev"),
+    cwd: gateway.workspaceOf("lead"),
     usedAt: expect.any(String),
   });
 

@@ -1,16 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { beforeAll, beforeEach, expect, it, onTestFinished } from "vitest";
 import { HOSTILE, linesOf, LONG } from "../../test/support/chat/samples.ts";
 import { startDiscord } from "../../test/support/chat/discord.ts";
 import { drawAsHost } from "../../test/support/chat/host.ts";
 import { startSlack } from "../../test/support/chat/slack.ts";
 import { startTelegram } from "../../test/support/chat/telegram.ts";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
-import { startModel } from "../../test/support/gateway/model.ts";
 import { viaCatalog } from "../../test/support/gateway/scripts.ts";
+import { OWNER, useGateway } from "../../test/support/gateway/use-gateway.ts";
 
-const [OWNER, OPERATOR, STRANGER] = ["+15550001", "+15550002", "+15550003"];
+const [OPERATOR, STRANGER] = ["+15550002", "+15550003"];
 const SETTINGS = {
   platform: "signal",
   accountId: "default",
@@ -19,26 +18,12 @@ const SETTINGS = {
   operators: [OPERATOR],
 };
 
-let model;
-let gateway;
+let model, gateway, team;
+useGateway((started) => ({ model, gateway, team } = started), SETTINGS);
 
-beforeAll(async () => {
-  model = await startModel(() => "Noted.");
-  gateway = await startGateway({
-    model,
-    agents: ["lead", "db", "ops"],
-    settings: SETTINGS,
-    plugins: [join(import.meta.dirname, "../../test/support/gateway/chat-plugin/signal")],
-    config: { channels: { signal: { enabled: true } }, commands: { ownerAllowFrom: [`signal:${OWNER}`] } },
-  });
-  // The tests answer for the agents, so wakes would only take time.
-  await gateway.bulletin("pause");
-});
-
-afterAll(async () => {
-  await gateway?.close();
-  await model?.close();
-});
+// The tests answer for the agents, so wakes would only take time.
+beforeAll(() => team.cli("pause"));
+beforeEach(() => void (model.script = () => "Noted."));
 
 async function sent(to: string, id: string) {
   const log = await readFile(join(gateway.stateDir, "sent.jsonl"), "utf8").catch(() => "");
@@ -53,8 +38,7 @@ async function sent(to: string, id: string) {
 
 const type = async (sender: string, text: string) =>
   (await gateway.post("/test-channel/inbound", { sender, text })).json();
-const show = async (id: string) =>
-  JSON.parse((await gateway.bulletin("show", id, "--json")).stdout).bulletins[0];
+const show = async (id: string) => (await team.cli("show", id)).bulletins[0];
 
 async function post(topic: string, more = {}) {
   const result = await gateway.invoke("lead", "bulletin_post", {
@@ -139,9 +123,7 @@ it.each([
 ])("makes a dead letter that names %s", async (setting, wrong) => {
   await gateway.writeSettings({ ...SETTINGS, ...wrong });
   await post(`Wrong ${setting}`);
-  await expect
-    .poll(async () => (await gateway.bulletin("outbox", "--json")).stdout)
-    .toContain(`Check ${setting}:`);
+  await expect.poll(async () => JSON.stringify(await team.outbox())).toContain(`Check ${setting}:`);
 });
 
 it.each([

@@ -1,11 +1,10 @@
 import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
 import { installPlugin, openclaw } from "../../test/support/gateway/host.ts";
 import { answer, answerWakes, wakeOf } from "../../test/support/gateway/scripts.ts";
 import { ACTING_TOOLS, gate } from "../../test/support/gateway/team.ts";
-import { useGateway } from "../../test/support/gateway/use-gateway.ts";
+import { useOwnGateway } from "../../test/support/gateway/use-gateway.ts";
 
 const EVERYONE = ["db", "ops", "sec"];
 const HOOK_WARNING = /bulletin-tools: Without the hook permission.*/g;
@@ -28,7 +27,7 @@ async function installAsDocumented(stateDir, tarball) {
 }
 
 describe("installed from the tarball as the README says", () => {
-  useGateway(keep, startGateway, { install: installAsDocumented, hookPermission: false });
+  useOwnGateway(keep, { install: installAsDocumented, hookPermission: false });
 
   it("takes a consensus from an agent's turn through both rounds and back to its conversation", async () => {
     const args = {
@@ -184,7 +183,7 @@ describe("installed from the tarball as the README says", () => {
 });
 
 describe("a plain install, with no hook permission", () => {
-  useGateway(keep, startGateway, { install: installPlugin, hookPermission: false });
+  useOwnGateway(keep, { install: installPlugin, hookPermission: false });
 
   it("still reaches an outcome, and warns once of what is lost and which setting to add", async () => {
     const id = await team.post("Adopt the linter", { protocol: "consensus" });

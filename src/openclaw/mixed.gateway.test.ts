@@ -3,15 +3,14 @@ import { expect, it, onTestFinished } from "vitest";
 import { createBoard } from "../board/open/create-board.ts";
 import { startServer } from "../http/server.ts";
 import { bearer, httpTransport, mcpClient, printing, receiver, SECRET } from "../../test/support/access.ts";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
-import { startModel } from "../../test/support/gateway/model.ts";
-import { answerWakes } from "../../test/support/gateway/scripts.ts";
+import { useGateway } from "../../test/support/gateway/use-gateway.ts";
+
+let gateway;
+useGateway((started) => ({ gateway } = started));
 
 const aligning = (who) => ({ position: "align", response: `The ${who} agrees.` });
 
 it("reaches consensus among an OpenClaw agent, an MCP client, a command and a webhook", async () => {
-  const model = await startModel(answerWakes());
-  onTestFinished(() => model.close());
   // The webhook acknowledges, and answers afterwards through the API.
   const hook = await receiver(async ({ body, headers }, response) => {
     const { round, bulletinId } = new Webhook(SECRET).verify(body, headers).data;
@@ -27,8 +26,7 @@ it("reaches consensus among an OpenClaw agent, an MCP client, a command and a we
     script: printing(aligning("command")),
     hook: { webhook: hook.url, secret: SECRET },
   };
-  const gateway = await startGateway({ model, agents: ["lead", "db"], settings: { agents } });
-  onTestFinished(() => gateway.close());
+  await gateway.writeSettings({ agents });
 
   // This server delivers nothing, so every wake below is the gateway's work.
   const board = createBoard({ home: gateway.mailroom, stateDir: gateway.stateDir, env: {} });

@@ -4,12 +4,11 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createBoard } from "../board/open/create-board.ts";
 import { loadHostedAgents, replaceHostedAgents } from "../store/workers.ts";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
 import { HOST_PACKAGE } from "../../test/support/gateway/host.ts";
 import { USAGE } from "../../test/support/gateway/model.ts";
 import { answer, viaCatalog } from "../../test/support/gateway/scripts.ts";
 import { AGENTS } from "../../test/support/gateway/team.ts";
-import { useGateway } from "../../test/support/gateway/use-gateway.ts";
+import { useOwnGateway } from "../../test/support/gateway/use-gateway.ts";
 
 const RULE = "Never approve a migration without a backup.";
 const PRICE = { input: 2, output: 10, cacheRead: 0, cacheWrite: 0 };
@@ -21,7 +20,7 @@ function withStore(home, use) {
   return use(board.store).finally(() => board.close());
 }
 
-useGateway((started) => ({ model, gateway, team } = started), startGateway, {
+useOwnGateway((started) => ({ model, gateway, team } = started), {
   plugins: [
     join(import.meta.dirname, "../../test/support/gateway/strict-runtime"),
     join(import.meta.dirname, "../../test/support/gateway/chat-plugin/signal"),

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { call } from "../board/call.ts";
 import { localBoard } from "../board/open/local-board.ts";
-import { startGateway } from "../../test/support/gateway/gateway.ts";
 import { USAGE } from "../../test/support/gateway/model.ts";
 import { answer, wakeOf } from "../../test/support/gateway/scripts.ts";
 import { useGateway } from "../../test/support/gateway/use-gateway.ts";
@@ -57,7 +56,7 @@ async function play(post, judge, acts = []) {
 }
 
 describe("a review on a real gateway", () => {
-  useGateway((started) => ({ model, gateway, team } = started), startGateway);
+  useGateway((started) => ({ model, gateway, team } = started));
 
   it("passes a sound proposal in one call a seat", async () => {
     const { bulletin, calls, turns, told } = await play(

@@ -1,27 +1,16 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeEach, describe, expect, it } from "vitest";
+import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { USAGE } from "../../test/support/gateway/model.ts";
 import { viaCatalog, answer } from "../../test/support/gateway/scripts.ts";
-import { startTappedGateway } from "../../test/support/gateway/tapped-gateway.ts";
 import { ACTING_TOOLS } from "../../test/support/gateway/team.ts";
 import { useGateway } from "../../test/support/gateway/use-gateway.ts";
 
 const SETTINGS = { boards: { hands: { wakeMode: "full" } } };
 
 let model, gateway, team;
-const keep = (started) => ({ model, gateway, team } = started);
-
-useGateway(keep, startTappedGateway, {
-  settings: SETTINGS,
-  plugins: [join(import.meta.dirname, "../../test/support/gateway/chat-plugin/signal")],
-  // A wake is no spawned helper, so the policy for those must not reach it.
-  config: {
-    channels: { signal: { enabled: true } },
-    tools: { subagents: { tools: { deny: ["bulletin_respond"] } } },
-  },
-});
+useGateway((started) => ({ model, gateway, team } = started), SETTINGS);
 
 /** Has `db` make these calls when it is next woken, then answer. Gives their results as they come. */
 function beforeAnswering(...calls) {
@@ -279,13 +268,19 @@ describe("when subagent.run() does not work", () => {
 });
 
 describe("the host's settings", () => {
+  async function setHookPermission(allowConversationAccess) {
+    const from = gateway.log().length;
+    await gateway.configure({
+      plugins: { entries: { "bulletin-tools": { hooks: { allowConversationAccess } } } },
+    });
+    await vi.waitUntil(() => gateway.log().includes("hot reload applied", from), 150_000);
+  }
+
   it("withdrawing the hook permission takes effect without a restart", async () => {
     await team.settled();
-    await gateway.configure({
-      plugins: { entries: { "bulletin-tools": { hooks: { allowConversationAccess: false } } } },
-    });
+    onTestFinished(() => setHookPermission(true));
+    await setHookPermission(false);
     await expect.poll(gateway.log).toContain("Without the hook permission");
-    await expect.poll(gateway.log).toMatch(/hot reload applied/);
     const id = await team.post("After the reload");
     await team.outcome(id);
 

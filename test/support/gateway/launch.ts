@@ -19,6 +19,8 @@ export type GatewayOptions = {
   plugins?: string[];
   env?: Record<string, string>;
   hookPermission?: boolean;
+  /** Where its state folder is made. */
+  parent?: string;
   /** Installs the tarball. The default copies an earlier install, which is quicker. */
   install?: (stateDir: string, tarball: string) => Promise<unknown>;
   /** Runs before the first start, to put files in the state folder. */
@@ -40,8 +42,8 @@ async function write(path: string, content: string | object) {
 
 /** A real OpenClaw gateway with the packed plugin, in a state folder and on a port of its own. */
 export async function launchGateway({ tarball, installed }: Packed, options: GatewayOptions) {
-  const { model, agents, env, hookPermission = true } = options;
-  const stateDir = await mkdtemp(join(tmpdir(), "bulletin-host-"));
+  const { model, agents, env, hookPermission = true, parent = tmpdir() } = options;
+  const stateDir = await mkdtemp(join(parent, "bulletin-host-"));
   const mailroom = join(stateDir, "mailroom");
   const pluginDir = join(stateDir, "extensions", "bulletin-tools");
   const configPath = join(stateDir, "openclaw.json");
@@ -77,6 +79,8 @@ export async function launchGateway({ tarball, installed }: Packed, options: Gat
       env: { OPENCLAW_NO_RESPAWN: "1", ...env },
       all: true,
       buffer: false,
+      // A gateway that outlives its tests is sent this as they exit.
+      killSignal: "SIGKILL",
       reject: false,
     });
     child = started;
@@ -117,6 +121,7 @@ export async function launchGateway({ tarball, installed }: Packed, options: Gat
     pluginDir,
     workspaceOf,
     log: () => log,
+    clearLog: () => void (log = ""),
     pid: () => child.pid,
     start,
     kill,

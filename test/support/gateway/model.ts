@@ -69,12 +69,14 @@ function chunksOf(reply: Exclude<Reply, { httpStatus: number }>, id: string) {
 
 /** A streaming OpenAI-compatible model on loopback. Assign `script`; read `requests`. */
 export async function startModel(script: Script = () => "NO_REPLY") {
+  let count = 0;
   const server = createServer(async (incoming, response) => {
     if (incoming.method !== "POST" || incoming.url !== "/v1/chat/completions") {
       return void response.writeHead(404).end();
     }
     const request = describe(await readText(incoming));
-    const id = String(model.requests.push(request));
+    model.requests.push(request);
+    const id = String((count += 1));
     const reply = await model.script(request);
     if (typeof reply === "object" && "httpStatus" in reply) {
       response.writeHead(reply.httpStatus, { "content-type": "application/json" });

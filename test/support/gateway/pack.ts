@@ -25,7 +25,7 @@ export async function packPlugin(root: string, dir: string): Promise<Packed> {
 
 /**
  * Lays the tarball out as the host would, with the checkout's copies of its dependencies. That takes
- * a fraction of the time, and no network. deliberation.test.ts tests the host's real install.
+ * a fraction of the time, and no network. deliberation.gateway.test.ts tests the host's real install.
  */
 async function unpack(root: string, { tarball, installed }: Packed) {
   await mkdir(installed, { recursive: true });
@@ -44,5 +44,5 @@ export default async function setup(project) {
   const packed = await pack(project.config.root, dir);
   await unpack(project.config.root, packed);
   project.provide("packed", packed);
-  return () => rm(dir, { recursive: true, force: true });
+  return () => rm(dir, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -22,11 +22,12 @@ export function teamOn(gateway, model) {
     outcomes: (id: string) => about(id).filter(({ prompt }) => prompt.includes("You posted this")),
     show: async (id: string) =>
       (await gateway.invoke("lead", "bulletin_list", { bulletinId: id })).bulletins[0],
-    // In this process, since polling with a new process each time would take a core from the gateway.
-    async outbox() {
+    /** Runs a command with `--json` in this process, since a new one would take a core from the gateway. */
+    async cli(...args: string[]) {
       const env = { OPENCLAW_STATE_DIR: gateway.stateDir };
-      return (await cli(gateway.mailroom, ["outbox", "--json"], { env })).json();
+      return (await cli(gateway.mailroom, [...args, "--json"], { env })).json();
     },
+    outbox: () => team.cli("outbox"),
 
     /** Posts with no model, from a conversation of the bulletin's own. */
     async post(topic: string, args = {}, conversation = `agent:lead:${topic.replaceAll(" ", "-")}`) {
