@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Board } from "../src/board/board.ts";
 import { runWorker } from "../src/delivery/run-worker.ts";
-import { couriersFor } from "../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../src/delivery/wake-courier.ts";
 import type { Wake } from "../src/delivery/waker.ts";
 import { runDeliveries } from "../src/service/run-deliveries.ts";
 import { responding } from "./board.bench.ts";

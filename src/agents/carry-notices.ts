@@ -1,10 +1,22 @@
 import { markNoticesSeen, readQuietNotices } from "../board/read/agenda.ts";
 import type { Board } from "../board/board.ts";
+import type { OutsideAgent } from "../config/outside-agents.ts";
+import type { WakeReport } from "../delivery/waker.ts";
 import type { Detail } from "../account/views/schemas.ts";
+
+/** What goes with one wake or outcome. */
+export interface Visit {
+  agent: OutsideAgent;
+  notices: Detail[];
+  /** Call this once the agent has been shown `notices`. */
+  arrived(): void;
+  signal: AbortSignal;
+  charge?: ((report: WakeReport) => Promise<void>) | undefined;
+}
 
 /** Sends an agent's unseen notices along with a wake or an outcome. They are seen once `arrived` is called. */
 export function createNoticeCarrier(board: Board) {
-  /** An agent can have several turns at once, and only one of them should carry each notice. */
+  /** An agent can have several wakes at once, and only one of them should carry each notice. */
   const onTheirWay = new Map<string, Set<number>>();
 
   return async function withNotices<Result>(

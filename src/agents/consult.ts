@@ -1,17 +1,16 @@
 import { paragraphs } from "../account/phrases.ts";
 import { messageOf } from "../common/errors.ts";
 import { redact } from "../config/redact.ts";
-import type { Seat } from "../config/seats.ts";
+import type { Seat } from "../config/outside-agents.ts";
+import { seatingOf } from "../config/seats.ts";
 import type { Env, Settings } from "../config/settings.ts";
 import { MINUTE_MS } from "../core/policy.ts";
-import { type AnswerSchema, makeAnswerSchema, type Reply } from "./consultation.ts";
+import { type AnswerSchema, type Consultation, makeAnswerSchema, type Reply } from "./consultation.ts";
 import { inheritForAssistant, listSecrets } from "./environment.ts";
 import { readAnswer } from "./replies/read-answer.ts";
 import { limitRunMs } from "./run-command.ts";
 import { measureUsage } from "./usage.ts";
 
-/** Node's `fetch` waits no longer than this for a reply to start. */
-const MODEL_LIMIT_MS = 5 * MINUTE_MS;
 const TRIAL_LIMIT_MS = 2 * MINUTE_MS;
 
 export interface Question {
@@ -23,6 +22,29 @@ export interface Question {
   timeLeftMs: number;
   signal: AbortSignal;
 }
+
+interface Client<Some extends Seat> {
+  ask(
+    seat: Some,
+    consultation: Consultation,
+    from: { settings: Settings; env: Env; cwd?: string },
+  ): Promise<Reply>;
+}
+
+/** Each is loaded only when a seat of its kind is asked, since the libraries behind it are large. */
+const CLIENTS: { [Some in Seat as Some["kind"]]: Client<Some> } = {
+  model: {
+    ask: async (seat, consultation, { env }) =>
+      (await import("./models/ask-model.ts")).askModel(seat, env, consultation),
+  },
+  assistant: {
+    async ask(seat, consultation, { settings, env, cwd }) {
+      const { askAssistant } = await import("./assistants/ask-assistant.ts");
+      // An assistant with no folder does not get the mailroom, which holds keys and sealed answers.
+      return askAssistant(seat, inheritForAssistant(settings, seat, env), cwd ?? seat.cwd, consultation);
+    },
+  },
+};
 
 const describeRole = (agentId: string, { about, instructions }: Seat): string =>
   paragraphs(
@@ -36,23 +58,16 @@ export async function consult(settings: Settings, seat: Seat, env: Env, question
   const { agentId, prompt, schema, cwd, timeLeftMs, signal } = question;
   const secrets = listSecrets(settings, env, seat);
   const mask = (text: string): string => redact(text, secrets);
-  const limitMs = limitRunMs(
-    seat.timeoutMs ?? (seat.kind === "model" ? MODEL_LIMIT_MS : undefined),
-    timeLeftMs,
-  );
+  const limitMs = limitRunMs(seat.timeoutMs ?? seatingOf(seat).limitMs, timeLeftMs);
   const consultation = { role: describeRole(agentId, seat), prompt, schema, limitMs, signal, mask };
 
-  async function ask(): Promise<Reply> {
-    if (seat.kind === "model")
-      return (await import("./models/ask-model.ts")).askModel(seat, env, consultation);
-    const { askAssistant } = await import("./assistants/ask-assistant.ts");
-    // With no folder it does not get the mailroom, which holds keys and sealed answers.
-    return askAssistant(seat, inheritForAssistant(settings, seat, env), cwd ?? seat.cwd, consultation);
-  }
-  const reply = await ask().catch((error: unknown): Reply => ({
-    text: "",
-    failure: { reason: messageOf(error), retry: "soon" },
-  }));
+  const client: Client<Seat> = CLIENTS[seat.kind];
+  const reply = await client
+    .ask(seat, consultation, { settings, env, cwd })
+    .catch((error: unknown): Reply => ({
+      text: "",
+      failure: { reason: messageOf(error), retry: "soon" },
+    }));
   const { model, usage } = await measureUsage(seat, reply);
   return {
     text: reply.text,

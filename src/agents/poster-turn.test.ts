@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { couriersFor } from "../delivery/waker-couriers.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 import { outsideWakers } from "./outside.ts";
 import { MINUTE, testBoard } from "../../test/support/board.ts";
 import { cli } from "../../test/support/cli.ts";

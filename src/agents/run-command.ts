@@ -4,7 +4,8 @@ import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../config/settings.ts";
 import { MINUTE_MS } from "../core/policy.ts";
-import { citeOutput, MAX_OUTPUT_BYTES, type Output } from "./replies/output.ts";
+import { citeOutput, MAX_OUTPUT_BYTES } from "./replies/output.ts";
+import type { Output } from "../config/agent-kinds/kind.ts";
 
 /** From SIGTERM to SIGKILL, and from an exit to giving up on output that something else holds open. */
 const GRACE_MS = 2000;

@@ -1,21 +1,13 @@
-import type { Board } from "../board/board.ts";
-import type { OutsideAgent } from "../config/outside-agents.ts";
-import { findLack } from "../config/seat-needs.ts";
-import type { Seat } from "../config/seats.ts";
-import type { Env } from "../config/settings.ts";
-import { messageOf } from "../common/errors.ts";
-import { type Wake, WakeFailure, type Waker } from "../delivery/waker.ts";
 import { appendNotices } from "../account/agenda.ts";
-import { agentsOfKind, requireAgent } from "./agents.ts";
-import { createNoticeCarrier } from "./carry-notices.ts";
+import type { Board } from "../board/board.ts";
+import { messageOf } from "../common/errors.ts";
+import type { Seat } from "../config/outside-agents.ts";
+import type { Env } from "../config/settings.ts";
+import { type Wake, WakeFailure, type WakeReport } from "../delivery/waker.ts";
+import type { Visit } from "./carry-notices.ts";
 import { consult } from "./consult.ts";
 import { makeAnswerSchema } from "./consultation.ts";
 import { readReply, recordAnswer, unreadable } from "./replies/record-answer.ts";
-
-/** A model costs this process one request. An assistant is a large program. */
-const CONCURRENCY = { model: 32, assistant: 8 };
-/** Workers ask whom they can reach several times a second, and a search of the PATH is too slow for that. */
-const REACH_KEPT_MS = 5000;
 
 function explainAnswer({ tool, bulletin }: Wake): string {
   const keys = makeAnswerSchema(bulletin.options.length > 0).required.map((key) => `"${key}"`);
@@ -27,49 +19,33 @@ function explainAnswer({ tool, bulletin }: Wake): string {
   );
 }
 
-/** Wakes those models, or those assistants, for which this process has the key or the program. */
-export function seatWaker(board: Board, env: Env, kind: Seat["kind"]): Waker {
-  const withNotices = createNoticeCarrier(board);
-  const reaches = new WeakMap<OutsideAgent, { reached: boolean; checkedAtMs: number }>();
-
-  function canReach(seat: OutsideAgent): boolean {
-    const known = reaches.get(seat);
-    if (known && performance.now() - known.checkedAtMs < REACH_KEPT_MS) return known.reached;
-    const reached = findLack(seat, env) === null;
-    reaches.set(seat, { reached, checkedAtMs: performance.now() });
-    return reached;
+/** Consults a seat, and records its answer. */
+export async function wakeSeat(
+  board: Board,
+  env: Env,
+  seat: Seat,
+  wake: Wake,
+  visit: Visit,
+): Promise<WakeReport> {
+  const { notices, arrived, signal, charge } = visit;
+  const { agentId, bulletin, cwd, timeLeftMs } = wake;
+  const isOwed = bulletin.waitingOn !== "nobody";
+  const prompt = `${appendNotices(wake.prompt, notices)}\n\n${explainAnswer(wake)}\n`;
+  const schema = isOwed ? makeAnswerSchema(bulletin.options.length > 0, !bulletin.heldCall) : null;
+  const question = { agentId, prompt, schema, cwd, timeLeftMs, signal };
+  const { text, failure, secrets, report } = await consult(board.settings(), seat, env, question);
+  const output = { text, errors: "", cut: false, failure: null, secrets, keys: secrets };
+  try {
+    if (failure) throw unreadable(board, failure.reason, output);
+    arrived();
+    await charge?.(report);
+    const reading = readReply(wake, notices, output);
+    if (reading.answer) await recordAnswer(board, wake, reading.answer, output);
+    else if (isOwed || reading.attempted) throw unreadable(board, reading.fault, output);
+    return report;
+  } catch (error) {
+    const kept = error instanceof WakeFailure ? error.facts.output : undefined;
+    const { retry, waitMs } = failure ?? {};
+    throw new WakeFailure(messageOf(error), { ...report, output: kept, retry, waitMs });
   }
-
-  return {
-    name: kind,
-    concurrency: CONCURRENCY[kind],
-    usesFolder: kind === "assistant",
-    agents: () => agentsOfKind(board, kind, canReach),
-    wake: (wake, signal, charge) =>
-      withNotices(wake.agentId, async (notices, arrived) => {
-        const { agentId, bulletin, cwd, timeLeftMs } = wake;
-        const isOwed = bulletin.waitingOn !== "nobody";
-        const seat = requireAgent(board, agentId, kind);
-        const prompt = `${appendNotices(wake.prompt, notices)}\n\n${explainAnswer(wake)}\n`;
-        const schema = isOwed ? makeAnswerSchema(bulletin.options.length > 0, !bulletin.heldCall) : null;
-        const question = { agentId, prompt, schema, cwd, timeLeftMs, signal };
-        const { text, failure, secrets, report } = await consult(board.settings(), seat, env, question);
-        const output = { text, errors: "", cut: false, failure: null, secrets };
-        try {
-          if (failure) throw unreadable(board, failure.reason, output);
-          arrived();
-          await charge?.(report);
-          const reading = readReply(wake, notices, output);
-          if (reading.answer) await recordAnswer(board, wake, reading.answer, output, secrets);
-          else if (isOwed || reading.attempted) throw unreadable(board, reading.fault, output);
-          return report;
-        } catch (error) {
-          const kept = error instanceof WakeFailure ? error.facts.output : undefined;
-          const { retry, waitMs } = failure ?? {};
-          throw new WakeFailure(messageOf(error), { ...report, output: kept, retry, waitMs });
-        }
-      }),
-    // A seat remembers nothing, so telling it an outcome would be a call paid for nothing.
-    tell: () => Promise.resolve(),
-  };
 }

@@ -1,14 +1,11 @@
-import type { Seat } from "../config/seats.ts";
+import type { Seat } from "../config/outside-agents.ts";
+import { seatingOf } from "../config/seats.ts";
 import type { WakeReport } from "../delivery/waker.ts";
 import type { Reply, Tokens } from "./consultation.ts";
 
-const MAKERS = { claude: "anthropic", codex: "openai", gemini: "google", opencode: null };
 /** What the same model costs on anyone else's server is not known. */
 const LISTED = ["openai", "anthropic", "google", "openrouter"];
 const REPORT_THEIR_COST = ["openrouter", "claude", "opencode"];
-
-const findProvider = (seat: Seat): string | null =>
-  seat.kind === "model" ? seat.provider : MAKERS[seat.assistant];
 
 async function lookUpCost(providerId: string, model: string, tokens: Tokens): Promise<number | null> {
   const { calcPrice } = await import("@pydantic/genai-prices");
@@ -21,7 +18,7 @@ async function lookUpCost(providerId: string, model: string, tokens: Tokens): Pr
   try {
     return calcPrice(usage, model, { providerId })?.total_price ?? null;
   } catch {
-    // It refuses counts that do not add up, which must not cost the seat its answer.
+    // The library refuses counts that do not add up, which must not cost the seat its answer.
     return null;
   }
 }
@@ -31,7 +28,7 @@ export async function measureUsage(
   seat: Seat,
   reply: Reply,
 ): Promise<Required<Pick<WakeReport, "model" | "usage">>> {
-  const provider = findProvider(seat);
+  const { service, provider } = seatingOf(seat).identify(seat);
   const name = reply.model || seat.model;
   // Some servers fill in zeros when they do not count.
   const tokens = reply.tokens && reply.tokens.input + reply.tokens.output > 0 ? reply.tokens : null;
@@ -44,9 +41,8 @@ export async function measureUsage(
       ? lookUpCost(provider, name, tokens)
       : null;
   }
-  const unnamed = seat.kind === "assistant" ? seat.assistant : seat.provider;
   return {
-    model: name ? [provider, name].filter(Boolean).join("/") : unnamed,
+    model: name ? [provider, name].filter(Boolean).join("/") : service,
     usage: {
       inputTokens: tokens && Math.round(tokens.input),
       outputTokens: tokens && Math.round(tokens.output),
@@ -57,9 +53,9 @@ export async function measureUsage(
 
 /** Whether a reply of this seat can be expected to have a cost. */
 export async function canKnowCost(seat: Seat): Promise<boolean> {
-  const name = seat.kind === "model" ? seat.provider : seat.assistant;
+  const { service } = seatingOf(seat).identify(seat);
   // Gemini's command names the model that it chose. Codex does not.
-  if (REPORT_THEIR_COST.includes(name) || (name === "gemini" && !seat.model)) return true;
+  if (REPORT_THEIR_COST.includes(service) || (service === "gemini" && !seat.model)) return true;
   const { usage } = await measureUsage(seat, { text: "", failure: null, tokens: { input: 1, output: 1 } });
   return usage.cost !== null;
 }

@@ -4,9 +4,11 @@ import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
 import { isRunning, PATIENT, printing, receiver, script, SECRET } from "../../test/support/access.ts";
 import { MINUTE, testBoard } from "../../test/support/board.ts";
-import { couriersFor } from "../delivery/waker-couriers.ts";
-import { commandWaker } from "./command.ts";
-import { signedHeaders, webhookWaker } from "./webhook.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
+import { outsideWaker } from "./outside.ts";
+import { commandKind } from "../config/agent-kinds/command.ts";
+import { signedHeaders } from "./webhook.ts";
+import { webhookKind } from "../config/agent-kinds/webhook.ts";
 
 const ALIGN = { position: "align", response: "Fine." };
 const NO = '{"position":"oppose","response":"No."}';
@@ -17,8 +19,8 @@ const replying = async (handle) => hook(await receiver((_, response) => handle(r
 async function asking(agents, { question = {}, env = {}, webhookMs = undefined } = {}) {
   const t = testBoard({ settings: { agents: { lead: {}, ...agents } } });
   const wakers = [
-    commandWaker(t.board, { PATH: process.env.PATH, ...env }),
-    webhookWaker(t.board, webhookMs),
+    outsideWaker(t.board, { PATH: process.env.PATH, ...env }, commandKind),
+    outsideWaker(t.board, {}, webhookKind, webhookMs),
   ];
   const worker = t.worker(couriersFor(t.board, ...wakers));
   const subscribers = Object.keys(agents).filter((id) => id !== "lead");

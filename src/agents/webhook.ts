@@ -1,15 +1,9 @@
 import { createHash, createHmac } from "node:crypto";
-import { appendNotices } from "../account/agenda.ts";
-import type { Board } from "../board/board.ts";
 import { messageOf } from "../common/errors.ts";
 import { VERSION } from "../common/version.ts";
+import type { Output } from "../config/agent-kinds/kind.ts";
 import { DAY_MS } from "../core/policy.ts";
-import { WakeFailure, type Waker } from "../delivery/waker.ts";
-import { agentsOfKind, requireAgent } from "./agents.ts";
-import { createNoticeCarrier } from "./carry-notices.ts";
-import { MAX_OUTPUT_BYTES, type Output } from "./replies/output.ts";
-import { explainHowToAct, recordAct } from "./replies/record-act.ts";
-import { keepOutput, readReply, recordAnswer, unreadable } from "./replies/record-answer.ts";
+import { MAX_OUTPUT_BYTES } from "./replies/output.ts";
 
 const PREFIX = "whsec_";
 const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}(?:==)?|[A-Za-z\d+/]{3}=?)?$/;
@@ -34,21 +28,18 @@ export function signedHeaders(
   return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
 }
 
-const CONCURRENCY = 32;
 /** The standard advises 15 to 30 seconds. */
 const LIMIT_MS = 30_000;
 /** Masking a path such as `/1` would garble a reply and hide nothing. */
 const SHORTEST_SECRET = 8;
 const GONE = 410;
-/** A reply made only of these words says nothing that an operator would want to read. */
-const ACKNOWLEDGING = /\b(?:ok|true|status|success|accepted|received|queued|20[0-4])\b|[\s{}":,.!]/gi;
 
-interface Message {
+export interface WebhookEvent {
   key: string;
   /** When the event happened. The signature has the time of each attempt. */
   createdAtMs?: number;
   type: string;
-  data: { agentId: string; [field: string]: unknown };
+  data: object;
 }
 
 function readAdvice({ status, headers }: Response): Output["advice"] {
@@ -64,18 +55,14 @@ function describeStatus(status: number): string {
   return `it replied ${status}${status >= 300 && status < 400 ? ", and redirects are not followed" : ""}`;
 }
 
-/** A reply that is no answer may still be an objection in the receiver's own words. */
-const keepReply = (board: Board, output: Output): string | undefined =>
-  output.text.replace(ACKNOWLEDGING, "") === "" ? undefined : keepOutput(board, output);
-
 /** Gives as much of the reply as came. No failure names the URL, whose path is often a secret. */
-async function send(
-  board: Board,
-  { key, createdAtMs, type, data }: Message,
+export async function postWebhook(
+  url: string,
+  secret: string,
+  { key, createdAtMs, type, data }: WebhookEvent,
   stop: AbortSignal,
-  limitMs: number,
+  limitMs = LIMIT_MS,
 ): Promise<Output> {
-  const { url, secret } = requireAgent(board, data.agentId, "webhook");
   const now = new Date();
   const body = JSON.stringify({ type, timestamp: new Date(createdAtMs ?? now).toISOString(), data });
   // An id may hold no dot, and a key can.
@@ -128,49 +115,5 @@ async function send(
     failure: reason && `The webhook failed: ${reason}`,
     advice,
     secrets: [pathname.slice(1), search.slice(1)].filter(({ length }) => length >= SHORTEST_SECRET),
-  };
-}
-
-export function webhookWaker(board: Board, limitMs = LIMIT_MS): Waker {
-  const withNotices = createNoticeCarrier(board);
-  return {
-    name: "webhook",
-    concurrency: CONCURRENCY,
-    agents: () => agentsOfKind(board, "webhook"),
-    wake: (wake, signal) =>
-      withNotices(wake.agentId, async (notices, arrived) => {
-        const { key, agentId, bulletinId, round, revision, tool, bulletin } = wake;
-        const prompt = appendNotices(wake.prompt, notices);
-        const data = { agentId, bulletinId, round, revision, tool, prompt, bulletin, notices };
-        const output = await send(board, { key, type: "bulletin.wake", data }, signal, limitMs);
-        const reading = readReply(wake, notices, output);
-        if (output.failure === null || reading.answer) arrived();
-        if (reading.answer?.position) {
-          await recordAnswer(board, wake, reading.answer, output);
-          return {};
-        }
-        if (output.failure !== null) throw unreadable(board, output.failure, output);
-        if (!reading.answer && reading.attempted) throw unreadable(board, reading.fault, output);
-        // Many receivers acknowledge with words or JSON of their own.
-        return { answersLater: true, output: keepReply(board, output) };
-      }),
-    tell: (notice, signal) =>
-      withNotices(notice.agentId, async (notices, arrived) => {
-        const { key, createdAtMs, agentId, bulletinId, reason, bulletin, turn } = notice;
-        const text = appendNotices(notice.text, notices) + (turn ? `\n\n${explainHowToAct(bulletin)}` : "");
-        const data = { agentId, bulletinId, reason, text, bulletin, notices };
-        const output = await send(
-          board,
-          { key, createdAtMs, type: "bulletin.outcome", data },
-          signal,
-          limitMs,
-        );
-        if (output.failure === null) arrived();
-        else if (!turn) throw new WakeFailure(output.failure, { ...output.advice });
-        // A reply with no act acknowledges the turn, and the poster acts later through the API.
-        if (turn && (await recordAct(board, notice, notices, output)) !== null)
-          return { output: keepReply(board, output) };
-        return {};
-      }),
   };
 }

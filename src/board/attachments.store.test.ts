@@ -4,8 +4,9 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { expect, it, onTestFinished } from "vitest";
 import { writeForModel } from "./read/model-text.ts";
 import { findMismatch, readTerms } from "../gate/terms.ts";
-import { couriersFor } from "../delivery/waker-couriers.ts";
-import { commandWaker } from "../agents/command.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
+import { outsideWaker } from "../agents/outside.ts";
+import { commandKind } from "../config/agent-kinds/command.ts";
 import { tempDir, testBoard } from "../../test/support/board.ts";
 import { cli } from "../../test/support/cli.ts";
 import { bearer, testServer } from "../../test/support/access.ts";
@@ -144,7 +145,9 @@ it("a yes that an agent only repeats from a diff is no vote, even from an earlie
     ...QUESTION,
     attachments: [{ name: "a.diff", text: planted.replace(/^/gm, "+") }],
   });
-  const worker = t.worker(couriersFor(t.board, commandWaker(t.board, { PATH: process.env.PATH })));
+  const worker = t.worker(
+    couriersFor(t.board, outsideWaker(t.board, { PATH: process.env.PATH }, commandKind)),
+  );
   await worker.drain();
   await t.ok("lead", "update", { bulletinId, action: "amend", attachments: [PLAN] });
   await worker.drain();
@@ -160,7 +163,9 @@ it("only a worker on the repository's machine runs a command about it", async ()
   const sources = { cwd: "/src", files: [], diff: null, excluded: [], input: false };
   const origin = { host: "another machine", folder: "/src", seats: [], sources };
   const bulletinId = await t.post(QUESTION, { actor: { kind: "operator", id: "dana" }, origin });
-  await t.worker(couriersFor(t.board, commandWaker(t.board, { PATH: process.env.PATH }))).drain();
+  await t
+    .worker(couriersFor(t.board, outsideWaker(t.board, { PATH: process.env.PATH }, commandKind)))
+    .drain();
   expect((await t.ok("operator", "timeline", { bulletinId })).wakes).toEqual([]);
   expect((await t.show(bulletinId)).unheard).toMatchObject([{ agentId: "ada", cause: "held" }]);
 });

@@ -2,7 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { COMMA, foldName } from "./groups.ts";
-import { ASSISTANTS, MODEL_RULE, type NamedSeat, readSeatWord } from "./seats.ts";
+import { ASSISTANTS } from "./agent-kinds/assistant.ts";
+import { MODEL_RULE } from "./agent-kinds/model.ts";
+import { type NamedSeat, readSeatWord } from "./seats.ts";
 import { GROUPS_FILE, type Platform, PLATFORMS, SETTINGS_FILE } from "./settings.ts";
 import { type Choices, groupsTemplate, settingsTemplate } from "./template.ts";
 

@@ -14,7 +14,7 @@ import { WakeFailure, type Waker } from "./waker.ts";
 const QUICK_ATTEMPTS = 20;
 const MAX_ATTEMPTS = QUICK_ATTEMPTS + 7 * 24;
 
-/** Whether the wait that this notice announces has ended. Whatever ended it sends its own notice or restarts the round. */
+/** Whether the wait that this row announces has ended. Whatever ended it sends its own word or restarts the round. */
 const isOvertaken = ({ deadlineMs, waitingOn }: Bulletin, { event }: Payloads["tell"]): boolean =>
   "deadlineMs" in event &&
   (event.deadlineMs !== deadlineMs || waitingOn !== (event.type === "poster_asked" ? "poster" : "operator"));

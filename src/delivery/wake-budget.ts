@@ -53,7 +53,7 @@ export async function hasWakeBudget(tx: Tx, settings: Settings): Promise<boolean
 }
 
 /** Whether a cap has turned a wake away, and has not been raised since. */
-export async function isHeldByCap(tx: Tx, settings: Settings): Promise<boolean> {
+export async function isKeptBackByCap(tx: Tx, settings: Settings): Promise<boolean> {
   const cap = await readSpentCap(tx);
   return cap !== null && cap.refused && cap.limit >= (settings[cap.setting] ?? Infinity);
 }
@@ -63,7 +63,7 @@ export async function noteSpentCost(tx: Tx, settings: Settings): Promise<void> {
   if (settings.maxCostPerDay === null) return;
   await tx.lock("wakes");
   const cap = await findSpentCost(tx, settings);
-  if (cap && !(await isHeldByCap(tx, settings))) await writeSpentCap(tx, { ...cap, refused: false });
+  if (cap && !(await isKeptBackByCap(tx, settings))) await writeSpentCap(tx, { ...cap, refused: false });
 }
 
 /** A figure that no wake could have used is unknown, and must not cost the wake its record. */

@@ -55,8 +55,9 @@ export class WakeFailure extends Error {
   }
 }
 
-export interface Notice {
-  /** The same on every attempt, unless a turn is asked again for a fault. */
+/** What a poster is told: an outcome, or that it is its move. */
+export interface Tell {
+  /** The same on every attempt, unless a move is asked again for a fault. */
   key: string;
   /** When what it tells of happened. */
   createdAtMs: number;
@@ -68,7 +69,7 @@ export interface Notice {
   text: string;
   bulletin: Detail;
   /** Set when a review waits for the poster to act. `version` is that of the bulletin as it is shown. */
-  turn?: { version: number; timeLeftMs: number; wordings: string[] };
+  move?: { version: number; timeLeftMs: number; wordings: string[] };
 }
 
 /** One way of reaching agents. Repeats, caps, pauses and patience with the busy are not its concern. */
@@ -79,13 +80,13 @@ export interface Waker {
   agents(): string[];
   /** Whether its agents run in the folder that was asked about, and so must be on its machine. */
   usesFolder?: boolean;
-  /** Those in mid-turn. Nudge the worker when a turn ends. */
+  /** The agents in mid-turn. Nudge the worker when a turn ends. */
   busy?(): string[];
   /**
-   * Resolves when the agent's turn ends, answered or not. Throws, with a readable reason, if it fails. A waker that
+   * Resolves when the agent has finished, answered or not. Throws, with a readable reason, if it fails. A waker that
    * knows the usage before it records the answer calls `charge` first, so that the outcome has the whole bill.
    */
   wake(wake: Wake, signal: AbortSignal, charge?: (report: WakeReport) => Promise<void>): Promise<WakeReport>;
-  /** Resolves once the notice is sure to reach the agent. Throws otherwise, and is tried again. A turn may report its cost. */
-  tell(notice: Notice, signal: AbortSignal): Promise<WakeReport | void>;
+  /** Resolves once the text is sure to reach the agent. Throws otherwise, and is tried again. A move may report its cost. */
+  tell(tell: Tell, signal: AbortSignal): Promise<WakeReport | void>;
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { readBriefing } from "../board/read/agenda.ts";
-import { couriersFor } from "./waker-couriers.ts";
+import { couriersFor } from "./wake-courier.ts";
 
 /** Agents that do what `behave` says when woken: by default, nothing. */
 function team({ settings = {}, behave = async () => undefined, hear = async () => undefined } = {}) {

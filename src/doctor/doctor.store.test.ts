@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { sqlitePath } from "../board/open/open-store.ts";
-import { couriersFor } from "../delivery/waker-couriers.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 import { mailroom } from "../../test/support/access.ts";
 import { startDiscord } from "../../test/support/chat/discord.ts";
 import { MINUTE, tempDir, testBoard } from "../../test/support/board.ts";

@@ -1,9 +1,7 @@
-import { existsSync, statSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import type { OutsideAgent } from "../config/outside-agents.ts";
+import { hasWaker, isSeat, kindOf, type OutsideAgent, type Seat } from "../config/outside-agents.ts";
 import { redact } from "../config/redact.ts";
-import { findLack, findProgram, listOwnVariables } from "../config/seat-needs.ts";
-import { nameSeat, type Seat } from "../config/seats.ts";
+import { findMissingNeed, findProgram } from "../config/seat-needs.ts";
+import { nameSeat } from "../config/seats.ts";
 import { type Env, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 
@@ -13,49 +11,17 @@ export type TrySeat = (
   seat: Seat,
 ) => Promise<{ model: string; failure: string | null; isRateLimited: boolean }>;
 
-/** What an interpreter is given to run. Another program may read such a name in its own way, so a miss only warns. */
-const SCRIPT = /^[^\s:-][^:]*\.(?:[cm]?[jt]s|py|rb|sh)$/;
-
-function findMissingScript(id: string, argument: string, folder: string): Finding | null {
-  const path = resolve(folder, argument);
-  if (!SCRIPT.test(argument) || existsSync(path)) return null;
-  const fix = `Correct agents.${id}.command in ${SETTINGS_FILE}.`;
-  return warning(
-    "agents",
-    "missing_program",
-    `${id} runs ${JSON.stringify(path)}, which was not found.`,
-    fix,
-  );
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
 function findProblem(id: string, agent: OutsideAgent, home: string, env: Env): Finding | null {
-  const lack = findLack(agent, env);
-  if (lack)
-    return error("agents", lack.code, `${id} ${lack.problem}, so this process cannot wake it.`, lack.fix);
-  if (agent.kind !== "command" && agent.kind !== "assistant") return null;
-  if (agent.cwd && !isFolder(agent.cwd)) {
-    const fix = `Correct agents.${id}.cwd in ${SETTINGS_FILE}.`;
-    return error("agents", "missing_folder", `${id} is to run in ${agent.cwd}, which is not a folder.`, fix);
-  }
-  if (agent.kind === "assistant") return null;
-  const [program = "", argument = ""] = agent.command;
-  const folder = agent.cwd ?? home;
-  const path = basename(program) === program ? program : resolve(folder, program);
-  if (findProgram(path, { ...env, ...listOwnVariables(agent) }))
-    return findMissingScript(id, argument, folder);
-  return error(
+  const need = findMissingNeed(agent, env);
+  if (need)
+    return error("agents", need.code, `${id} ${need.problem}, so this process cannot wake it.`, need.fix);
+  const problem = kindOf(agent).check?.(agent, id, home, { env, findProgram });
+  if (!problem) return null;
+  return (problem.isDoubtful ? warning : error)(
     "agents",
-    "missing_program",
-    `${id} runs ${JSON.stringify(path)}, which was not found or is not executable.`,
-    `Install it, or correct agents.${id}.command in ${SETTINGS_FILE}. Give each argument as an item of its own.`,
+    problem.code,
+    problem.message,
+    problem.fix(SETTINGS_FILE),
   );
 }
 
@@ -72,9 +38,8 @@ async function checkCosts({ agents }: Settings): Promise<Finding[]> {
   const { canKnowCost } = await import("../agents/usage.ts");
   const findings: Finding[] = [];
   for (const [id, agent] of agents) {
-    const isSeat = agent.kind === "model" || agent.kind === "assistant";
-    if (agent.kind === "passive" || (isSeat && (await canKnowCost(agent)))) continue;
-    const fix = isSeat
+    if (!hasWaker(agent) || (isSeat(agent) && (await canKnowCost(agent)))) continue;
+    const fix = isSeat(agent)
       ? `Set agents.${id}.price in ${SETTINGS_FILE}. For a model that is free, give { input: 0, output: 0 }.`
       : `A ${agent.kind} reports no cost. Bound its wakes with maxWakesPerDay.`;
     findings.push(
@@ -89,7 +54,7 @@ async function checkCosts({ agents }: Settings): Promise<Finding[]> {
   return findings;
 }
 
-/** Checks that this process has the program or the key of each command, model and assistant. */
+/** Checks that this process has the program or the key of each agent whose kind needs one. */
 export async function checkSeats(
   settings: Settings,
   home: string,
@@ -97,13 +62,11 @@ export async function checkSeats(
   trySeat?: TrySeat,
 ): Promise<Finding[]> {
   const checked = [...settings.agents]
-    .filter(([, { kind }]) => kind !== "passive" && kind !== "webhook")
+    .filter(([, agent]) => kindOf(agent).findMissingNeed ?? kindOf(agent).check)
     .map(([id, agent]) => ({ id, agent, problem: findProblem(id, agent, home, env) }));
   const findings = checked.flatMap(({ problem }) => problem ?? []);
   const ready = checked.filter(({ problem }) => problem === null);
-  const seats = ready.flatMap(({ id, agent }) =>
-    agent.kind === "model" || agent.kind === "assistant" ? [{ id, seat: agent }] : [],
-  );
+  const seats = ready.flatMap(({ id, agent }) => (isSeat(agent) ? [{ id, seat: agent }] : []));
   if (ready.length > 0) {
     const advice = seats.length > 0 && !trySeat ? " To call each model and assistant once, add --try." : "";
     findings.push(

@@ -5,8 +5,10 @@ import { BulletinError, usageError } from "../common/errors.ts";
 import { COMMA, expandNames, foldName } from "../config/groups.ts";
 import { nearest } from "../config/nearest.ts";
 import { listPossibleSeats } from "../config/panel.ts";
-import { findLack } from "../config/seat-needs.ts";
-import { ASSISTANTS, MODEL_RULE, nameSeat, PROVIDERS, readSeatWord } from "../config/seats.ts";
+import { findMissingNeed } from "../config/seat-needs.ts";
+import { ASSISTANTS } from "../config/agent-kinds/assistant.ts";
+import { MODEL_RULE, PROVIDERS } from "../config/agent-kinds/model.ts";
+import { nameSeat, readSeatWord } from "../config/seats.ts";
 import { type Env, GROUPS_FILE, PANEL } from "../config/settings.ts";
 import { listReaches } from "../store/workers.ts";
 import { addSeats } from "./own-seats.ts";
@@ -93,7 +95,7 @@ export async function checkSeats(client: Client, { subscribers, seats }: Chosen)
     );
   const problems = subscribers.flatMap((id) => {
     const agent = agents.get(id);
-    const lack = agent && !isWokenElsewhere(id) && findLack(agent, io.env);
+    const lack = agent && !isWokenElsewhere(id) && findMissingNeed(agent, io.env);
     return lack ? `${id} ${lack.problem}. ${lack.fix}` : [];
   });
   if (problems.length > 0)

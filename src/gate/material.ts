@@ -1,7 +1,8 @@
 import { inline, listNames } from "../account/phrases.ts";
 import { checkAttachedSize } from "../board/arguments/attachments.ts";
 import { BulletinError } from "../common/errors.ts";
-import { looksLikeKey, PROVIDERS } from "../config/seats.ts";
+import { looksLikeKey } from "../config/agent-kinds/shared.ts";
+import { PROVIDERS } from "../config/agent-kinds/model.ts";
 import type { Attachment } from "../core/attachments.ts";
 import type { Sources } from "../store/origins.ts";
 import { listSecrets } from "../agents/environment.ts";

@@ -5,7 +5,7 @@ import type { Env } from "../config/settings.ts";
 import type { Courier } from "../delivery/courier.ts";
 import { runWorker } from "../delivery/run-worker.ts";
 import { tellCourier } from "../delivery/tell-courier.ts";
-import { turnCourier } from "../delivery/turn-courier.ts";
+import { wakeCourier } from "../delivery/wake-courier.ts";
 import { createWorker } from "../delivery/worker.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { outsideWakers } from "../agents/outside.ts";
@@ -43,7 +43,7 @@ export async function runPanel({ board, env, bulletinId, runsTurns, warn, interr
     },
   });
   const wakers = outsideWakers(board, env);
-  const wakes = wakers.map((waker) => narrowed(turnCourier(board, waker)));
+  const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker)));
   // The outcome is what ends the wait, so its telling must outlast the worker's stop.
   const tells = wakers.map((waker) =>
     narrowed(tellCourier(board, { ...waker, tell: (notice) => waker.tell(notice, interrupt) })),

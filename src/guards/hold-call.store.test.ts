@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { listNextSteps } from "../account/next-steps.ts";
 import { callerFrom } from "../board/access/identity.ts";
-import { couriersFor } from "../delivery/waker-couriers.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 import { listCallSecrets } from "../agents/environment.ts";
 import { explainHowToAct } from "../agents/replies/record-act.ts";
 import { GRACE_MS, holdCall } from "./hold-call.ts";

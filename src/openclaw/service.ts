@@ -6,7 +6,7 @@ import { digestChore } from "../chat/alerts/digest.ts";
 import { chatCouriers } from "../chat/couriers.ts";
 import { pruneChore } from "../delivery/chores.ts";
 import { runWorker } from "../delivery/run-worker.ts";
-import { couriersFor } from "../delivery/waker-couriers.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 import { watchButtons } from "./chat/buttons.ts";
 import { hostChannels } from "./chat/channels.ts";
 import { createHostBoard } from "./host/host-board.ts";

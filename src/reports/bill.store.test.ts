@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { couriersFor } from "../delivery/waker-couriers.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 import { WakeFailure } from "../delivery/waker.ts";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { cli } from "../../test/support/cli.ts";

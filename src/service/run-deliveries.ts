@@ -4,7 +4,7 @@ import { digestChore } from "../chat/alerts/digest.ts";
 import type { Env } from "../config/settings.ts";
 import { pruneChore } from "../delivery/chores.ts";
 import { type RunningWorker, runWorker } from "../delivery/run-worker.ts";
-import { couriersFor } from "../delivery/waker-couriers.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 import { outsideWakers } from "../agents/outside.ts";
 
 /** Runs deadlines, and all the deliveries that need no gateway. */

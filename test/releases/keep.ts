@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { chatCouriers } from "../../src/chat/couriers.ts";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { holdCall } from "../../src/guards/hold-call.ts";
 import { readFigures } from "../../src/reports/statistics.ts";
 import { saveFigures } from "../../src/store/load-statistics.ts";

@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { requireBulletin } from "../../src/board/access/visibility.ts";
 import { sqlitePath } from "../../src/board/open/open-store.ts";
 import { chatCouriers } from "../../src/chat/couriers.ts";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { holdCall } from "../../src/guards/hold-call.ts";
 import { FORMAT_VERSION } from "../../src/store/migrate.ts";
 import { loadOrigin } from "../../src/store/origins.ts";

@@ -283,7 +283,7 @@ export const BUGS = [
   {
     name: "a review's poster gets its turn past the daily cap",
     seed: 76,
-    file: "delivery/turn-courier.ts",
+    file: "delivery/wake-courier.ts",
     find: "!(await hasWakeBudget(tx, settings))",
     put: "false",
     only: "wakes",

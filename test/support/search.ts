@@ -1,5 +1,5 @@
 import { requireBulletin } from "../../src/board/access/visibility.ts";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { catchUpIndex, indexLater } from "../../src/search/indexer.ts";
 import { loadBulletin } from "../../src/store/load-bulletins.ts";
 import { insertBulletin } from "../../src/store/save-bulletin.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { describeAgents } from "../../src/config/host-config.ts";
 import { registerAgentsChore } from "../../src/delivery/chores.ts";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
 

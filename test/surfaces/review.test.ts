@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { MINUTE, testBoard } from "../support/board.ts";
 
 const update = (world, bulletinId, action, more = {}, who = "lead") =>

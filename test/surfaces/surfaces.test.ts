@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { chatCouriers } from "../../src/chat/couriers.ts";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { startHostChannel } from "../support/chat/host.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { couriersFor } from "../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { chatRig, ownOf, quotedOf } from "../support/chat/rig.ts";
 import { startHostChannel } from "../support/chat/host.ts";
 import { testBoard } from "../support/board.ts";

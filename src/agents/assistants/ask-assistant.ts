@@ -1,8 +1,9 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findProgram, listOwnVariables } from "../../config/seat-needs.ts";
-import type { Assistant, AssistantSeat } from "../../config/seats.ts";
+import { findProgram } from "../../config/seat-needs.ts";
+import { listOwnVariables } from "../../config/agent-kinds/shared.ts";
+import type { Assistant, AssistantSeat } from "../../config/agent-kinds/assistant.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Consultation, Failure, Reply } from "../consultation.ts";
 import { citeOutput } from "../replies/output.ts";

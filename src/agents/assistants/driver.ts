@@ -1,6 +1,6 @@
 import type { Env } from "../../config/settings.ts";
 import type { AnswerSchema, Reply } from "../consultation.ts";
-import type { Output } from "../replies/output.ts";
+import type { Output } from "../../config/agent-kinds/kind.ts";
 
 export interface Setting {
   /** The folder that it may read: a real, absolute path. */

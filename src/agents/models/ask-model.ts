@@ -1,7 +1,8 @@
 import { APICallError, type LanguageModelV3, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
 import { messageOf } from "../../common/errors.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
-import { findBaseUrl, findKey, type ModelSeat, nameSeat, type Provider } from "../../config/seats.ts";
+import { findBaseUrl, findKey, type ModelSeat, type Provider } from "../../config/agent-kinds/model.ts";
+import { nameSeat } from "../../config/seats.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Consultation, Failure, Reply } from "../consultation.ts";
 import { numberAt, textAt } from "../replies/loose-json.ts";

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { couriersFor } from "../../delivery/waker-couriers.ts";
-import { seatWaker } from "../seat.ts";
+import { couriersFor } from "../../delivery/wake-courier.ts";
+import { outsideWaker } from "../outside.ts";
+import { modelKind } from "../../config/agent-kinds/model.ts";
 import { KEY, startModelServer } from "../../../test/support/models/server.ts";
 import { MINUTE, testBoard } from "../../../test/support/board.ts";
 
@@ -36,10 +37,10 @@ async function asking(model, script, { seat = {}, server: options = {}, question
   const address = model.startsWith("open") ? `${server.url}/v1` : server.url;
   const reports = [];
   function startWorker(more = {}) {
-    const waker = seatWaker(
+    const waker = outsideWaker(
       t.board,
       { [keyVariable]: KEY, [urlVariable]: address, ...env, ...more },
-      "model",
+      modelKind,
     );
     function wake(...args) {
       const turn = waker.wake(...args);

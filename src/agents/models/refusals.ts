@@ -1,5 +1,5 @@
 import type { APICallError } from "@ai-sdk/provider";
-import { type ModelSeat, PROVIDERS } from "../../config/seats.ts";
+import { type ModelSeat, PROVIDERS } from "../../config/agent-kinds/model.ts";
 import type { Failure } from "../consultation.ts";
 import { entriesAt, numberAt, parseJson, textAt } from "../replies/loose-json.ts";
 import { citeOutput } from "../replies/output.ts";

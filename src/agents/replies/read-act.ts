@@ -11,10 +11,10 @@ const MAX_COMPARED_KEYS = 8;
 const BARE_ACT = /^[ \t>*#-]{0,20}action[ *]{0,9}[:=][ \t*"'`]{0,9}(amend|contest|accept|withdraw)/gim;
 
 /** The arguments of `update`, less those that name the bulletin and its revision. */
-export type Act = { action: (typeof ACTS)[number] } & Record<string, unknown>;
+export type PrintedAct = { action: (typeof ACTS)[number] } & Record<string, unknown>;
 
 /** `attempted` tells an act that went wrong from output that was never meant as one. */
-export type ActReading = { act: Act } | { act: null; fault: string; attempted: boolean };
+export type ActReading = { act: PrintedAct } | { act: null; fault: string; attempted: boolean };
 
 export interface ActCircumstances {
   bulletinId: string;
@@ -40,7 +40,7 @@ function parseAct(node: Scanned, { bulletinId, revision }: ActCircumstances): Ac
   if (new Set(node.entries.map(({ key }) => fold(key))).size < node.entries.length)
     return refuse("Its act gives a key twice. Give each key once");
 
-  const act: Act = { action };
+  const act: PrintedAct = { action };
   const keys = new Set([...Object.keys(ACTIONS[action].fields).map(fold), "note"]);
   for (const [key, value] of Object.entries(JSON.parse(node.source) as Record<string, unknown>)) {
     const name = fold(key);

@@ -2,9 +2,9 @@ import type { Board } from "../../board/board.ts";
 import { call } from "../../board/call.ts";
 import { isRecord } from "../../config/read-file.ts";
 import { redact } from "../../config/redact.ts";
-import type { Notice } from "../../delivery/waker.ts";
+import type { Tell } from "../../delivery/waker.ts";
 import type { Detail } from "../../account/views/schemas.ts";
-import type { Output } from "./output.ts";
+import type { Output } from "../../config/agent-kinds/kind.ts";
 import { readAct } from "./read-act.ts";
 import { gatherShown, unreadable } from "./record-answer.ts";
 
@@ -21,19 +21,19 @@ export function explainHowToAct({ heldCall }: Detail): string {
 }
 
 /**
- * Does what a poster printed in its turn, unless the bulletin has changed since it was shown.
+ * Does what a poster printed as its move, unless the bulletin has changed since it was shown.
  * Gives the fault in output that was never meant as an act, and throws that in any other.
  */
 export async function recordAct(
   board: Board,
-  notice: Notice,
+  told: Tell,
   notices: Detail[],
   output: Output,
 ): Promise<string | null> {
-  const { agentId, bulletinId, bulletin, text, turn } = notice;
+  const { agentId, bulletinId, bulletin, text, move } = told;
   if (output.failure !== null) throw unreadable(board, output.failure, output);
   const { revision } = bulletin;
-  const shown = gatherShown([text, ...(turn?.wordings ?? [])], bulletin, notices);
+  const shown = gatherShown([text, ...(move?.wordings ?? [])], bulletin, notices);
   const reading = readAct(output.text, { bulletinId, revision, shown });
   if (!reading.act) {
     if (reading.attempted) throw unreadable(board, reading.fault, output);
@@ -53,7 +53,7 @@ export async function recordAct(
   const result = await call(
     board,
     "update",
-    { ...Object.fromEntries(args), bulletinId, revision, version: turn?.version },
+    { ...Object.fromEntries(args), bulletinId, revision, version: move?.version },
     { actor: { kind: "agent", id: agentId } },
   );
   if (result.status === "error") throw unreadable(board, `Its act was refused: ${result.message}`, output);

@@ -6,7 +6,8 @@ import { redact } from "../../config/redact.ts";
 import type { Position } from "../../core/bulletin.ts";
 import { type Wake, WakeFailure } from "../../delivery/waker.ts";
 import type { Detail } from "../../account/views/schemas.ts";
-import { type Output, shorten } from "./output.ts";
+import type { Output } from "../../config/agent-kinds/kind.ts";
+import { shorten } from "./output.ts";
 import { type Answer, readAnswer, type Reading } from "./read-answer.ts";
 
 const KEPT_LENGTH = 4000;
@@ -58,14 +59,9 @@ export function keepOutput(board: Board, { text, errors, cut, secrets = [] }: Ou
 export const unreadable = (board: Board, fault: string, output: Output, refused?: Position): WakeFailure =>
   new WakeFailure(fault, { ...output.advice, output: keepOutput(board, output), refused });
 
-/** Records it as the woken agent's answer to the revision that it was shown. */
-export async function recordAnswer(
-  board: Board,
-  wake: Wake,
-  answer: Answer,
-  output: Output,
-  secrets = board.settings().secrets,
-): Promise<void> {
+/** Records `answer` as the woken agent's answer to the revision that it was shown. */
+export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<void> {
+  const secrets = output.keys ?? board.settings().secrets;
   const { agentId, bulletinId, revision, round } = wake;
   const fit = (text: string, limit: number): string =>
     shorten(redact(text, secrets), limit, "\n(Cut here, to fit the limit.)\n");

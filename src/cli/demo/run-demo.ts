@@ -5,7 +5,7 @@ import type { Board } from "../../board/board.ts";
 import { quoted, renderQuote, TONE_STYLES } from "../render/words.ts";
 import type { Session } from "../session.ts";
 import type { Paint } from "../../common/terminal.ts";
-import { couriersFor } from "../../delivery/waker-couriers.ts";
+import { couriersFor } from "../../delivery/wake-courier.ts";
 import type { Waker } from "../../delivery/waker.ts";
 import { createWorker } from "../../delivery/worker.ts";
 import { AMENDMENT, REVIEW } from "./review-scene.ts";

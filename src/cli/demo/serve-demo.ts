@@ -7,7 +7,7 @@ import { messageOf } from "../../common/errors.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { runWorker } from "../../delivery/run-worker.ts";
-import { couriersFor } from "../../delivery/waker-couriers.ts";
+import { couriersFor } from "../../delivery/wake-courier.ts";
 import type { Waker } from "../../delivery/waker.ts";
 import { createWorker } from "../../delivery/worker.ts";
 import { startServer } from "../../http/server.ts";

@@ -1,6 +1,6 @@
 import { BulletinError, messageOf } from "../../common/errors.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
-import type { Notice, Waker } from "../../delivery/waker.ts";
+import type { Tell, Waker } from "../../delivery/waker.ts";
 import { hasEnded, hasStarted } from "./activity.ts";
 import { mainSessionOf, resolveStoredSession } from "../host/host-config.ts";
 import type { HostRuntime, SessionMessage, SessionRef } from "../host/host.ts";
@@ -13,12 +13,12 @@ const HEARTBEAT_PATIENCE_MS = 10 * MINUTE_MS;
 type Message = SessionMessage & { usage?: { totalTokens?: number } };
 
 /** The host does not know conversations from other transports, so those use the agent's main session. */
-function sessionOf({ agentId, conversation }: Notice): SessionRef {
+function sessionOf({ agentId, conversation }: Tell): SessionRef {
   const own = conversation?.startsWith(`agent:${agentId}:`) ? conversation : null;
   return { agentId, sessionKey: own ?? mainSessionOf(agentId) };
 }
 
-/** The messages since the notice was put to the session, or none if it was not. */
+/** The messages since the outcome was put to the session, or none if it was not. */
 async function readSinceTold(
   runtime: HostRuntime,
   { sessionKey }: SessionRef,
@@ -43,18 +43,13 @@ function countTokens(messages: Message[]): number | undefined {
 }
 
 /** The turn is in the user's own conversation, so it is never cancelled. Past its time, it only gives up its slot. */
-function limitTurn({ turn }: Notice, stopping: AbortSignal): AbortSignal {
-  if (!turn) return stopping;
-  return AbortSignal.any([stopping, AbortSignal.timeout(Math.ceil(Math.min(turn.timeLeftMs, DAY_MS)))]);
+function limitTurn({ move }: Tell, stopping: AbortSignal): AbortSignal {
+  if (!move) return stopping;
+  return AbortSignal.any([stopping, AbortSignal.timeout(Math.ceil(Math.min(move.timeLeftMs, DAY_MS)))]);
 }
 
 /** The host keeps system events in memory alone, so only the end of a turn shows that one arrived. */
-async function tellByHeartbeat(
-  runtime: HostRuntime,
-  session: SessionRef,
-  notice: Notice,
-  stopping: AbortSignal,
-) {
+async function tellByHeartbeat(runtime: HostRuntime, session: SessionRef, told: Tell, stopping: AbortSignal) {
   const signal = AbortSignal.any([stopping, AbortSignal.timeout(HEARTBEAT_PATIENCE_MS)]);
   signal.throwIfAborted();
   let unwatch: (() => void) | undefined;
@@ -68,7 +63,7 @@ async function tellByHeartbeat(
       else reject(new Error("its turn failed."));
     });
     signal.addEventListener("abort", () => reject(new Error("no turn followed.")), { once: true });
-    runtime.system.enqueueSystemEvent(notice.text, { ...session, contextKey: `bulletin:${notice.key}` });
+    runtime.system.enqueueSystemEvent(told.text, { ...session, contextKey: `bulletin:${told.key}` });
     runtime.system.requestHeartbeat({
       ...session,
       source: "background-task",
@@ -85,11 +80,11 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
   // The host answers a repeated run id with the first run's result, so a failed one needs a new id.
   const failedRuns = new Map<string, number>();
 
-  return async (notice, stopping) => {
-    const signal = limitTurn(notice, stopping);
-    const session = sessionOf(notice);
+  return async (told, stopping) => {
+    const signal = limitTurn(told, stopping);
+    const session = sessionOf(told);
     const stored = resolveStoredSession(runtime.config.current(), session);
-    const runPrefix = `bulletin-outcome-${digestOf(`${notice.bulletinId}/${notice.key}`)}`;
+    const runPrefix = `bulletin-outcome-${digestOf(`${told.bulletinId}/${told.key}`)}`;
     const failures = failedRuns.get(runPrefix) ?? 0;
     let runId: string;
     try {
@@ -98,13 +93,13 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
         return void failedRuns.delete(runPrefix);
       ({ runId } = await requireSubagent(runtime).run({
         sessionKey: session.sessionKey,
-        message: notice.text,
+        message: told.text,
         idempotencyKey: `${runPrefix}-${failures}`,
         // The reply goes on to the conversation's chat. Asked to deliver where there is none, the host throws.
         deliver: runtime.agent.session.getSessionEntry(stored)?.delivery?.kind === "external",
       }));
     } catch (refused) {
-      return tellByHeartbeat(runtime, stored, notice, signal).catch((error: unknown) => {
+      return tellByHeartbeat(runtime, stored, told, signal).catch((error: unknown) => {
         throw new BulletinError(
           "tell_failed",
           `subagent.run(): ${messageOf(refused)} | heartbeat: ${messageOf(error)}`,
@@ -114,7 +109,7 @@ export function createTeller(runtime: HostRuntime): Waker["tell"] {
     failedRuns.set(runPrefix, failures + 1);
     await runEnded(runtime, runId, signal);
     failedRuns.delete(runPrefix);
-    if (!notice.turn) return undefined;
+    if (!told.move) return undefined;
     // A bill that cannot be read is no reason to repeat the turn.
     return {
       tokens: await readSinceTold(runtime, session, `${runPrefix}-${failures}`).then(

@@ -1,4 +1,4 @@
-import { promptFor } from "../../agents/command.ts";
+import { promptFor } from "../../agents/send.ts";
 import { readReply, recordAnswer, unreadable } from "../../agents/replies/record-answer.ts";
 import type { Board } from "../../board/board.ts";
 import { messageOf } from "../../common/errors.ts";

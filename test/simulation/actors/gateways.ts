@@ -2,7 +2,7 @@ import { chatCouriers } from "../../../src/chat/couriers.ts";
 import { digestChore } from "../../../src/chat/alerts/digest.ts";
 import { pruneChore } from "../../../src/delivery/chores.ts";
 import type { Courier } from "../../../src/delivery/courier.ts";
-import { couriersFor } from "../../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../../src/delivery/wake-courier.ts";
 import { createWorker } from "../../../src/delivery/worker.ts";
 import { HEARTBEAT_MS } from "../../../src/store/workers.ts";
 import { isDue } from "../due.ts";

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { call } from "../../../src/board/call.ts";
-import { couriersFor } from "../../../src/delivery/waker-couriers.ts";
+import { couriersFor } from "../../../src/delivery/wake-courier.ts";
 
 const journalPath = (home) => join(home, "journal");
 
