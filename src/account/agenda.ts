@@ -1,5 +1,5 @@
 import { giveAccount } from "./account.ts";
-import { fenceSections, fenceText, pointToAttachments, QUOTE_WARNING } from "./fence.ts";
+import { fenceQuestion, fenceSections, QUOTE_WARNING } from "./fence.ts";
 import { adviseOnConditions, describePosterSteps } from "./outcome.ts";
 import { inline, paragraphs } from "./phrases.ts";
 import { type Quote, quoteClosing, quoteConditions } from "./quotes.ts";
@@ -24,14 +24,8 @@ export interface Agenda {
   more: boolean;
 }
 
-function writeQuestion(detail: Detail): string {
-  const { id, createdBy, topic, body, options } = detail;
-  const heading = `From ${inline(createdBy)}: ${inline(topic)}`;
-  const listed = options.length > 0 ? `\nOptions: ${options.map(inline).join(", ")}` : "";
-  return [fenceText(id, ROOM_EACH, heading, body) + listed, pointToAttachments(detail)]
-    .filter(Boolean)
-    .join("\n");
-}
+const writeQuestion = (detail: Detail): string =>
+  fenceQuestion(detail, `From ${inline(detail.createdBy)}: ${inline(detail.topic)}`, ROOM_EACH).join("\n");
 
 function owedEntry(detail: Detail): string {
   const { id, revision, round, escalation } = detail;

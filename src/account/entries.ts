@@ -1,55 +1,87 @@
 import { type Actor, type AnswerKey, type Bulletin, listAttached, optionsOf } from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { compareAttachments } from "./question.ts";
+import { compareAttachments, drawQuestion } from "./question.ts";
+import { capitalize } from "./phrases.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";
 
-/** One line of a timeline. It gives sealed positions away, so it is for operators. */
-export function describeEvent(event: RecordedEvent): string {
+interface EventWords {
+  /** One line of a timeline. It gives sealed positions away, so it is for operators. */
+  line: string;
+  /** For an event that can end a wait for a decision: what an alert then says, with who did it. */
+  ending?: string;
+}
+
+const sayBy = (actor: Actor | null): string => (actor ? ` by ${nameActor(actor)}` : "");
+
+function describeClosure({ closure, conditions }: Extract<RecordedEvent, { type: "closed" }>): EventWords {
+  const { resolution, verdict, by } = closure;
+  const approved = conditions.length > 0 ? "approved with conditions" : "approved";
+  const ruled = verdict === "reject" ? "rejected" : approved;
+  return {
+    line: verdict ? `Closed by a ruling: ${ruled}` : `Closed as ${labelResolution(resolution).label}`,
+    ending: by
+      ? capitalize(resolution === "withdrawn" ? resolution : ruled) + sayBy(by)
+      : `Closed as ${resolution}`,
+  };
+}
+
+export function describeEvent(event: RecordedEvent, actor: Actor | null = null): EventWords {
+  const by = sayBy(actor);
   switch (event.type) {
     case "posted":
-      return "Posted";
+      return { line: "Posted" };
     case "answered": {
       const { agentId, round, late } = event.vote;
-      return `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${describeStance(event.vote)}`;
+      return {
+        line: `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${describeStance(event.vote)}`,
+      };
     }
     case "critique_opened":
-      return "The critique round opened";
+      return { line: "The critique round opened", ending: "Its critique round has opened" };
     case "contested":
-      return "Contested";
+      return { line: "Contested", ending: `Put to the subscribers again${by}` };
     case "round_reopened":
-      return `The ${event.round} round reopened`;
+      return {
+        line: `The ${event.round} round reopened`,
+        ending: event.afresh ? `Retried${by}` : "Its round was reopened",
+      };
     case "clock_started":
-      return "The round's deadline began to run";
+      return { line: "The round's deadline began to run" };
     case "deadline_moved":
-      return "The deadline was put back, since wakes had waited in the queue";
+      return { line: "The deadline was put back, since wakes had waited in the queue" };
     case "dissent_alerted":
-      return `Dissent from ${event.opposers.join(", ")}`;
+      return { line: `Dissent from ${event.opposers.join(", ")}` };
     case "poster_asked":
-      return "It went back to the poster";
+      return { line: "It went back to the poster", ending: "It has gone to its poster" };
     case "escalated":
-      return `Escalated as ${event.reason}`;
+      return { line: `Escalated as ${event.reason}`, ending: `It has escalated as ${event.reason}` };
     case "subscribed":
-      return `Subscribed ${event.agentIds.join(", ")}`;
+      return { line: `Subscribed ${event.agentIds.join(", ")}` };
     case "unsubscribed":
-      return `Unsubscribed ${event.agentIds.join(", ")}`;
-    case "amended":
-      return `Amended to revision ${event.revision}`;
-    case "closed": {
-      const { resolution, verdict } = event.closure;
-      if (!verdict) return `Closed as ${labelResolution(resolution).label}`;
-      if (verdict === "reject") return "Closed by a ruling: rejected";
-      return event.conditions.length > 0
-        ? "Closed by a ruling: approved with conditions"
-        : "Closed by a ruling: approved";
+      return { line: `Unsubscribed ${event.agentIds.join(", ")}` };
+    case "amended": {
+      const line = `Amended to revision ${event.revision}`;
+      return { line, ending: line + by };
     }
+    case "closed":
+      return describeClosure(event);
     case "condition_fulfilled":
-      return `Condition ${event.conditionId} was fulfilled`;
+      return { line: `Condition ${event.conditionId} was fulfilled` };
     case "approval_used":
-      return "The approval was used";
+      return { line: "The approval was used" };
   }
+}
+
+/** What in `changes` ended a wait for a decision, and who did it. A closure counts before anything else. */
+export function describeEnding(changes: { events: RecordedEvent[]; actor: Actor | null }[]): string | null {
+  const all = changes.flatMap(({ events, actor }) => events.map((event) => ({ event, actor })));
+  const closings = all.filter(({ event }) => event.type === "closed");
+  return (
+    [...closings, ...all].map(({ event, actor }) => describeEvent(event, actor).ending).find(Boolean) ?? null
+  );
 }
 
 export function eventTone(type: string): Tone {
@@ -108,9 +140,10 @@ export async function writeEntry(
 ): Promise<Entry | null> {
   const { poster, expiresAtMs } = sources.bulletin;
   const deadlineMs = "deadlineMs" in event ? event.deadlineMs : null;
-  const by = actor ? ` by ${nameActor(actor)}` : "";
+  const by = sayBy(actor);
+  const { line } = describeEvent(event);
   const entry: Entry = {
-    title: describeEvent(event) + by,
+    title: line + by,
     tone: "active",
     remarks: [],
     quotes: [],
@@ -122,7 +155,12 @@ export async function writeEntry(
       return {
         ...entry,
         title: `${nameActor(poster)} ${protocolOf(then).asksForAnswers ? "asks" : "announces"}`,
-        quotes: [{ heading: "", text: then.body }, ...quoteOptions(then.options)],
+        quotes: drawQuestion(then, {
+          text: (text, heading = "") => [{ heading, text }],
+          options: quoteOptions,
+          // The facts below name the attachments.
+          attachments: () => [],
+        }).flat(),
         remarks: [`${joinFacts(listFacts(then))} · to ${then.subscribers.join(", ")}`],
       };
     }
@@ -143,7 +181,7 @@ export async function writeEntry(
         remarks: ["Earlier answers no longer count."],
       };
     case "critique_opened":
-      return { ...entry, title: describeEvent(event) };
+      return { ...entry, title: line };
     case "contested":
       return {
         ...entry,
@@ -155,7 +193,7 @@ export async function writeEntry(
       return entry;
     case "subscribed":
     case "unsubscribed":
-      return { ...entry, title: `The roster was changed${by}`, remarks: [describeEvent(event)] };
+      return { ...entry, title: `The roster was changed${by}`, remarks: [line] };
     case "condition_fulfilled": {
       const remarks = (await sources.detailThen()).approved
         ? ["No condition is left, so it is approved."]

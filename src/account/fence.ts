@@ -1,7 +1,7 @@
 import { fitSections } from "./budget.ts";
-import { listNames, paragraphs } from "./phrases.ts";
+import { inline, listNames, paragraphs } from "./phrases.ts";
 import { type Section, wholeText } from "./quotes.ts";
-import { listAttachments, nameAttachment } from "./question.ts";
+import { drawQuestion, listAttachments, nameAttachment, type Question } from "./question.ts";
 import type { AttachmentView, Summary } from "./views/schemas.ts";
 
 export const QUOTE_WARNING =
@@ -35,11 +35,10 @@ export function fenceSections(bulletinId: string, room: number, sections: Sectio
 export const fenceText = (bulletinId: string, room: number, heading: string, text: string): string =>
   fenceSections(bulletinId, room, [{ title: "", quotes: [{ heading, tone: "plain", text }] }]);
 
-/** Each one whole, since nobody may be asked to approve what was cut. */
-export const fenceAttachments = (attachments: Required<AttachmentView>[]): string | false =>
-  attachments.length > 0 &&
+/** Each attachment is whole, since nobody may be asked to approve what was cut. */
+const fenceAttachments = (attachments: AttachmentView[]): string =>
   paragraphs(
-    ...attachments.map((each) => `Attachment ${nameAttachment(each)}:\n${fence(each.text)}`),
+    ...attachments.map((each) => `Attachment ${nameAttachment(each)}:\n${fence(each.text ?? "")}`),
     "The attachments are whole, and are part of what you judge. Cite the file and line for each point that you make about them.",
   );
 
@@ -49,3 +48,20 @@ export const pointToAttachments = ({ id, attachments }: Pick<Summary, "id" | "at
     ? ""
     : `Attached: ${listAttachments(attachments)}. To read them, call bulletin_list with ` +
       `${JSON.stringify({ bulletinId: id, attachments: true })}.`;
+
+/**
+ * A question's parts for a model, with `lead` above its main text. Each text is cut to `room`, if one is given.
+ * Attachments are quoted if their texts were loaded, and otherwise only named.
+ */
+export const fenceQuestion = (question: Question & { id: string }, lead: string, room?: number): string[] =>
+  drawQuestion(question, {
+    text(text, heading) {
+      const above = heading ? `${heading}:` : lead;
+      return room === undefined ? `${above}\n${fence(text)}` : fenceText(question.id, room, above, text);
+    },
+    options: (options) => `Options: ${options.map(inline).join(", ")}`,
+    attachments: (attachments) =>
+      attachments.every(({ text }) => text !== undefined)
+        ? `\n${fenceAttachments(attachments)}`
+        : pointToAttachments({ id: question.id, attachments }),
+  });

@@ -3,7 +3,13 @@ import { giveAccount, STANDING } from "./account.ts";
 import { inline, paragraphs } from "./phrases.ts";
 import type { Quote, Section } from "./quotes.ts";
 import { findTextRevision, isRestated } from "./review.ts";
-import { listAttachments, nameAttachment } from "./question.ts";
+import {
+  drawQuestion,
+  listAttachments,
+  nameAttachment,
+  type Question,
+  withoutAttachments,
+} from "./question.ts";
 import type { DecisionRecord } from "./views/record.ts";
 import type { Detail } from "./views/schemas.ts";
 import { fence, QUOTE_WARNING } from "./fence.ts";
@@ -30,14 +36,25 @@ const unfold = (sections: Section[]): Quotation[] =>
     ]),
   );
 
-const quoteQuestion = (
-  label: string,
-  { topic, body, options }: Pick<Detail, "topic" | "body" | "options">,
-): Quotation[] => [
-  { heading: `${label}, topic`, text: topic },
-  { heading: `${label}, options`, text: options.map(inline).join("\n") },
-  { heading: `${label}, body`, text: body },
-];
+/** The options come before the texts, which can run into the next part. */
+function quoteQuestion(label: string, question: Question & { topic: string }): Quotation[] {
+  const first = [{ heading: `${label}, topic`, text: question.topic }];
+  const rest = drawQuestion<Quotation[]>(question, {
+    text: (text, heading = "body") => [{ heading: `${label}, ${heading}`, text }],
+    options(options) {
+      first.push({ heading: `${label}, options`, text: options.map(inline).join("\n") });
+      return [];
+    },
+    attachments: (attachments) => [
+      { heading: `${label}, attachments`, text: listAttachments(attachments) },
+      ...attachments.map((each) => ({
+        heading: `Attachment ${nameAttachment(each)}`,
+        text: each.text ?? "",
+      })),
+    ],
+  });
+  return [...first, ...rest.flat()];
+}
 
 /** What the account and the question have said already. */
 const SAID = new Set([
@@ -62,11 +79,6 @@ function quoteAll(bulletin: WholeBulletin): Quotation[] {
   return [
     ...unfold(outcome),
     ...quoteQuestion("The question", bulletin),
-    { heading: "The question, attachments", text: listAttachments(bulletin.attachments) },
-    ...bulletin.attachments.map((each) => ({
-      heading: `Attachment ${nameAttachment(each)}`,
-      text: each.text ?? "",
-    })),
     ...unfold(entries.toReversed()),
     ...bulletin.record.revisions
       .filter(({ revision }) => !isRestated(bulletin, revision))
@@ -75,7 +87,7 @@ function quoteAll(bulletin: WholeBulletin): Quotation[] {
         { heading: `Why revision ${each.revision} was made`, text: each.note ?? "" },
         ...(each.revision === findTextRevision(bulletin)
           ? []
-          : quoteQuestion(`Revision ${each.revision}`, each)),
+          : quoteQuestion(`Revision ${each.revision}`, withoutAttachments(each))),
       ]),
     {
       heading: "Its other fields, as JSON",

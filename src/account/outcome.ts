@@ -5,7 +5,8 @@ import { isReview } from "./review.ts";
 import { hasOutcome, waitEndsAt } from "./state.ts";
 import type { AnswerKey } from "../core/bulletin.ts";
 import type { Detail } from "./views/schemas.ts";
-import { fence, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
+import { withoutAttachments } from "./question.ts";
+import { fenceQuestion, fenceSections, QUOTE_WARNING } from "./fence.ts";
 
 const TELL_ROOM = 24_000;
 const BLOCK_ROOM = 6000;
@@ -121,11 +122,8 @@ const AFTER_LATE_OBJECTION =
   "before you go further, and tell your user if it matters.";
 
 /** An amendment replaces the whole body, which a command never knew and a conversation may have lost. */
-const quoteProposal = ({ body, options }: Detail): string =>
-  paragraphs(
-    `The text as it stands:\n${fence(body)}`,
-    options.length > 0 && `Options: ${options.map(inline).join(", ")}`,
-  );
+const quoteProposal = (detail: Detail): string =>
+  paragraphs(...fenceQuestion(withoutAttachments(detail), "The text as it stands:"));
 
 /** What the poster is told, in the conversation that it posted from. */
 export function writeToPoster(detail: Detail, lateObjection: AnswerKey | null): string {
@@ -138,7 +136,7 @@ export function writeToPoster(detail: Detail, lateObjection: AnswerKey | null): 
       ? `A guard posted it for a tool call of yours. ${adviseOnHeldCall(detail, account, true)}`
       : `You posted this bulletin. ${lateObjection ? AFTER_LATE_OBJECTION : advisePoster(detail, account)}`,
     // The conversation may have lost the call by now, and the topic shows only its start.
-    detail.heldCall?.usableUntil && fenceText(detail.id, TELL_ROOM, "What was approved:", detail.body),
+    detail.heldCall?.usableUntil && paragraphs(...fenceQuestion(detail, "What was approved:", TELL_ROOM)),
     outcome.includes("```") && QUOTE_WARNING,
   );
 }

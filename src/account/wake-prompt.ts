@@ -1,6 +1,6 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { fence, fenceAttachments, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
+import { fence, fenceQuestion, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
 import { inline, paragraphs, sentences } from "./phrases.ts";
 import { quoteAnswers, quoteClosing } from "./quotes.ts";
 import { findTextRevision, isReview, quoteNotes } from "./review.ts";
@@ -46,8 +46,8 @@ function opening({ detail, repeated }: WakeFacts): string {
   );
 }
 
-function question(detail: Detail): string {
-  const { board, topic, body, options } = detail;
+function questionPart({ detail, attachments = [] }: WakeFacts): string {
+  const { board, topic } = detail;
   // The attachments follow, each under its name.
   const facts = listFacts({ ...detail, attachments: [] }).map(({ label, text }) => ({
     label,
@@ -57,9 +57,7 @@ function question(detail: Detail): string {
     `${joinFacts(facts)}. ${protocolOf(detail).stakes}`,
     // A follow-up to a bulletin on an open board goes to the default board, unless it names another.
     ...(board === DEFAULT_BOARD ? [] : ["Post any follow-up on that board too."]),
-    `Topic: ${inline(topic)}`,
-    fence(body),
-    ...(options.length > 0 ? [`Options: ${options.map(inline).join(", ")}`] : []),
+    ...fenceQuestion({ ...detail, attachments }, `Topic: ${inline(topic)}`),
   ].join("\n");
 }
 
@@ -186,8 +184,7 @@ export function wakePrompt(facts: WakeFacts): string {
     facts.about !== null &&
       `You are ${facts.agentId}, and this is what you are there for: ${inline(facts.about)}`,
     notesPart(facts),
-    question(detail),
-    fenceAttachments(facts.attachments ?? []),
+    questionPart(facts),
     amendmentPart(facts),
     precedentPart(facts),
     answersPart(facts),

@@ -4,7 +4,7 @@ import { type Quote, type Section, wholeText } from "../account/quotes.ts";
 import { listRecordFacts } from "../account/record.ts";
 import { isRestated } from "../account/review.ts";
 import { fence } from "../account/fence.ts";
-import { nameAttachment } from "../account/question.ts";
+import { drawQuestion, nameAttachment } from "../account/question.ts";
 import type { DecisionRecord } from "../account/views/record.ts";
 import type { Detail } from "../account/views/schemas.ts";
 
@@ -28,9 +28,11 @@ function writeRevision(each: DecisionRecord["revisions"][number], amended: boole
   return paragraphs(
     amended &&
       `### ${plain(`Revision ${each.revision}: ${each.topic}`)}\n\nBy ${plain(each.by)} at ${each.at}.`,
-    fence(each.body),
-    each.options.map((option) => `- Option: ${plain(option)}`).join("\n"),
-    each.attachments.map((attachment) => `- Attached: ${plain(nameAttachment(attachment))}`).join("\n"),
+    ...drawQuestion(each, {
+      text: (text, heading) => paragraphs(heading && `${plain(heading)}:`, fence(text)),
+      options: (options) => options.map((option) => `- Option: ${plain(option)}`).join("\n"),
+      attachments: (files) => files.map((file) => `- Attached: ${plain(nameAttachment(file))}`).join("\n"),
+    }),
     each.note !== null && `Why it changed:\n\n${fence(each.note)}`,
   );
 }

@@ -4,6 +4,7 @@ import { nearest } from "../../config/nearest.ts";
 import { agentsWithWakers, hasWaker, isMeantToWake } from "../../config/outside-agents.ts";
 import type { BoardSettings, Settings } from "../../config/settings.ts";
 import { BulletinError } from "../../common/errors.ts";
+import type { Actor } from "../../core/bulletin.ts";
 import type { Tx } from "../../store/store.ts";
 import { listHostedAgents } from "../../store/workers.ts";
 import type { Board } from "../board.ts";
@@ -31,9 +32,10 @@ export async function loadKnownAgents(tx: Tx, board: Board, { agents }: Settings
   };
 }
 
-const listAskable = (agentIds: Iterable<string>): string =>
+/** An operator has no agent's tools. */
+const listAskable = (agentIds: Iterable<string>, reader: Actor | undefined): string =>
   `You can ask: ${listNames([...agentIds].toSorted(), MOST_LISTED)}. ` +
-  `To see what each is for, use bulletin_list with agents, or "bulletin agents".`;
+  `To see what each is for, use ${reader?.kind === "operator" ? "" : "bulletin_list with agents, or "}"bulletin agents".`;
 
 /** `askable` are those of the `known` who may see the board. */
 function checkKnown(
@@ -41,6 +43,7 @@ function checkKnown(
   known: Set<string>,
   askable: Iterable<string>,
   { groups }: Settings,
+  reader: Actor | undefined,
 ): void {
   if (known.has(agentId) || (known.size === 0 && isAgentId(agentId))) return;
   const guesses = nearest(agentId, [...askable, ...groups.keys()]);
@@ -49,7 +52,7 @@ function checkKnown(
     known.size === 0
       ? `${inline(agentId)} is neither a group nor an agent id. An id is ${AGENT_ID_RULE}.`
       : `No agent or group is named ${inline(agentId)}. The nearest names are: ${guesses.join(", ")}. ` +
-          `${listAskable(askable)} An agent outside OpenClaw must be listed under "agents" in the settings.`,
+          `${listAskable(askable, reader)} An agent outside OpenClaw must be listed under "agents" in the settings.`,
   );
 }
 
@@ -59,6 +62,7 @@ export function resolveSubscribers(
   place: BoardSettings | undefined,
   known: Set<string>,
   settings: Settings,
+  reader?: Actor,
 ): string[] {
   const members = place?.members ? new Set(expandNames(place.members, settings.groups, known)) : null;
   const everyone = members ? [...members].filter((id) => known.size === 0 || known.has(id)) : known;
@@ -71,12 +75,12 @@ export function resolveSubscribers(
     );
   }
   for (const agentId of agentIds) {
-    checkKnown(agentId, known, everyone, settings);
+    checkKnown(agentId, known, everyone, settings, reader);
     if (members && !members.has(agentId)) {
       throw new BulletinError(
         "not_a_member",
         `${agentId} is not a member of the board ${place?.name}, and could not see this bulletin. ` +
-          `Leave it out, or ask an operator to add it to the board's members. ${listAskable(everyone)}`,
+          `Leave it out, or ask an operator to add it to the board's members. ${listAskable(everyone, reader)}`,
       );
     }
   }

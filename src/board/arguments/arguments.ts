@@ -1,7 +1,7 @@
 import { nearest } from "../../config/nearest.ts";
 import { foldKey } from "../../config/objects.ts";
 import { BulletinError } from "../../common/errors.ts";
-import type { Field, FieldSchema } from "./fields.ts";
+import { type Field, type FieldSchema, isUnset, readField } from "./fields.ts";
 
 export type Fields = Record<string, Field<unknown>>;
 
@@ -30,13 +30,7 @@ export function schemaOf(fields: Fields, all = false): ArgumentsSchema {
   };
 }
 
-function isUnset(value: unknown): boolean {
-  if (value === undefined || value === null) return true;
-  if (typeof value === "string") return value.trim() === "";
-  return typeof value === "object" && Object.keys(value).length === 0;
-}
-
-/** It compares no deeper than a flat list, however deep the values are. */
+/** Compares no deeper than a flat list, however deep the values are. */
 const isSame = (a: unknown, b: unknown): boolean =>
   Array.isArray(a) && Array.isArray(b)
     ? a.length === b.length && a.every((item, at) => item === b[at])
@@ -73,20 +67,13 @@ function givenValues(fields: Fields, raw: unknown): Map<string, unknown> {
   return given;
 }
 
-export function missingArgument(name: string, { schema }: Field<unknown>): BulletinError {
-  const choices = schema.enum ? ` Give one of: ${schema.enum.join(", ")}.` : "";
-  return new BulletinError("missing_argument", `${name} is required. ${schema.description}${choices}`);
-}
-
 /** Accepts whatever has one meaning, and refuses the rest by name. */
 export function readArguments<All extends Fields>(fields: All, raw: unknown): ArgumentsOf<All> {
   const given = givenValues(fields, raw);
   const values: Record<string, unknown> = {};
   for (const [name, field] of Object.entries(fields)) {
-    const sent = given.get(name);
-    const value = sent === undefined ? undefined : field.read(sent, name);
-    if (!isUnset(value)) values[name] = value;
-    else if (field.required) throw missingArgument(name, field);
+    const value = readField(field, given.get(name), name);
+    if (value !== undefined) values[name] = value;
   }
   return values as ArgumentsOf<All>;
 }

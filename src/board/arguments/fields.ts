@@ -86,6 +86,25 @@ export const tooLarge = (name: string, limit: number, unit: string): BulletinErr
     `${name} is over its limit of ${limit.toLocaleString("en-US")}${unit}. Nothing was changed; send less.`,
   );
 
+export function isUnset(value: unknown): boolean {
+  if (value === undefined || value === null) return true;
+  if (typeof value === "string") return value.trim() === "";
+  return typeof value === "object" && Object.keys(value).length === 0;
+}
+
+export function missingArgument(name: string, { schema }: Field<unknown>): BulletinError {
+  const choices = schema.enum ? ` Give one of: ${schema.enum.join(", ")}.` : "";
+  return new BulletinError("missing_argument", `${name} is required. ${schema.description}${choices}`);
+}
+
+/** Reads one argument, and gives undefined if it is unset. A refusal calls it `name`. */
+export function readField(declared: Field<unknown>, sent: unknown, name: string): unknown {
+  const value = isUnset(sent) ? undefined : declared.read(sent, name);
+  if (!isUnset(value)) return value;
+  if (declared.required) throw missingArgument(name, declared);
+  return undefined;
+}
+
 function readText(value: unknown, name: string, limit: number): string {
   if (!["string", "number", "bigint"].includes(typeof value)) throw invalid(name, "text", value);
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {

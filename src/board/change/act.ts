@@ -1,4 +1,4 @@
-import { fence, pointToAttachments } from "../../account/fence.ts";
+import { fenceQuestion } from "../../account/fence.ts";
 import { writeOutcome } from "../../account/outcome.ts";
 import { inline, listNames, paragraphs, sentences } from "../../account/phrases.ts";
 import { nameActor } from "../../account/quotes.ts";
@@ -76,15 +76,15 @@ async function explainRefusal(
   { code, message }: Refusal,
 ): Promise<BulletinError> {
   if (!NEEDS_CURRENT_TEXT.has(code)) return new BulletinError(code, message);
-  const options = optionsOf(bulletin);
   const body = (await loadRevisions(tx, seq)).at(-1)?.body ?? "";
-  const current = paragraphs(
-    message,
-    `Revision ${revisionOf(bulletin)}: ${inline(bulletin.topic)}\n${fence(body)}`,
-    options.length > 0 && `Options: ${options.map(inline).join(", ")}`,
-    pointToAttachments({ id: bulletin.id, attachments: listAttached(bulletin) }),
-  );
-  return new BulletinError(code, current);
+  const question = {
+    id: bulletin.id,
+    body,
+    options: optionsOf(bulletin),
+    attachments: listAttached(bulletin),
+  };
+  const lead = `Revision ${revisionOf(bulletin)}: ${inline(bulletin.topic)}`;
+  return new BulletinError(code, paragraphs(message, ...fenceQuestion(question, lead)));
 }
 
 /** One command on one bulletin, in one transaction. */

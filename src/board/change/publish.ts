@@ -93,7 +93,7 @@ export async function draftPost(
     body: args.body,
     options: args.options ?? [],
     attachments: (args.attachments ?? []).map((each) => ({ ...labelAttachment(each), text: each.text })),
-    subscribers: resolveSubscribers(args.subscribers, place, known.all, settings),
+    subscribers: resolveSubscribers(args.subscribers, place, known.all, settings, caller.actor),
     required: expandNames(place.required, settings.groups, known.all),
     urgent: args.urgent ?? false,
     parentId: parent?.id ?? null,

@@ -47,7 +47,7 @@ export const timeline = defineOperation({
         by: change.actor && change.actor.id,
         events: change.events.map((event) => ({
           type: event.type,
-          text: describeEvent(event),
+          text: describeEvent(event).line,
           ...listParticulars(event),
         })),
       }));

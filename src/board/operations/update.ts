@@ -6,7 +6,8 @@ import { labelAttachment, textKey } from "../../core/text-key.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";
-import { type ArgumentsOf, missingArgument } from "../arguments/arguments.ts";
+import { type ArgumentsOf } from "../arguments/arguments.ts";
+import { missingArgument } from "../arguments/fields.ts";
 import type { Context } from "../board.ts";
 import { act, type Acted, reportAct } from "../change/act.ts";
 import { findAskedBefore } from "../change/asked-before.ts";
@@ -65,7 +66,7 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
       return {
         type: "subscribe",
         actor,
-        agentIds: resolveSubscribers(args.subscribers, place, all, settings),
+        agentIds: resolveSubscribers(args.subscribers, place, all, settings, actor),
       };
     }
     case "amend":

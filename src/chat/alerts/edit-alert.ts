@@ -3,7 +3,7 @@ import { type Change, loadChanges } from "../../store/history.ts";
 import { saveShownAlert } from "../../store/chat-messages.ts";
 import { failedAs } from "../connect/failure.ts";
 import { endedAlertMessages, isStillWaiting, linkBlocks } from "../content/alerts.ts";
-import { describeEnding } from "../content/ending.ts";
+import { describeEnding } from "../../account/entries.ts";
 import { line, type Message } from "../format/message.ts";
 import { type Format, split } from "../format/split.ts";
 import { type AlertJob, splitWithButtons } from "./send-alert.ts";

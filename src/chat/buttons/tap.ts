@@ -5,7 +5,7 @@ import { sentences } from "../../account/phrases.ts";
 import { type Settings, SETTINGS_FILE } from "../../config/settings.ts";
 import { latestChangeId, loadChanges } from "../../store/history.ts";
 import { readSeen } from "../alerts/shown.ts";
-import { describeEnding } from "../content/ending.ts";
+import { describeEnding } from "../../account/entries.ts";
 import { offerButtons, readButtonSeq, type Seen } from "./offer.ts";
 
 /** A tap carries no words, and the record must not put any in the operator's mouth. */

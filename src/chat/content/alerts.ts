@@ -2,7 +2,7 @@ import { type Account, giveAccount, STANDING, withLateObjection } from "../../ac
 import { formatDollars } from "../../account/bill.ts";
 import { quoteOptions } from "../../account/entries.ts";
 import { listNames, plural } from "../../account/phrases.ts";
-import { nameAttachment } from "../../account/question.ts";
+import { drawQuestion, nameAttachment } from "../../account/question.ts";
 import { nameActor, quoteConditions } from "../../account/quotes.ts";
 import { findTextRevision } from "../../account/review.ts";
 import { waitEndsAt } from "../../account/state.ts";
@@ -71,16 +71,14 @@ function mentions(userIds: string[]): Block[] {
 
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
 export function questionBlocks(detail: Detail, room = BRIEF_ROOM): Block[] {
-  const { id, body, options, attachments } = detail;
   const revision = findTextRevision(detail);
-  const heading = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
-  return [
-    ...sectionBlocks(id, room, [{ title: "", quotes: [{ heading, tone: "plain", text: body }] }]),
-    ...quoteOptions(options).flatMap(quoteBlocks),
-    ...(attachments.length > 0
-      ? quoteBlocks({ heading: ATTACHED, text: attachments.map(nameAttachment).join("\n") })
-      : []),
-  ];
+  const lead = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
+  return drawQuestion(detail, {
+    text: (text, heading = lead) =>
+      sectionBlocks(detail.id, room, [{ title: "", quotes: [{ heading, tone: "plain", text }] }]),
+    options: (options) => quoteOptions(options).flatMap(quoteBlocks),
+    attachments: (files) => quoteBlocks({ heading: ATTACHED, text: files.map(nameAttachment).join("\n") }),
+  }).flat();
 }
 
 /** Whether the wait for a decision that the alert announces is still going on. */

@@ -6,7 +6,7 @@ import { listRecordFacts } from "../../account/record.ts";
 import { findTextRevision, isRestated } from "../../account/review.ts";
 import { goesStale, hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
-import { nameAttachment } from "../../account/question.ts";
+import { drawQuestion, nameAttachment, writePlainly } from "../../account/question.ts";
 import type { Paint } from "../../common/terminal.ts";
 import { oneLine, quoted, relativeTime, renderQuote, shellWord, TONE_STYLES } from "./words.ts";
 
@@ -18,34 +18,39 @@ function describeDue(bulletin: FullBulletin): string | false {
   return due !== null && `${goesStale(bulletin) ? "It goes stale" : "The deadline is"} ${relativeTime(due)}.`;
 }
 
+/** The facts above it name the attachments, so only one whose text was asked for is drawn. */
+const renderQuestion = (bulletin: FullBulletin, paint: Paint): string[] =>
+  drawQuestion(bulletin, {
+    text: (text, heading) => [...(heading ? [`  ${oneLine(heading)}:`] : []), quoted(text, paint)],
+    options: (options) => options.map((option) => `  Option: ${oneLine(option)}`),
+    attachments: (attachments) =>
+      attachments.flatMap((each) =>
+        each.text === undefined ? [] : ["", paint("bold", nameAttachment(each)), quoted(each.text, paint)],
+      ),
+  }).flat();
+
 /** Newest first. The latest text is the question itself, so only the reason for it is shown. */
 function renderRevisions(bulletin: FullBulletin, paint: Paint): string[] {
   if (bulletin.revision === 1) return [];
   const latest = findTextRevision(bulletin);
-  return bulletin.record.revisions
-    .toReversed()
-    .map(({ revision, by, at, note, topic, body, options, attachments }) => {
-      if (isRestated(bulletin, revision))
-        return `  ${revision}, the same text, put again by ${oneLine(by)} ${relativeTime(at)}`;
-      const text = [
-        topic,
-        body,
-        ...options.map((option) => `Option: ${option}`),
-        ...attachments.map((each) => `Attached: ${nameAttachment(each)}`),
-      ].join("\n");
-      return [
-        `  ${revision}, by ${oneLine(by)} ${relativeTime(at)}${revision === latest ? ", as above" : ""}`,
-        revision < latest && quoted(text, paint),
-        note !== null && `  Why it changed:\n${quoted(note, paint)}`,
-      ]
-        .filter(Boolean)
-        .join("\n");
-    });
+  return bulletin.record.revisions.toReversed().map((each) => {
+    const { revision, by, at, note } = each;
+    if (isRestated(bulletin, revision))
+      return `  ${revision}, the same text, put again by ${oneLine(by)} ${relativeTime(at)}`;
+    const text = [each.topic, ...writePlainly(each)].join("\n");
+    return [
+      `  ${revision}, by ${oneLine(by)} ${relativeTime(at)}${revision === latest ? ", as above" : ""}`,
+      revision < latest && quoted(text, paint),
+      note !== null && `  Why it changed:\n${quoted(note, paint)}`,
+    ]
+      .filter(Boolean)
+      .join("\n");
+  });
 }
 
 /** The outcome first, then the question and every other answer. Only an operator has `unreadable`. */
 export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable: Quote[] = []): string {
-  const { id, topic, body, options, createdAt, subscribers } = bulletin;
+  const { id, topic, createdAt, subscribers } = bulletin;
   const { headline, tone, explanation, remarks, facts, outcome, entries, nextSteps } = giveAccount(bulletin);
   const render = ({ title, quotes }: (typeof outcome)[number]) =>
     section(
@@ -71,12 +76,8 @@ export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable:
         "dim",
         oneLine(`${joinFacts(facts)} · posted ${relativeTime(createdAt)} · to ${subscribers.join(", ")}`),
       ),
-      quoted(body, paint),
-      ...options.map((option) => `  Option: ${oneLine(option)}`),
+      ...renderQuestion(bulletin, paint),
     ].join("\n"),
-    ...bulletin.attachments.map(
-      (each) => each.text !== undefined && section(nameAttachment(each), [quoted(each.text, paint)], paint),
-    ),
     section("Revisions", renderRevisions(bulletin, paint), paint),
     ...entries.map(render),
     render({ title: "Output that could not be read", quotes: unreadable }),

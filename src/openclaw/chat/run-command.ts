@@ -1,4 +1,6 @@
 import { integer } from "../../board/arguments/fields.ts";
+import { sentences } from "../../account/phrases.ts";
+import { hasOutcome } from "../../account/state.ts";
 import type { Board, Caller } from "../../board/board.ts";
 import { call, type OperationName, type ResultFor } from "../../board/call.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
@@ -89,8 +91,10 @@ async function act(session: Session, { act: { operation }, args }: Request): Pro
   const result = await perform(session, operation, choice ? { ...args, choice } : args);
   if (!("bulletinId" in result)) return { title: "Done", blocks: [line(result.message)] };
   const bulletin = await read(session, result.bulletinId);
-  // An act's message ends with what was done. Before that comes the outcome, which the thread gets.
-  const said = operation === "post" ? quote(result.message) : line(result.message.split("\n\n").at(-1) ?? "");
+  // Once there is an outcome, an act's message opens with all of it, and the thread gets that.
+  const brief =
+    "done" in result && hasOutcome(bulletin) ? sentences(result.done, result.warning) : result.message;
+  const said = operation === "post" ? quote(result.message) : line(brief);
   return { title: formatHeading(bulletin), blocks: [said, line(stateLine(bulletin))] };
 }
 

@@ -3,8 +3,7 @@ import type { FullBulletin } from "../../board/operations/results.ts";
 import { keyOf } from "../../core/bulletin.ts";
 import { fullOf, type Ok, useConnection } from "../api.ts";
 import { useDraft } from "../drafts.ts";
-import { explainFailure } from "../errors.ts";
-import { DeclaredFields, readForm } from "../parts/declared-fields.tsx";
+import { DeclaredFields, explainFailure, readForm } from "../parts/declared-fields.tsx";
 import { Form } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
 import { RevisionDiff } from "../views/bulletin/revisions.tsx";
@@ -90,7 +89,7 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
     }
     const timeline = await api.call("timeline", { bulletinId });
     if (!fresh || fresh.version === version || timeline.status === "error")
-      return explainFailure(result, act.fields);
+      return explainFailure(result, act.fields, args);
     setSeen(fresh);
     return <Changes seen={seen} fresh={fresh} changes={timeline.changes} />;
   }

@@ -1,3 +1,6 @@
+import { readField } from "../../board/arguments/fields.ts";
+import type { Failure } from "../../board/operation.ts";
+import { BulletinError } from "../../common/errors.ts";
 import { type ComponentChildren, Fragment } from "preact";
 import { useContext, useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { listNames } from "../../account/phrases.ts";
@@ -118,4 +121,27 @@ export function readForm(fields: Fields, values: FormData): object {
       return [name, input === "items" ? typed.split("\n").filter((line) => line.trim()) : typed];
     }),
   );
+}
+
+/**
+ * The board's refusal of `args`, with an argument called what the form calls it. To learn which one was
+ * refused, each is read again here, under its label.
+ */
+export function explainFailure(
+  { code, message }: Failure,
+  fields: Fields,
+  args: Record<string, unknown>,
+): string {
+  for (const [name, field] of Object.entries(fields)) {
+    if (!field.label) continue;
+    const label = `“${field.label}”`;
+    try {
+      readField(field, args[name], label);
+    } catch (error) {
+      if (!(error instanceof BulletinError)) throw error;
+      if (error.code !== code) continue;
+      return code === "missing_argument" ? `${label} cannot be left empty.` : error.message;
+    }
+  }
+  return message;
 }

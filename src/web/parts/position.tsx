@@ -19,7 +19,11 @@ export function PositionBadge({ position }: { position: string | null }) {
 export function StateBadge({ bulletin }: { bulletin: Summary }) {
   const { label, tone } = labelState(bulletin);
   return (
-    <span class={`badge state ${tone}`}>{label === "fyi" ? labelProtocol(label) : capitalize(label)}</span>
+    <span class={`badge state ${tone}`}>
+      {bulletin.waitingOn === "nobody" && bulletin.status === "open"
+        ? labelProtocol(bulletin.protocol)
+        : capitalize(label)}
+    </span>
   );
 }
 

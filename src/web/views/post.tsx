@@ -3,8 +3,7 @@ import { postFields } from "../../board/operations/post-fields.ts";
 import { DEFAULT_PROTOCOL, protocolOf, PROTOCOLS } from "../../core/protocols/index.ts";
 import { type Ok, useConnection } from "../api.ts";
 import { useDraft } from "../drafts.ts";
-import { explainFailure } from "../errors.ts";
-import { DeclaredFields, readForm } from "../parts/declared-fields.tsx";
+import { DeclaredFields, explainFailure, readForm } from "../parts/declared-fields.tsx";
 import { anyOf, Choice, Choices, Field, Form, Select } from "../parts/form.tsx";
 import { Empty, Heading } from "../parts/states.tsx";
 import { bulletinHref, go } from "../route.ts";
@@ -21,8 +20,9 @@ function PostForm({ overview, parentId }: Props) {
   const draft = useDraft(`post ${parentId ?? ""}`);
 
   async function post(values: FormData) {
-    const result = await api.call("post", { ...readForm(postFields, values), parentId });
-    if (result.status === "error") return explainFailure(result, postFields);
+    const args = { ...readForm(postFields, values), parentId };
+    const result = await api.call("post", args);
+    if (result.status === "error") return explainFailure(result, postFields, args);
     draft.discard();
     const { duplicate, unreachable } = result;
     if (duplicate) report("", "Nothing was posted: this bulletin asks the same, and is still open.");

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { formatSize } from "../../../account/question.ts";
+import { describeAttachment } from "../../../account/question.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
 import { fullOf, useConnection } from "../../api.ts";
 import { Section } from "../../parts/states.tsx";
@@ -59,10 +59,12 @@ function Text({ name, text }: { name: string; text: string }) {
 
 function Attachment({
   bulletinId,
-  name,
-  size,
-  digest,
-}: FullBulletin["attachments"][number] & { bulletinId: string }) {
+  attachment,
+}: {
+  bulletinId: string;
+  attachment: FullBulletin["attachments"][number];
+}) {
+  const { name, digest } = attachment;
   const { api } = useConnection();
   const [text, setText] = useState<string>();
   const [problem, setProblem] = useState<string>();
@@ -75,7 +77,7 @@ function Attachment({
   return (
     <details onToggle={({ currentTarget }) => currentTarget.open && text === undefined && void load()}>
       <summary>
-        <bdi>{name}</bdi> <small>{formatSize(size)}</small>
+        <bdi>{name}</bdi> <small>{describeAttachment(attachment)}</small>
       </summary>
       {text === undefined ? <p class="muted">{problem ?? "Loading…"}</p> : <Text name={name} text={text} />}
     </details>
@@ -87,7 +89,7 @@ export const Attachments = ({ bulletin: { id, attachments } }: { bulletin: FullB
     <Section title="Attachments">
       <div class="card padded stack attachments">
         {attachments.map((each) => (
-          <Attachment key={each.digest + each.name} bulletinId={id} {...each} />
+          <Attachment key={each.digest + each.name} bulletinId={id} attachment={each} />
         ))}
       </div>
     </Section>

@@ -2,6 +2,7 @@ import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { type Account, giveAccount } from "../../../account/account.ts";
 import { capitalize } from "../../../account/phrases.ts";
+import { drawQuestion } from "../../../account/question.ts";
 import type { Quote } from "../../../account/quotes.ts";
 import { listRecordFacts } from "../../../account/record.ts";
 import { type Fact, hasOutcome } from "../../../account/state.ts";
@@ -93,6 +94,30 @@ const Facts = ({ facts }: { facts: Fact[] }) => (
   </Section>
 );
 
+const Question = ({ bulletin }: { bulletin: FullBulletin }) => (
+  <div class="card padded stack">
+    {drawQuestion(bulletin, {
+      text: (text, heading) => (
+        <>
+          {heading && <h3>{heading}</h3>}
+          <Markdown text={text} />
+        </>
+      ),
+      options: (options) => (
+        <ul class="options" aria-label="Options">
+          {options.map((option) => (
+            <li key={option}>
+              <bdi>{option}</bdi> <small>{countBackers(bulletin, option)}</small>
+            </li>
+          ))}
+        </ul>
+      ),
+      // Attachments have a section of their own, which loads each text when it is opened.
+      attachments: () => null,
+    })}
+  </div>
+);
+
 function Bulletin({ live }: { live: FullBulletin }) {
   const [reread, setReread] = useState(live);
   const bulletin = reread.version > live.version ? reread : live;
@@ -116,18 +141,7 @@ function Bulletin({ live }: { live: FullBulletin }) {
       <div class="columns">
         <div>
           <Section title="Question" aside={bulletin.revision > 1 && `revision ${bulletin.revision}`}>
-            <div class="card padded stack">
-              <Markdown text={bulletin.body} />
-              {bulletin.options.length > 0 && (
-                <ul class="options" aria-label="Options">
-                  {bulletin.options.map((option) => (
-                    <li key={option}>
-                      <bdi>{option}</bdi> <small>{countBackers(bulletin, option)}</small>
-                    </li>
-                  ))}
-                </ul>
-              )}
-            </div>
+            <Question bulletin={bulletin} />
           </Section>
           {related.length > 0 && (
             <Section title="Earlier bulletins on much the same question">

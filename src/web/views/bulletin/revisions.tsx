@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
 import { useMemo, useState } from "preact/hooks";
-import { compareAttachments } from "../../../account/question.ts";
+import { compareAttachments, withoutAttachments, writePlainly } from "../../../account/question.ts";
 import type { DecisionRecord } from "../../../account/views/record.ts";
 
 type Revision = DecisionRecord["revisions"][number];
@@ -9,8 +9,8 @@ const DIFF_MS = 300;
 const CONTEXT_CHARS = 120;
 const SHORT_GAP = /^[ ,.]*(\w{1,3} )?$/;
 
-const textOf = ({ topic, body, options }: Revision): string =>
-  [topic, body, options.map((option) => `Option: ${option}`).join("\n")].filter(Boolean).join("\n\n");
+const textOf = (revision: Revision): string =>
+  [revision.topic, ...writePlainly(withoutAttachments(revision))].filter(Boolean).join("\n\n");
 
 interface Run {
   removed: string;
