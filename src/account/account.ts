@@ -6,7 +6,7 @@ import { explainOutcome } from "./explain.ts";
 import { listNextSteps, type Step } from "./next-steps.ts";
 import { listNames, plural, sentences } from "./phrases.ts";
 import { type Quote, quoteAnswers, quoteClosing, quoteConditions, type Section } from "./quotes.ts";
-import { choicesDiffer, isReview, quoteAmendments, quoteNotes } from "./review.ts";
+import { isChoiceDisputed, quoteAmendments, quoteNotes } from "./review.ts";
 import {
   describeState,
   describeTurnout,
@@ -68,9 +68,7 @@ function findPassingReservations({ responses, critiques, revision }: Detail): An
 
 /** Votes for an option that did not win or, in a split, for any. */
 function findOutvoted(detail: Detail): AnswerView[] {
-  const disputed =
-    isReview(detail) && detail.status === "open" && hasOutcome(detail) && choicesDiffer(detail);
-  if (detail.choice === null && detail.escalation?.reason !== "split" && !disputed) return [];
+  if (detail.choice === null && detail.escalation?.reason !== "split" && !isChoiceDisputed(detail)) return [];
   return listCounted(detail).filter(({ choice }) => choice !== null && choice !== detail.choice);
 }
 
@@ -97,10 +95,7 @@ function sortIntoSections(detail: Detail): Pick<Account, "outcome" | "entries"> 
       choice === null ? "The reasons for each option" : "The reasons for other options",
       findOutvoted(detail),
     ),
-    {
-      title: "What each amendment tried",
-      quotes: isReview(detail) && detail.escalation ? quoteAmendments(detail) : [],
-    },
+    { title: "What each amendment tried", quotes: quoteAmendments(detail) },
     { title: "Notes to the subscribers", quotes: quoteNotes(detail) },
   ];
   const named = (noun: string, answers: AnswerView[]): Section =>

@@ -1,18 +1,9 @@
 import type { EscalationReason, Resolution } from "../core/bulletin.ts";
+import { describeUse } from "./held-call.ts";
 import { inline, listNames, plural, sentences } from "./phrases.ts";
-import { explainEscalatedReview, explainPostersTurn, isReview } from "./review.ts";
+import { explainDispute, namePostersTask } from "./review.ts";
 import type { Detail, Summary } from "./views/schemas.ts";
 import { listCounted } from "./votes.ts";
-
-/** What has become of a held call's approval. Empty until it has one, and for any other bulletin. */
-function describeUse({ heldCall, approved }: Summary): string {
-  if (!heldCall || !approved) return "";
-  if (heldCall.usedAt)
-    return `The approval was used at ${heldCall.usedAt}, and the call cannot run on it again.`;
-  return heldCall.usableUntil
-    ? `The approval has not been used. It covers one such call, until ${heldCall.usableUntil}.`
-    : "An objection arrived before the approval was used, so the call must be asked again.";
-}
 
 const MEANINGS: Record<Resolution | EscalationReason, string> = {
   consensus: "Every voter aligned.",
@@ -37,8 +28,7 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
 /** What its resolution or escalation usually means. With the answers in hand, `explainOutcome` is more exact. */
 export function explainState(summary: Summary): string {
   const { resolution, escalation, waitingOn } = summary;
-  if (waitingOn === "poster")
-    return `Its poster has ${isReview(summary) ? "its reviewers" : "reservations"} to answer.`;
+  if (waitingOn === "poster") return `Its poster has ${namePostersTask(summary)} to answer.`;
   const word = resolution ?? escalation?.reason ?? "";
   // An imported bulletin can hold a word that is none of ours.
   return Object.hasOwn(MEANINGS, word) ? MEANINGS[word as keyof typeof MEANINGS] : "";
@@ -82,11 +72,10 @@ function describeApproval({ status, approved, choice, openConditions, verdict, r
 }
 
 function explainCause(detail: Detail): string {
-  const { resolution, escalation, waitingOn } = detail;
+  const { resolution } = detail;
   if (resolution === "majority" || resolution === "rejected") return explainVote(detail);
   if (resolution === "consensus") return explainConsensus(detail);
-  if (isReview(detail) && escalation) return explainEscalatedReview(detail, explainState(detail));
-  return isReview(detail) && waitingOn === "poster" ? explainPostersTurn(detail) : explainState(detail);
+  return explainDispute(detail, explainState(detail));
 }
 
 /** Why it closed or waits, and whether anyone may go ahead. */

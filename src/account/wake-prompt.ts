@@ -1,9 +1,9 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { fence, fenceQuestion, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
-import { inline, paragraphs, sentences } from "./phrases.ts";
+import { inline, paragraphs } from "./phrases.ts";
 import { quoteAnswers, quoteClosing } from "./quotes.ts";
-import { findTextRevision, isReview, quoteNotes } from "./review.ts";
+import { describeReviewersTask, findTextRevision, isContested, quoteNotes } from "./review.ts";
 import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "./state.ts";
 import type { AnswerView, AttachmentView, Detail } from "./views/schemas.ts";
 
@@ -63,7 +63,7 @@ function questionPart({ detail, attachments = [] }: WakeFacts): string {
 
 function amendmentPart({ detail, amendment }: WakeFacts): string | null {
   // A contest changes no text, and its critics have answered the amended one.
-  if (!amendment || (isReview(detail) && detail.round === "critique")) return null;
+  if (!amendment || isContested(detail)) return null;
   const heading = `It was amended, so earlier answers no longer count. What changed from revision ${detail.revision - 1}:`;
   return paragraphs(
     fenceText(detail.id, CHANGE_ROOM, heading, amendment.changes),
@@ -101,7 +101,7 @@ function notesPart({ detail }: WakeFacts): string | false {
 
 function answersPart({ detail, agentId }: WakeFacts): string {
   const critique = detail.round === "critique";
-  const contested = critique && isReview(detail);
+  const contested = isContested(detail);
   const dissents = ({ position, reservations }: AnswerView): boolean =>
     position === "oppose" || position === "partial" || Boolean(reservations);
   // A review has a discussion for each text, and only the latest is being contested.
@@ -138,26 +138,9 @@ const CRITIQUE_TASK =
   "your mind. If all agree, look for what all have assumed. Move for a fact or an argument, never for a head " +
   "count. The position that you give now is the one that counts.";
 
-const REVIEW_TASK =
-  "If every voter aligns now, it passes with no further round. If something must change, say what would meet your point.";
-
-const CONTEST_TASK =
-  "Weigh the note against the responses, and answer any question in it. Move for a fact or an argument, never " +
-  "for a head count. The position that you give now is the one that counts, and an objection goes to a human.";
-
-function describeTask({ detail, agentId }: WakeFacts): string {
-  const critique = detail.round === "critique";
-  if (!isReview(detail)) return critique ? CRITIQUE_TASK : DISCUSSION_TASK;
-  const own = detail.standing.find((answer) => answer.agentId === agentId);
-  return sentences(
-    own &&
-      `Your own ${own.position === "oppose" ? "objection" : "reservation"} stands. Say first whether the ` +
-        `${critique ? "note" : "new text"} meets your point. If it does, and you see no other fault, align. ` +
-        "If not, say what is still missing.",
-    own && !detail.heldCall && "Abstaining does not withdraw it.",
-    critique ? CONTEST_TASK : `${DISCUSSION_TASK} ${REVIEW_TASK}`,
-  );
-}
+const describeTask = ({ detail, agentId }: WakeFacts): string =>
+  describeReviewersTask(detail, agentId, DISCUSSION_TASK) ??
+  (detail.round === "critique" ? CRITIQUE_TASK : DISCUSSION_TASK);
 
 function howToAnswer(detail: Detail): string {
   const call = `${answerTool(detail)} with bulletinId ${inline(detail.id)}, revision ${detail.revision}`;
@@ -172,7 +155,7 @@ function howToAnswer(detail: Detail): string {
     `- ${positions[0]}`,
     "- partial: the same, but only if something changes; put that in `reservations`",
     `- ${positions[1]}`,
-    ...(detail.heldCall ? [] : ["- abstain: not your field"]),
+    ...(protocolOf(detail).needsEveryVote ? [] : ["- abstain: not your field"]),
     "A plain reply is not recorded.",
   ].join("\n");
 }

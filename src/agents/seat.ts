@@ -3,6 +3,7 @@ import type { Board } from "../board/board.ts";
 import { messageOf } from "../common/errors.ts";
 import type { Seat } from "../config/outside-agents.ts";
 import type { Env } from "../config/settings.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import { type Wake, WakeFailure, type WakeReport } from "../delivery/waker.ts";
 import type { Visit } from "./carry-notices.ts";
 import { consult } from "./consult.ts";
@@ -31,7 +32,9 @@ export async function wakeSeat(
   const { agentId, bulletin, cwd, timeLeftMs } = wake;
   const isOwed = bulletin.waitingOn !== "nobody";
   const prompt = `${appendNotices(wake.prompt, notices)}\n\n${explainAnswer(wake)}\n`;
-  const schema = isOwed ? makeAnswerSchema(bulletin.options.length > 0, !bulletin.heldCall) : null;
+  const schema = isOwed
+    ? makeAnswerSchema(bulletin.options.length > 0, !protocolOf(bulletin).needsEveryVote)
+    : null;
   const question = { agentId, prompt, schema, cwd, timeLeftMs, signal };
   const { text, failure, secrets, report } = await consult(board.settings(), seat, env, question);
   const output = { text, errors: "", cut: false, failure: null, secrets, keys: secrets };

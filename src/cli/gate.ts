@@ -3,6 +3,7 @@ import { gist } from "../account/quotes.ts";
 import { duration, millisecondsOf } from "../board/arguments/fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { resolveHome } from "../config/home.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import { awaitOutcome, type Waiting } from "../gate/await-outcome.ts";
 import { judgeOutcome, type Uncounted } from "../gate/judge-outcome.ts";
 import { isAmendedAway, type Terms } from "../gate/terms.ts";
@@ -70,7 +71,7 @@ async function report(session: Session, bulletinId: string, terms: Terms): Promi
     );
   }
   for (const each of uncounted) session.note(warnOfUncounted(bulletin.id, each));
-  if (!session.remote && bulletin.protocol === "review" && bulletin.waitingOn === "poster") {
+  if (!session.remote && protocolOf(bulletin).poster.isWoken && bulletin.waitingOn === "poster") {
     const { createdBy, id } = bulletin;
     const kind = session.board.settings().agents.get(createdBy)?.kind;
     if (kind === "command" || kind === "webhook")

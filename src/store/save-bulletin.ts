@@ -8,6 +8,7 @@ import {
   type Vote,
 } from "../core/bulletin.ts";
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
+import { protocolOf } from "../core/protocols/index.ts";
 import { pendingOf } from "../core/tally.ts";
 import { textKey } from "../core/text-key.ts";
 import { encodeActor } from "./actors.ts";
@@ -42,7 +43,9 @@ async function insertRevision(
 ): Promise<void> {
   const row = { bulletin_seq: seq, revision: revisionOf(bulletin), created_at: atMs, ...text };
   // A held call is the same by its exact arguments, whatever its text shows, and no post by hand can share its key.
-  const key = bulletin.heldCall?.key ?? textKey(text, optionsOf(bulletin), listAttached(bulletin));
+  const key =
+    protocolOf(bulletin).questionKey?.(bulletin) ??
+    textKey(text, optionsOf(bulletin), listAttached(bulletin));
   await tx.db
     .insertInto("revisions")
     .values({ ...row, text_key: key })

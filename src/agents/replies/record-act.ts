@@ -2,6 +2,7 @@ import type { Board } from "../../board/board.ts";
 import { call } from "../../board/call.ts";
 import { isRecord } from "../../config/read-file.ts";
 import { redact } from "../../config/redact.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import type { Tell } from "../../delivery/waker.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import type { Output } from "../../config/agent-kinds/kind.ts";
@@ -9,9 +10,10 @@ import { readAct } from "./read-act.ts";
 import { gatherShown, unreadable } from "./record-answer.ts";
 
 /** It holds no example, since JSON that repeats the prompt is never taken. */
-export function explainHowToAct({ heldCall }: Detail): string {
-  const acts = heldCall ? "contest or withdraw" : "amend, contest, accept or withdraw";
-  const more = heldCall
+export function explainHowToAct(detail: Detail): string {
+  const { fixedText } = protocolOf(detail).poster;
+  const acts = fixedText ? "contest or withdraw" : "amend, contest, accept or withdraw";
+  const more = fixedText
     ? "To move on, give nothing."
     : 'To amend, add "body" with the whole new text, and "topic" or "options" if they change.';
   return (

@@ -4,6 +4,7 @@ import { type Bulletin, revisionOf, sameActor } from "../../core/bulletin.ts";
 import { type Effect, effectsOf } from "../../core/effects.ts";
 import { type BulletinEvent, recordOf } from "../../core/events.ts";
 import { evolveAll } from "../../core/evolve.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import { silentOf } from "../../core/tally.ts";
 import { indexChange } from "../../search/indexer.ts";
 import { deferTellsToHook } from "../../store/held-calls.ts";
@@ -84,7 +85,8 @@ function messagesFor(stored: Stored, effect: Effect, cause: Cause): NewDelivery[
     const poster = settings.agents.get(bulletin.poster.id);
     if (conversation === null && poster && !isMeantToWake(poster)) return [];
     // An assistant learns of its held call by repeating it. A row to tell it would wait for ever, or wake a seat of that name.
-    if (conversation === null && bulletin.heldCall && !hasProgram(bulletin, settings)) return [];
+    if (conversation === null && protocolOf(bulletin).poster.toldByHook && !hasProgram(bulletin, settings))
+      return [];
     // A seat remembers nothing of having posted, so waking it for its move would be a call paid for nothing.
     const canMove = !hasWaker(poster) || hasProgram(bulletin, settings);
     if (effect.reason === "poster_asked" && isPostersTurn(bulletin) && canMove) return [orderMove(stored)];
@@ -138,7 +140,7 @@ export async function announce(
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
   ]);
-  if (after.bulletin.heldCall) await deferTellsToHook(tx, after);
+  if (protocolOf(after.bulletin).poster.toldByHook) await deferTellsToHook(tx, after);
   await indexChange(tx, after.seq, events);
   await appendChange(tx, { seq: after.seq, atMs: tx.nowMs, actor, events: events.map(recordOf) });
   if (before?.waitingOn === "operator" || before?.waitingOn === "poster")

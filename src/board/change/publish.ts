@@ -5,7 +5,7 @@ import { DEFAULT_BOARD } from "../../config/settings.ts";
 import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
-import { DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
+import { DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
 import { labelAttachment } from "../../core/text-key.ts";
 import { type Boards, findByIds, findOpenByPostKey, findPostTimes } from "../../store/find-bulletins.ts";
 import { loadBulletins, loadReadable, type Stored } from "../../store/load-bulletins.ts";
@@ -159,7 +159,7 @@ export async function publish(
     bulletin: posted.bulletin,
     text: posted.text,
     // Otherwise a post by hand with the same text would be taken for a repeat of a held call.
-    postKey: post.heldCall ? null : postKeyOf(post),
+    postKey: protocolOf(post).questionKey ? null : postKeyOf(post),
     conversation: context.caller.conversation ?? null,
     relatedIds,
     imported: null,

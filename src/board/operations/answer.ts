@@ -1,4 +1,5 @@
 import { answerNoun, answerTool, describeState } from "../../account/state.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import { act } from "../change/act.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import type { ArgumentsOf } from "../arguments/arguments.ts";
@@ -32,12 +33,11 @@ async function whatFollows(tx: Tx, { board, caller, settings }: Context, summary
     : `${state} Nothing can wake you for ${owed}: read it with bulletin_list, then call ${answerTool(summary)}.`;
 }
 
-/** Otherwise the agent whose call is held could approve it in its reviewers' names. */
-function checkReviewer({ caller }: Context, { id, heldCall }: Bulletin): void {
-  if (!heldCall || !caller.selfNamed) return;
+function checkReviewer({ caller }: Context, bulletin: Bulletin): void {
+  if (!protocolOf(bulletin).needsProvenNames || !caller.selfNamed) return;
   throw new BulletinError(
     "forbidden",
-    `${id} is a held call, which cannot be answered from an agent's shell. A reviewer answers with its own ` +
+    `${bulletin.id} is a held call, which cannot be answered from an agent's shell. A reviewer answers with its own ` +
       "bulletin_respond or bulletin_critique tool. If the call is yours, wait for the outcome.",
   );
 }
