@@ -12,13 +12,13 @@ export const REMINDER_ROOM = 300;
 
 /** What is before one agent. */
 export interface Agenda {
-  /** It owes these an answer. */
+  /** The bulletins that the agent owes an answer. */
   owed: Detail[];
-  /** It posted these, and they wait on it. */
+  /** The agent's own bulletins that wait on it. */
   toMove: Detail[];
-  /** It posted these, and they have open conditions. */
+  /** The agent's own bulletins that have open conditions. */
   conditional: Detail[];
-  /** What it has not seen: `fyi` bulletins, and news of those that it objected to. */
+  /** What the agent has not seen: `fyi` bulletins, and news of those that it objected to. */
   notices: Detail[];
   /** Whether any list was cut at the limit. */
   more: boolean;

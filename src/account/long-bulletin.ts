@@ -139,7 +139,7 @@ function splitIntoParts(quotations: Quotation[]): string[] {
   return [...parts, part];
 }
 
-/** It names what has been read, so that a change to that is noticed and nothing is skipped. */
+/** A cursor names what has been read, so that a change to that is caught and nothing is skipped. */
 const cursorAfter = (read: string[]): string => `part${read.length + 1}-${digestOf(read).slice(0, 8)}`;
 
 /** One part of a bulletin that is too long for one result: the first, or the one that `cursor` names. */

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { lacksWorker } from "../account/views/unheard.ts";
+import { readSilences } from "../account/views/unheard.ts";
 import { requireBulletin } from "../board/access/visibility.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import type { ErrorCode } from "../common/error-codes.ts";
 import { BulletinError } from "../common/errors.ts";
+import { loadBulletin } from "../store/load-bulletins.ts";
 import { loadOrigin } from "../store/origins.ts";
 import type { Client } from "./client.ts";
 import { addSeats, listOwnAgents } from "./own-seats.ts";
@@ -70,9 +71,13 @@ async function startPanel(
 ) {
   if (client.remote) return undefined;
   const { caller, io, note } = client;
-  const origin = await client.board.store.read(async (tx) =>
-    loadOrigin(tx, await requireBulletin(tx, id, null)),
-  );
+  const { origin, silences } = await client.board.store.read(async (tx) => {
+    const seq = await requireBulletin(tx, id, null);
+    return {
+      origin: await loadOrigin(tx, seq),
+      silences: (await readSilences(tx, await loadBulletin(tx, seq))) ?? [],
+    };
+  });
   const board = addSeats(client.board, origin?.seats ?? [], io.env);
   const reached = await listOwnAgents(board, io.env);
   if (pending.some((agentId) => !reached.includes(agentId))) await onUnreached();
@@ -81,7 +86,10 @@ async function startPanel(
   // A failure quotes what its agent printed, which can be a sealed answer.
   const warn = caller.actor.kind === "operator" ? note : () => undefined;
   return {
-    reached,
+    /** The subscribers whom no worker could wake until now. */
+    takenOn: silences
+      .filter(({ agentId, reason }) => reason === "no_worker" && reached.includes(agentId))
+      .map(({ agentId }) => agentId),
     finish: await runPanel({
       board,
       env: io.env,
@@ -121,7 +129,7 @@ export async function awaitOutcome(client: Client, bulletin: FullBulletin, waiti
   const panel = isPending(bulletin, forMs) ? await startPanel(client, bulletin, waiting) : undefined;
   // The bulletin was read before the panel started, when nothing could wake these.
   const unheard = bulletin.unheard.map((each) =>
-    lacksWorker(each) && panel?.reached.includes(each.agentId) ? { ...each, cause: "queued" as const } : each,
+    panel?.takenOn.includes(each.agentId) ? { ...each, cause: "queued" as const } : each,
   );
   try {
     await follow(client, { ...bulletin, unheard }, endsAt, waiting);

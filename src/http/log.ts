@@ -11,7 +11,7 @@ export const jsonLog =
   (level, message, facts) =>
     write(JSON.stringify({ time: new Date().toISOString(), level, message, ...facts }));
 
-/** It logs the route, not the URL, so nothing that a caller typed reaches the log. */
+/** The log has the route, not the URL, so nothing that a caller typed reaches the log. */
 export const logRequests =
   (log: Log): MiddlewareHandler<{ Variables: { grant?: Grant } }> =>
   async (c, next) => {

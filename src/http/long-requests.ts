@@ -16,7 +16,7 @@ export interface LongRequests {
   endAll(): void;
 }
 
-// Not AbortSignal.any: on Node 20 it leaks a record for each request on the signal that outlives them.
+// This avoids AbortSignal.any: on Node 20 it leaks a record for each request on the signal that outlives them.
 export function trackLongRequests(): LongRequests {
   const byToken = new Map<string, Set<() => void>>();
   let ended = false;

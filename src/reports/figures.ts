@@ -6,7 +6,7 @@ import { isTime, parseColumn } from "../store/shapes.ts";
 import { type AgentFigures, isAgentFigures, measureAgents } from "./agent-figures.ts";
 import { listNamedVotes } from "./counters.ts";
 
-/** It closed without ever escalating, and no operator acted on it between the post and the close. */
+/** Whether the bulletin closed without ever escalating, and no operator acted on it between the post and the close. */
 export function endedWithNoHuman({ closure }: Bulletin, changes: Change[]): boolean {
   // An imported ruling has no history.
   if (!closure || closure.resolution === "manual") return false;
@@ -17,7 +17,7 @@ export function endedWithNoHuman({ closure }: Bulletin, changes: Change[]): bool
   );
 }
 
-/** Its text was amended after an objection or a reservation. A sealed one is left out, or the count would reveal it. */
+/** Whether the text was amended after an objection or a reservation. A sealed one is left out, or the count would reveal it. */
 function wasChangedByObjection(bulletin: Bulletin): boolean {
   const amendedTo = textRevision(bulletin);
   return bulletin.votes.some(

@@ -116,6 +116,6 @@ export async function findFailedRounds({ db }: Tx, seq?: number): Promise<number
           select 1 from outbox as own
           where own.bulletin_seq = subscribers.bulletin_seq and own.kind = 'wake' and own.recipient = agent_id
             and own.state = 'dead' and own.fault in ('error', 'unreadable')))`.execute(db);
-  // Not in the query, where `distinct` would draw the planner away from the index of dead letters.
+  // Repeats are dropped here, since `distinct` in the query would draw the planner away from the index of dead letters.
   return [...new Set(rows.map((row) => row.seq))];
 }

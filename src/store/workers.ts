@@ -17,7 +17,7 @@ export interface Reach {
   busy: string[];
   /** Only for this bulletin. */
   bulletinSeq?: number | undefined;
-  /** Not for a bulletin that is about a repository on any other machine. */
+  /** The worker's machine. It takes no bulletin that is about a repository on another. */
   host?: string | undefined;
 }
 

@@ -9,7 +9,7 @@ export type Typed = Record<string, string[] | undefined>;
 
 export interface Draft {
   typed: Typed;
-  /** It was begun before this form opened. */
+  /** Whether the draft was begun before this form opened. */
   restored: boolean;
   /** The browser would not store the last change, so only this page holds it. */
   unsaved: boolean;

@@ -3,7 +3,7 @@ import type { Result } from "../board/operation.ts";
 import { type Api, pause, request } from "./api.ts";
 import { discardDrafts } from "./drafts.ts";
 
-// Not a cookie: a cookie goes to every port of a host, and with requests that other sites start.
+// The token is kept out of cookies, which go to every port of a host, and with requests that other sites start.
 const TOKEN_KEY = "bulletin-token";
 /** Tokens that a later sign-in took the place of. They still work, so signing out must revoke them too. */
 const REPLACED_KEY = "bulletin-replaced-tokens";

@@ -44,7 +44,7 @@ export function describeChanges(bulletin: Bulletin, texts: StoredRevision[], rev
   return [...attached, changesBetween(before, after)].filter(Boolean).join("\n");
 }
 
-/** It leaves out a revision that only put the same text again. */
+/** The list leaves out a revision that only put the same text again. */
 export function listAmendments(bulletin: Bulletin, texts: StoredRevision[]): AmendmentView[] {
   // Comparing long texts is too slow for every read, and only an escalation quotes the result.
   const compared = bulletin.escalation !== null && protocolOf(bulletin).poster.answersObjections;

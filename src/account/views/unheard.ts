@@ -25,8 +25,6 @@ const WORDING: Record<SilenceReason, [UnheardView["cause"], string]> = {
   cut_short: ["failing", "Its wake was cut short when its worker stopped."],
 };
 
-export const lacksWorker = ({ why }: UnheardView): boolean => why === WORDING.no_worker[1];
-
 const HAS_DETAIL = new Set<SilenceReason>(["error", "unreadable", "repeating", "undeliverable"]);
 
 /** Why subscribers are silent now, while a bulletin waits on them. After that, the bulletin itself holds why. */

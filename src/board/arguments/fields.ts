@@ -18,7 +18,7 @@ export interface Display {
   input: "switch" | "word" | "duration" | "line" | "text" | "document" | "names" | "items" | "files" | "none";
   /** Default: the argument's name, with dashes. */
   flag?: string;
-  /** It follows the command's name, with no flag. */
+  /** The value follows the command's name, with no flag. */
   positional?: true;
   /** Stands for the value in a usage line. */
   placeholder?: string;
@@ -52,7 +52,7 @@ export const shown = <Each extends Field<unknown>>(field: Each, display: Partial
   ...field,
   ...display,
 });
-/** It gets no flag. */
+/** An argument that only programs send, which gets no flag. */
 export const forPrograms = <Each extends Field<unknown>>(field: Each): Each =>
   shown(field, { input: "none" });
 

@@ -15,7 +15,7 @@ import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { isWakeRunning } from "../../store/outbox/running.ts";
 
-/** Under the minute that MCP clients allow a call by default. */
+/** The default wait is under the minute that MCP clients allow a call by default. */
 const DEFAULT_MS = 50_000;
 const MAX_MS = 10 * MINUTE_MS;
 const PAGE = 10;

@@ -2,11 +2,11 @@
 export type Failure =
   /** Nothing is wrong: the platform's pace allows no more for now. */
   | { kind: "wait"; afterMs: number }
-  /** It may work later, and it may have worked already. */
+  /** The call may work later, and it may have worked already. */
   | { kind: "retry"; cause: string; timedOut?: boolean }
   /** The thread or message was deleted or can no longer be written to. */
   | { kind: "gone"; cause: string }
-  /** It cannot work until someone acts. `channel` stands for whichever setting named the channel. */
+  /** The call cannot work until someone acts. `channel` stands for whichever setting named the channel. */
   | { kind: "permanent"; cause: string; setting: FaultySetting; remedy: string; aboutText?: true };
 
 export type FaultySetting = "botToken" | "apiBaseUrl" | "platform" | "accountId" | "channel";
@@ -14,7 +14,7 @@ export type FaultySetting = "botToken" | "apiBaseUrl" | "platform" | "accountId"
 export class ChatError extends Error {
   readonly failure: Failure;
 
-  // It takes no `cause`: the libraries' errors hold the token, in a URL or a header.
+  // A ChatError takes no `cause`: the libraries' errors hold the token, in a URL or a header.
   constructor(failure: Failure) {
     super(failure.kind === "wait" ? `Rate limited for ${failure.afterMs} ms` : failure.cause);
     this.name = "ChatError";

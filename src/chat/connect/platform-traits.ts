@@ -6,7 +6,7 @@ export interface Traits extends HostStyle {
   userId: RegExp;
   /** Whether the host writes its channels as `channel:<id>`. */
   prefixesChannels?: true;
-  /** It has no bot API, and so no file in `platforms/`. */
+  /** The platform has no bot API, and so no file in `platforms/`. */
   hostOnly?: true;
 }
 

@@ -29,7 +29,7 @@ const DEFAULT_LIMIT = 2000;
 const LONGEST_LIMIT = 4000;
 /** A send that timed out may have arrived, so it is not repeated without end. */
 const MOST_TIMEOUTS = 3;
-/** Not Markdown's `>`: the host marks only a quote's first line on Signal and WhatsApp, and none on iMessage. */
+/** Markdown's `>` will not do: the host marks only a quote's first line on Signal and WhatsApp, and none on iMessage. */
 const QUOTE_BAR = "│ ";
 
 /** The start of whatever the host would act on. Only a zero-width space after it survives the host's unescaping. */

@@ -108,7 +108,7 @@ function staleSentence(detail: Detail): string {
   return due === null ? "" : `Left alone, it closes as stale on ${formatTime(due)}.`;
 }
 
-/** It shows the bulletin as it stands now, so that the commands fit the text above them. */
+/** An alert shows the bulletin as it stands now, so that the commands fit the text above them. */
 export function alertMessage(alert: Alert, detail: Detail, operators: string[]): Message {
   const account = withLateObjection(
     giveAccount(detail),

@@ -36,7 +36,7 @@ export function stateLine(summary: Summary): string {
   return `${stateIcon(summary)} ${capitalize(labelState(summary).label)}${due ? `, until ${formatTime(due)}` : ""}`;
 }
 
-/** A thread's first message. It holds no long text, so the channel reads as a list of bulletins. */
+/** A thread's first message. It has no long text, so the channel reads as a list of bulletins. */
 export function cardMessage(summary: Summary): Message {
   const { pending } = summary;
   return {

@@ -70,9 +70,9 @@ export async function registerWithDiscord(buttons: Button[]): Promise<void> {
     kind: "button",
     label,
     callbackData: data,
-    // Otherwise a tap that nothing handles becomes a message to an agent.
+    // Without this kind, a tap that nothing handles becomes a message to an agent.
     callbackDataKind: "callback",
-    // Otherwise a stranger's tap would use it up.
+    // A stranger's tap must not use the button up.
     reusable: true,
   }));
   await registerBuiltDiscordComponentMessage({ buildResult: { entries, modals: [] }, ttlMs: DAY_MS });

@@ -52,7 +52,7 @@ async function begin(session: Session, mode: Mode, schema: string, clock?: Clock
       if (!session.changed) tx.nowMs = nowMs;
     },
     async hasTable(name) {
-      // Not to_regclass, whose cache can miss a table that was made while a lock was awaited.
+      // The query avoids to_regclass, whose cache can miss a table that was made while a lock was awaited.
       const query = sql`select 1 from pg_tables where schemaname = ${schema} and tablename = ${name}`;
       return (await query.execute(session.db)).rows.length > 0;
     },

@@ -78,7 +78,7 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
     if (result.status === "error" && result.code === "unreachable") return `${result.message} ${REPLY_LOST}`;
     const listing = await api.call("list", { bulletinId });
     const fresh = listing.status === "ok" ? fullOf(listing) : undefined;
-    // Before the form closes, or a quick second act would be refused for not having seen the first.
+    // Show the new state before the form closes, or a quick second act would be refused for not having seen the first.
     if (fresh) reread(fresh);
     if (result.status === "ok") {
       if (!result.changed) return result.done;

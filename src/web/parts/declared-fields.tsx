@@ -45,7 +45,7 @@ function FilePicker({ name }: { name: string }) {
     input.setCustomValidity("The files are still being read.");
     try {
       const attachments = await Promise.all([...(files ?? [])].map(readFile));
-      // Before they are kept, since local storage is small.
+      // Check the size before the draft keeps the files, since local storage is small.
       checkAttachedSize(attachments, "Choose fewer files.");
       keep(attachments.length > 0 ? JSON.stringify(attachments) : "");
       input.setCustomValidity("");

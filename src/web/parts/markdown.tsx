@@ -76,7 +76,7 @@ function elementOf(token: MarkedToken, before?: Token, after?: Token): Component
       return null;
     case "paragraph":
       return <p>{elementsOf(token.tokens)}</p>;
-    // Not a real heading, which could pass for one of the page's own.
+    // A heading is not drawn as a real one, which could pass for one of the page's own.
     case "heading":
       return (
         <p>

@@ -21,7 +21,7 @@ type Params = Record<string, string | undefined>;
 const hrefWith = (params: Params, change: Params): string =>
   hrefOf("board", { ...params, cursor: undefined, earlier: undefined, ...change });
 
-// Not a form: the Control UI's sandbox allows none.
+// The search box is not a form, since the Control UI's sandbox allows none.
 function Search({ query }: { query: string }) {
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);

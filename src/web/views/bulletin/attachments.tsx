@@ -47,7 +47,7 @@ const TAGS = { added: "ins", removed: "del", heading: "strong", hunk: "small", s
 function Text({ name, text }: { name: string; text: string }) {
   const runs = useMemo(() => splitDiff(text), [text]);
   return (
-    // It scrolls, so a keyboard must be able to reach it.
+    // The text scrolls, so a keyboard must be able to reach it.
     <pre class="attached" role="group" aria-label={name} tabIndex={0}>
       {runs.map((run, index) => {
         const Tag = TAGS[run.kind];

@@ -100,7 +100,7 @@ function Charts({
 export function InsightsView({ params, boards }: { params: Record<string, string>; boards: string[] }) {
   const { board } = params;
   const length = PERIODS.find((days) => String(days) === params.days) ?? 30;
-  // Not live: it reads every bulletin of the period.
+  // This query is not live, since it reads every bulletin of the period.
   const query = useQuery("stats", { since: `${length}d`, board }, { live: false });
   return (
     <>
