@@ -1,15 +1,20 @@
 import { paragraphs } from "../account/phrases.ts";
 import { messageOf } from "../common/errors.ts";
-import { redact } from "../config/redact.ts";
 import type { Seat } from "../config/outside-agents.ts";
+import { redact } from "../config/redact.ts";
 import { seatingOf } from "../config/seats.ts";
 import type { Env, Settings } from "../config/settings.ts";
 import { MINUTE_MS } from "../core/policy.ts";
-import { type AnswerSchema, type Consultation, makeAnswerSchema, type Reply } from "./consultation.ts";
+import {
+  type AnswerSchema,
+  type Consultation,
+  makeAnswerSchema,
+  measureUsage,
+  type Reply,
+} from "./consultation.ts";
 import { inheritForAssistant, listSecrets } from "./environment.ts";
 import { readAnswer } from "./replies/read-answer.ts";
 import { limitRunMs } from "./run-command.ts";
-import { measureUsage } from "./usage.ts";
 
 const TRIAL_LIMIT_MS = 2 * MINUTE_MS;
 

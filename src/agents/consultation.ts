@@ -1,5 +1,7 @@
+import type { Seat } from "../config/outside-agents.ts";
+import { seatingOf } from "../config/seats.ts";
 import { POSITIONS } from "../core/bulletin.ts";
-import type { FailureFacts } from "../delivery/waker.ts";
+import type { FailureFacts, WakeReport } from "../delivery/waker.ts";
 
 /** One question to a model or an assistant. */
 export interface Consultation {
@@ -14,7 +16,7 @@ export interface Consultation {
   mask(text: string): string;
 }
 
-export interface Tokens {
+interface Tokens {
   /** All that was sent, the cached included. */
   input: number;
   /** All that was written, reasoning included. */
@@ -60,3 +62,60 @@ export function makeAnswerSchema(hasOptions: boolean, offersAbstain = true) {
 }
 
 export type AnswerSchema = ReturnType<typeof makeAnswerSchema>;
+
+/** What the same model costs on anyone else's server is not known. */
+const LISTED = ["openai", "anthropic", "google", "openrouter"];
+const REPORT_THEIR_COST = ["openrouter", "claude", "opencode"];
+
+async function lookUpCost(providerId: string, model: string, tokens: Tokens): Promise<number | null> {
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  const usage = {
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cache_read_tokens: tokens.cacheRead ?? 0,
+    cache_write_tokens: tokens.cacheWrite ?? 0,
+  };
+  try {
+    return calcPrice(usage, model, { providerId })?.total_price ?? null;
+  } catch {
+    // The library refuses counts that do not add up, which must not cost the seat its answer.
+    return null;
+  }
+}
+
+/** The model and usage of one reply. A seat's own `price` comes first, since only its owner knows the contract. */
+export async function measureUsage(
+  seat: Seat,
+  reply: Reply,
+): Promise<Required<Pick<WakeReport, "model" | "usage">>> {
+  const { service, provider } = seatingOf(seat).identify(seat);
+  const name = reply.model || seat.model;
+  // Some servers fill in zeros when they do not count.
+  const tokens = reply.tokens && reply.tokens.input + reply.tokens.output > 0 ? reply.tokens : null;
+
+  async function findCost(): Promise<number | null> {
+    if (tokens && seat.price)
+      return (tokens.input * seat.price.input + tokens.output * seat.price.output) / 1e6;
+    if (reply.cost !== undefined) return reply.cost;
+    return tokens && name && provider && LISTED.includes(provider)
+      ? lookUpCost(provider, name, tokens)
+      : null;
+  }
+  return {
+    model: name ? [provider, name].filter(Boolean).join("/") : service,
+    usage: {
+      inputTokens: tokens && Math.round(tokens.input),
+      outputTokens: tokens && Math.round(tokens.output),
+      cost: await findCost(),
+    },
+  };
+}
+
+/** Whether a reply of this seat can be expected to have a cost. */
+export async function canKnowCost(seat: Seat): Promise<boolean> {
+  const { service } = seatingOf(seat).identify(seat);
+  // Gemini's command names the model that it chose. Codex does not.
+  if (REPORT_THEIR_COST.includes(service) || (service === "gemini" && !seat.model)) return true;
+  const { usage } = await measureUsage(seat, { text: "", failure: null, tokens: { input: 1, output: 1 } });
+  return usage.cost !== null;
+}

@@ -1,7 +1,7 @@
 import type { Board } from "../board/board.ts";
 import type { AgentKind } from "../config/agent-kinds/kind.ts";
 import { AGENT_KINDS, isSeat, kindOf, type OutsideAgent } from "../config/outside-agents.ts";
-import { findMissingNeed } from "../config/seat-needs.ts";
+import { findMissingNeed } from "../config/agent-needs.ts";
 import type { Env } from "../config/settings.ts";
 import type { Waker, WakeReport } from "../delivery/waker.ts";
 import { createNoticeCarrier, type Visit } from "./carry-notices.ts";

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { loadSettings } from "../config/load.ts";
-import { listAvailable } from "../config/seat-needs.ts";
+import { listAvailable } from "../config/agent-needs.ts";
 import { findBaseUrl } from "../config/agent-kinds/model.ts";
 import { readSeatWord } from "../config/seats.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";

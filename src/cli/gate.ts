@@ -3,6 +3,7 @@ import { gist } from "../account/quotes.ts";
 import { duration, millisecondsOf } from "../board/arguments/fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { resolveHome } from "../config/home.ts";
+import { actsAsPoster } from "../config/outside-agents.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { awaitOutcome, type Waiting } from "../gate/await-outcome.ts";
 import { judgeOutcome, type Uncounted } from "../gate/judge-outcome.ts";
@@ -73,9 +74,11 @@ async function report(session: Session, bulletinId: string, terms: Terms): Promi
   for (const each of uncounted) session.note(warnOfUncounted(bulletin.id, each));
   if (!session.remote && protocolOf(bulletin).poster.isWoken && bulletin.waitingOn === "poster") {
     const { createdBy, id } = bulletin;
-    const kind = session.board.settings().agents.get(createdBy)?.kind;
-    if (kind === "command" || kind === "webhook")
-      session.note(`To wait while the ${kind} of ${createdBy} takes its turn: bulletin wait ${id} --for 30m`);
+    const poster = session.board.settings().agents.get(createdBy);
+    if (poster && actsAsPoster(poster))
+      session.note(
+        `To wait while the ${poster.kind} of ${createdBy} takes its turn: bulletin wait ${id} --for 30m`,
+      );
   }
   if (mismatch) session.note(mismatch.message);
   return EXIT_CODES[verdict];

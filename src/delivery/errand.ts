@@ -2,12 +2,16 @@ import type { Policy } from "../core/policy.ts";
 import { optionsOf } from "../core/bulletin.ts";
 import { loadAttachedTexts } from "../store/attachments.ts";
 import { loadBulletin, loadRevisions } from "../store/load-bulletins.ts";
+import type { Payloads } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import type { Report } from "./courier.ts";
 import type { FailureFacts, Waker, WakeReport } from "./waker.ts";
 
+/** Whom a wake row is for, and at which stage of which bulletin. */
+export type Owed = Payloads["wake"] & { seq: number; agentId: string };
+
 /** How one wake ended. `thrown` is the reason, if it failed. */
-export interface Ending extends FailureFacts {
+export interface WakeEnd extends FailureFacts {
   thrown?: string;
 }
 
@@ -18,7 +22,7 @@ export interface Errand {
   keepsFault: boolean;
   run(waker: Waker, wakeId: number, signal: AbortSignal): Promise<WakeReport | void>;
   /** Puts the wake on the bill, and gives the reason to wake the agent again, if there is one. */
-  settle(tx: Tx, wakeId: number, ending: Ending): Promise<string | null>;
+  settle(tx: Tx, wakeId: number, ending: WakeEnd): Promise<string | null>;
   /** What operators are told once `maxWakes` are spent. */
   explainExhausted(failure: string): string;
   /** What operators are told of a failure that a person must mend. */

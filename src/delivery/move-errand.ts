@@ -9,8 +9,7 @@ import type { Tx } from "../store/store.ts";
 import { loadWakes, recordWakeEnd } from "../store/wakes.ts";
 import { writeToPoster } from "../account/outcome.ts";
 import { readDetail } from "../account/views/detail.ts";
-import { type Ending, type Prepared, readWordings } from "./errand.ts";
-import type { Owed } from "./prepare-wake.ts";
+import { type WakeEnd, type Prepared, readWordings, type Owed } from "./errand.ts";
 import { readSpending } from "./wake-budget.ts";
 import type { Tell } from "./waker.ts";
 
@@ -22,7 +21,7 @@ async function settleMove(
   wakeId: number,
   seq: number,
   key: string,
-  ending: Ending,
+  ending: WakeEnd,
 ): Promise<string | null> {
   const stored = await loadBulletin(tx, seq);
   // If the poster has acted with its tools, nothing that it printed counts against it.

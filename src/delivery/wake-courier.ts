@@ -11,9 +11,8 @@ import { saveFault, saveProgress } from "../store/outbox/finish.ts";
 import { cancelWake, PAUSED_MARK, recordWakeStart } from "../store/wakes.ts";
 import { prepareAnswer } from "./answer-errand.ts";
 import type { Courier, Report } from "./courier.ts";
-import type { Ending } from "./errand.ts";
+import type { WakeEnd, Owed } from "./errand.ts";
 import { prepareMove } from "./move-errand.ts";
-import type { Owed } from "./prepare-wake.ts";
 import { tellCourier } from "./tell-courier.ts";
 import { hasWakeBudget, isKeptBackByCap, noteSpentCost, readSpending } from "./wake-budget.ts";
 import { WakeFailure, type Waker } from "./waker.ts";
@@ -21,7 +20,7 @@ import { WakeFailure, type Waker } from "./waker.ts";
 const FIRST_GAP_MS = 15_000;
 
 /** Gaps double, and are short enough that the usual three attempts all fall inside the round. */
-function gapAfter(attempts: number, { roundTimeoutMs }: Policy, ending: Ending): number {
+function gapAfter(attempts: number, { roundTimeoutMs }: Policy, ending: WakeEnd): number {
   const { answersLater, waitMs = 0 } = ending;
   const firstMs = answersLater ? roundTimeoutMs / 4 : Math.min(FIRST_GAP_MS, roundTimeoutMs / 20);
   return Math.max(firstMs * 2 ** Math.min(attempts - 1, 10), waitMs);
@@ -34,7 +33,7 @@ function gapAfter(attempts: number, { roundTimeoutMs }: Policy, ending: Ending):
 const wakesSpent = ({ attempts, progress }: Delivery): number =>
   Math.min(attempts - 1, typeof progress === "number" ? progress : 0);
 
-function readFailure(error: unknown, secrets: string[]): Ending {
+function readFailure(error: unknown, secrets: string[]): WakeEnd {
   const facts = error instanceof WakeFailure ? error.facts : {};
   const { output } = facts;
   return {
@@ -50,7 +49,7 @@ function waitOutLimit({ attempts }: Delivery, askedMs: number | undefined): numb
   return Math.max(Math.min(askedMs ?? 0, 24 * HOUR_MS), Math.min(leastMs, 5 * MINUTE_MS));
 }
 
-function classifyEnding({ thrown, output, answersLater }: Ending, stopped: boolean): WakeFault {
+function classifyFault({ thrown, output, answersLater }: WakeEnd, stopped: boolean): WakeFault {
   if (thrown === undefined) return answersLater ? "answers_later" : "no_answer";
   if (stopped) return "cut_short";
   return output === undefined ? "error" : "unreadable";
@@ -85,10 +84,10 @@ async function deliver(
   if (wakeId === null) return { type: "wait", afterMs: 0 };
 
   const ending = await errand.run(waker, wakeId, signal).then(
-    (report): Ending => ({ ...report }),
+    (report): WakeEnd => ({ ...report }),
     (error: unknown) => readFailure(error, settings.secrets),
   );
-  const fault = keepsFault ? classifyEnding(ending, signal.aborted) : null;
+  const fault = keepsFault ? classifyFault(ending, signal.aborted) : null;
   const error = await board.store.write(async (tx) => {
     const unanswered = await errand.settle(tx, wakeId, ending);
     if (fault) await saveFault(tx, delivery, fault);

@@ -1,6 +1,6 @@
 import { hasWaker, isSeat, kindOf, type OutsideAgent, type Seat } from "../config/outside-agents.ts";
 import { redact } from "../config/redact.ts";
-import { findMissingNeed, findProgram } from "../config/seat-needs.ts";
+import { findMissingNeed, findProgram } from "../config/agent-needs.ts";
 import { nameSeat } from "../config/seats.ts";
 import { type Env, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
@@ -35,7 +35,7 @@ async function reportTrial(id: string, seat: Seat, trySeat: TrySeat): Promise<Fi
 }
 
 async function checkCosts({ agents }: Settings): Promise<Finding[]> {
-  const { canKnowCost } = await import("../agents/usage.ts");
+  const { canKnowCost } = await import("../agents/consultation.ts");
   const findings: Finding[] = [];
   for (const [id, agent] of agents) {
     if (!hasWaker(agent) || (isSeat(agent) && (await canKnowCost(agent)))) continue;

@@ -2,17 +2,16 @@ import { hostname } from "node:os";
 import { inline, paragraphs } from "../account/phrases.ts";
 import { loadKnownAgents } from "../board/access/agents.ts";
 import { BulletinError, usageError } from "../common/errors.ts";
-import { COMMA, expandNames, foldName } from "../config/groups.ts";
-import { nearest } from "../config/nearest.ts";
-import { listPossibleSeats } from "../config/panel.ts";
-import { findMissingNeed } from "../config/seat-needs.ts";
 import { ASSISTANTS } from "../config/agent-kinds/assistant.ts";
 import { MODEL_RULE, PROVIDERS } from "../config/agent-kinds/model.ts";
+import { findMissingNeed, listPossibleSeats } from "../config/agent-needs.ts";
+import { COMMA, expandNames, foldName } from "../config/groups.ts";
+import { nearest } from "../config/nearest.ts";
 import { nameSeat, readSeatWord } from "../config/seats.ts";
 import { type Env, GROUPS_FILE, PANEL } from "../config/settings.ts";
 import { listReaches } from "../store/workers.ts";
-import { addSeats } from "./own-seats.ts";
 import type { Client } from "./client.ts";
+import { addSeats } from "./own-seats.ts";
 
 export interface Chosen {
   /** Agents and groups, as a post takes them. */

@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
 import { execa } from "execa";
 import { BulletinError } from "../common/errors.ts";
-import { findProgram } from "../config/seat-needs.ts";
+import { findProgram } from "../config/agent-needs.ts";
 import type { Env } from "../config/settings.ts";
 
 /** Far more than can be attached, so that a refusal can still say which files are too large. */

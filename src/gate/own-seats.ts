@@ -32,7 +32,7 @@ export function addSeats(board: Board, words: string[], env: Env): Board {
 
 /** The agents whose key or program this process has. */
 export async function listOwnAgents(board: Board, env: Env): Promise<string[]> {
-  const { findMissingNeed } = await import("../config/seat-needs.ts");
+  const { findMissingNeed } = await import("../config/agent-needs.ts");
   return [...board.settings().agents].flatMap(([id, agent]) =>
     hasWaker(agent) && !findMissingNeed(agent, env) ? id : [],
   );

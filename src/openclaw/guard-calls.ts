@@ -16,7 +16,7 @@ import type {
   ToolCallContext,
   ToolCallRuling,
 } from "./host/host.ts";
-import { parseWakeSession } from "./wakes/wake-session.ts";
+import { parseWakeSession } from "./wakes/sessions.ts";
 
 /** An agent counts as busy while its hook waits, so its own wakes queue. */
 const WAIT_MS = 10_000;

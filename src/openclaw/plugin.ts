@@ -10,7 +10,7 @@ import { PLUGIN_ID, type PluginApi } from "./host/host.ts";
 import type { Service } from "./service.ts";
 import { type CallTool, createTool } from "./tools.ts";
 import { wakeMethod, wakeRoute } from "./wakes/wake-route.ts";
-import { parseWakeSession } from "./wakes/wake-session.ts";
+import { parseWakeSession } from "./wakes/sessions.ts";
 
 const SHARED = Symbol.for("bulletin-tools.service");
 

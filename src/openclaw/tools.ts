@@ -6,7 +6,7 @@ import type { Result } from "../board/operation.ts";
 import { operations, type TOOLS } from "../board/operations/index.ts";
 import { answerToolOf } from "./wakes/focus.ts";
 import type { HostTool, ToolContext } from "./host/host.ts";
-import { parseWakeSession } from "./wakes/wake-session.ts";
+import { parseWakeSession } from "./wakes/sessions.ts";
 
 type ToolName = (typeof TOOLS)[number];
 export type CallTool = (name: ToolName, args: unknown, caller: Caller) => Promise<Result>;

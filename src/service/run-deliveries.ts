@@ -1,11 +1,10 @@
-import type { Board } from "../board/board.ts";
-import { chatCouriers } from "../chat/couriers.ts";
-import { digestChore } from "../chat/alerts/digest.ts";
-import type { Env } from "../config/settings.ts";
-import { pruneChore } from "../delivery/chores.ts";
-import { type RunningWorker, runWorker } from "../delivery/run-worker.ts";
-import { couriersFor } from "../delivery/wake-courier.ts";
 import { outsideWakers } from "../agents/outside.ts";
+import type { Board } from "../board/board.ts";
+import { digestChore } from "../chat/alerts/digest.ts";
+import { chatCouriers } from "../chat/couriers.ts";
+import type { Env } from "../config/settings.ts";
+import { pruneChore, type RunningWorker, runWorker } from "../delivery/run-worker.ts";
+import { couriersFor } from "../delivery/wake-courier.ts";
 
 /** Runs deadlines, and all the deliveries that need no gateway. */
 export const runDeliveries = (

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { describeAgents } from "../../src/config/host-config.ts";
-import { registerAgentsChore } from "../../src/delivery/chores.ts";
+import { registerAgentsChore } from "../../src/delivery/run-worker.ts";
 import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findProgram } from "../../config/seat-needs.ts";
+import { findProgram } from "../../config/agent-needs.ts";
 import { listOwnVariables } from "../../config/agent-kinds/shared.ts";
 import type { Assistant, AssistantSeat } from "../../config/agent-kinds/assistant.ts";
 import type { Env } from "../../config/settings.ts";

@@ -1,4 +1,4 @@
-import { entriesAt, numberAt, parseJson, sumAt, textAt, valueAt } from "../replies/loose-json.ts";
+import { entriesAt, numberAt, parseJson, sumAt, textAt, valueAt } from "../replies/output.ts";
 import type { Driver } from "./driver.ts";
 
 const EARLY_ENDINGS = ["max_tokens", "model_context_window_exceeded", "refusal"];

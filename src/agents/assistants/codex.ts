@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { entriesAt, parseJson, readEvents, sumAt, textAt } from "../replies/loose-json.ts";
+import { entriesAt, parseJson, readEvents, sumAt, textAt } from "../replies/output.ts";
 import type { Driver, Setting } from "./driver.ts";
 
 const FEATURES_OFF = ["hooks", "plugins", "apps", "remote_plugin"].flatMap((name) => ["--disable", name]);

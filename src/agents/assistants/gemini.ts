@@ -1,4 +1,4 @@
-import { entriesAt, numberAt, parseJson, sumAt, textAt } from "../replies/loose-json.ts";
+import { entriesAt, numberAt, parseJson, sumAt, textAt } from "../replies/output.ts";
 import type { Driver } from "./driver.ts";
 
 /** Plan mode is not enough: a model that leaves it can run commands. */

@@ -1,4 +1,4 @@
-import { numberAt, parseJson, readEvents, sumAt, textAt } from "../replies/loose-json.ts";
+import { numberAt, parseJson, readEvents, sumAt, textAt } from "../replies/output.ts";
 import type { Driver } from "./driver.ts";
 
 const AGENT = "bulletin-seat";

@@ -5,8 +5,7 @@ import { findBaseUrl, findKey, type ModelSeat, type Provider } from "../../confi
 import { nameSeat } from "../../config/seats.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Consultation, Failure, Reply } from "../consultation.ts";
-import { numberAt, textAt } from "../replies/loose-json.ts";
-import { citeOutput } from "../replies/output.ts";
+import { citeOutput, numberAt, textAt } from "../replies/output.ts";
 import { explainRefusal, mayLackSchemas, needsResponsesApi, readRefusal } from "./refusals.ts";
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;

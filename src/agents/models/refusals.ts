@@ -1,8 +1,7 @@
 import type { APICallError } from "@ai-sdk/provider";
 import { type ModelSeat, PROVIDERS } from "../../config/agent-kinds/model.ts";
 import type { Failure } from "../consultation.ts";
-import { entriesAt, numberAt, parseJson, textAt } from "../replies/loose-json.ts";
-import { citeOutput } from "../replies/output.ts";
+import { citeOutput, entriesAt, numberAt, parseJson, textAt } from "../replies/output.ts";
 
 /** A request that a provider turned down. */
 export interface Refusal {

@@ -1,4 +1,32 @@
-import { type Scanned, scanJson } from "./scan-json.ts";
+import { scanJson, type Scanned } from "./scan-json.ts";
+
+/** Enough to tell two texts apart, and it bounds the cost of a search. */
+const COMPARED_LENGTH = 200;
+const COMPARED_KEYS = 8;
+
+/** What is left of JSON whatever its spacing, quotes, letter case and depth of escaping. */
+const flatten = (text: string): string =>
+  text
+    .replace(/\\+(?:u([\da-fA-F]{4})|[nrtbf])?/g, (_, code: string | undefined) =>
+      code ? String.fromCharCode(Number.parseInt(code, 16)) : "",
+    )
+    .replaceAll("{", ",")
+    .replace(/[^\p{L}\p{N},:]+/gu, "")
+    .toUpperCase();
+
+/**
+ * Gives a test of whether entries all stand in `shown`, in any order. It searches the text and parses
+ * none of it, so a poster cannot hide an object from it in broken JSON.
+ */
+export function createQuotationTest(shown: string): (entries: Scanned["entries"]) => boolean {
+  const flat = flatten(shown);
+  return (entries) =>
+    entries.slice(0, COMPARED_KEYS).every(({ key, text, isString }) => {
+      // From a backslash on, the two sides could be unescaped differently.
+      const [start] = text.slice(0, COMPARED_LENGTH).split("\\");
+      return flat.includes(flatten(`,${key}:${isString ? start : start?.split(/[{[]/)[0]}`));
+    });
+}
 
 /** How many times JSON may have been wrapped as text in other JSON. Each costs one more pass. */
 const MAX_WRAPPINGS = 4;
@@ -51,4 +79,10 @@ export function findObjects(output: string, isWhole: (node: Scanned) => boolean)
     }
   }
   return found;
+}
+
+/** Why nothing could be taken from an output. `attempted` tells a reply that went wrong from one never meant as one. */
+export interface Unread {
+  fault: string;
+  attempted: boolean;
 }

@@ -1,20 +1,17 @@
 import { ACTIONS } from "../../board/operations/act-fields.ts";
-import { findObjects, isValidJson } from "./find-objects.ts";
-import { createQuotationTest } from "./quotations.ts";
+import { createQuotationTest, findObjects, isValidJson, type Unread } from "./find-objects.ts";
 import { findThinkingEnd, type Scanned } from "./scan-json.ts";
 
 const ACTS = ["amend", "contest", "accept", "withdraw"] as const;
 /** Each costs a search of the prompt. */
 const MAX_CANDIDATES = 50;
-const MAX_COMPARED_KEYS = 8;
 /** A line such as `action: withdraw`, outside JSON. */
 const BARE_ACT = /^[ \t>*#-]{0,20}action[ *]{0,9}[:=][ \t*"'`]{0,9}(amend|contest|accept|withdraw)/gim;
 
 /** The arguments of `update`, less those that name the bulletin and its revision. */
 export type PrintedAct = { action: (typeof ACTS)[number] } & Record<string, unknown>;
 
-/** `attempted` tells an act that went wrong from output that was never meant as one. */
-export type ActReading = { act: PrintedAct } | { act: null; fault: string; attempted: boolean };
+export type ActReading = { act: PrintedAct } | ({ act: null } & Unread);
 
 export interface ActCircumstances {
   bulletinId: string;
@@ -76,7 +73,7 @@ export function readAct(output: string, circumstances: ActCircumstances): ActRea
   if (final.length > MAX_CANDIDATES) return refuse("It printed more than one act");
 
   const standsInPrompt = createQuotationTest(circumstances.shown);
-  const own = final.filter(({ entries }) => !standsInPrompt(entries.slice(0, MAX_COMPARED_KEYS)));
+  const own = final.filter(({ entries }) => !standsInPrompt(entries));
   if (own.length === 0) return refuse(`It only repeats JSON from the prompt. Add a "note" in your own words`);
   const readings = own.filter(({ alone }) => alone).map((node) => parseAct(node, circumstances));
   const [first] = readings;

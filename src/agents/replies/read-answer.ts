@@ -1,8 +1,7 @@
 import { paragraphs } from "../../account/phrases.ts";
 import { nearest } from "../../config/nearest.ts";
 import { type Position, POSITIONS } from "../../core/bulletin.ts";
-import { findObjects, isValidJson } from "./find-objects.ts";
-import { createQuotationTest } from "./quotations.ts";
+import { createQuotationTest, findObjects, isValidJson, type Unread } from "./find-objects.ts";
 import { findThinkingEnd, type Scanned } from "./scan-json.ts";
 
 /** Text that was not given is empty. */
@@ -13,8 +12,7 @@ export interface Answer {
   choice: string;
 }
 
-/** `attempted` tells an answer that went wrong from output that was never meant as one. */
-export type Reading = { answer: Answer } | { answer: null; fault: string; attempted: boolean };
+export type Reading = { answer: Answer } | ({ answer: null } & Unread);
 
 export interface Circumstances {
   bulletinId: string;
@@ -27,7 +25,6 @@ export interface Circumstances {
 
 /** Each costs a search of the prompt. Past this many, the first and last are searched for a no. */
 const MAX_CANDIDATES = 200;
-const MAX_COMPARED_KEYS = 8;
 const LONGEST_WORD = 64;
 const KNOWN_KEYS = new Set(["position", "response", "reservations", "choice", "bulletinid", "revision"]);
 
@@ -157,10 +154,10 @@ export function readAnswer(output: string, circumstances: Circumstances): Readin
   const standsInPrompt = createQuotationTest(shown);
   // A change to any key makes a no the agent's own. A yes needs reasons of its own.
   const isQuoted = (node: Scanned): boolean => {
-    if (isNo(node)) return standsInPrompt(node.entries.slice(0, MAX_COMPARED_KEYS));
+    if (isNo(node)) return standsInPrompt(node.entries);
     const reasons = entriesNamed(node, "response").slice(0, 1);
     const claim = [...entriesNamed(node, "position").slice(0, 1), ...reasons];
-    return standsInPrompt(reasons.length > 0 ? claim : node.entries.slice(0, MAX_COMPARED_KEYS));
+    return standsInPrompt(reasons.length > 0 ? claim : node.entries);
   };
   const own = distinct.filter((node) => !isQuoted(node));
   const here = own.filter((node) =>

@@ -48,7 +48,7 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
 
   const exists = existsSync(join(home, SETTINGS_FILE));
   const asks = io.stdin.isTTY && !yes && !session.json && !exists;
-  const { listPossibleSeats } = await import("../../config/panel.ts");
+  const { listPossibleSeats } = await import("../../config/agent-needs.ts");
   const possibleSeats = listPossibleSeats(io.env).map(({ word }) => word);
   const choices = await (asks ? interview(flags, io, possibleSeats) : choose(flags, null));
   const { tokenName } = choices;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Board } from "../../board/board.ts";
-import { REGISTER_MS, registerAgentsChore } from "../../delivery/chores.ts";
+import { REGISTER_MS, registerAgentsChore } from "../../delivery/run-worker.ts";
 import type { Chore } from "../../delivery/courier.ts";
 import { removeFormerHosts } from "../../store/workers.ts";
 import { missingHookSetting } from "./host-config.ts";

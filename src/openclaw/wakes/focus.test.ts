@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { focus, guardFocusedWake } from "./focus.ts";
-import { formatWakeLabel, formatSessionKey } from "./wake-session.ts";
+import { formatWakeLabel, formatSessionKey } from "./sessions.ts";
 
 const wake = { bulletinId: "blt-1", round: "critique", mode: "focused" };
 const FILES = ["IDENTITY.md", "SOUL.md"];

@@ -1,7 +1,7 @@
 import { readFile, realpath } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type { Hooks, PromptChanges, TurnContext } from "../host/host.ts";
-import { parseWakeSession, type WakeSession } from "./wake-session.ts";
+import { parseWakeSession, type WakeSession } from "./sessions.ts";
 
 /** The host's default for one workspace file in a prompt. */
 const FILE_CHARS = 20_000;

@@ -6,7 +6,7 @@ import type { Chore } from "../../delivery/courier.ts";
 import { type Agenda, agendaText, REMINDER_ROOM } from "../../account/agenda.ts";
 import { mainSessionOf, missingHookSetting } from "../host/host-config.ts";
 import type { AgentEvent, PluginApi, TurnContext } from "../host/host.ts";
-import { digestOf } from "./wake-session.ts";
+import { digestOf } from "./sessions.ts";
 import type { HostWaker } from "./waker.ts";
 
 const SWEEP_MS = 1000;

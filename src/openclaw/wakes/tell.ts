@@ -1,11 +1,10 @@
 import { BulletinError, messageOf } from "../../common/errors.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
 import type { Tell, Waker } from "../../delivery/waker.ts";
-import { hasEnded, hasStarted } from "./activity.ts";
 import { mainSessionOf, resolveStoredSession } from "../host/host-config.ts";
 import type { HostRuntime, SessionMessage, SessionRef } from "../host/host.ts";
-import { runEnded, requireSubagent } from "./runs.ts";
-import { digestOf } from "./wake-session.ts";
+import { hasEnded, hasStarted, requireSubagent, runEnded } from "./runs.ts";
+import { digestOf } from "./sessions.ts";
 
 const RECENT_MESSAGES = 100;
 const HEARTBEAT_PATIENCE_MS = 10 * MINUTE_MS;

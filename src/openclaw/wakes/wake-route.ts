@@ -4,7 +4,7 @@ import { messageOf } from "../../common/errors.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import type { GatewayCall, HostRuntime, HttpRoute } from "../host/host.ts";
 import { runEnded, startWake } from "./runs.ts";
-import { formatSessionKey, parseWakeSession } from "./wake-session.ts";
+import { formatSessionKey, parseWakeSession } from "./sessions.ts";
 
 export const WAKE_PATH = "/bulletin/wake";
 const MAX_BODY_BYTES = 1024 * 1024;

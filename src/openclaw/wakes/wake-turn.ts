@@ -3,7 +3,7 @@ import { missingHookSetting } from "../host/host-config.ts";
 import type { HostConfig, HostRuntime } from "../host/host.ts";
 import type { Loopback } from "../host/loopback.ts";
 import { WAKE_PATH, wakeHere, type WakeParams, type WakeReply } from "./wake-route.ts";
-import { formatSessionKey, parseWakeSession } from "./wake-session.ts";
+import { formatSessionKey, parseWakeSession } from "./sessions.ts";
 
 export interface WakeWays {
   runtime: HostRuntime;

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { DAY_MS } from "../../core/policy.ts";
-import { deleteIdleSessionsChore } from "./delete-sessions.ts";
+import { deleteIdleSessionsChore } from "./sessions.ts";
 import { createHostWaker } from "./waker.ts";
 
 const CONFIG = { plugins: { entries: { "bulletin-tools": { hooks: { allowConversationAccess: true } } } } };

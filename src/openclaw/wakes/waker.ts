@@ -1,5 +1,5 @@
-import { promptFor } from "../../agents/send.ts";
 import { readReply, recordAnswer, unreadable } from "../../agents/replies/record-answer.ts";
+import { promptFor } from "../../agents/send.ts";
 import type { Board } from "../../board/board.ts";
 import { messageOf } from "../../common/errors.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
@@ -7,11 +7,10 @@ import { MINUTE_MS } from "../../core/policy.ts";
 import { type Wake, WakeFailure, type Waker, type WakeReport } from "../../delivery/waker.ts";
 import { missingHookSetting } from "../host/host-config.ts";
 import type { HostRuntime, SessionMessage, SessionRef } from "../host/host.ts";
-import { deleteSession } from "./delete-sessions.ts";
 import { requireSubagent } from "./runs.ts";
+import { deleteSession, formatSessionKey, formatWakeLabel, type WakeSession } from "./sessions.ts";
 import { createTeller } from "./tell.ts";
 import type { WakeReply } from "./wake-route.ts";
-import { formatSessionKey, formatWakeLabel, type WakeSession } from "./wake-session.ts";
 import { wakeTurn, type WakeWays } from "./wake-turn.ts";
 
 const RECENT_MESSAGES = 10;

@@ -1,6 +1,6 @@
 import { chatCouriers } from "../../../src/chat/couriers.ts";
 import { digestChore } from "../../../src/chat/alerts/digest.ts";
-import { pruneChore } from "../../../src/delivery/chores.ts";
+import { pruneChore } from "../../../src/delivery/run-worker.ts";
 import type { Courier } from "../../../src/delivery/courier.ts";
 import { couriersFor } from "../../../src/delivery/wake-courier.ts";
 import { createWorker } from "../../../src/delivery/worker.ts";

@@ -31,3 +31,15 @@ export function listAvailable(env: Env): Available {
   });
   return { providers, assistants: ASSISTANTS.filter((name) => findProgram(name, env)) };
 }
+
+/** Each seat that could be named here, and what shows that. */
+export function listPossibleSeats(env: Env): { word: string; because: string }[] {
+  const { providers, assistants } = listAvailable(env);
+  return [
+    ...assistants.map((word) => ({ word, because: "it is on the PATH" })),
+    ...providers.map(({ provider, variable }) => ({
+      word: `${provider}/MODEL`,
+      because: `${variable} is set`,
+    })),
+  ];
+}

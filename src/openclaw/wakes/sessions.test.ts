@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { formatWakeLabel, formatSessionKey, parseWakeSession } from "./wake-session.ts";
+import { formatWakeLabel, formatSessionKey, parseWakeSession } from "./sessions.ts";
 
 it("reads any bulletin's id back from a key that the host has lower-cased", () => {
   const wakes = fc.record({
