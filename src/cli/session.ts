@@ -1,5 +1,5 @@
 import { call, reportFailure, type ResultFor } from "../board/call.ts";
-import { localBoard } from "../board/open/local-board.ts";
+import { localBoard } from "../board/open/create-board.ts";
 import { BulletinError } from "../common/errors.ts";
 import type { Client, Ok } from "../gate/client.ts";
 import type { RemoteCall } from "../http/client.ts";

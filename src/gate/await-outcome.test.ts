@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { localBoard } from "../board/open/local-board.ts";
+import { localBoard } from "../board/open/create-board.ts";
 import { startServer } from "../http/server.ts";
 import { openBoard } from "../library/index.ts";
 import { runDeliveries } from "../service/run-deliveries.ts";

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Caller } from "../board/board.ts";
 import { call, type OperationName, type ResultFor } from "../board/call.ts";
-import { localBoard } from "../board/open/local-board.ts";
+import { localBoard } from "../board/open/create-board.ts";
 import { operations } from "../board/operations/index.ts";
 import { callerFrom } from "../board/access/identity.ts";
 import type { BoardOptions } from "./options.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { call } from "../board/call.ts";
-import { localBoard } from "../board/open/local-board.ts";
+import { localBoard } from "../board/open/create-board.ts";
 import { USAGE } from "../../test/support/gateway/model.ts";
 import { answer, wakeOf } from "../../test/support/gateway/scripts.ts";
 import { useGateway } from "../../test/support/gateway/use-gateway.ts";

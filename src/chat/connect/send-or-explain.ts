@@ -1,4 +1,5 @@
 import { ChatError } from "./failure.ts";
+import { dropTopic } from "../content/card.ts";
 import { type Block, line, type Message } from "../format/message.ts";
 
 const TEXT_REFUSED = line("Some text could not be shown: the platform refused it. /bulletin show has it.");
@@ -13,7 +14,7 @@ const isQuoted = ({ kind }: Block): boolean => kind === "quote" || kind === "cod
  */
 function listPlainerVersions({ title, blocks }: Message): Message[] {
   const unquoted = [TEXT_REFUSED, ...blocks.filter((block) => !isQuoted(block))];
-  const [beforeTopic = title] = title.split(" · ");
+  const beforeTopic = dropTopic(title);
   const pointers = blocks.filter(({ kind }) => kind === "mention" || kind === "link");
   return [
     ...(blocks.some(isQuoted) ? [{ title, blocks: unquoted }] : []),

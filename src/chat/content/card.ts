@@ -13,7 +13,13 @@ import { line, type Message } from "../format/message.ts";
 
 export const ICONS: Record<Tone, string> = { good: "✅", warn: "🟡", bad: "⛔", active: "⏳", plain: "⚪" };
 
-export const formatHeading = ({ id, topic }: Pick<Summary, "id" | "topic">): string => `${id} · ${topic}`;
+const BEFORE_TOPIC = " · ";
+
+export const formatHeading = ({ id, topic }: Pick<Summary, "id" | "topic">): string =>
+  id + BEFORE_TOPIC + topic;
+
+/** A title without the topic that `formatHeading` put in it, if there is one. */
+export const dropTopic = (title: string): string => title.split(BEFORE_TOPIC)[0] ?? title;
 
 /** "25 Dec, 21:30 UTC". */
 export function formatTime(time: number | string): string {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { localBoard } from "../../board/open/local-board.ts";
+import { localBoard } from "../../board/open/create-board.ts";
 import { agentsWithWakers } from "../../config/outside-agents.ts";
 import type { Env } from "../../config/settings.ts";
 import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";

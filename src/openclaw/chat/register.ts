@@ -1,7 +1,6 @@
 import type { Board } from "../../board/board.ts";
 import { BUTTON_NAMESPACE } from "../../chat/format/message.ts";
-import type { CommandContext } from "./command.ts";
-import type { TapContext } from "./tap.ts";
+import type { CommandContext, TapContext } from "./command.ts";
 
 export interface CommandApi {
   registerCommand(command: {
@@ -51,7 +50,7 @@ export function registerBulletinCommand(api: CommandApi, board: () => Board): vo
       channel,
       namespace: BUTTON_NAMESPACE,
       async handler(context) {
-        const { replyToTap } = await import("./tap.ts");
+        const { replyToTap } = await import("./command.ts");
         await replyToTap(board, context);
         return { handled: true };
       },
