@@ -36,7 +36,7 @@ interface Client<Some extends Seat> {
   ): Promise<Reply>;
 }
 
-/** Each is loaded only when a seat of its kind is asked, since the libraries behind it are large. */
+/** A client is loaded only when a seat of its kind is asked, since the libraries behind it are large. */
 const CLIENTS: { [Some in Seat as Some["kind"]]: Client<Some> } = {
   model: {
     ask: async (seat, consultation, { env }) =>

@@ -7,9 +7,9 @@ import { MINUTE_MS } from "../core/policy.ts";
 import { citeOutput, MAX_OUTPUT_BYTES } from "./replies/output.ts";
 import type { Output } from "../config/agent-kinds/kind.ts";
 
-/** From SIGTERM to SIGKILL, and from an exit to giving up on output that something else holds open. */
+/** The wait from SIGTERM to SIGKILL, and from an exit to giving up on output that something else holds open. */
 const GRACE_MS = 2000;
-/** Of each end of standard error. Far more than is shown, so that a secret cut in two here is never shown. */
+/** How much is kept of each end of standard error. Far more than is shown, so that a secret cut in two here is never shown. */
 const ERROR_BYTES = 64 * 1024;
 
 const DEFAULT_LIMIT_MS = 10 * MINUTE_MS;
@@ -25,7 +25,7 @@ export interface Run {
   cwd: string;
   env: Env;
   limitMs: number;
-  /** Of standard output. */
+  /** The limit on standard output. */
   maxBytes?: number;
   signal: AbortSignal;
   /** Masks secrets. It is applied before text is cut, which could leave half of one. */
@@ -104,7 +104,7 @@ export async function runCommand(run: Run): Promise<Output> {
       const cause = result.code === "ENOENT" ? "was not found" : `could not be started (${result.code})`;
       return `${cause}. Check "command" in the settings; it runs in ${cwd}, with no shell`;
     }
-    // These come before the exit code, since a program that is told to stop may exit 0.
+    // These causes come before the exit code, since a program that is told to stop may exit 0.
     if (result.isMaxBuffer) return `printed more than its limit of ${maxBytes / 2 ** 20} MB, and was stopped`;
     if (result.timedOut) return `was still running after ${Math.ceil(limitMs / 1000)} s, and was stopped`;
     if (result.isCanceled) return "was stopped, because the process that ran it was ending";

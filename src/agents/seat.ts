@@ -8,7 +8,7 @@ import { type Wake, WakeFailure, type WakeReport } from "../delivery/waker.ts";
 import type { Visit } from "./carry-notices.ts";
 import { consult } from "./consult.ts";
 import { makeAnswerSchema } from "./consultation.ts";
-import { readReply, recordAnswer, unreadable } from "./replies/record-answer.ts";
+import { readReply, recordAnswer, unreadable } from "./replies/record.ts";
 
 function explainAnswer({ tool, bulletin }: Wake): string {
   const keys = makeAnswerSchema(bulletin.options.length > 0).required.map((key) => `"${key}"`);

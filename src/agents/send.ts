@@ -9,8 +9,14 @@ import { type Tell, type Wake, WakeFailure, type WakeReport } from "../delivery/
 import type { Visit } from "./carry-notices.ts";
 import { inheritForCommand, listSecrets } from "./environment.ts";
 import { citeOutput } from "./replies/output.ts";
-import { explainHowToAct, recordAct } from "./replies/record-act.ts";
-import { keepOutput, readReply, recordAnswer, unreadable } from "./replies/record-answer.ts";
+import {
+  explainHowToAct,
+  keepOutput,
+  readReply,
+  recordAct,
+  recordAnswer,
+  unreadable,
+} from "./replies/record.ts";
 import { limitRunMs, runCommand } from "./run-command.ts";
 import { postWebhook, type WebhookEvent } from "./webhook.ts";
 

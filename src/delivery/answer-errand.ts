@@ -105,7 +105,7 @@ async function prepareWake(
   return { wake, bulletin };
 }
 
-/** After this, an urgent `fyi` is no reason to wake anyone. It is still put before the agent at its next turn. */
+/** After this long, an urgent `fyi` is no reason to wake anyone. It is still put before the agent at its next turn. */
 const NOTICE_URGENT_MS = HOUR_MS;
 
 async function settleAnswer(tx: Tx, wakeId: number, owed: Owed, ending: WakeEnd): Promise<string | null> {

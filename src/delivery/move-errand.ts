@@ -1,7 +1,7 @@
 import { paragraphs, plural } from "../account/phrases.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
-import { isMoveOpen } from "../board/change/poster-turn.ts";
+import { isMoveOpen } from "../board/change/poster-move.ts";
 import { latestChangeId } from "../store/history.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";

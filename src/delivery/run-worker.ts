@@ -79,7 +79,7 @@ export function runWorker(options: WorkerOptions): RunningWorker {
   function nudge(): void {
     again = true;
     if (stopped || passing || scheduled) return;
-    // A later turn of the event loop, so that the caller who committed gets its result first.
+    // The pass starts in a later tick, so that the caller who committed gets its result first.
     scheduled = setImmediate(() => {
       scheduled = undefined;
       again = false;

@@ -60,7 +60,7 @@ async function deliver(
   }
 }
 
-/** Neither a pause nor the daily cap holds these back: the asker is always told. */
+/** Neither a pause nor the daily cap keeps an outcome back: the asker is always told. */
 export const tellCourier = (board: Board, waker: Waker): Courier => ({
   name: `${waker.name} outcomes`,
   concurrency: waker.concurrency,

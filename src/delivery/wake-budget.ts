@@ -43,7 +43,7 @@ async function alertOnceADay(tx: Tx, { setting, limit }: SpentCap, channel: stri
 
 /** Whether the wake that is about to start fits in the last 24 hours. If not, operators are alerted. */
 export async function hasWakeBudget(tx: Tx, settings: Settings): Promise<boolean> {
-  // Held until the wake is recorded, or two workers could both take the day's last wake.
+  // The lock is kept until the wake is recorded, or two workers could both take the day's last wake.
   await tx.lock("wakes");
   const cap = (await findSpentCost(tx, settings)) ?? (await findSpentWakes(tx, settings));
   await writeSpentCap(tx, cap);
@@ -58,7 +58,7 @@ export async function isKeptBackByCap(tx: Tx, settings: Settings): Promise<boole
   return cap !== null && cap.refused && cap.limit >= (settings[cap.setting] ?? Infinity);
 }
 
-/** Call it once a wake's cost is recorded, so that the next post says that its wakes will be held. */
+/** Call this once a wake's cost is recorded, so that the next post says that its wakes will be kept back. */
 export async function noteSpentCost(tx: Tx, settings: Settings): Promise<void> {
   if (settings.maxCostPerDay === null) return;
   await tx.lock("wakes");

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { Board } from "../board/board.ts";
-import { isMoveKey } from "../board/change/poster-turn.ts";
+import { isMoveKey } from "../board/change/poster-move.ts";
 import { messageOf } from "../common/errors.ts";
 import { redact } from "../config/redact.ts";
 import { HOUR_MS, MINUTE_MS, type Policy } from "../core/policy.ts";

@@ -49,7 +49,7 @@ async function follow(client: Client, first: FullBulletin, endsAt: number, waiti
     const result = await client.attempt("wait", args, signal);
     if (result.status === "ok") {
       [bulletin] = result.bulletins as [FullBulletin];
-      // The board ends a wait with no change only when it is the caller's turn.
+      // The board ends a wait with no change only when it is the caller's move.
       if (!result.timedOut && bulletin.version === afterVersion) return;
       failingSince = undefined;
       onRead?.(bulletin);

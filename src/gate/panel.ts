@@ -1,6 +1,6 @@
 import { requireBulletin } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
-import { isPostersTurn } from "../board/change/poster-turn.ts";
+import { isPostersMove } from "../board/change/poster-move.ts";
 import type { Env } from "../config/settings.ts";
 import type { Courier } from "../delivery/courier.ts";
 import { runWorker } from "../delivery/run-worker.ts";
@@ -14,7 +14,7 @@ export interface PanelOptions {
   board: Board;
   env: Env;
   bulletinId: string;
-  /** False if the wait ends when a review comes back to its poster, which would cut the turn short. */
+  /** False if the wait ends when a review comes back to its poster, which would cut its move short. */
   runsTurns: boolean;
   warn(message: string): void;
   /** Ends even the telling of an outcome. */
@@ -23,7 +23,7 @@ export interface PanelOptions {
 
 /**
  * Reaches one bulletin's outside agents, for a process that lives only as long as it waits. Other bulletins
- * are left alone, since stopping would cut their agents off in mid-turn. Gives the way to finish,
+ * are left alone, since stopping would cut their agents off before they answer. Gives the way to finish,
  * which lets running wakes end until `limit` aborts.
  */
 export async function runPanel({ board, env, bulletinId, runsTurns, warn, interrupt }: PanelOptions) {
@@ -35,7 +35,7 @@ export async function runPanel({ board, env, bulletinId, runsTurns, warn, interr
       if (
         !runsTurns &&
         scope?.kinds.includes("wake") &&
-        isPostersTurn((await loadBulletin(tx, bulletinSeq)).bulletin)
+        isPostersMove((await loadBulletin(tx, bulletinSeq)).bulletin)
       )
         return null;
       // Whoever waits for a bulletin has chosen where it runs, and a laptop's name can change with its network.

@@ -4,7 +4,7 @@ import { listNextSteps } from "../account/next-steps.ts";
 import { callerFrom } from "../board/access/identity.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";
 import { listCallSecrets } from "../agents/environment.ts";
-import { explainHowToAct } from "../agents/replies/record-act.ts";
+import { explainHowToAct } from "../agents/replies/record.ts";
 import { GRACE_MS, holdCall } from "./hold-call.ts";
 
 const HOUR = 60 * MINUTE;

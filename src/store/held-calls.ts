@@ -7,7 +7,7 @@ import type { Tx } from "./store.ts";
 
 const markName = (seq: number): string => `hook_waits/${seq}`;
 
-/** The poster's turn to meet objections is a wake, and a poster is never woken for anything else. */
+/** The poster's move is a wake, and a poster is never woken for anything else. */
 const pendingTells = ({ db }: Tx, { seq, bulletin }: Stored) =>
   db
     .updateTable("outbox")

@@ -16,10 +16,10 @@ import { opencode } from "./opencode.ts";
 
 const DRIVERS: Record<Assistant, Driver> = { claude, codex, gemini, opencode };
 
-/** Some print every file that they read, as an event. */
+/** Some assistants print every file that they read, as an event. */
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 
-/** Each is paid for, and opencode would ask again many times a second until its time is up. */
+/** Each broken reply is paid for, and opencode would ask again many times a second until its time is up. */
 const MOST_BROKEN_REPLIES = 3;
 
 /** Assistants run `git status`, which would otherwise rewrite the index, and start a monitor that the repository names. */
@@ -44,7 +44,7 @@ function explainError(
       error,
     )
   ) {
-    // Its words are left out, since they often quote both ends of the key.
+    // The assistant's words are left out, since they often quote both ends of the key.
     const reason = `${assistant} is not signed in, or its key was refused. Sign in to ${assistant}, or check its key`;
     return { reason, retry: "never" };
   }

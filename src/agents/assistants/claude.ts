@@ -9,7 +9,7 @@ export const claude: Driver = {
     cwd: folder,
     args: [
       "--print",
-      // These keep out hooks, plugins and MCP servers, whether the repository's or the user's.
+      // These flags keep out hooks, plugins and MCP servers, whether the repository's or the user's.
       "--safe-mode",
       "--restricted",
       "--strict-mcp-config",
@@ -33,7 +33,7 @@ export const claude: Driver = {
     const cacheRead = sumAt(usages, "cacheReadInputTokens");
     const cacheWrite = sumAt(usages, "cacheCreationInputTokens");
     const failed = valueAt(result, "is_error") === true;
-    // It reports success for an answer that it could parse from a reply that was cut off.
+    // Claude Code reports success for an answer that it could parse from a reply that was cut off.
     const ending = textAt(result, "stop_reason") ?? "";
     const early = EARLY_ENDINGS.includes(ending) ? `its reply was cut off (${ending})` : undefined;
     return {

@@ -31,7 +31,7 @@ export const gemini: Driver = {
         "--output-format=json",
         ...(model ? [`--model=${model}`] : []),
       ],
-      // Only its telemetry says that a reply was cut off or filtered. This keeps that in a file of ours.
+      // Only Gemini's telemetry says that a reply was cut off or filtered, so it is kept in a file of ours.
       env: {
         GEMINI_TELEMETRY_ENABLED: "true",
         GEMINI_TELEMETRY_TARGET: "local",

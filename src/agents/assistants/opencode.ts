@@ -26,7 +26,7 @@ export const opencode: Driver = {
     return {
       // Started in the repository, it would run that repository's plugins even with --pure.
       cwd: scratch,
-      // Without a title, it spends a call on making one up.
+      // Without a title, opencode spends a call on making one up.
       args: [
         "run",
         "--pure",
@@ -65,7 +65,7 @@ export const opencode: Driver = {
         cacheRead,
         cacheWrite,
       },
-      // It gives 0 for a model whose price it does not know.
+      // opencode gives 0 for a model whose price it does not know.
       cost: sum("cost") || undefined,
     };
   },

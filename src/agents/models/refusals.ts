@@ -6,7 +6,7 @@ import { citeOutput, entriesAt, numberAt, parseJson, textAt } from "../replies/o
 /** A request that a provider turned down. */
 export interface Refusal {
   status: number;
-  /** Its error, as it was sent. */
+  /** The provider's error, as it was sent. */
   body: string;
   message: string;
   headers: Record<string, string>;
@@ -74,7 +74,7 @@ export function explainRefusal(seat: ModelSeat, refusal: Refusal, mask: (text: s
     retry: "never",
   });
   if (isBadKey(refusal)) {
-    // Its words are left out, since they often quote both ends of the key.
+    // The provider's words are left out, since they often quote both ends of the key.
     const fix = `Check the seat's "apiKey", or ${PROVIDERS[provider].keyVariables[0]} if it has none`;
     return { reason: `${provider} refused the API key for ${model} (${status}). ${fix}`, retry: "never" };
   }

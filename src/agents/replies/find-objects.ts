@@ -28,7 +28,7 @@ export function createQuotationTest(shown: string): (entries: Scanned["entries"]
     });
 }
 
-/** How many times JSON may have been wrapped as text in other JSON. Each costs one more pass. */
+/** How many times JSON may have been wrapped as text in other JSON. Each wrapping costs one more pass. */
 const MAX_WRAPPINGS = 4;
 const THINKING = /^(?:thinking|thoughts?|reasoning(?:_?content)?)$/i;
 

@@ -3,7 +3,7 @@ import { createQuotationTest, findObjects, isValidJson, type Unread } from "./fi
 import { findThinkingEnd, type Scanned } from "./scan-json.ts";
 
 const ACTS = ["amend", "contest", "accept", "withdraw"] as const;
-/** Each costs a search of the prompt. */
+/** Each candidate costs a search of the prompt. */
 const MAX_CANDIDATES = 50;
 /** A line such as `action: withdraw`, outside JSON. */
 const BARE_ACT = /^[ \t>*#-]{0,20}action[ *]{0,9}[:=][ \t*"'`]{0,9}(amend|contest|accept|withdraw)/gim;

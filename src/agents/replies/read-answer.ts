@@ -23,7 +23,7 @@ export interface Circumstances {
   positionOptional?: boolean;
 }
 
-/** Each costs a search of the prompt. Past this many, the first and last are searched for a no. */
+/** Each candidate costs a search of the prompt. Past this many, the first and last are searched for a no. */
 const MAX_CANDIDATES = 200;
 const LONGEST_WORD = 64;
 const KNOWN_KEYS = new Set(["position", "response", "reservations", "choice", "bulletinid", "revision"]);

@@ -27,7 +27,7 @@ import { markUnread } from "../../store/unread.ts";
 import { markWakeable } from "../../store/wakeable.ts";
 import { loadKnownAgents } from "../access/agents.ts";
 import { respectRulings } from "./asked-before.ts";
-import { hasProgram, isPostersTurn, orderMove } from "./poster-turn.ts";
+import { hasProgram, isPostersMove, orderMove } from "./poster-move.ts";
 import type { Board, Caller } from "../board.ts";
 import { findChannels } from "../access/channels.ts";
 
@@ -89,7 +89,7 @@ function messagesFor(stored: Stored, effect: Effect, cause: Cause): NewDelivery[
       return [];
     // A seat remembers nothing of having posted, so waking it for its move would be a call paid for nothing.
     const canMove = !hasWaker(poster) || hasProgram(bulletin, settings);
-    if (effect.reason === "poster_asked" && isPostersTurn(bulletin) && canMove) return [orderMove(stored)];
+    if (effect.reason === "poster_asked" && isPostersMove(bulletin) && canMove) return [orderMove(stored)];
     // A poster that closed the bulletin from the same conversation has the outcome in its tool result.
     if (caller && sameActor(caller.actor, bulletin.poster) && (caller.conversation ?? null) === conversation)
       return [];
@@ -130,7 +130,7 @@ export async function announce(
 ): Promise<void> {
   const actor = cause.caller && cause.caller.actor;
   const effects = effectsOf(before, after.bulletin, events, actor);
-  if (before && isPostersTurn(before) && !isPostersTurn(after.bulletin))
+  if (before && isPostersMove(before) && !isPostersMove(after.bulletin))
     await cancelPendingWakes(tx, after.seq);
   // The origin is saved with the wakes, so that no other worker starts one without it.
   if (cause.caller?.origin) await saveOrigin(tx, after.seq, cause.caller.origin);

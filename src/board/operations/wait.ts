@@ -5,7 +5,7 @@ import { duration, flag, integer, line, millisecondsOf, unlisted } from "../argu
 import { listAgenda, type Listing, listOpen, showBulletin } from "../read/listings.ts";
 import { defineOperation } from "../operation.ts";
 import { settleOverdue } from "../change/settle.ts";
-import { hasProgram, isPostersTurn } from "../change/poster-turn.ts";
+import { hasProgram, isPostersMove } from "../change/poster-move.ts";
 import { watchCommits } from "../read/watch.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { sameActor } from "../../core/bulletin.ts";
@@ -45,11 +45,11 @@ const requireAwaited = (context: Context, typed: string): Promise<Found> =>
     );
   });
 
-/** A review's poster that went on waiting would wait for itself, unless a program takes the turn for it. */
-async function isCallersTurn({ board, caller, settings }: Context, seq: number): Promise<boolean> {
+/** A review's poster that went on waiting would wait for itself, unless a program makes the move for it. */
+async function isCallersMove({ board, caller, settings }: Context, seq: number): Promise<boolean> {
   const { bulletin } = await board.store.read((tx) => loadBulletin(tx, seq));
   return (
-    isPostersTurn(bulletin) && sameActor(bulletin.poster, caller.actor) && !hasProgram(bulletin, settings)
+    isPostersMove(bulletin) && sameActor(bulletin.poster, caller.actor) && !hasProgram(bulletin, settings)
   );
 }
 
@@ -61,7 +61,7 @@ async function lookAtBulletin(
   const listing = await showBulletin(context, id);
   const [{ status, waitingOn, version }] = listing.bulletins;
   const reached = untilClosed
-    ? status === "closed" || (waitingOn === "poster" && (await isCallersTurn(context, seq)))
+    ? status === "closed" || (waitingOn === "poster" && (await isCallersMove(context, seq)))
     : waitingOn !== "subscribers";
   return { listing, ready: reached || version > (afterVersion ?? Infinity) };
 }

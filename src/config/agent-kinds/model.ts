@@ -52,7 +52,7 @@ export const PROVIDERS = {
     urlVariable: "OLLAMA_HOST",
     url: "http://127.0.0.1:11434",
   },
-  // It has variables of its own, so that OpenAI's key is never sent to another server unasked.
+  // This provider has variables of its own, so that OpenAI's key is never sent to another server unasked.
   "openai-compatible": {
     keyVariables: ["OPENAI_COMPATIBLE_API_KEY"],
     needsKey: false,

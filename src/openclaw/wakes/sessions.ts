@@ -47,7 +47,7 @@ export function parseWakeSession(sessionKey: string | undefined): WakeSession | 
   };
 }
 
-/** Each takes the host about a second, and a gateway that is stopping waits for the chore. */
+/** Each deletion takes the host about a second, and a gateway that is stopping waits for the chore. */
 const MOST_AT_ONCE = 5;
 /** The host still writes to a session just after its run has ended, and refuses a deletion that crosses that. */
 const SETTLE_MS = 3000;

@@ -1,4 +1,4 @@
-import { readReply, recordAnswer, unreadable } from "../../agents/replies/record-answer.ts";
+import { readReply, recordAnswer, unreadable } from "../../agents/replies/record.ts";
 import { promptFor } from "../../agents/send.ts";
 import type { Board } from "../../board/board.ts";
 import { messageOf } from "../../common/errors.ts";

@@ -1,5 +1,5 @@
 import type { Wake } from "../../../src/delivery/waker.ts";
-import { readReply, recordAnswer, unreadable } from "../../../src/agents/replies/record-answer.ts";
+import { readReply, recordAnswer, unreadable } from "../../../src/agents/replies/record.ts";
 import type { Tracked } from "../checks/tracked.ts";
 import type { Answering } from "../model/acts.ts";
 import { ageOf } from "../model/state.ts";

@@ -12,7 +12,7 @@ import type { NewDelivery } from "../../store/outbox/enqueue.ts";
 /** Stored rows have this prefix, so it cannot change. */
 const PREFIX = "turn/";
 
-export const isPostersTurn = (bulletin: Bulletin): boolean =>
+export const isPostersMove = (bulletin: Bulletin): boolean =>
   bulletin.waitingOn === "poster" && protocolOf(bulletin).poster.isWoken;
 
 /** Whether the settings give a program that acts for the poster, whoever else waits in its name. */
@@ -27,7 +27,7 @@ export const isMoveKey = (key: string): boolean => key.startsWith(PREFIX);
 
 /** Whether the wait that this row was made for still lasts. */
 export const isMoveOpen = (stored: Stored, key: string): boolean =>
-  isPostersTurn(stored.bulletin) && key.startsWith(nameWait(stored));
+  isPostersMove(stored.bulletin) && key.startsWith(nameWait(stored));
 
 export function orderMove(stored: Stored): NewDelivery {
   const { seq, bulletin } = stored;
