@@ -1,6 +1,6 @@
 import { type AnswerKey, keyOf } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { byStage } from "../core/standing.ts";
+import { byStage } from "../core/tally.ts";
 import type { AnswerView, Detail } from "./views/schemas.ts";
 import { explainOutcome } from "./explain.ts";
 import { listNextSteps, type Step } from "./next-steps.ts";

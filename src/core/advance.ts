@@ -6,7 +6,7 @@ import { escalate, type Verdict, WAIT } from "./protocols/protocol.ts";
 import { findWait, posterWaitOf, situationOf } from "./situation.ts";
 import { tallyOf } from "./tally.ts";
 
-const POSTER_HAD_ITS_TURN = new Set<EscalationReason>(["reservations_unanswered", "unresolved"]);
+const POSTER_MISSED_ITS_MOVE = new Set<EscalationReason>(["reservations_unanswered", "unresolved"]);
 
 /** A verdict as events. One that only repeats the present wait gives none, so that wait's clock stands. */
 function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEvent[] {
@@ -17,7 +17,7 @@ function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEve
     case "open_critique":
       return [{ type: "critique_opened", deadlineMs: nowMs + policy.roundTimeoutMs }];
     case "ask_poster":
-      if (waitingOn === "poster" || (escalation && POSTER_HAD_ITS_TURN.has(escalation.reason))) return [];
+      if (waitingOn === "poster" || (escalation && POSTER_MISSED_ITS_MOVE.has(escalation.reason))) return [];
       return [{ type: "poster_asked", deadlineMs: nowMs + posterWaitOf(bulletin).lastsMs(bulletin) }];
     case "escalate":
       if (escalation?.reason === verdict.reason) return [];
@@ -35,12 +35,8 @@ function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEve
   }
 }
 
-/** `events`, followed by whatever the protocol's ordinary rule makes of the bulletin after them. */
-export function withOrdinaryRule(
-  bulletin: Bulletin,
-  events: BulletinEvent[],
-  nowMs: number,
-): BulletinEvent[] {
+/** `events`, followed by whatever the protocol makes of the bulletin after them. */
+export function appendVerdict(bulletin: Bulletin, events: BulletinEvent[], nowMs: number): BulletinEvent[] {
   const after = evolveAll(bulletin, events, nowMs);
   const verdict = protocolOf(after).rounds[after.round]?.onAnswers(tallyOf(after), after.policy) ?? WAIT;
   return [...events, ...enact(after, verdict, nowMs)];

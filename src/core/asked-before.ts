@@ -48,14 +48,14 @@ export function findRejection(askings: Asking[], sinceMs: number): Bulletin | un
 }
 
 /** Whether `events` would pass an agent's text with no operator's word. */
-export function passesUnruled(bulletin: Bulletin, events: BulletinEvent[], nowMs: number): boolean {
+export function passesWithoutOperator(bulletin: Bulletin, events: BulletinEvent[], nowMs: number): boolean {
   const closed = events.find((event) => event.type === "closed");
   if (!closed || bulletin.poster.kind === "operator" || closed.closure.by?.kind === "operator") return false;
   return closedInFavour(evolveAll(bulletin, events, nowMs));
 }
 
 /** `events`, with an escalation in place of their closure. */
-export function holdForOperator(
+export function escalateInsteadOfClosing(
   { escalation, policy }: Bulletin,
   events: BulletinEvent[],
   nowMs: number,

@@ -1,6 +1,5 @@
-import type { AttachmentLabel } from "./attachments.ts";
+import type { AttachmentLabel } from "./text.ts";
 import type { Policy } from "./policy.ts";
-import type { ProtocolName } from "./protocols/names.ts";
 import type { Silence } from "./silence.ts";
 
 export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;
@@ -108,7 +107,8 @@ export interface HeldCall {
 export interface Bulletin {
   id: string;
   board: string;
-  protocol: ProtocolName;
+  /** Its name. `protocolOf` gives its rules. */
+  protocol: string;
   poster: Actor;
   urgent: boolean;
   parentId: string | null;

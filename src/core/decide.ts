@@ -1,15 +1,15 @@
-import { type Amend, decideAmend } from "./acts/amend.ts";
 import { type Answer, decideAnswer } from "./acts/answer.ts";
 import {
   type Accept,
   decideAccept,
+  decideFulfill,
   decideRule,
   decideWithdraw,
+  type Fulfill,
   type Rule,
   type Withdraw,
 } from "./acts/close.ts";
-import { type Contest, decideContest } from "./acts/contest.ts";
-import { decideFulfill, type Fulfill } from "./acts/fulfill.ts";
+import { type Amend, type Contest, decideAmend, decideContest } from "./acts/revise.ts";
 import {
   decideRetry,
   decideSubscribe,

@@ -1,4 +1,4 @@
-import type { Attachment, AttachmentLabel } from "./attachments.ts";
+import type { Attachment, AttachmentLabel } from "./text.ts";
 import type { Actor, Bulletin, Closure, Condition, EscalationReason, Round, Vote } from "./bulletin.ts";
 import type { Silence } from "./silence.ts";
 

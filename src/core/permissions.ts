@@ -68,7 +68,7 @@ function requireContestable({ id, protocol, rules }: Situation): Refused | null 
   );
 }
 
-function requireOperatorsTurn(situation: Situation): Refused | null {
+function requireFirstRoundOver(situation: Situation): Refused | null {
   if (situation.waitingOn !== "subscribers" || situation.round === "critique" || situation.revision > 1)
     return null;
   return refuse(
@@ -77,7 +77,7 @@ function requireOperatorsTurn(situation: Situation): Refused | null {
   );
 }
 
-function requirePostersTurn(situation: Situation): Refused | null {
+function requirePostersMove(situation: Situation): Refused | null {
   const { id, round, waitingOn } = situation;
   if (round === "critique") {
     return refuse(
@@ -157,7 +157,7 @@ export const PERMISSIONS = {
   contest: {
     who: (now, actor) => requirePoster(now, actor, "contest") ?? requireContestable(now),
     when: (now, actor) =>
-      requireOpen(now) ?? (actor.kind === "operator" ? requireOperatorsTurn(now) : requirePostersTurn(now)),
+      requireOpen(now) ?? (actor.kind === "operator" ? requireFirstRoundOver(now) : requirePostersMove(now)),
   },
   withdraw: { who: (now, actor) => requirePoster(now, actor, "withdraw"), when: requireOpen },
   rule: { who: (_now, actor) => requireOperator(actor, "rule on a bulletin"), when: requireOpen },
@@ -177,7 +177,7 @@ export type ActName = keyof typeof PERMISSIONS;
 /** An operator may also do whatever the poster may. */
 export type Role = "poster" | "operator";
 
-/** The least role that `check` lets through. A poster who is an operator has that role's rights as an operator. */
+/** The least role that `check` lets through. The poster is tried as an agent, since an operator has more rights. */
 export function findRole(situation: Situation, check: Check): Role | null {
   const poster: Actor = { kind: "agent", id: situation.poster.id };
   if (!check({ ...situation, poster }, poster)) return "poster";

@@ -11,7 +11,7 @@ import {
 } from "./bulletin.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { close, type PosterWait, type Protocol, type Verdict } from "./protocols/protocol.ts";
-import { tallyOf, withUnwithdrawn } from "./tally.ts";
+import { tallyOf, countStandingDissent } from "./tally.ts";
 
 /**
  * The facts that settle what happens next, and who may do what. A view holds them all too, so a reader
@@ -36,7 +36,7 @@ export interface Situation extends Clock {
 export function situationOf(bulletin: Bulletin): Situation {
   const { id, protocol, poster, round, closure, waitingOn, deadlineMs, expiresAtMs } = bulletin;
   const rules = protocolOf(bulletin);
-  const { silent, count, choices } = withUnwithdrawn(tallyOf(bulletin));
+  const { silent, count, choices } = countStandingDissent(tallyOf(bulletin));
   return {
     id,
     protocol,

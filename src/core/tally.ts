@@ -1,4 +1,5 @@
 import {
+  type AnswerKey,
   type Bulletin,
   countAmendmentsLeft,
   optionsOf,
@@ -8,7 +9,28 @@ import {
   type Round,
   type Vote,
 } from "./bulletin.ts";
-import { standingOf } from "./standing.ts";
+
+type Positioned = AnswerKey & { position: string | null };
+
+/** Earlier revisions first, then the discussion before the critique. Arrival plays no part. */
+export const byStage = (a: AnswerKey, b: AnswerKey): number =>
+  a.revision - b.revision || Number(a.round === "critique") - Number(b.round === "critique");
+
+/**
+ * Each agent's latest answer other than `abstain`, where that is an objection or a reservation.
+ * Objections come first; otherwise the order of `answers` is kept.
+ */
+export function standingOf<Answer extends Positioned>(answers: Answer[]): Answer[] {
+  const latest = new Map<string, Answer>();
+  for (const answer of answers) {
+    if (answer.position === "abstain") continue;
+    const held = latest.get(answer.agentId);
+    if (!held || byStage(answer, held) > 0) latest.set(answer.agentId, answer);
+  }
+  const holding = (position: string): Answer[] =>
+    answers.filter((answer) => answer.position === position && latest.get(answer.agentId) === answer);
+  return [...holding("oppose"), ...holding("partial")];
+}
 
 /** The current round, as the protocols see it. */
 export interface Tally {
@@ -25,7 +47,7 @@ export interface Tally {
   /** Every choice that an align or a partial named. */
   choices: (string | null)[];
   /** The objections and reservations that still stand from those who abstained in this round. */
-  unwithdrawn: Pick<Vote, "position" | "choice">[];
+  abstainersDissent: Pick<Vote, "position" | "choice">[];
   posterMayAmend: boolean;
 }
 
@@ -46,7 +68,7 @@ export function silentOf(bulletin: Bulletin): string[] {
 export const pendingOf = (bulletin: Bulletin): string[] =>
   bulletin.roundOpen && bulletin.waitingOn !== "nobody" ? silentOf(bulletin) : [];
 
-function findUnwithdrawn(bulletin: Bulletin, counted: Vote[]): Tally["unwithdrawn"] {
+function findAbstainersDissent(bulletin: Bulletin, counted: Vote[]): Tally["abstainersDissent"] {
   const abstainers = new Set(
     counted.filter(({ position }) => position === "abstain").map(({ agentId }) => agentId),
   );
@@ -83,23 +105,23 @@ export function tallyOf(bulletin: Bulletin): Tally {
     count,
     leader: { choice, aligns: most },
     choices: [...aligns.keys()],
-    unwithdrawn: findUnwithdrawn(bulletin, votes),
+    abstainersDissent: findAbstainersDissent(bulletin, votes),
     posterMayAmend: countAmendmentsLeft(bulletin) !== 0,
   };
 }
 
 /** The tally with each abstainer's standing objection or reservation counted as its vote. */
-export function withUnwithdrawn(tally: Tally): Tally {
-  const { unwithdrawn, voters, cast } = tally;
+export function countStandingDissent(tally: Tally): Tally {
+  const { abstainersDissent, voters, cast } = tally;
   const count = { ...tally.count };
-  for (const { position } of unwithdrawn) if (position) count[position] += 1;
-  const choices = new Set([...tally.choices, ...unwithdrawn.flatMap(({ choice }) => choice ?? [])]);
+  for (const { position } of abstainersDissent) if (position) count[position] += 1;
+  const choices = new Set([...tally.choices, ...abstainersDissent.flatMap(({ choice }) => choice ?? [])]);
   return {
     ...tally,
     count,
     choices: [...choices],
-    voters: voters + unwithdrawn.length,
-    cast: cast + unwithdrawn.length,
+    voters: voters + abstainersDissent.length,
+    cast: cast + abstainersDissent.length,
   };
 }
 

@@ -1,6 +1,6 @@
 import { type Actor, type Bulletin, revisionOf, sameActor, type Vote } from "./bulletin.ts";
-import { byStage, standingOf } from "./standing.ts";
-import { digestOf } from "./text-key.ts";
+import { byStage, standingOf } from "./tally.ts";
+import { digestOf } from "./text.ts";
 
 export interface Seen<Answer> {
   answer: Answer;

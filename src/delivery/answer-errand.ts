@@ -12,7 +12,7 @@ import type { Board, Context } from "../board/board.ts";
 import { type Bulletin, keyOf, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { ownDeadlineMs } from "../core/queued-time.ts";
+import { ownDeadlineMs } from "../core/silence.ts";
 import { pendingOf } from "../core/tally.ts";
 import { loadAttachments } from "../store/attachments.ts";
 import { findByIds } from "../store/find-bulletins.ts";

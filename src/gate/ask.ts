@@ -5,7 +5,7 @@ import { postFields } from "../board/operations/post-fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { clip } from "../common/clip.ts";
 import { BulletinError, usageError } from "../common/errors.ts";
-import type { Attachment } from "../core/attachments.ts";
+import type { Attachment } from "../core/text.ts";
 import { loadOrigin, type Origin, saveOrigin, type Sources } from "../store/origins.ts";
 import { readTerms, type Terms } from "./terms.ts";
 import { checkSeats, chooseSeats } from "./choose-seats.ts";

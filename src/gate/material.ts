@@ -3,7 +3,7 @@ import { checkAttachedSize } from "../board/arguments/attachments.ts";
 import { BulletinError } from "../common/errors.ts";
 import { looksLikeKey } from "../config/agent-kinds/shared.ts";
 import { PROVIDERS } from "../config/agent-kinds/model.ts";
-import type { Attachment } from "../core/attachments.ts";
+import type { Attachment } from "../core/text.ts";
 import type { Sources } from "../store/origins.ts";
 import { listSecrets } from "../agents/environment.ts";
 import { readAttachments } from "./read-attachments.ts";

@@ -3,7 +3,7 @@ import { normalize, resolve } from "node:path";
 import { decodeAttachment, MAX_ATTACHED_BYTES, refuseLargeFile } from "../board/arguments/attachments.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { readUpTo } from "../common/read-up-to.ts";
-import type { Attachment } from "../core/attachments.ts";
+import type { Attachment } from "../core/text.ts";
 import type { Io } from "../common/terminal.ts";
 
 async function readAttachment(path: string, cwd: string, io: Pick<Io, "stdin">): Promise<Attachment> {

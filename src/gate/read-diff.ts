@@ -4,7 +4,7 @@ import { inline, listNames } from "../account/phrases.ts";
 import { refuseBinary, refuseLargeFile } from "../board/arguments/attachments.ts";
 import { BulletinError } from "../common/errors.ts";
 import type { Env } from "../config/settings.ts";
-import type { Attachment } from "../core/attachments.ts";
+import type { Attachment } from "../core/text.ts";
 import { type Git, openGit } from "./git.ts";
 
 /** Whatever the repository's settings say, the diff runs no driver, hides no change and has the usual form. */

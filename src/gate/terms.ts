@@ -3,9 +3,8 @@ import { readArguments } from "../board/arguments/arguments.ts";
 import { postFields } from "../board/operations/post-fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { BulletinError } from "../common/errors.ts";
-import { identifyAttachments } from "../core/attachments.ts";
-import { labelAttachment } from "../core/text-key.ts";
 import { resolveChoice } from "../core/options.ts";
+import { identifyAttachments, labelAttachment } from "../core/text.ts";
 
 type Question = Pick<FullBulletin, "topic" | "body" | "options" | "attachments">;
 

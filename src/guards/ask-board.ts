@@ -9,7 +9,7 @@ import { BulletinError } from "../common/errors.ts";
 import type { Guard } from "../config/settings.ts";
 import { withoutPoster } from "../core/acts/roster.ts";
 import { approvalOf, type Bulletin } from "../core/bulletin.ts";
-import { judgeCall } from "../core/held-call.ts";
+import { judgeCall } from "../core/protocols/held-call.ts";
 import { findAskingsBy } from "../store/find-askings.ts";
 import { findByIds } from "../store/find-bulletins.ts";
 import type { Stored } from "../store/load-bulletins.ts";

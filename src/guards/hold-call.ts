@@ -8,7 +8,7 @@ import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
 import { redact } from "../config/redact.ts";
 import type { Guard } from "../config/settings.ts";
-import { judgeCall } from "../core/held-call.ts";
+import { judgeCall } from "../core/protocols/held-call.ts";
 import { endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";

@@ -10,7 +10,7 @@ import {
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { pendingOf } from "../core/tally.ts";
-import { textKey } from "../core/text-key.ts";
+import { textKey } from "../core/text.ts";
 import { encodeActor } from "./actors.ts";
 import { insertAttachments } from "./attachments.ts";
 import { reverseId } from "./find-bulletins.ts";

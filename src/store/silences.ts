@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { clip } from "../common/clip.ts";
 import { revisionOf } from "../core/bulletin.ts";
-import type { LiveWake } from "../core/queued-time.ts";
-import type { Silence, SilenceReason } from "../core/silence.ts";
+import type { LiveWake, Silence, SilenceReason } from "../core/silence.ts";
 import { silentOf } from "../core/tally.ts";
 import type { Stored } from "./load-bulletins.ts";
 import { readMark } from "./marks.ts";

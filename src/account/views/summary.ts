@@ -7,7 +7,7 @@ import {
   revisionOf,
   rosterOf,
 } from "../../core/bulletin.ts";
-import { findApprovalEndMs } from "../../core/held-call.ts";
+import { findApprovalEndMs } from "../../core/protocols/held-call.ts";
 import { countedVotes, pendingOf, tallyOf } from "../../core/tally.ts";
 import { isParentHidden, isTallySealed } from "../../core/visibility.ts";
 import type { Stored } from "../../store/load-bulletins.ts";

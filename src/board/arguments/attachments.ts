@@ -1,5 +1,5 @@
 import { BulletinError } from "../../common/errors.ts";
-import type { Attachment } from "../../core/attachments.ts";
+import type { Attachment } from "../../core/text.ts";
 import { type Field, invalid, line, text, tooLarge } from "./fields.ts";
 
 export const MAX_ATTACHED = 300_000;

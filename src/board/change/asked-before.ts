@@ -4,8 +4,8 @@ import {
   everyoneAsked,
   findRejection,
   findUnapproved,
-  holdForOperator,
-  passesUnruled,
+  escalateInsteadOfClosing,
+  passesWithoutOperator,
 } from "../../core/asked-before.ts";
 import { type Bulletin, revisionOf, sameActor } from "../../core/bulletin.ts";
 import type { BulletinEvent } from "../../core/events.ts";
@@ -76,10 +76,10 @@ export async function respectRulings(
   { seq, bulletin }: Stored,
   events: BulletinEvent[],
 ): Promise<BulletinEvent[]> {
-  if (!passesUnruled(bulletin, events, tx.nowMs)) return events;
+  if (!passesWithoutOperator(bulletin, events, tx.nowMs)) return events;
   // Looked up now and not when it was posted, since the ruling can come in between.
   const textKey = await loadTextKey(tx, seq, revisionOf(bulletin));
   return (await findOperatorRejection(tx, board, bulletin, textKey))
-    ? holdForOperator(bulletin, events, tx.nowMs)
+    ? escalateInsteadOfClosing(bulletin, events, tx.nowMs)
     : events;
 }

@@ -6,7 +6,7 @@ import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
-import { labelAttachment } from "../../core/text-key.ts";
+import { labelAttachment } from "../../core/text.ts";
 import { type Boards, findByIds, findOpenByPostKey, findPostTimes } from "../../store/find-bulletins.ts";
 import { loadBulletins, loadReadable, type Stored } from "../../store/load-bulletins.ts";
 import { insertBulletin } from "../../store/save-bulletin.ts";

@@ -2,7 +2,7 @@ import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { overdueEvents } from "../../core/advance.ts";
 import { type Bulletin, nextDueMs } from "../../core/bulletin.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { fairDeadlineMs } from "../../core/queued-time.ts";
+import { fairDeadlineMs } from "../../core/silence.ts";
 import { pendingOf } from "../../core/tally.ts";
 import { findOverdue } from "../../store/find-bulletins.ts";
 import { loadBulletin, lockBulletin, type Stored } from "../../store/load-bulletins.ts";

@@ -12,7 +12,7 @@ import { summaryOf } from "../../account/views/summary.ts";
 import { readSilences } from "../../account/views/unheard.ts";
 import { findRejection } from "../../core/asked-before.ts";
 import { listAttached, revisionOf, textRevision } from "../../core/bulletin.ts";
-import { digestOf, textKey } from "../../core/text-key.ts";
+import { digestOf, textKey } from "../../core/text.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { critiqued, deliberation, OPERATOR } from "../../../test/support/rules.ts";
-import { standingOf } from "../standing.ts";
+import { standingOf } from "../tally.ts";
 
 const lastVote = (story) => story.bulletin.votes.at(-1);
 const standing = (story) =>

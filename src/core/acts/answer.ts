@@ -1,4 +1,4 @@
-import { withOrdinaryRule } from "../advance.ts";
+import { appendVerdict } from "../advance.ts";
 import {
   type Actor,
   type Bulletin,
@@ -23,7 +23,7 @@ import type { AnswerText, BulletinEvent } from "../events.ts";
 import { resolveChoice } from "../options.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { countedVotes } from "../tally.ts";
-import { digestOf } from "../text-key.ts";
+import { digestOf } from "../text.ts";
 
 export interface Answer {
   type: "answer";
@@ -35,7 +35,7 @@ export interface Answer {
   text: AnswerText;
 }
 
-function requireTurn(bulletin: Bulletin, { actor, round, revision }: Answer): Refused | null {
+function requireRightToAnswer(bulletin: Bulletin, { actor, round, revision }: Answer): Refused | null {
   const { id } = bulletin;
   const subscriber = bulletin.subscribers.find(({ agentId, active }) => active && agentId === actor.id);
   if (actor.kind === "operator") {
@@ -133,7 +133,7 @@ function isResent({ votes, revisions }: Bulletin, vote: Vote, named: number): bo
 
 export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number): Decision {
   const refused =
-    requireTurn(bulletin, answer) ??
+    requireRightToAnswer(bulletin, answer) ??
     requireStance(bulletin, answer) ??
     requireKnownRevision(bulletin, answer.revision);
   if (refused) return refused;
@@ -166,12 +166,12 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
   const answered: BulletinEvent = { type: "answered", vote, text };
   // It stands if its author abstained later, and then it bears on what the poster was asked to accept.
   if (vote.late && bulletin.waitingOn === "poster")
-    return allow(...withOrdinaryRule(bulletin, [answered], nowMs));
+    return allow(...appendVerdict(bulletin, [answered], nowMs));
   // Only an owed answer outlives its bulletin.
   if (vote.late)
     return (protocolOf(bulletin).asksForAnswers ? null : requireOpen(bulletin)) ?? allow(answered);
 
-  const ruled = withOrdinaryRule(bulletin, [answered], nowMs).slice(1);
+  const ruled = appendVerdict(bulletin, [answered], nowMs).slice(1);
   const ends = ruled.some(({ type }) => type === "escalated" || type === "closed");
   return allow(answered, ...(ends ? [] : dissentAfter(bulletin, vote)), ...ruled);
 }

@@ -1,11 +1,10 @@
-import { withOrdinaryRule } from "../advance.ts";
+import { appendVerdict } from "../advance.ts";
 import { type Actor, type Bulletin, type Closure, type Condition, optionsOf } from "../bulletin.ts";
 import { allow, type Decision, refuse, type Refused, requireOpen, requireTextSeen } from "../decision.ts";
 import { resolveChoice } from "../options.ts";
-import { PERMISSIONS } from "../permissions.ts";
+import { PERMISSIONS, requireRightToFulfill } from "../permissions.ts";
 import { situationOf } from "../situation.ts";
-import { standingOf } from "../standing.ts";
-import { tallyOf, withUnwithdrawn } from "../tally.ts";
+import { standingOf, tallyOf, countStandingDissent } from "../tally.ts";
 
 export interface Accept {
   type: "accept";
@@ -44,7 +43,7 @@ const ownTexts = (conditions: Condition[]): string =>
 
 /** A review comes back to its poster with objections too, and those cannot be accepted. */
 function refuseToAccept(bulletin: Bulletin): Refused {
-  const { count } = withUnwithdrawn(tallyOf(bulletin));
+  const { count } = countStandingDissent(tallyOf(bulletin));
   return refuse(
     "cannot_accept",
     `Only reservations can be accepted, and ${count.oppose > 0 ? "an objection stands" : "the voters chose different options"} on ${bulletin.id}. ` +
@@ -57,7 +56,7 @@ const closeAs = (closure: Closure, conditions: Condition[] = []): Decision =>
 
 /** A late answer can have left an objection standing since the poster was asked. That cannot be accepted. */
 function reweigh(bulletin: Bulletin, nowMs: number): Decision | null {
-  const events = withOrdinaryRule(bulletin, [], nowMs);
+  const events = appendVerdict(bulletin, [], nowMs);
   return events.length > 0 ? allow(...events) : null;
 }
 
@@ -119,4 +118,29 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
     PERMISSIONS.rule.when(now) ??
     closeAs({ resolution: "manual", choice, by: actor, note: reason, verdict }, conditions)
   );
+}
+
+export interface Fulfill {
+  type: "fulfill";
+  actor: Actor;
+  conditionId: string;
+  note: string;
+}
+
+export function decideFulfill(bulletin: Bulletin, { actor, conditionId, note }: Fulfill): Decision {
+  const named = conditionId.toLowerCase();
+  const condition = bulletin.conditions.find(({ id }) => id === named || id === `c${named}`);
+  if (!condition) {
+    const ids = bulletin.conditions.map(({ id }) => id).join(", ");
+    return refuse(
+      "unknown_condition",
+      `Bulletin ${bulletin.id} has no condition ${JSON.stringify(conditionId)}. ` +
+        (ids ? `Name one of: ${ids}.` : `It gets conditions only when reservations are accepted.`),
+    );
+  }
+  const raiser = "agentId" in condition.source ? condition.source.agentId : null;
+  const refused = requireRightToFulfill(bulletin.poster, actor, { id: condition.id, raiser });
+  if (refused) return refused;
+  if (condition.fulfilled) return allow();
+  return allow({ type: "condition_fulfilled", conditionId: condition.id, by: actor, note });
 }

@@ -1,12 +1,11 @@
-import { type Attachment, type AttachmentLabel, identifyAttachments } from "../attachments.ts";
 import type { Actor, Bulletin, HeldCall } from "../bulletin.ts";
-import { type Refused, refuse } from "../decision.ts";
+import { refuse, type Refused } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
 import { requireRosterSize } from "../permissions.ts";
 import { MINUTE_MS, type Policy } from "../policy.ts";
 import { type ProtocolName, protocolOf } from "../protocols/index.ts";
-import { digestOf } from "../text-key.ts";
+import { type Attachment, type AttachmentLabel, digestOf, identifyAttachments } from "../text.ts";
 import { withoutPoster } from "./roster.ts";
 
 const MAX_AGENT_DEPTH = 3;

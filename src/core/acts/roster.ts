@@ -1,4 +1,4 @@
-import { withOrdinaryRule } from "../advance.ts";
+import { appendVerdict } from "../advance.ts";
 import { type Actor, type Bulletin, rosterOf, sameActor } from "../bulletin.ts";
 import { allow, type Decision, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
@@ -44,7 +44,7 @@ export function decideSubscribe(
     events.push(reopened(bulletin, false, nowMs));
   }
   return (
-    requireRosterSize(roster.size + newcomers.length) ?? allow(...withOrdinaryRule(bulletin, events, nowMs))
+    requireRosterSize(roster.size + newcomers.length) ?? allow(...appendVerdict(bulletin, events, nowMs))
   );
 }
 
@@ -70,7 +70,7 @@ export function decideUnsubscribe(
   return (
     PERMISSIONS.unsubscribe.when(now) ??
     requireRosterSize(roster.length - leaving.length) ??
-    allow(...withOrdinaryRule(bulletin, [{ type: "unsubscribed", agentIds: leaving }], nowMs))
+    allow(...appendVerdict(bulletin, [{ type: "unsubscribed", agentIds: leaving }], nowMs))
   );
 }
 
@@ -79,6 +79,6 @@ export function decideRetry(bulletin: Bulletin, { actor }: Retry, nowMs: number)
   return (
     PERMISSIONS.retry.who(now, actor) ??
     PERMISSIONS.retry.when(now) ??
-    allow(...withOrdinaryRule(bulletin, [reopened(bulletin, true, nowMs)], nowMs))
+    allow(...appendVerdict(bulletin, [reopened(bulletin, true, nowMs)], nowMs))
   );
 }

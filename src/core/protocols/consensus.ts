@@ -1,5 +1,5 @@
 import type { Policy } from "../policy.ts";
-import { allAnswered, moreThanHalf, type Tally, withUnwithdrawn } from "../tally.ts";
+import { allAnswered, moreThanHalf, type Tally, countStandingDissent } from "../tally.ts";
 import {
   ANSWERS_RESERVATIONS,
   ASK_POSTER,
@@ -12,7 +12,7 @@ import {
 } from "./protocol.ts";
 
 function weighCritiques(tally: Tally, policy: Policy): Verdict {
-  const { count, roster, voters, choices, leader } = withUnwithdrawn(tally);
+  const { count, roster, voters, choices, leader } = countStandingDissent(tally);
   if (!allAnswered(tally)) return WAIT;
   if (count.oppose > 0) return escalate("opposed");
   if (moreThanHalf(count.abstain, roster)) return escalate("abstained");

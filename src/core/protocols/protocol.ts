@@ -10,7 +10,7 @@ export type Verdict =
   | { type: "close"; resolution: Resolution; choice: string | null };
 
 export interface RoundRules {
-  /** The ordinary rule, which runs whenever the counted answers or the roster change. */
+  /** It runs whenever the counted answers or the roster change. */
   onAnswers(tally: Tally, policy: Policy): Verdict;
   /** `unheard` counts the silent subscribers that the board was meant to wake. */
   atDeadline(tally: Tally, unheard: number): Verdict;

@@ -1,4 +1,4 @@
-import { allAnswered, moreThanHalf, type Tally, withUnwithdrawn } from "../tally.ts";
+import { allAnswered, moreThanHalf, type Tally, countStandingDissent } from "../tally.ts";
 import {
   ANSWERS_OBJECTIONS,
   ASK_POSTER,
@@ -10,7 +10,7 @@ import {
 } from "./protocol.ts";
 
 function weighResponses(tally: Tally): Verdict {
-  const { count, roster, voters, choices, leader } = withUnwithdrawn(tally);
+  const { count, roster, voters, choices, leader } = countStandingDissent(tally);
   if (!allAnswered(tally)) return WAIT;
   if (moreThanHalf(count.abstain, roster)) return escalate("abstained");
   if (count.align === voters && choices.length === 1) return close("consensus", leader.choice);
@@ -18,7 +18,7 @@ function weighResponses(tally: Tally): Verdict {
 }
 
 function weighCritiques(tally: Tally): Verdict {
-  const { count, roster, choices, leader } = withUnwithdrawn(tally);
+  const { count, roster, choices, leader } = countStandingDissent(tally);
   if (!allAnswered(tally)) return WAIT;
   if (count.oppose > 0) return escalate("opposed");
   if (moreThanHalf(count.abstain, roster)) return escalate("abstained");

@@ -1,6 +1,3 @@
-import { readField } from "../../board/arguments/fields.ts";
-import type { Failure } from "../../board/operation.ts";
-import { BulletinError } from "../../common/errors.ts";
 import { type ComponentChildren, Fragment } from "preact";
 import { useContext, useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { listNames } from "../../account/phrases.ts";
@@ -11,9 +8,10 @@ import {
   MAX_ATTACHED_BYTES,
   refuseLargeFile,
 } from "../../board/arguments/attachments.ts";
-import type { Field as Declaration } from "../../board/arguments/fields.ts";
-import { messageOf } from "../../common/errors.ts";
-import type { Attachment } from "../../core/attachments.ts";
+import { type Field as Declaration, readField } from "../../board/arguments/fields.ts";
+import type { Failure } from "../../board/operation.ts";
+import { BulletinError, messageOf } from "../../common/errors.ts";
+import type { Attachment } from "../../core/text.ts";
 import { DraftContext, useTyped } from "../drafts.ts";
 import { anyOf, Choice, Field, Select, textOf } from "./form.tsx";
 

@@ -9,7 +9,7 @@ import type { AnswerView } from "../../../account/views/schemas.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
 import { clip } from "../../../common/clip.ts";
 import { keyOf } from "../../../core/bulletin.ts";
-import { standingOf } from "../../../core/standing.ts";
+import { standingOf } from "../../../core/tally.ts";
 import type { Ok } from "../../api.ts";
 import { Section, useFirst } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";

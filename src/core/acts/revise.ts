@@ -1,12 +1,11 @@
-import { type AttachmentLabel, identifyAttachments } from "../attachments.ts";
-import { type Actor, type Bulletin, revisionOf, rosterOf } from "../bulletin.ts";
-import { allow, type Decision, requireCurrentRevision, requireOpen } from "../decision.ts";
+import { type Actor, type Bulletin, revisionOf, rosterOf, sameActor, textRevision } from "../bulletin.ts";
+import { allow, type Decision, requireCurrentRevision, requireOpen, requireTextSeen } from "../decision.ts";
 import type { QuestionText } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
 import { PERMISSIONS, requireRosterSize } from "../permissions.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { situationOf } from "../situation.ts";
-import { digestOf } from "../text-key.ts";
+import { type AttachmentLabel, digestOf, identifyAttachments } from "../text.ts";
 
 /** Holds the whole new text, changed or not. */
 export interface Amend {
@@ -51,6 +50,52 @@ export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): De
         text,
       },
       ...(agentIds.length > 0 ? [{ type: "subscribed", agentIds } as const] : []),
+    )
+  );
+}
+
+export interface Contest {
+  type: "contest";
+  actor: Actor;
+  note: string;
+  /** The present body, in case the text has to be put again as a new revision. */
+  body: string;
+  /** If given, the contest is refused when the text has been amended since. */
+  revision?: number | undefined;
+}
+
+function isRepeat(bulletin: Bulletin, { actor, note }: Contest): boolean {
+  const last = bulletin.notes?.at(-1);
+  return (
+    last !== undefined &&
+    last.revision >= textRevision(bulletin) &&
+    last.text === note &&
+    sameActor(last.by, actor)
+  );
+}
+
+export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: number): Decision {
+  const { topic, round, policy } = bulletin;
+  const { actor, note, body, revision = revisionOf(bulletin) } = contest;
+  const now = situationOf(bulletin);
+  const refused = PERMISSIONS.contest.who(now, actor);
+  if (refused) return refused;
+  if (isRepeat(bulletin, contest)) return allow();
+
+  const contested = {
+    type: "contested",
+    by: actor,
+    note,
+    deadlineMs: nowMs + policy.roundTimeoutMs,
+  } as const;
+  return (
+    requireTextSeen(bulletin, revision) ??
+    PERMISSIONS.contest.when(now, actor) ??
+    // A subscriber has one critique a revision, so to ask for another takes a new revision.
+    allow(
+      round === "critique"
+        ? { ...contested, revision: revisionOf(bulletin) + 1, text: { topic, body, note: null } }
+        : { ...contested, revision: revisionOf(bulletin) },
     )
   );
 }
