@@ -94,7 +94,7 @@ async function startPanel(
       board,
       env: io.env,
       bulletinId: id,
-      runsTurns: forMs !== undefined,
+      runsMoves: forMs !== undefined,
       warn,
       interrupt,
     }),

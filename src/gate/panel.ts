@@ -15,7 +15,7 @@ export interface PanelOptions {
   env: Env;
   bulletinId: string;
   /** False if the wait ends when a review comes back to its poster, which would cut its move short. */
-  runsTurns: boolean;
+  runsMoves: boolean;
   warn(message: string): void;
   /** Ends even the telling of an outcome. */
   interrupt: AbortSignal;
@@ -26,14 +26,14 @@ export interface PanelOptions {
  * are left alone, since stopping would cut their agents off before they answer. Gives the way to finish,
  * which lets running wakes end until `limit` aborts.
  */
-export async function runPanel({ board, env, bulletinId, runsTurns, warn, interrupt }: PanelOptions) {
+export async function runPanel({ board, env, bulletinId, runsMoves, warn, interrupt }: PanelOptions) {
   const bulletinSeq = await board.store.read((tx) => requireBulletin(tx, bulletinId, null));
   const narrowed = (courier: Courier): Courier => ({
     ...courier,
     async scope(tx) {
       const scope = await courier.scope(tx);
       if (
-        !runsTurns &&
+        !runsMoves &&
         scope?.kinds.includes("wake") &&
         isPostersMove((await loadBulletin(tx, bulletinSeq)).bulletin)
       )

@@ -14,13 +14,13 @@ function renderFinding({ level, check, message, fix }: Finding, paint: Paint): s
   return fix === null ? line : `${line}\n${" ".repeat(19)}${paint("bold", "Fix:")} ${oneLine(fix)}`;
 }
 
-async function examineSeats({ board, io: { env } }: Session, tries: boolean): Promise<Finding[]> {
-  const { checkSeats } = await import("../../doctor/seats.ts");
+async function examineAgentNeeds({ board, io: { env } }: Session, tries: boolean): Promise<Finding[]> {
+  const { checkAgentNeeds } = await import("../../doctor/agent-needs.ts");
   const settings = board.settings();
-  if (!tries) return checkSeats(settings, board.home, env);
+  if (!tries) return checkAgentNeeds(settings, board.home, env);
   const { trySeat } = await import("../../agents/consult.ts");
   return interruptibly((signal) =>
-    checkSeats(settings, board.home, env, (id, seat) => trySeat(settings, id, seat, env, signal)),
+    checkAgentNeeds(settings, board.home, env, (id, seat) => trySeat(settings, id, seat, env, signal)),
   );
 }
 
@@ -40,7 +40,7 @@ export const addDoctor: AddCommands = (program, action) => {
         const findings = await examine(session.board, session.io.env);
         // Without this finding the settings could not be read, and nothing is known of the agents.
         const place = findings.findLastIndex(({ check }) => check === "agents");
-        if (place >= 0) findings.splice(place + 1, 0, ...(await examineSeats(session, tries)));
+        if (place >= 0) findings.splice(place + 1, 0, ...(await examineAgentNeeds(session, tries)));
         const countOf = (level: Finding["level"]) =>
           findings.filter((finding) => finding.level === level).length;
         const [errors, warnings] = [countOf("error"), countOf("warning")];

@@ -65,7 +65,7 @@ export async function awaitBoard(
   const panels: ReturnType<typeof runPanel>[] = [];
   function onHeld(bulletinId: string): void {
     if (wakesAgents)
-      panels.push(runPanel({ board, env, bulletinId, runsTurns: false, warn, interrupt: signal }));
+      panels.push(runPanel({ board, env, bulletinId, runsMoves: false, warn, interrupt: signal }));
   }
 
   const waitMs = Math.max(0, Math.floor(timeoutMs - GRACE_MS - MARGIN_MS - process.uptime() * 1000));

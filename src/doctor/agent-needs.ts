@@ -55,7 +55,7 @@ async function checkCosts({ agents }: Settings): Promise<Finding[]> {
 }
 
 /** Checks that this process has the program or the key of each agent whose kind needs one. */
-export async function checkSeats(
+export async function checkAgentNeeds(
   settings: Settings,
   home: string,
   env: Env,
