@@ -5,7 +5,7 @@ import { listNames, plural } from "../../account/phrases.ts";
 import { drawQuestion, nameAttachment } from "../../account/question.ts";
 import { nameActor, quoteConditions } from "../../account/quotes.ts";
 import { findTextRevision } from "../../account/review.ts";
-import { waitEndsAt } from "../../account/state.ts";
+import { goesStale, waitEndsAt } from "../../account/state.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import { clip } from "../../common/clip.ts";
 import type { Actor } from "../../core/bulletin.ts";
@@ -105,7 +105,7 @@ function describeNews(alert: Alert, detail: Detail): string | null {
 
 function staleSentence(detail: Detail): string {
   const due = waitEndsAt(detail);
-  return due === null ? "" : `Left alone, it closes as stale on ${formatTime(due)}.`;
+  return due === null || !goesStale(detail) ? "" : `Left alone, it closes as stale on ${formatTime(due)}.`;
 }
 
 /** An alert shows the bulletin as it stands now, so that the commands fit the text above them. */
