@@ -36,7 +36,7 @@ const SUITES = {
   },
   gateway: {
     include: needing("gateway"),
-    globalSetup: ["test/support/gateway/pack.ts"],
+    globalSetup: [IN_MEMORY, "test/support/gateway/pack.ts"],
     // Files share a process, and with it a gateway.
     isolate: false,
     // A gateway keeps about one core busy.
@@ -63,5 +63,6 @@ const SUITES = {
 
 export default defineConfig(({ mode }) => {
   if (!(mode in SUITES)) throw new Error(`Give --mode one of: ${Object.keys(SUITES).join(", ")}.`);
-  return { test: SUITES[mode] };
+  // Transformed modules are kept on disk by their content, which saves seconds at the start of every run.
+  return { test: { ...SUITES[mode], experimental: { fsModuleCache: true } } };
 });

@@ -21,5 +21,7 @@ const NO_HOUSEKEEPING = {
 export function startGateway(options: GatewayOptions) {
   const allow = ["bulletin-tools", "memory-core", ...(options.plugins ?? []).map((path) => basename(path))];
   const config = { ...NO_HOUSEKEEPING, ...(!options.install && { plugins: { allow } }) };
-  return launchGateway(inject("packed"), merge({ config, env: { NODE_OPTIONS } }, options));
+  // The host keeps its compiled code in the temporary folder, and that should outlast the run.
+  const env = { NODE_OPTIONS, TMPDIR: inject("tmpOnDisk") };
+  return launchGateway(inject("packed"), merge({ config, env }, options));
 }
