@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 // The word before `.test.ts` says what a test needs, and `--mode` chooses the suite that provides it.
 const needing = (...words: string[]) => words.map((word) => `{src,test}/**/*.${word}.test.ts`);
@@ -8,12 +9,23 @@ const BUILD = "test/support/build.ts";
 const IN_MEMORY = "test/support/in-memory.ts";
 const POSTGRES = "test/support/postgres/setup.ts";
 
+const isShortButSlow = ({ moduleId }) =>
+  /\/(simulation|properties|faults|kill|races|programs|surfaces|manual)\.[^/]+$/.test(moduleId);
+
+/** A fresh clone runs the longest files first, which would leave these to the end, with a core idle. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).toSorted((a, b) => isShortButSlow(b) - isShortButSlow(a));
+  }
+}
+
 const node = {
+  sequence: { sequencer: SlowFirst },
   // Files share a process, so that modules are loaded and optimised once. A test must put back
   // any global that it changes.
   isolate: false,
   unstubEnvs: true,
-  // The extra worker fills the time that others spend waiting for a disk or another process.
+  // The extra worker fills the time that others spend waiting for another process.
   maxWorkers: availableParallelism() + 1,
   testTimeout: 60_000,
   hookTimeout: 60_000,

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 const MEMORY = "/dev/shm";
-const NEEDED_BYTES = 2 ** 31;
+const NEEDED_BYTES = 4 * 2 ** 30;
 
 /** Containers often make it small, or forbid running programs from it. Other systems than Linux lack it. */
 function makeFolderInMemory() {
