@@ -40,7 +40,7 @@ async function slowChat(scratchDir: string): Promise<Figure> {
   const workers = [quiet, chatty].map((board) => runDeliveries(board, {}, "benchmark", warn));
   const answerOn = (board: Board): Sampler => {
     const respond = responding(board, AGENTS.slice(0, 5), 1);
-    // SQLite never yields, so without a pause the worker would not run between calls.
+    // Without a pause, the worker would seldom run between calls.
     return (round) => sleep(10).then(() => respond(round));
   };
 
@@ -117,14 +117,14 @@ async function* whileRunning(board: Board): AsyncGenerator<Figure> {
   }
   await other.close();
 
-  yield await longestStall(`longest stall at 100,000: ${LOAD_BULLETINS} deliberations at once`, async () => {
-    for (let count = 0; count < LOAD_BULLETINS; count += 1) {
-      // A gateway gets each tool call in a turn of its own.
-      await nextTurn();
-      await post(board, "one,two,three", "consensus");
-    }
-    await untilTold(LOAD_BULLETINS);
-  });
+  const stall = await longestStall(
+    `longest stall at 100,000: ${LOAD_BULLETINS} deliberations at once`,
+    async () => {
+      for (let count = 0; count < LOAD_BULLETINS; count += 1) await post(board, "one,two,three", "consensus");
+      await untilTold(LOAD_BULLETINS);
+    },
+  );
+  yield { ...stall, target: 200 };
 
   await sleep(2000);
   const before = process.cpuUsage();

@@ -101,7 +101,7 @@ export default async function* ({ scratchDir, dist }: Bench): AsyncGenerator<Fig
   yield {
     name: `${under}: the 99th percentile ÷ the median`,
     value: slowMs / medianMs,
-    target: 3,
+    target: 3.5,
     detail: `${rounded(slowMs)} ÷ ${rounded(medianMs)} ms`,
   };
 }

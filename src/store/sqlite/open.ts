@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop, setTimeout as sleep } from "node:timers/promises";
 import {
   type CompiledQuery,
   type DatabaseConnection,
@@ -50,6 +50,18 @@ function queryBuilderFor(database: Database): Kysely<Tables> {
 const BUSY_LIMIT_MS = 30_000;
 const MAX_BUSY_GAP_MS = 50;
 const WATCH_MS = 200;
+const SLICE_MS = 25;
+
+/** When the first transaction began since the event loop last turned. */
+let busySinceMs: number | undefined;
+
+/** The driver is synchronous, so transactions that follow one another would keep timers and sockets waiting. */
+async function shareEventLoop(): Promise<void> {
+  if (busySinceMs !== undefined && performance.now() - busySinceMs > SLICE_MS) await yieldToEventLoop();
+  if (busySinceMs !== undefined) return;
+  busySinceMs = performance.now();
+  void yieldToEventLoop().then(() => (busySinceMs = undefined));
+}
 
 /** SQLite's own busy timeout would block the gateway's event loop, so the waiting is done here. */
 async function patiently<Result>(path: string, attempt: () => Promise<Result>): Promise<Result> {
@@ -104,6 +116,7 @@ export async function openSqlite(path: string, clock: Clock = Date.now): Promise
   };
 
   async function transact<Result>(begin: string, work: Work<Result>): Promise<Result> {
+    await shareEventLoop();
     database.exec(begin);
     try {
       const result = await work({ ...tools, nowMs: clock() });
