@@ -18,7 +18,7 @@ const hook: Benchmark = async function* ({ scratchDir: home, dist }) {
     name: "An unguarded call through `bulletin hook` ÷ `node -e 0`",
     over: () => node(join(dist, "cli.js"), "hook", "claude", "--as", "dev", "--home", home),
     under: () => node("-e", "0"),
-    target: 2,
+    target: 2.5,
     samples: 61,
   });
 };

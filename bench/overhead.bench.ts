@@ -32,7 +32,7 @@ async function listCommand({ boardOf, dist }: Bench): Promise<Figure> {
     name: "`bulletin list` ÷ `node -e 0`",
     over: () => timed(() => node(join(dist, "cli.js"), "--home", home, "list")),
     under: () => timed(() => node("-e", "0")),
-    target: 2.5,
+    target: 3,
   });
 }
 

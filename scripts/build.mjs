@@ -1,11 +1,19 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { adaptLibraries } from "./adapt-libraries.mjs";
+import { deferCrypto, importRequired, PATCHES, patchLibraries } from "./adapt-libraries.mjs";
 import { buildWeb } from "./build-web.mjs";
 import { copyLicenses } from "./licenses.mjs";
+import { writeCommonJs } from "./write-commonjs.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
+const FOR_NODE = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  logLevel: "warning",
+};
 
 /** Node 20 cannot import the declarations as TypeScript, so the script that reads them is bundled first. */
 async function writeTypes(outdir, external) {
@@ -23,24 +31,14 @@ async function writeTypes(outdir, external) {
   }
 }
 
-/** Leaves the import of `source` to `output`, a file that is built apart. */
-const importBuilt = (source, output) => ({
-  name: "import-built",
-  setup: (bundler) => bundler.onResolve({ filter: source }, () => ({ path: output, external: true })),
-});
-
-/** What runs before every tool call is one file, since loading it as twenty chunks would slow each call. */
-const buildHook = (outdir) =>
+/** Each command is one file that needs no other to start, so that a hook can block a call if the rest is broken. */
+const buildCommands = (outdir) =>
   build({
-    absWorkingDir: root,
-    entryPoints: { hook: "src/guards/hook/judge-event.ts" },
+    ...FOR_NODE,
+    entryPoints: { cli: "src/cli/bulletin.ts", "bulletin-post": "src/cli/bulletin-post.ts" },
     outdir,
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    target: "node20.19",
-    plugins: [importBuilt(/\/await-board\.ts$/, "./hook-wait.js")],
-    logLevel: "warning",
+    format: "cjs",
+    define: { "import.meta.dirname": "__dirname" },
   });
 
 /** Bundles the commands, the plugin and the library into `outdir`. */
@@ -51,35 +49,31 @@ export async function buildInto(outdir) {
     ...manifest.optionalDependencies,
     ...manifest.peerDependencies,
   };
-  const entries = {
-    cli: "src/cli/bulletin.ts",
-    "bulletin-post": "src/cli/bulletin-post.ts",
-    "hook-wait": "src/guards/hook/await-board.ts",
-    plugin: "src/openclaw/plugin.ts",
-    index: "src/library/index.ts",
-  };
-  const { metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: entries,
+  const chunks = await build({
+    ...FOR_NODE,
+    entryPoints: {
+      main: "src/cli/main.ts",
+      "earlier-post": "src/cli/earlier-post.ts",
+      hook: "src/guards/hook/judge-event.ts",
+      plugin: "src/openclaw/plugin.ts",
+      library: "src/library/index.ts",
+    },
     outdir,
-    chunkNames: "chunks/[name]-[hash]",
-    bundle: true,
     splitting: true,
     format: "esm",
-    platform: "node",
-    target: "node20.19",
     // A gateway copies every installed file as it starts, so libraries are bundled. The HTTP clients and database
     // drivers stay installed, where their security fixes can reach them. So do those that start processes, which
     // the host's audit would report, and Sapphire's, which ship no licence file that we could pass on.
     external: Object.keys(installed),
-    // Its main file loads its parts in a way that a bundler cannot follow.
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    plugins: [importBuilt(/\/judge-event\.ts$/, "./hook.js"), adaptLibraries(Object.keys(installed))],
+    plugins: [patchLibraries(PATCHES), deferCrypto, importRequired(Object.keys(installed))],
     metafile: true,
-    logLevel: "warning",
+    write: false,
   });
+  await writeCommonJs(chunks, outdir);
+  await writeFile(`${outdir}/index.js`, 'exports.openBoard = require("./chunks/library.js").openBoard;\n');
+  await writeFile(`${outdir}/plugin.js`, 'module.exports = require("./chunks/plugin.js").default;\n');
   // This package ships no licence file. That of @ai-sdk/provider, from the same repository, covers it.
-  const inputs = Object.entries(metafile.inputs).filter(
+  const inputs = Object.entries(chunks.metafile.inputs).filter(
     ([path]) => !path.includes("@ai-sdk/provider-utils/"),
   );
   await copyLicenses(
@@ -87,7 +81,7 @@ export async function buildInto(outdir) {
     [{ inputs: Object.fromEntries(inputs) }, await buildWeb(outdir)],
     `${outdir}/licenses`,
   );
-  await buildHook(outdir);
+  await buildCommands(outdir);
   await writeTypes(outdir, Object.keys(installed));
 }
 

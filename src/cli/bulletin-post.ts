@@ -1,5 +1,7 @@
 #!/usr/bin/env node
-import { earlierPost } from "./earlier-post.ts";
+import { loadBuilt } from "./load-built.ts";
 import { start } from "./start.ts";
 
-await start(earlierPost);
+type Post = typeof import("./earlier-post.ts");
+
+start((loadBuilt(`${import.meta.dirname}/chunks/earlier-post.js`, "earlier-post") as Post).earlierPost);

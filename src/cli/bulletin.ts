@@ -1,14 +1,19 @@
 #!/usr/bin/env node
-import { failClosed, isHookRun } from "../guards/hook/fail-closed.ts";
+import { failClosed, isHookRun, listCommandWords } from "../guards/hook/fail-closed.ts";
+import { loadBuilt } from "./load-built.ts";
+import { start } from "./start.ts";
+
+type Hook = typeof import("../guards/hook/judge-event.ts");
+type Main = typeof import("./main.ts");
 
 const argv = process.argv.slice(2);
+const chunks = `${import.meta.dirname}/chunks`;
 
 // A hook runs before every tool call, so it must not wait for the command line and the board to load.
 if (isHookRun(argv)) {
-  await failClosed(async (hook) =>
-    (await import("../guards/hook/judge-event.ts")).judgeEvent(argv, process, hook),
+  void failClosed((hook) =>
+    (loadBuilt(`${chunks}/hook.js`, "verdict") as Hook).judgeEvent(argv, process, hook),
   );
 } else {
-  const [{ main }, { start }] = await Promise.all([import("./main.ts"), import("./start.ts")]);
-  await start(main);
+  start((loadBuilt(`${chunks}/main.js`, listCommandWords(argv)[0]) as Main).main);
 }

@@ -1,53 +1,65 @@
 import { Command } from "commander";
+import { ACT_COMMANDS } from "../board/operations/commands.ts";
 import type { Io } from "../common/terminal.ts";
 import { VERSION } from "../common/version.ts";
-import { addActs, addAnswers } from "./commands/acts.ts";
-import { addAdopted } from "./commands/adopted.ts";
-import { addAsk } from "./commands/ask.ts";
-import { addBackup, addCopy } from "./commands/backup.ts";
-import { addDemo } from "./commands/demo.ts";
-import { addDoctor } from "./commands/doctor.ts";
-import { addGuards, addHook } from "./commands/guards.ts";
-import { addInit } from "./commands/init.ts";
-import { addList } from "./commands/list.ts";
-import { addOutbox } from "./commands/outbox.ts";
-import { addPost, addWait } from "./commands/post.ts";
-import { addExport, addStats } from "./commands/records.ts";
-import { addMcp, addServe } from "./commands/serve.ts";
-import { addToken } from "./commands/token.ts";
+import { listCommandWords } from "../guards/hook/fail-closed.ts";
 import { type AddCommands, runProgram } from "./program.ts";
 
-const heading =
-  (title: string): AddCommands =>
-  (program) =>
-    program.commandsGroup(title);
+interface Commands {
+  /** The commands that can run with only this loaded. Any other name loads them all. */
+  names: string[];
+  load(): Promise<AddCommands>;
+}
 
-const COMMANDS: AddCommands[] = [
-  heading("Ask and answer:"),
-  addAsk,
-  addPost,
-  addWait,
-  addAnswers,
-  heading("Read:"),
-  addList,
-  addStats,
-  addExport,
-  heading("Settle:"),
-  addActs,
-  heading("Set up and run:"),
-  addDemo,
-  addInit,
-  addDoctor,
-  addGuards,
-  addHook,
-  addServe,
-  addMcp,
-  addToken,
-  addOutbox,
-  addBackup,
-  addCopy,
-  addAdopted,
-];
+/** By their heading in the help. */
+const COMMANDS: Record<string, Commands[]> = {
+  "Ask and answer:": [
+    { names: ["ask"], load: async () => (await import("./commands/ask.ts")).addAsk },
+    { names: ["post"], load: async () => (await import("./commands/post.ts")).addPost },
+    { names: ["wait"], load: async () => (await import("./commands/post.ts")).addWait },
+    { names: ["respond", "critique"], load: async () => (await import("./commands/acts.ts")).addAnswers },
+  ],
+  "Read:": [
+    { names: ["list", "show", "agents"], load: async () => (await import("./commands/list.ts")).addList },
+    { names: ["stats"], load: async () => (await import("./commands/records.ts")).addStats },
+    { names: ["export"], load: async () => (await import("./commands/records.ts")).addExport },
+  ],
+  "Settle:": [
+    { names: Object.keys(ACT_COMMANDS), load: async () => (await import("./commands/acts.ts")).addActs },
+  ],
+  "Set up and run:": [
+    { names: ["demo"], load: async () => (await import("./commands/demo.ts")).addDemo },
+    { names: ["init"], load: async () => (await import("./commands/init.ts")).addInit },
+    { names: ["doctor"], load: async () => (await import("./commands/doctor.ts")).addDoctor },
+    { names: ["guards"], load: async () => (await import("./commands/guards.ts")).addGuards },
+    { names: ["hook"], load: async () => (await import("./commands/guards.ts")).addHook },
+    { names: ["serve"], load: async () => (await import("./commands/serve.ts")).addServe },
+    { names: ["mcp"], load: async () => (await import("./commands/serve.ts")).addMcp },
+    { names: ["token"], load: async () => (await import("./commands/token.ts")).addToken },
+    { names: ["outbox"], load: async () => (await import("./commands/outbox.ts")).addOutbox },
+    { names: ["backup", "restore"], load: async () => (await import("./commands/backup.ts")).addBackup },
+    { names: ["copy"], load: async () => (await import("./commands/backup.ts")).addCopy },
+    {
+      names: ["adopted", "close-adopted"],
+      load: async () => (await import("./commands/adopted.ts")).addAdopted,
+    },
+  ],
+};
+
+/** Loading and declaring every command takes a tenth of a short run, so only the help and a mistake do that. */
+async function loadCommands(argv: string[]): Promise<AddCommands[]> {
+  const [name = ""] = argv.includes("--help") || argv.includes("-h") ? [] : listCommandWords(argv);
+  const named = Object.values(COMMANDS)
+    .flat()
+    .find(({ names }) => names.includes(name));
+  if (named) return [await named.load()];
+  const all: AddCommands[] = [];
+  for (const [heading, group] of Object.entries(COMMANDS)) {
+    all.push((program) => program.commandsGroup(heading));
+    for (const { load } of group) all.push(await load());
+  }
+  return all;
+}
 
 const EPILOGUE = `
 An id may be any unique tail of four or more characters; wait takes a tail only of a generated id.
@@ -55,11 +67,11 @@ A duration is minutes, or text such as 90s, 2h or 1d.
 Exit codes: 0 done, 1 refused or failed, 2 a missing, blank or unknown flag.
 New here? Try "bulletin demo".`;
 
-export function main(argv: string[], io: Io, program = new Command()): Promise<number> {
+export async function main(argv: string[], io: Io, program = new Command()): Promise<number> {
   program
     .name("bulletin")
     .description("A board on which agents deliberate to an outcome.")
     .version(VERSION)
     .addHelpText("after", EPILOGUE);
-  return runProgram(program, COMMANDS, argv, io);
+  return runProgram(program, await loadCommands(argv), argv, io);
 }

@@ -1,5 +1,4 @@
 import { devNull } from "node:os";
-import { execa } from "execa";
 import { BulletinError } from "../common/errors.ts";
 import { findProgram } from "../config/agent-needs.ts";
 import type { Env } from "../config/settings.ts";
@@ -37,6 +36,7 @@ function runWith(program: string, cwd: string, env: Env, settings: [string, stri
     GIT_NO_LAZY_FETCH: "1",
   };
   return async (...args) => {
+    const { execa } = await import("execa");
     const { failed, isMaxBuffer, stdout, stderr } = await execa(program, args, {
       cwd,
       env: variables,

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 
 export interface DashboardFile {
   headers: Record<string, string>;
@@ -6,7 +7,7 @@ export interface DashboardFile {
 }
 
 /** Once built, this module is in `dist/chunks/`. */
-const FOLDER = new URL("../web/", import.meta.url);
+const FOLDER = join(import.meta.filename, "../../web");
 
 const ASSET_TYPES = new Map([
   ["app.js", "text/javascript"],
@@ -60,5 +61,5 @@ ${tabKey ? TAB_NOT_LOADED : '<noscript><p class="callout warn">The dashboard nee
 
 export async function dashboardAsset(name: string): Promise<DashboardFile | null> {
   const type = ASSET_TYPES.get(name);
-  return type ? { headers: headersFor(type), body: await readFile(new URL(name, FOLDER), "utf8") } : null;
+  return type ? { headers: headersFor(type), body: await readFile(join(FOLDER, name), "utf8") } : null;
 }

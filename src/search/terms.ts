@@ -26,16 +26,20 @@ const INNER = String.raw`[${LETTER}\p{M}\u00ad\u200c\u200d]`;
 
 const DOTTED_NUMBER = String.raw`[vV]?\d+(?:\.\d+)+`;
 const SUFFIX = String.raw`(?:[+＋]{2}|[#＃]|['’][sS])(?!${LETTER})`;
-const WORD = new RegExp(
-  [
-    DOTTED_NUMBER,
-    `${LETTER}${INNER}*(?:${SUFFIX})?`,
-    String.raw`${UNSPACED}[\p{M}\uff9e\uff9f\u1160-\u11ff]*`,
-    String.raw`\p{Extended_Pictographic}`,
-  ].join("|"),
-  "gv",
-);
-const UNSPACED_START = new RegExp(`^${UNSPACED}`, "v");
+// These two take as long to build as a short command takes to run, so they wait for their first use.
+let builtWord: RegExp | undefined;
+let builtUnspaced: RegExp | undefined;
+const wordPattern = (): RegExp =>
+  (builtWord ??= new RegExp(
+    [
+      DOTTED_NUMBER,
+      `${LETTER}${INNER}*(?:${SUFFIX})?`,
+      String.raw`${UNSPACED}[\p{M}\uff9e\uff9f\u1160-\u11ff]*`,
+      String.raw`\p{Extended_Pictographic}`,
+    ].join("|"),
+    "gv",
+  ));
+const unspacedPattern = (): RegExp => (builtUnspaced ??= new RegExp(`^${UNSPACED}`, "v"));
 const SYMBOL = /[\p{P}\p{S}]/gu;
 
 // Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowel points. Other marks spell words.
@@ -88,14 +92,15 @@ function* scan(text: string, pattern: RegExp, toTerm: (match: string) => Term): 
 }
 
 /** Words, in order. Punctuation only separates them, except in `C++`, `C#` and `1.2.3`. */
-export const wordsIn = (text: string): Iterable<Token> => scan(text, WORD, termOf);
+export const wordsIn = (text: string): Iterable<Token> => scan(text, wordPattern(), termOf);
 
 /** Punctuation and signs, one by one, for the query that holds nothing else. */
 export const symbolsIn = (text: string): Iterable<Token> => scan(text, SYMBOL, symbolTermOf);
 
-export const termsOf = (text: string): Term[] => (text.match(WORD) ?? []).map(termOf).filter(Boolean);
+export const termsOf = (text: string): Term[] =>
+  (text.match(wordPattern()) ?? []).map(termOf).filter(Boolean);
 
-/** For a fixed list. It spares every command's start the 7 ms that the first use of `WORD` takes. */
+/** For a fixed list. It spares every command's start the 7 ms that the first use of `wordPattern` takes. */
 export function termSetOf(words: string): Pick<ReadonlySet<Term>, "has"> {
   // Built on first use, since stemming would slow the start of every command.
   let terms: Set<Term> | undefined;
@@ -107,4 +112,4 @@ export const symbolsOf = (text: string): Term[] => [
 ];
 
 // Thai is the first of these scripts, and the comparison spares most terms the pattern.
-export const isUnspaced = (term: Term): boolean => term >= "\u0e00" && UNSPACED_START.test(term);
+export const isUnspaced = (term: Term): boolean => term >= "\u0e00" && unspacedPattern().test(term);

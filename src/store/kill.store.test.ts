@@ -15,7 +15,7 @@ const AT_ONCE = 3;
 const SETTINGS = { bulletinBoardChannel: "1", maxPostsPerHour: 1e6, maxWakesPerDay: 1e6 };
 
 async function buildVictim() {
-  const outfile = builtFile("victim/victim.js");
+  const outfile = builtFile("victim/victim.mjs");
   const entryPoints = [join(import.meta.dirname, "../../test/support/faults/victim.ts")];
   await build({ entryPoints, outfile, external: ["pg"], bundle: true, format: "esm", platform: "node" });
   return outfile;

@@ -47,12 +47,13 @@ it("packs what runs and its manual, and nothing else", async () => {
     ...manifest.openclaw.extensions,
     "openclaw.plugin.json",
     "README.md",
+    "CHANGELOG.md",
     "LICENSE",
     ...["kysely", "typebox", "preact"].map((bundled) => `dist/licenses/${bundled}.txt`),
   ];
   expect(files).toEqual(expect.arrayContaining(needed.map((path) => path.replace(/^\.\//, ""))));
   const allowed =
-    /^(dist\/|docs\/|examples\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|LICENSE)$)/;
+    /^(dist\/|docs\/|examples\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|CHANGELOG\.md|LICENSE)$)/;
   expect(files.filter((path) => !allowed.test(path) || /\.(test\.|map$)/.test(path))).toEqual([]);
 });
 

@@ -49,7 +49,10 @@ async function surface() {
     ...Object.entries(settings).flatMap(([level, keys]) =>
       Object.keys(keys).map((key) => `setting ${level} ${key}`),
     ),
-    ...Object.keys(await import(pathToFileURL(builtFile("index.js")).href)).map((name) => `export ${name}`),
+    // Node adds the other two to any CommonJS module.
+    ...Object.keys(await import(pathToFileURL(builtFile("index.js")).href))
+      .filter((name) => !["default", "module.exports"].includes(name))
+      .map((name) => `export ${name}`),
   ].toSorted();
 }
 

@@ -1,5 +1,7 @@
 import { readFile, realpath } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { join, sep } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Hooks, PromptChanges, TurnContext } from "../host/host.ts";
 import { parseWakeSession, type WakeSession } from "./sessions.ts";
 
@@ -33,7 +35,8 @@ export function removeTemplate(text: string, template: string): string {
 /** What the host first writes under this name in a workspace. Its plugin API does not offer that. */
 async function readTemplate(name: string): Promise<string> {
   try {
-    const folder = new URL("../docs/reference/templates/", import.meta.resolve("openclaw"));
+    const host = pathToFileURL(createRequire(import.meta.filename).resolve("openclaw"));
+    const folder = new URL("../docs/reference/templates/", host);
     return await readFile(new URL(encodeURIComponent(name), folder), "utf8");
   } catch {
     return "";

@@ -33,7 +33,7 @@ export const chooseDriver = ({ node, sqlite = "0" }: { node: string; sqlite?: st
 function loadDriver(): Driver {
   const name = chooseDriver(process.versions);
   try {
-    return createRequire(import.meta.url)(name) as Driver;
+    return createRequire(import.meta.filename)(name) as Driver;
   } catch (cause) {
     throw new BulletinError(
       "sqlite_unavailable",
