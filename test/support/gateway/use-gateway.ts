@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, inject } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, inject, vi } from "vitest";
 import { createBoard } from "../../../src/board/open/create-board.ts";
 import { startGateway } from "./gateway.ts";
 import { startModel } from "./model.ts";
@@ -78,12 +78,25 @@ async function tidy({ gateway, cli }) {
   await gateway.writeSettings({});
   await gateway.breakSubagent("none");
   await cli("pause");
-  for (const { id } of (await cli("list", "--status=open", "--limit=100")).bulletins)
-    expect(await cli("withdraw", id)).toMatchObject({ status: "ok" });
+  // The poster withdraws it, since a poster is given a turn to hear of anyone else's act.
+  for (const { id, createdBy } of (await cli("list", "--status=open", "--limit=100")).bulletins) {
+    const as = SHARED.agents.includes(createdBy) ? [`--as=${createdBy}`] : [];
+    expect(await cli("withdraw", id, ...as)).toMatchObject({ status: "ok" });
+  }
   const board = createBoard({ home: gateway.mailroom, env: {} });
-  await board.store
-    .write(({ db }) => db.deleteFrom("outbox").where("state", "in", ["pending", "dead"]).execute())
-    .finally(() => board.close());
+  // A delivery that the gateway has in hand must end first, or it would reach the next file's model.
+  async function dropDeliveries() {
+    await board.store.write(({ db, nowMs }) =>
+      db
+        .deleteFrom("outbox")
+        .where("state", "in", ["pending", "dead"])
+        .where("lease_until", "<=", nowMs)
+        .execute(),
+    );
+    const { pendingCount, deadCount } = await cli("outbox");
+    return pendingCount + deadCount === 0;
+  }
+  await vi.waitUntil(dropDeliveries, { timeout: 150_000, interval: 250 }).finally(() => board.close());
   await cli("resume");
 }
 
