@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { BulletinError } from "../../common/errors.ts";
 
 /** The part of `node:sqlite` that is used here. `@photostructure/sqlite` has the same shape. */
@@ -33,7 +35,10 @@ export const chooseDriver = ({ node, sqlite = "0" }: { node: string; sqlite?: st
 function loadDriver(): Driver {
   const name = chooseDriver(process.versions);
   try {
-    return createRequire(import.meta.filename)(name) as Driver;
+    const require = createRequire(import.meta.filename);
+    // Required by name, a package with `exports` loads Node's resolver for ES modules, which takes 3 ms.
+    const folders = require.resolve.paths(name)?.map((parent) => join(parent, name));
+    return require(folders?.find(existsSync) ?? name) as Driver;
   } catch (cause) {
     throw new BulletinError(
       "sqlite_unavailable",

@@ -16,8 +16,8 @@ it.each([
   onTestFinished(() => store.close());
   // A slice that an earlier test began ends with this turn.
   await new Promise(setImmediate);
-  let nowMs = Math.ceil(performance.now());
-  const clock = vi.spyOn(performance, "now").mockImplementation(() => nowMs);
+  let nowMs = Math.ceil(process.uptime() * 1000);
+  const clock = vi.spyOn(process, "uptime").mockImplementation(() => nowMs / 1000);
   onTestFinished(() => clock.mockRestore());
   const turns = [];
   let turn = 0;

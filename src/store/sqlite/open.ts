@@ -52,25 +52,28 @@ const MAX_BUSY_GAP_MS = 50;
 const WATCH_MS = 200;
 const SLICE_MS = 25;
 
+/** The first use of `performance` would add 2 ms to every command. */
+const uptimeMs = (): number => process.uptime() * 1000;
+
 /** When the first transaction began since the event loop last turned. */
 let busySinceMs: number | undefined;
 
 /** The driver is synchronous, so transactions that follow one another would keep timers and sockets waiting. */
 async function shareEventLoop(): Promise<void> {
-  if (busySinceMs !== undefined && performance.now() - busySinceMs > SLICE_MS) await yieldToEventLoop();
+  if (busySinceMs !== undefined && uptimeMs() - busySinceMs > SLICE_MS) await yieldToEventLoop();
   if (busySinceMs !== undefined) return;
-  busySinceMs = performance.now();
+  busySinceMs = uptimeMs();
   void yieldToEventLoop().then(() => (busySinceMs = undefined));
 }
 
 /** SQLite's own busy timeout would block the gateway's event loop, so the waiting is done here. */
 async function patiently<Result>(path: string, attempt: () => Promise<Result>): Promise<Result> {
-  const giveUpAt = performance.now() + BUSY_LIMIT_MS;
+  const giveUpAt = uptimeMs() + BUSY_LIMIT_MS;
   for (let gapMs = 2; ; gapMs = Math.min(gapMs * 2, MAX_BUSY_GAP_MS)) {
     try {
       return await attempt();
     } catch (error) {
-      if (!isBusy(error) || performance.now() > giveUpAt) throw explain(error, path);
+      if (!isBusy(error) || uptimeMs() > giveUpAt) throw explain(error, path);
       await sleep(gapMs * Math.random());
     }
   }
