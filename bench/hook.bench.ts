@@ -5,6 +5,7 @@ import { ratio, timed } from "./measure.ts";
 import type { Benchmark } from "./suite.ts";
 
 const GUARDS = {
+  risky: { risks: "all", subscribers: ["db", "ops"] },
   shell: { tools: ["exec", "Bash"], match: ["git push*--force", "drop table"], subscribers: ["db", "ops"] },
 };
 

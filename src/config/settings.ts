@@ -31,12 +31,18 @@ export interface BoardSettings {
 }
 
 /** A rule that holds some tool calls until its subscribers agree. */
+export const RISKS = ["git", "files", "data", "infra", "publish"] as const;
+
+export type Risk = (typeof RISKS)[number];
+
 export interface Guard {
   name: string;
   /** In lower case. A `*` stands for anything. */
   tools: string[];
-  /** Empty if every call of the tools is held. */
+  /** With neither risks nor patterns to match, every call of the tools is held. */
+  risks: Risk[];
   match: string[];
+  except: string[];
   /** The agents whose calls are held, with groups expanded. Null means every agent. */
   agents: string[] | null;
   /** As typed, so it may name groups. */

@@ -15,7 +15,7 @@ import { findByIds } from "../store/find-bulletins.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { describeCall, digestCall } from "./describe-call.ts";
-import type { ToolCall } from "./match.ts";
+import { type Hold, listHolders, type ToolCall } from "./match.ts";
 
 /** One bulletin that a call needs, for all its guards that share a board. */
 interface Review {
@@ -73,12 +73,12 @@ export async function findOrPost(
   tx: Tx,
   context: Context,
   call: ToolCall,
-  guards: Guard[],
+  holds: Hold[],
   secrets: readonly string[],
 ): Promise<Stored[]> {
   // Racing calls take turns from here, so one of them posts, and one of them uses an approval.
   await tx.lock("post");
-  const reviews = await planReviews(tx, context, guards);
+  const reviews = await planReviews(tx, context, listHolders(holds));
   const key = digestCall(call);
   const earlier = (await findAskingsBy(tx, key, context.caller.actor)).map(({ bulletin }) => bulletin);
   const latestIds = reviews.flatMap((review) => earlier.findLast((each) => covers(each, review))?.id ?? []);
@@ -89,7 +89,8 @@ export async function findOrPost(
   for (const seq of seqs) latest.push(await lockAndSettle(tx, seq, context));
 
   async function post({ guards: names, validForMs, ...review }: Review): Promise<Stored> {
-    const { topic, body, tool, cwd } = describeCall(call, names, secrets);
+    const own = holds.filter(({ guard }) => names.includes(guard.name));
+    const { topic, body, tool, cwd } = describeCall(call, own, secrets);
     const known = await loadKnownAgents(tx, context.board, context.settings);
     const drafted = await draftPost(tx, context, { ...review, topic, body, protocol: "review" }, known);
     // The reviewers are reminded of what was said against this call before.

@@ -12,9 +12,10 @@ it("guards test names each guard that would hold a call, and posts nothing", asy
   });
   const test = (...words) => cli(home, ["guards", "test", ...words]);
 
-  expect((await test("exec", "GIT  push origin --force")).stdout).toBe(
-    'The guard "shell" would hold this call, and ask db.\n' +
-      'The guard "junior" would hold this call from intern, and ask db.\n',
+  const cause = `"GIT push origin --force" matches the pattern "git push*--force". It runs in "${process.cwd()}/src".\n`;
+  expect((await test("exec", "cd src && GIT push origin --force")).stdout).toBe(
+    `The guard "shell" would hold this call, and ask db.\n${cause}` +
+      `The guard "junior" would hold this call from intern, and ask db.\n${cause}`,
   );
   const asDev = await test("exec", "git push --force", "--as", "dev", "--json");
   expect(asDev.json()).toMatchObject({ held: true, guards: ["shell"] });

@@ -4,7 +4,8 @@ import { clip } from "../common/clip.ts";
 import { BulletinError } from "../common/errors.ts";
 import { isRecord } from "../config/read-file.ts";
 import { redact } from "../config/redact.ts";
-import type { ToolCall } from "./match.ts";
+import { describeHolds } from "./held-commands.ts";
+import { type Hold, listHolders, type ToolCall } from "./match.ts";
 
 /** The arguments that hold what is run. */
 const COMMANDS = ["command", "cmd", "code", "script", "query", "sql"];
@@ -43,12 +44,14 @@ const showHidden = (text: string): string =>
   );
 
 /** A call as its reviewers see it. Throws if it cannot be shown whole, since nobody may approve what was cut. */
-export function describeCall(call: ToolCall, guards: string[], secrets: readonly string[]) {
+export function describeCall(call: ToolCall, holds: readonly Hold[], secrets: readonly string[]) {
   const show = (text: string): string => showHidden(redact(text, secrets));
   const { tool, cwd: folder, args = null } = call;
+  const guards = listHolders(holds).map(({ name }) => name);
+  const causes = showHidden(describeHolds(holds, (text) => redact(text, secrets)).join("\n"));
   // JSON starts no line with a backtick, so nothing in it can close the fence.
   const json = show(JSON.stringify({ guard: guards.join(", "), tool, folder, arguments: args }, null, 2));
-  const body = `May this tool call run?\n\n\`\`\`json\n${json}\n\`\`\``;
+  const body = `May this tool call run?\n\n${causes}\n\n\`\`\`json\n${json}\n\`\`\``;
   if (body.length > MAX_BODY) {
     throw new BulletinError(
       "limit_exceeded",

@@ -7,7 +7,6 @@ import { watchCommits } from "../board/read/watch.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
 import { redact } from "../config/redact.ts";
-import type { Guard } from "../config/settings.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
 import { endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
@@ -15,7 +14,7 @@ import type { Tx } from "../store/store.ts";
 import { writeToHeldAgent } from "../account/outcome.ts";
 import { readDetail } from "../account/views/detail.ts";
 import { findOrPost, useApprovals } from "./ask-board.ts";
-import { matchGuards, type ToolCall } from "./match.ts";
+import { findHolds, type Hold, type ToolCall } from "./match.ts";
 
 /** How long after `waitMs` a database that does not answer is given up on. A host's own limit must be later. */
 export const GRACE_MS = 10_000;
@@ -79,12 +78,12 @@ async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdi
   return { allowed, reason: paragraphs(...reasons), mayContest };
 }
 
-async function askAndWait(context: Context, call: ToolCall, guards: Guard[], options: HoldOptions) {
+async function askAndWait(context: Context, call: ToolCall, holds: Hold[], options: HoldOptions) {
   const { board, caller, settings } = context;
   const { waitMs, onHeld, secrets = [] } = options;
   const endsAt = performance.now() + waitMs;
   const { held, verdict } = await board.store.write(async (tx) => {
-    const found = await findOrPost(tx, context, call, guards, [...settings.secrets, ...secrets]);
+    const found = await findOrPost(tx, context, call, holds, [...settings.secrets, ...secrets]);
     if (waitMs <= 0 || !isWorthWaiting(found, tx.nowMs))
       return { held: found, verdict: await conclude(tx, context, found) };
     for (const stored of found)
@@ -126,11 +125,11 @@ function giveUp({ waitMs, signal }: HoldOptions, ended: AbortSignal): Promise<ne
 /** Lets a call through if no guard holds it, or by using up its approval. It never throws. */
 export async function holdCall(board: Board, call: ToolCall, options: HoldOptions): Promise<Verdict> {
   const ended = new AbortController();
-  let guards: Guard[] = [];
+  let holds: Hold[] = [];
   try {
     const settings = board.settings();
-    guards = matchGuards(settings.guards, call);
-    if (guards.length === 0) return { allowed: true };
+    holds = findHolds(settings.guards, call);
+    if (holds.length === 0) return { allowed: true };
     const caller = {
       actor: { kind: "agent", id: foldName(call.agentId) } as const,
       conversation: call.conversation,
@@ -139,11 +138,11 @@ export async function holdCall(board: Board, call: ToolCall, options: HoldOption
       signal: options.signal ? AbortSignal.any([options.signal, ended.signal]) : ended.signal,
     };
     return await Promise.race([
-      askAndWait({ board, caller, settings }, call, guards, options),
+      askAndWait({ board, caller, settings }, call, holds, options),
       giveUp(options, ended.signal),
     ]);
   } catch (error) {
-    const holder = guards[0] ? `The guard ${inline(guards[0].name)} holds this call` : "Guards are set";
+    const holder = holds[0] ? `The guard ${inline(holds[0].guard.name)} holds this call` : "Guards are set";
     const cause = redact(reportFailure(board, error).message, options.secrets ?? []);
     const reason = `${holder}, and the board could not be asked, so it did not run. ${cause} Do not get round the guard. If you cannot mend this, tell your user.`;
     return { allowed: false, reason };

@@ -1,4 +1,13 @@
-import type { Guard } from "../config/settings.ts";
+import { homedir } from "node:os";
+import { isRecord } from "../config/read-file.ts";
+import type { Guard, Risk } from "../config/settings.ts";
+import { fold, holdsInOrder, listTexts, matchesWhole } from "./patterns.ts";
+import { findPattern, isFreed } from "./shell/find-pattern.ts";
+import { readShell } from "./shell/read.ts";
+import type { Command, Reading } from "./shell/reading.ts";
+import { listRisks } from "./shell/risks.ts";
+import { wipesData } from "./shell/statements.ts";
+import { findShellCall, type ShellCall } from "./shell/tools.ts";
 
 /** A tool call, as the host reports it before running it. */
 export interface ToolCall {
@@ -13,69 +22,138 @@ export interface ToolCall {
   causeId?: string | undefined;
 }
 
-/** Upper case, since the lower case of a Greek sigma depends on its place. A shell joins lines at a backslash. */
-const fold = (text: string): string =>
-  text
-    .replace(/\\\r?\n/g, " ")
-    .replace(/\s{2,}|[^\S ]/g, " ")
-    .toUpperCase();
+/** A call whose agent is not known is checked against every guard. */
+type Checked = { agentId: string | null; tool: string; args: unknown; cwd?: string | null };
 
-/** Taking each piece at its first place is never wrong, so the text is read once, with no backtracking. */
-function holdsInOrder(text: string, pieces: readonly string[]): boolean {
-  let from = 0;
-  for (const piece of pieces) {
-    const at = text.indexOf(piece, from);
-    if (at < 0) return false;
-    // In `push * --force`, one space may serve on both sides of the star.
-    from = at + piece.length - (piece.endsWith(" ") ? 1 : 0);
-  }
-  return true;
+export type Reason =
+  | { kind: "risk"; risk: Risk }
+  | { kind: "pattern"; pattern: string }
+  /** Its risks cannot be known. The path is null if the call itself is past the limits. */
+  | { kind: "unread"; path: string | null }
+  | { kind: "every_call" };
+
+/** One cause for which a guard holds a call. */
+export interface Hold {
+  guard: Guard;
+  reason: Reason;
+  /** Null if the tool is no shell, or the cause lies in no one command. */
+  command: Command | null;
+  /** All that the call runs. Null if the tool is no shell. */
+  reading: Reading | null;
 }
 
 /** With any prefix that an MCP client adds. */
 const OWN_TOOL = /(^|[_.])bulletin_(post|respond|critique|list|update|wait)$/;
 
-function namesTool(pattern: string, tool: string): boolean {
-  // Gemini CLI has its own name for the tool that the other assistants call Bash.
-  if (pattern === "bash" && tool === "run_shell_command") return true;
+/** `mcp__prod-db__run_sql`, `mcp__prod_db__run_sql` and `mcp_prod-db_run_sql` are one tool in three assistants. */
+const spellMcp = (name: string): string => name.replace(/[^\p{L}\p{N}*]+/gu, "_");
+
+function namesTool(pattern: string, tool: string, shell: ShellCall | null): boolean {
+  if (pattern === shell?.family) return true;
+  const [wanted, name] = tool.startsWith("mcp_") ? [spellMcp(pattern), spellMcp(tool)] : [pattern, tool];
   // A star leaves our own tools out, or nobody could answer or contest a held call.
-  if (!pattern.includes("*") || OWN_TOOL.test(tool)) return pattern === tool;
-  // A NUL marks both ends, so that a name must match whole.
-  return holdsInOrder(`\0${tool}\0`, `\0${pattern}\0`.split("*"));
+  return OWN_TOOL.test(tool) ? wanted === name : matchesWhole(wanted, name);
 }
 
-/** Every text at any depth. The words of a list count as one text, since some hosts give a command so. */
-function listTexts(args: unknown): string[] {
-  const texts: string[] = [];
-  // A set visits what is added during the loop, and each object once.
-  const values = new Set([args]);
-  for (const value of values) {
-    if (typeof value === "string") texts.push(fold(value));
-    else if (Array.isArray(value)) {
-      values.add(value.filter((item) => typeof item !== "object").join(" "));
-      for (const item of value) if (typeof item === "object") values.add(item);
-    } else if (typeof value === "object" && value !== null) {
-      for (const item of Object.values(value)) values.add(item);
-    }
+function readCall({ text, folder, elsewhere, language }: ShellCall): Reading {
+  return readShell(text, { folder, elsewhere, language, env: { HOME: homedir() }, readsFiles: true });
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let made: { value: Value } | undefined;
+  return () => (made ??= { value: make() }).value;
+}
+
+/** What several guards need to know of one call. Each part is worked out once, and only if it is needed. */
+function examine(call: Checked, shell: ShellCall | null) {
+  // Another tool has risks too, if a guard names it and it takes a command or a statement. A patch is neither.
+  const named = call.tool === "apply_patch" ? {} : isRecord(call.args) ? call.args : { sql: call.args };
+  const runs = shell ?? findShellCall({ tool: "exec", args: named });
+  const reading = once(() => runs && readCall(runs));
+  const risks = once(() => {
+    const homes = [call.cwd ?? shell?.folder ?? "", homedir()];
+    const { commands = [], scripts = [] } = reading() ?? {};
+    const found: { risk: Risk; command: Command | null }[] = commands.flatMap((command) =>
+      listRisks(command, homes).map((risk) => ({ risk, command })),
+    );
+    // What is typed into a session may be going to a database client.
+    const statements = shell?.isTyped
+      ? [shell.text]
+      : listTexts(shell ? [] : [named.sql, named.query, named.statement]);
+    const unparsed = scripts.flatMap(({ isParsed, text }) =>
+      isParsed ? [] : text.replace(/["']/g, " ").replace(/ --/g, " "),
+    );
+    if (found.every(({ risk }) => risk !== "data") && [...statements, ...unparsed].some(wipesData))
+      found.push({ risk: "data", command: null });
+    return found;
+  });
+  // A pattern's last space matches the end of a text too.
+  const texts = once(() => listTexts(shell ? shell.otherArgs : call.args).map((text) => fold(`${text} `)));
+  return { reading, risks, texts, shellReading: () => shell && reading() };
+}
+
+function listCauses(guard: Guard, call: ReturnType<typeof examine>): Pick<Hold, "reason" | "command">[] {
+  const causes: Pick<Hold, "reason" | "command">[] = [];
+  const reading = call.shellReading();
+  if (guard.risks.length > 0) {
+    for (const { risk, command } of call.risks())
+      if (guard.risks.includes(risk)) causes.push({ reason: { kind: "risk", risk }, command });
+    const { isWhole = true, unread = [], commands = [] } = call.reading() ?? {};
+    if (!isWhole) causes.push({ reason: { kind: "unread", path: null }, command: null });
+    for (const { path, why, language, startedBy } of unread)
+      if (why !== "not_found" && (language !== "sql" || guard.risks.includes("data")))
+        causes.push({ reason: { kind: "unread", path }, command: commands[startedBy] ?? null });
   }
-  return texts;
+  for (const pattern of guard.match) {
+    const reason = { kind: "pattern", pattern } as const;
+    for (const command of reading ? findPattern(pattern, reading, guard.except) : [])
+      causes.push({ reason, command });
+    const pieces = fold(pattern).split("*");
+    if (call.texts().some((text) => holdsInOrder(text, pieces))) causes.push({ reason, command: null });
+  }
+  if (guard.risks.length + guard.match.length === 0) {
+    const commands = reading?.commands.filter(({ startedBy }) => startedBy === null) ?? [];
+    const isAllFreed =
+      reading?.isWhole &&
+      commands.length > 0 &&
+      commands.every((each) => isFreed(each, reading, guard.except));
+    return isAllFreed ? [] : [{ reason: { kind: "every_call" }, command: null }];
+  }
+  return causes.filter(({ command }) => !(command && isFreed(command, call.reading(), guard.except)));
 }
 
-/** The guards that hold a call. A call whose agent is not known is checked against every guard. */
-export function matchGuards(
-  guards: readonly Guard[],
-  call: { agentId: string | null; tool: string; args: unknown },
-): Guard[] {
+/** The guards that check this agent's calls of this tool. */
+function listChecking(guards: readonly Guard[], call: Checked, shell: ShellCall | null): Guard[] {
   const tool = call.tool.trim().toLowerCase();
   const agentId = call.agentId?.trim().toLowerCase();
-  let texts: string[] | undefined;
-  return guards.filter((guard) => {
-    if (!guard.tools.some((pattern) => namesTool(pattern, tool))) return false;
-    if (agentId && guard.agents && !guard.agents.includes(agentId)) return false;
-    if (guard.match.length === 0) return true;
-    return guard.match.some((pattern) => {
-      const pieces = fold(pattern).split("*");
-      return (texts ??= listTexts(call.args)).some((text) => holdsInOrder(text, pieces));
-    });
-  });
+  return guards.filter(
+    ({ tools, agents }) =>
+      tools.some((pattern) => namesTool(pattern, tool, shell)) &&
+      (!agentId || !agents || agents.includes(agentId)),
+  );
+}
+
+/** Whether any guard looks at this call, whether or not it would hold it. */
+export const isGuarded = (guards: readonly Guard[], call: Checked): boolean =>
+  guards.length > 0 && listChecking(guards, call, findShellCall(call)).length > 0;
+
+/** Why each guard holds a call, in the order of the guards. It is empty if none does. */
+export function findHolds(guards: readonly Guard[], call: Checked): Hold[] {
+  const shell = findShellCall(call);
+  const examined = examine(call, shell);
+  return listChecking(guards, call, shell).flatMap((guard) =>
+    listCauses(guard, examined).map((cause) => ({ guard, ...cause, reading: examined.shellReading() })),
+  );
+}
+
+export const listHolders = (holds: readonly Hold[]): Guard[] => [...new Set(holds.map(({ guard }) => guard))];
+
+/** The guards that hold a call. */
+export const matchGuards = (guards: readonly Guard[], call: Checked): Guard[] =>
+  listHolders(findHolds(guards, call));
+
+/** The command of a call that would open a shell or a database client, and leave it waiting for input. */
+export function findInteractive(call: Omit<Checked, "agentId">): Command | null {
+  const shell = findShellCall(call);
+  return (shell && readCall(shell).commands.find(({ isInteractive }) => isInteractive)) ?? null;
 }

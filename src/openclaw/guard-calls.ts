@@ -4,7 +4,7 @@ import { messageOf } from "../common/errors.ts";
 import { readFileSync } from "node:fs";
 import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { GRACE_MS, holdCall } from "../guards/hold-call.ts";
-import { matchGuards } from "../guards/match.ts";
+import { isGuarded, matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
 import { listCallSecrets } from "../agents/environment.ts";
 import { createHostBoard } from "./host/host-board.ts";
@@ -101,7 +101,11 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
       try {
         const guards = findGuards(running() ?? (idle ??= createHostBoard(api)));
         const call = { agentId: context.agentId ?? null, tool: event.toolName, args: event.params };
-        if (isWrapper(event) || matchGuards(guards, call).length === 0) return undefined;
+        if (isWrapper(event) || !isGuarded(guards, call)) return undefined;
+        // The folder says which scripts the call would run.
+        const { agentId } = context;
+        const cwd = agentId ? findFolder(api.runtime, { ...context, agentId }, event.params.workdir) : null;
+        if (matchGuards(guards, { ...call, cwd }).length === 0) return undefined;
         return hold(event, context).catch(blockOnFault);
       } catch (error) {
         return blockOnFault(error);

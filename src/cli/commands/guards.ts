@@ -9,7 +9,8 @@ import {
   readTimeout,
   requireHostName,
 } from "../../guards/hook/hosts.ts";
-import { matchGuards } from "../../guards/match.ts";
+import { describeHolds } from "../../guards/held-commands.ts";
+import { findHolds, listHolders } from "../../guards/match.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";
@@ -83,7 +84,7 @@ export const addGuards: AddCommands = (program, action) => {
   const parent = program.command("guards").description("check the guards, which hold risky tool calls");
   declareAccess(parent, "read", { unguarded: true })
     .command("test")
-    .description("say which guards would hold a call; it posts nothing")
+    .description("say which guards would hold a call made in this folder, and why; it posts nothing")
     .argument("<tool>", "the tool's name, such as exec or Bash")
     .argument("[text]", "the text of its argument, in quotes", "")
     .action(
@@ -91,18 +92,26 @@ export const addGuards: AddCommands = (program, action) => {
         const { guards } = session.board.settings();
         const { actor } = session.caller;
         const agentId = actor.kind === "agent" ? actor.id : null;
-        const holding = matchGuards(guards, { agentId, tool, args: text });
-        const lines = holding.map(
-          ({ name, agents, subscribers }) =>
-            `The guard ${inline(name)} would hold this call${agents && !agentId ? ` from ${agents.join(", ")}` : ""}, ` +
+        const holds = findHolds(guards, { agentId, tool, args: text, cwd: process.cwd() });
+        const holding = listHolders(holds);
+        const lines = holding.flatMap(({ name, agents, subscribers }) => [
+          `The guard ${inline(name)} would hold this call${agents && !agentId ? ` from ${agents.join(", ")}` : ""}, ` +
             `and ask ${subscribers.join(", ") || "nobody"}.`,
-        );
+          ...describeHolds(holds.filter(({ guard }) => guard.name === name)),
+        ]);
         const none = guards.length === 0 ? "No guard is set." : "No guard would hold this call.";
         const result = {
           status: "ok",
           message: lines.join("\n") || none,
           held: holding.length > 0,
           guards: holding.map(({ name }) => name),
+          holds: holds.map(({ guard, reason, command }) => ({
+            guard: guard.name,
+            ...reason,
+            command: command?.text ?? null,
+            folder: command?.folder ?? null,
+            file: command?.file ?? null,
+          })),
         };
         session.print(result, ({ message }) => message.split("\n").map(oneLine).join("\n"));
       }),

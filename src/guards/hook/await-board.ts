@@ -4,7 +4,7 @@ import { agentsWithWakers } from "../../config/outside-agents.ts";
 import type { Env } from "../../config/settings.ts";
 import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";
 import { listInstalledHooks, readHostSettings } from "./install.ts";
-import { joinWords } from "../shell-words.ts";
+import { joinWords } from "../shell/words.ts";
 import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
 import type { ToolCall } from "../match.ts";
 import { listCallSecrets } from "../../agents/environment.ts";

@@ -15,7 +15,8 @@ import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseEr
 import { messageOf } from "../../common/errors.ts";
 import { invalidSettings, isRecord, readText } from "../../config/read-file.ts";
 import type { Env } from "../../config/settings.ts";
-import { joinWords, listFlagValues, splitCommands } from "../shell-words.ts";
+import { readShell } from "../shell/read.ts";
+import { joinWords, listFlagValues } from "../shell/words.ts";
 import { findHostFolder, findHostName, HOOK_HOSTS, type HostName } from "./hosts.ts";
 import { listOwnProgram } from "./own-commands.ts";
 
@@ -75,7 +76,7 @@ export function listInstalledHooks(name: HostName, settings: Record<string, unkn
   return listAt(settings.hooks, event).flatMap((members, group) =>
     listAt(members, "hooks").flatMap((entry, index) => {
       if (!isRecord(members) || !isRecord(entry) || typeof entry.command !== "string") return [];
-      const words = splitCommands(entry.command).find((command) => isOurs(command.words, name))?.words;
+      const words = readShell(entry.command).commands.find((command) => isOurs(command.words, name))?.words;
       if (!words) return [];
       const [agentId, home] = ["as", "home"].map((flag) => listFlagValues(words, flag).at(-1));
       const timeoutMs = typeof entry.timeout === "number" ? entry.timeout * timeoutUnitMs : defaultTimeoutMs;

@@ -1,7 +1,9 @@
 import { realpathSync } from "node:fs";
 import { foldName } from "../../config/groups.ts";
-import { isRecord } from "../../config/read-file.ts";
-import { listFlagValues, splitCommands } from "../shell-words.ts";
+import { isIdle } from "../shell/command.ts";
+import { readShell } from "../shell/read.ts";
+import { findShellCall } from "../shell/tools.ts";
+import { listFlagValues } from "../shell/words.ts";
 import type { ToolCall } from "../match.ts";
 import type { Operation } from "../../board/operation.ts";
 import declaredAccess from "./command-access.json" with { type: "json" };
@@ -22,9 +24,6 @@ const findAccess = ([command = "", second]: string[]): CommandAccess | undefined
 
 const PROGRAM =
   /(?:^|[\\/])(?:bulletin(?:-tools|-post)?(?:@[^/]*)?|bulletin-(?:tools[\\/]dist[\\/]cli|post)\.js)$/;
-/** One command, with no substitution, redirection or second command. */
-const PLAIN_COMMAND = /^(?:[\w ./:=@,+~-]|\\'|'[^']*'|"(?:[^"$`\\]|\\.)*")+$/;
-const MAX_PLAIN_LENGTH = 200_000;
 
 /** How to start this very installation, whatever is on the PATH. */
 export const listOwnProgram = (): [string, string] => [process.execPath, realpathSync(process.argv[1] ?? "")];
@@ -57,11 +56,15 @@ export function judgeOwnCommand(
 }
 
 /** No guard holds such a call. A note that quotes the held command would otherwise be held in its turn. */
-export function isTalkingToBoard({ tool, args }: ToolCall): boolean {
-  if (!["Bash", "run_shell_command"].includes(tool) || !isRecord(args)) return false;
-  const script = typeof args.command === "string" ? args.command.trim() : "";
-  if (script.length > MAX_PLAIN_LENGTH || !PLAIN_COMMAND.test(script)) return false;
-  const words = splitCommands(script)[0]?.words ?? [];
+export function isTalkingToBoard(call: ToolCall): boolean {
+  const shell = findShellCall(call);
+  if (!shell || shell.isTyped) return false;
+  const { commands, scripts, isWhole } = readShell(shell.text, { language: shell.language });
+  const [command] = commands;
+  // It is one command, with no wrapper, substitution or file to write.
+  if (!command || !isWhole || commands.length > 1 || scripts.some(({ isParsed }) => !isParsed)) return false;
+  const { words, wrappers, redirections } = command;
+  if (wrappers.length > 0 || !redirections.every(isIdle)) return false;
   const program = [["bulletin"], listOwnProgram()].find((each) =>
     each.every((word, at) => word === words[at]),
   );

@@ -9,6 +9,8 @@ const MAILROOM_FILES = [SETTINGS_FILE, GROUPS_FILE, "secrets.json", ...DATABASE_
 const HOSTS = Object.values(HOOK_HOSTS);
 /** A project's settings can turn off the user's hooks, so these count in any folder. */
 const ENDINGS = HOSTS.flatMap(({ folder, files }) => files.map((name) => join(sep, folder, name)));
+/** The hook runs the code that is cached here. */
+const CODE_CACHE = join(sep, ".cache", "bulletin-tools", "compiled", sep);
 
 /** Follows links, also for a file that is yet to be made. In lower case, as some file systems compare names. */
 function findRealPath(path: string): string {
@@ -58,7 +60,7 @@ export function findProtectedFiles(home: string, env: Env) {
     // A variable that only the shell knows could name the mailroom.
     if (path.includes("$") && [SETTINGS_FILE, GROUPS_FILE].includes(basename(path))) return true;
     return [path.toLowerCase(), findRealPath(path)].some((form) => {
-      if (ENDINGS.some((ending) => form.endsWith(ending))) return true;
+      if (ENDINGS.some((ending) => form.endsWith(ending)) || form.includes(CODE_CACHE)) return true;
       const parts = form.split(sep);
       return listFiles().some(
         (file) =>
