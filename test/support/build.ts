@@ -26,8 +26,12 @@ export function ensureBuilt(dist: string) {
 export default function setup({ provide, vitest }) {
   const cache = join(import.meta.dirname, "../../.cache");
   mkdirSync(cache, { recursive: true });
-  const dist = join(cache, `dist-${crypto.randomUUID()}`);
+  const folder = mkdtempSync(join(cache, "run-"));
+  const [dist, userHome] = [join(folder, "dist"), join(folder, "home")];
+  mkdirSync(userHome);
   provide("dist", dist);
+  // The commands keep their compiled code in the user's home, so the run's processes share an empty one.
+  provide("userHome", userHome);
   if (!vitest.filenamePattern?.length) ensureBuilt(dist);
-  return () => rmSync(dist, { recursive: true, force: true });
+  return () => rmSync(folder, { recursive: true, force: true });
 }

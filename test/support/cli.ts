@@ -26,7 +26,7 @@ export const builtFile = (name = "cli.js") => join(ensureBuilt(inject("dist")), 
 /** Starts the built command as a process of its own. `ended` gives what `cli` does. */
 export function spawnCli(home, argv, { env = {}, file = "cli.js" } = {}) {
   const child = spawn(process.execPath, [builtFile(file), ...argv], {
-    env: { PATH: process.env.PATH, ...envFor(home, env) },
+    env: { PATH: process.env.PATH, HOME: inject("userHome"), ...envFor(home, env) },
   });
   const heard = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"])
