@@ -17,7 +17,7 @@ it("CI runs the README's first commands as they are written", () => {
     .trim()
     .split("\n")
     .map((line) => `step ${line.replace(/ *#.*/, "")}`);
-  expect(read(".ci/run").split("\n")).toEqual(expect.arrayContaining(steps));
+  expect(read(".ci/run").split(/\n */)).toEqual(expect.arrayContaining(steps));
 });
 
 const SESSION = /^(`{3,})console\n([^]*?)^\1$/gm;
