@@ -9,8 +9,8 @@ const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\
 const toPattern = (form: string): string =>
   /^[a-z]{1,10}$/.test(form) ? `(?<=[:=])${form}\\b` : literal(form);
 
-/** Masks each secret, also in the forms that it takes inside a URL or JSON text. */
-export function redact(text: string, secrets: readonly string[]): string {
+/** Matches each secret, also in the forms that it takes inside a URL or JSON text. Null if there are none. */
+export function matchSecrets(secrets: readonly string[]): RegExp | null {
   const forms = secrets
     .filter((secret) => secret !== "")
     .flatMap((secret) => [
@@ -21,5 +21,11 @@ export function redact(text: string, secrets: readonly string[]): string {
     ])
     // Longest first, or a secret that starts another would leave the other's tail showing.
     .sort((a, b) => b.length - a.length);
-  return forms.length === 0 ? text : text.replace(new RegExp(forms.map(toPattern).join("|"), "g"), MASK);
+  return forms.length === 0 ? null : new RegExp(forms.map(toPattern).join("|"), "g");
+}
+
+/** For our own errors and logs. Text that enters the board goes through `mask`, which also finds unknown secrets. */
+export function redact(text: string, secrets: readonly string[]): string {
+  const pattern = matchSecrets(secrets);
+  return pattern ? text.replace(pattern, MASK) : text;
 }

@@ -1,0 +1,162 @@
+import {
+  type Found,
+  isUnlikeWords,
+  keepLiteral,
+  type Literal,
+  looksRandom,
+  readLiteral,
+  type Variables,
+} from "./literals.ts";
+
+// Secrets that have no shape of their own, and are known by where they stand.
+
+/** How a name ends, and the kind of secret that it then holds. */
+const NAMES = {
+  password: /pass(?:word|wd|phrase)|(?<=[_.-])pass|(?<=[_;])pwd|(?<=ssh|pg)pass|rediscli_auth/,
+  key: /(?:api|access|secret|private|auth|signing|encryption|master|license|account|app)[_.-]?key|secret_key_base/,
+  token: /token/,
+  secret: /secret/,
+};
+const ANY_NAME = Object.entries(NAMES)
+  .map(([kind, { source }]) => `(?<${kind}>${source})`)
+  .join("|");
+/** The end of such a name, or of any that ends in `_key`, and then whatever gives it a value. */
+const ASSIGNMENT = new RegExp(
+  String.raw`(?:${ANY_NAME}|_key)(?<sign>(?:\\?["']\]?)?[ \t]{0,40}(?::=|=>|=|:(?: ?str(?:ing)? =)?)[ \t]{0,40}| )`,
+  "gi",
+);
+
+/** The rest of one command, which may go on after a backslash. */
+const ARGUMENTS = String.raw`(?:[^\n;|&]|(?<=\\\r?)\n){0,300}?\s`;
+const option = (program: string, flag: string): RegExp =>
+  new RegExp(String.raw`\b(?:${program})(?=\s)${ARGUMENTS}(?:${flag})`, "g");
+
+/** Each ends where a password starts. */
+const BEFORE_PASSWORD = [
+  option("mysql[a-z]{0,10}|mariadb[a-z-]{0,10}", "-p"),
+  option("(?:docker|podman|helm registry|az|oc) login|mongo(?:sh|dump|restore|export|import)?", "-p +"),
+  option("redis-cli", "-a +"),
+  option("sqlcmd", "-P *"),
+  option("curl", String.raw`(?:-[a-zA-Z]{0,5}[uU] *|--(?:proxy-)?user[ =])["']?[\w.@$-]{0,100}:`),
+  /\bsshpass +-p */g,
+  /\b(?:identified(?: with \w+)? by|(?:with|encrypted|login|(?:role|user) \S{1,64}) password) +(?=\\?')/gi,
+];
+const URL_PASSWORD =
+  // A port and then `?`, `#` or a second host is no password, and a mask there would hide where the URL leads.
+  /(?<=\w):\/\/[^\s:/"'`?#\\]{0,100}:(?!\d*[?#])([^\s/@"'`\\]{1,300}(?:@[^\s/@"'`\\?#.,]{0,100}){0,3})@/dg;
+const HEADER_TOKEN =
+  /(?:\bauthorization\\?["']?\]? ?[:=,] {0,4}\\?["']?(?:(?:bearer|basic|token|bot|apikey) +)?|\bbearer +|\bcookie: *[\w.-]{1,60}=)([\w.~+/:=-]{6,})(?![\w.~+/:=([-])/dgi;
+
+const ENV_FILE = /(?:^|\/)\.env(?:\.[\w.-]+)?$|\.env$/;
+const SETTINGS_FILE = /\.(?:ya?ml|ini|cfg|cnf|conf|properties|npmrc|pypirc)$|(?:^|\/)credentials$/;
+
+/** Gives the file that each place in a text belongs to. Ask for places in order. */
+function followFiles(text: string, name: string): (at: number) => string {
+  const headers = [...text.matchAll(/^(?:---|\+\+\+) "?[ab]\/([^\t\r\n"]{1,1000})/gm)];
+  let next = 0;
+  return (at) => {
+    while ((headers[next]?.index ?? Infinity) < at) next += 1;
+    return headers[next - 1]?.[1] ?? name;
+  };
+}
+
+interface Assignment extends Literal {
+  name: string;
+  kind: string | undefined;
+  sign: string;
+  /** The character before the name, and the one after the value. */
+  before: string;
+  after: string;
+  file: string;
+}
+
+const isVariable = ({ name, sign }: Assignment): boolean => sign === "=" && /^[A-Z][A-Z0-9_]*$/.test(name);
+
+/** Whether this is a place where a bare word is a value, and not the name of one. */
+function takesBareWords(each: Assignment): boolean {
+  const { name, sign, before, file } = each;
+  if (sign === " ") return false;
+  if (ENV_FILE.test(file) || SETTINGS_FILE.test(file)) return true;
+  return isVariable(each) || (sign === "=" && (name.startsWith("--") || /[?&;]/.test(before)));
+}
+
+/** A passphrase, as a shell or an environment file sets one. If the text expands it, its words could be a command. */
+const isPassphrase = (each: Assignment, variables: () => Variables): boolean =>
+  each.kind === "password" &&
+  isVariable(each) &&
+  /^\w[\w !?.,-]*$/.test(each.value) &&
+  !/password/i.test(each.value) &&
+  !variables().read.has(each.name);
+
+/** As a program names a variable or a type: `hash_v2`, `base64Key`, `Uint8Array`, `v1.Key`. */
+const IDENTIFIER =
+  /^[a-z_][a-z]*\d{0,3}(?:_[a-z\d]+|[A-Z][a-z]+\d{0,3})+$|^[A-Z][a-z]+\d{1,3}(?:[A-Z][a-z]+)+$|^[a-z_]\w*\.[A-Za-z_]\w*$/;
+
+function holdsSecret(each: Assignment, variables: () => Variables): boolean {
+  const { name, kind, sign, value, quoted, after, file } = each;
+  if (sign === " " && !name.startsWith("--")) return false;
+  if (!quoted && after === "(") return false;
+  if (/\s/.test(value)) return isPassphrase(each, variables);
+  // Any other key may be a cache's or a map's.
+  if (!kind) return (ENV_FILE.test(file) || isVariable(each)) && !/PUB/i.test(name) && looksRandom(value);
+  if (takesBareWords(each) && (quoted || after !== ")")) {
+    if (kind === "password") return true;
+    if (isVariable(each)) return value.length >= 8 || (value.length >= 6 && isUnlikeWords(value));
+  } else if (!quoted && !looksRandom(value) && (IDENTIFIER.test(value) || /[,;)]/.test(after))) return false;
+  if (kind === "password") {
+    const isWords = quoted && value.length >= 8 && /^[a-z-]+$/.test(value) && !/pass|pwd/.test(value);
+    return (value.length >= 6 && (isUnlikeWords(value) || /^\d+$/.test(value))) || isWords;
+  }
+  // Parsers have tokens too.
+  const isSpecific = kind !== "token" || /^--|(?:auth|access|api|bot|refresh)[_-]?token$/i.test(name);
+  return looksRandom(value) || (isSpecific && value.length >= 8 && isUnlikeWords(value));
+}
+
+function* findAssigned(text: string, fileName: string, variables: () => Variables): Generator<Found> {
+  const fileAt = followFiles(text, fileName);
+  let readTo = 0;
+  for (const { 0: whole, index, groups = {} } of text.matchAll(ASSIGNMENT)) {
+    if (index < readTo) continue;
+    const { sign = "" } = groups;
+    const lead = text.slice(Math.max(0, index - 80), index + whole.length - sign.length);
+    // A diff's minus is no part of a name, and an option's dashes are.
+    const [, before = "", name = ""] = /(^|[^\w.-]|(?<![\w.-])-(?!-))((?:--)?\w[\w.-]*)$/.exec(lead) ?? [];
+    if (sign === " " && !name.startsWith("--")) continue;
+    const file = fileAt(index);
+    const literal = readLiteral(text, index + whole.length, ENV_FILE.test(file));
+    readTo = literal.start + literal.value.length;
+    const value = keepLiteral(literal.value, variables);
+    const kind = Object.keys(NAMES).find((each) => groups[each]);
+    const each = { ...literal, value, name, kind, sign, before, after: text.charAt(readTo), file };
+    // `${NAME:-default}` and `$NAME: ` read a variable.
+    if (!value || (before === "{" && sign === ":" && !literal.quoted)) continue;
+    if (holdsSecret(each, variables) && !variables().run.has(name))
+      yield { start: literal.start, end: literal.start + value.length, kind: kind ?? "key" };
+  }
+}
+
+/** Passwords and tokens in assignments, commands, URLs and headers. `file` names the file that the text is. */
+export function findPasswords(text: string, file: string, variables: () => Variables): Found[] {
+  const found = [...findAssigned(text, file, variables)];
+  function add(start: number, value: string, kind: string): void {
+    const { length } = text.charAt(start + value.length) === "(" ? "" : keepLiteral(value, variables);
+    if (length > 0) found.push({ start, end: start + length, kind });
+  }
+  for (const pattern of BEFORE_PASSWORD) {
+    let readTo = 0;
+    for (const { 0: whole, index } of text.matchAll(pattern)) {
+      if (index < readTo) continue;
+      const { start, value } = readLiteral(text, index + whole.length);
+      readTo = start + value.length;
+      if (!/\s/.test(value)) add(start, value, "password");
+    }
+  }
+  for (const { 1: value = "", indices } of text.matchAll(URL_PASSWORD))
+    add(indices?.[1]?.[0] ?? 0, value, "password");
+  for (const { 0: whole, 1: value = "", indices } of text.matchAll(HEADER_TOKEN)) {
+    const hasScheme = /^auth.*[a-z] +$/i.test(whole.slice(0, -value.length));
+    const isToken = looksRandom(value) || (hasScheme && (/[\d=]/.test(value) || value.length >= 16));
+    if (isToken) add(indices?.[1]?.[0] ?? 0, value.replace(/\.$/, ""), "token");
+  }
+  return found;
+}
