@@ -70,6 +70,8 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
       return describeClosure(event);
     case "condition_fulfilled":
       return { line: `Condition ${event.conditionId} was fulfilled` };
+    case "erased":
+      return { line: "Its texts were erased" };
     case "approval_used":
       return { line: "The approval was used" };
   }
@@ -190,6 +192,7 @@ export async function writeEntry(
       };
     case "round_reopened":
     case "approval_used":
+    case "erased":
       return entry;
     case "subscribed":
     case "unsubscribed":

@@ -1,6 +1,7 @@
 import { paragraphs } from "../account/phrases.ts";
 import { messageOf } from "../common/errors.ts";
 import type { Seat } from "../config/outside-agents.ts";
+import { listKnownSecrets } from "../config/known-secrets.ts";
 import { redact } from "../config/redact.ts";
 import { seatingOf } from "../config/seats.ts";
 import type { Env, Settings } from "../config/settings.ts";
@@ -12,7 +13,7 @@ import {
   measureUsage,
   type Reply,
 } from "./consultation.ts";
-import { inheritForAssistant, listSecrets } from "./environment.ts";
+import { inheritForAssistant } from "./environment.ts";
 import { readAnswer } from "./replies/read-answer.ts";
 import { limitRunMs } from "./run-command.ts";
 
@@ -61,7 +62,7 @@ const describeRole = (agentId: string, { about, instructions }: Seat): string =>
 /** Puts one question to a seat. A failure is part of the reply, so that what it cost is never lost. */
 export async function consult(settings: Settings, seat: Seat, env: Env, question: Question) {
   const { agentId, prompt, schema, cwd, timeLeftMs, signal } = question;
-  const secrets = listSecrets(settings, env, seat);
+  const secrets = listKnownSecrets(settings, env, seat);
   const mask = (text: string): string => redact(text, secrets);
   const limitMs = limitRunMs(seat.timeoutMs ?? seatingOf(seat).limitMs, timeLeftMs);
   const consultation = { role: describeRole(agentId, seat), prompt, schema, limitMs, signal, mask };

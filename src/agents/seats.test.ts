@@ -160,7 +160,7 @@ describe("what a seat is given", () => {
   it("a command keeps every key while no seat has it, and cannot put one on the board", async () => {
     const { seen, responses } = await wake(script(RECORD));
     expect(seen().env).toMatchObject(ENV);
-    expect(responses[0].body).toBe("I have [redacted]");
+    expect(responses[0].body).toMatch(/^I have \[redacted:[\w:-]+\]$/);
   });
 
   it("a command loses the keys of other seats, unless its `env` gives one back", async () => {

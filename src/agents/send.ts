@@ -3,11 +3,12 @@ import type { Detail } from "../account/views/schemas.ts";
 import type { Board } from "../board/board.ts";
 import type { Means, Message, Output, Sender } from "../config/agent-kinds/kind.ts";
 import type { OutsideAgent } from "../config/outside-agents.ts";
+import { listKnownSecrets } from "../config/known-secrets.ts";
 import { redact } from "../config/redact.ts";
 import type { Env } from "../config/settings.ts";
 import { type Tell, type Wake, WakeFailure, type WakeReport } from "../delivery/waker.ts";
 import type { Visit } from "./carry-notices.ts";
-import { inheritForCommand, listSecrets } from "./environment.ts";
+import { inheritForCommand } from "./environment.ts";
 import { citeOutput } from "./replies/output.ts";
 import {
   explainHowToAct,
@@ -47,7 +48,7 @@ function meansFor(
     home: board.home,
     post: (url, secret) => postWebhook(url, secret, event, signal, webhookLimitMs),
     async run({ argv, cwd, env: added, timeoutMs }) {
-      const secrets = listSecrets(board.settings(), env);
+      const secrets = listKnownSecrets(board.settings(), env);
       const output = await runCommand({
         argv,
         input,

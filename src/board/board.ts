@@ -1,4 +1,5 @@
-import type { Settings } from "../config/settings.ts";
+import { listCredentials, listKnownSecrets } from "../config/known-secrets.ts";
+import type { Env, Settings } from "../config/settings.ts";
 import type { Actor } from "../core/bulletin.ts";
 import type { Origin } from "../store/origins.ts";
 import type { Store } from "../store/store.ts";
@@ -20,6 +21,8 @@ export interface Caller {
   origin?: Origin | undefined;
   /** The agents that the caller is about to wake itself. */
   wakes?: string[] | undefined;
+  /** Secrets that only this caller knows of, to be masked with the rest. */
+  secrets?: readonly string[] | undefined;
   /** Ends a wait early. */
   signal?: AbortSignal | undefined;
 }
@@ -27,6 +30,8 @@ export interface Caller {
 /** One mailroom: its settings and its data. Opening it does no I/O. */
 export interface Board {
   home: string;
+  /** The environment, whose credentials are masked. */
+  env: Env;
   /** Throws `invalid_settings` if there have never been good ones. */
   settings(): Settings;
   /** The host's agents, where this process can ask the host or read its settings. */
@@ -48,11 +53,11 @@ export interface Context {
   settings: Settings;
 }
 
-/** Empty while the settings cannot be read, so that this very fault can still be reported. */
-export function listSecrets(board: Pick<Board, "settings">): string[] {
+/** Every value that this process knows to be a secret. It never throws, so that any fault can be reported. */
+export function listSecrets(board: Pick<Board, "settings" | "env">): string[] {
   try {
-    return board.settings().secrets;
+    return listKnownSecrets(board.settings(), board.env);
   } catch {
-    return [];
+    return listCredentials(board.env);
   }
 }

@@ -2,6 +2,7 @@ import type { TObject } from "typebox";
 import type { ErrorCode } from "../common/error-codes.ts";
 import { type ArgumentsOf, type Fields, readArguments } from "./arguments/arguments.ts";
 import type { Context } from "./board.ts";
+import { maskArguments, maskingFor, noteMasking } from "./secrets.ts";
 
 export interface Failure {
   status: "error";
@@ -29,7 +30,7 @@ export interface Operation<All extends Fields = Fields, Data = object> extends O
   Definition<All, Data>,
   "run"
 > {
-  /** Checks the arguments, and gives the work that is then left to do. */
+  /** Checks the arguments, and gives the work that is then left to do. That masks their secrets first. */
   prepare(raw: unknown): (context: Context) => Promise<{ message: string } & Data>;
 }
 
@@ -37,12 +38,19 @@ export function defineOperation<All extends Fields, Data>({
   run,
   ...definition
 }: Definition<All, Data>): Operation<All, Data> {
+  const { fields, access, readOnly = access === "read" } = definition;
   return {
-    readOnly: definition.access === "read",
     ...definition,
+    readOnly,
     prepare(raw) {
-      const args = readArguments(definition.fields, raw);
-      return (context) => run(context, args);
+      const args = readArguments(fields, raw);
+      if (readOnly) return (context) => run(context, args);
+      return async (context) => {
+        const { board, caller } = context;
+        const masked = await maskArguments(fields, args, maskingFor(board, caller.actor, caller.secrets));
+        const result = await run(context, masked);
+        return masked === args ? result : noteMasking(result);
+      };
     },
   };
 }

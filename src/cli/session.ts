@@ -1,3 +1,4 @@
+import { listSecrets } from "../board/board.ts";
 import { call, reportFailure, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/create-board.ts";
 import { BulletinError } from "../common/errors.ts";
@@ -61,7 +62,9 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   const attempt: Session["attempt"] = async (name, args, signal, { board: own = board, ...facts } = {}) => {
     if (url) {
       const remote = { url, token: env.BULLETIN_TOKEN?.trim() };
-      server ??= import("../http/client.ts").then(({ remoteCall }) => remoteCall(remote, caller));
+      server ??= import("../http/client.ts").then(({ remoteCall }) =>
+        remoteCall(remote, caller, () => listSecrets(local)),
+      );
       return server.then(
         (send) => send(name, args, signal),
         (error: unknown) => reportFailure(local, error),

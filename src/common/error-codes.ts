@@ -31,6 +31,7 @@ export const ERROR_CODES = {
   "An act": [
     "forbidden",
     "closed",
+    "still_open",
     "not_waiting_on_poster",
     "nothing_to_retry",
     "cannot_accept",

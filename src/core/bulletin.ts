@@ -147,6 +147,8 @@ export interface Bulletin {
   /** The round's deadline before queued wakes moved it. */
   firstDeadlineMs?: number | undefined;
   heldCall?: HeldCall | undefined;
+  /** When an operator removed its texts. Their keys cannot be worked out again from what is left. */
+  erasedAtMs?: number | undefined;
 }
 
 export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.length;

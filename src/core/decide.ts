@@ -2,9 +2,11 @@ import { type Answer, decideAnswer } from "./acts/answer.ts";
 import {
   type Accept,
   decideAccept,
+  decideErase,
   decideFulfill,
   decideRule,
   decideWithdraw,
+  type Erase,
   type Fulfill,
   type Rule,
   type Withdraw,
@@ -21,7 +23,17 @@ import type { Bulletin } from "./bulletin.ts";
 import { allow, type Decision } from "./decision.ts";
 import { evolveAll } from "./evolve.ts";
 
-export type Command = Answer | RosterChange | Retry | Amend | Contest | Accept | Withdraw | Rule | Fulfill;
+export type Command =
+  | Answer
+  | RosterChange
+  | Retry
+  | Amend
+  | Contest
+  | Accept
+  | Withdraw
+  | Rule
+  | Fulfill
+  | Erase;
 
 function decideAct(bulletin: Bulletin, command: Command, nowMs: number): Decision {
   switch (command.type) {
@@ -43,6 +55,8 @@ function decideAct(bulletin: Bulletin, command: Command, nowMs: number): Decisio
       return decideWithdraw(bulletin, command);
     case "rule":
       return decideRule(bulletin, command);
+    case "erase":
+      return decideErase(bulletin);
     case "fulfill":
       return decideFulfill(bulletin, command);
   }

@@ -20,6 +20,7 @@ type RefusalCode =
   | "reservations_required"
   | "revision_outdated"
   | "revision_required"
+  | "still_open"
   | "too_deep"
   | "too_many_amendments"
   | "unknown_choice"

@@ -44,7 +44,9 @@ export type BulletinEvent =
     }
   | { type: "closed"; closure: Closure; conditions: Condition[]; unheard?: Silence[] }
   | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string }
-  | { type: "approval_used" };
+  | { type: "approval_used" }
+  /** The store removes the texts. */
+  | { type: "erased" };
 
 type WithoutText<Event> = Event extends unknown ? Omit<Event, "text" | "bulletin"> : never;
 

@@ -131,6 +131,8 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
       );
       return { ...bulletin, conditions };
     }
+    case "erased":
+      return { ...bulletin, erasedAtMs: nowMs };
     case "approval_used":
       return { ...bulletin, heldCall: bulletin.heldCall && { ...bulletin.heldCall, usedAtMs: nowMs } };
   }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { blurMasks } from "./masks.ts";
 import { normalize } from "./normalize.ts";
 
 /** A file or a diff that is part of a revision's text. */
@@ -25,7 +26,7 @@ export const digestOf = (...parts: unknown[]): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 22);
 
 const foldText = (text: string): string =>
-  normalize(text, "NFKC")
+  normalize(blurMasks(text), "NFKC")
     .toLowerCase()
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .replace(/[.!?](?=\s|$)/g, "")
@@ -34,7 +35,7 @@ const foldText = (text: string): string =>
     .trim();
 
 /**
- * Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops, the order of
+ * Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops, secrets, the order of
  * options, or the names and order of attachments.
  */
 export const textKey = (

@@ -1,5 +1,5 @@
 import type { Board } from "../board/board.ts";
-import { redact } from "../config/redact.ts";
+import { maskingFor, maskSecrets } from "../board/secrets.ts";
 import { messageOf } from "../common/errors.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
@@ -20,11 +20,15 @@ export interface Dispatcher {
   onPutOff?: ((afterMs: number) => void) | undefined;
 }
 
-function chooseEnding(report: Report, { attempts }: Delivery, { board, random }: Dispatcher): Ending {
+async function chooseEnding(
+  report: Report,
+  { attempts }: Delivery,
+  { board, random }: Dispatcher,
+): Promise<Ending> {
   if (report.type === "done") return { state: "done" };
   if (report.type === "moot") return { state: "cancelled" };
   if (report.type === "wait") return { state: "pending", afterMs: report.afterMs, error: null };
-  const error = redact(report.error, board.settings().secrets)
+  const error = (await maskSecrets(report.error, maskingFor(board, null)))
     .slice(0, MAX_ERROR_LENGTH)
     .replaceAll("\0", "");
   if (report.type === "dead") return { state: "dead", error };
@@ -56,7 +60,7 @@ export async function dispatch(dispatcher: Dispatcher, courier: Courier, deliver
     if (!signal.aborted && messageOf(error) !== delivery.lastError) board.logUnexpected(error);
     return { type: "retry", error: messageOf(error) };
   });
-  const ending = chooseEnding(report, delivery, dispatcher);
+  const ending = await chooseEnding(report, delivery, dispatcher);
   await board.store.write((tx) => finishDelivery(tx, delivery, owner, ending));
   if (ending.state === "pending") dispatcher.onPutOff?.(ending.afterMs);
   const { id, kind, recipient, attempts } = delivery;

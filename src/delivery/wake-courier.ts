@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import type { Board } from "../board/board.ts";
 import { isMoveKey } from "../board/change/poster-move.ts";
 import { messageOf } from "../common/errors.ts";
-import { redact } from "../config/redact.ts";
+import { maskingFor, maskSecrets } from "../board/secrets.ts";
 import { HOUR_MS, MINUTE_MS, type Policy } from "../core/policy.ts";
 import type { WakeFault } from "../core/silence.ts";
 import { readMark } from "../store/marks.ts";
@@ -33,13 +33,14 @@ function gapAfter(attempts: number, { roundTimeoutMs }: Policy, ending: WakeEnd)
 const wakesSpent = ({ attempts, progress }: Delivery): number =>
   Math.min(attempts - 1, typeof progress === "number" ? progress : 0);
 
-function readFailure(error: unknown, secrets: string[]): WakeEnd {
+async function readFailure(board: Board, id: string, error: unknown): Promise<WakeEnd> {
   const facts = error instanceof WakeFailure ? error.facts : {};
-  const { output } = facts;
+  const said = { thrown: messageOf(error), output: facts.output };
+  const { thrown, output } = await maskSecrets(said, maskingFor(board, { kind: "agent", id }));
   return {
     ...facts,
-    thrown: redact(messageOf(error), secrets).replace(/(?<![.!?])$/, "."),
-    output: output && redact(output, secrets).replaceAll("\0", "").toWellFormed(),
+    thrown: thrown.replace(/(?<![.!?])$/, "."),
+    output: output?.replaceAll("\0", "").toWellFormed(),
   };
 }
 
@@ -85,7 +86,7 @@ async function deliver(
 
   const ending = await errand.run(waker, wakeId, signal).then(
     (report): WakeEnd => ({ ...report }),
-    (error: unknown) => readFailure(error, settings.secrets),
+    (error: unknown) => readFailure(board, recipient, error),
   );
   const fault = keepsFault ? classifyFault(ending, signal.aborted) : null;
   const error = await board.store.write(async (tx) => {

@@ -105,7 +105,7 @@ describe("wakes", () => {
     const bulletinId = await world.post({ subscribers: "ada" });
     await world.pass(3);
     const timeline = JSON.stringify(await world.ok("operator", "timeline", { bulletinId }));
-    expect(timeline).toContain("bad [redacted]");
+    expect(timeline).toContain("bad [redacted:credential:");
     expect(timeline).not.toContain("hunter2");
   });
 

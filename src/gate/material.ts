@@ -5,7 +5,7 @@ import { looksLikeKey } from "../config/agent-kinds/shared.ts";
 import { PROVIDERS } from "../config/agent-kinds/model.ts";
 import type { Attachment } from "../core/text.ts";
 import type { Sources } from "../store/origins.ts";
-import { listSecrets } from "../agents/environment.ts";
+import { listKnownSecrets } from "../config/known-secrets.ts";
 import { readAttachments } from "./read-attachments.ts";
 import { describeUntracked, readDiff } from "./read-diff.ts";
 import { addSeats } from "./own-seats.ts";
@@ -20,7 +20,7 @@ export const hasSources = ({ files, diff, input }: Sources): boolean =>
 export function refuseKeys({ board, remote, io }: Client, seats: string[], parts: Attachment[]): void {
   const variables = Object.values(PROVIDERS).flatMap(({ keyVariables }) => keyVariables);
   const keys = [
-    ...(remote ? [] : listSecrets(addSeats(board, seats, io.env).settings(), io.env)),
+    ...(remote ? [] : listKnownSecrets(addSeats(board, seats, io.env).settings(), io.env)),
     ...variables.map((name) => io.env[name]?.trim()),
   ].filter(looksLikeKey);
   const holder = parts.find(({ text }) => keys.some((key) => text.includes(key)));

@@ -68,14 +68,8 @@ function covers({ board, heldCall, subscribers }: Bulletin, review: Review): boo
   );
 }
 
-/** The bulletins that decide this call, locked. Any that is missing or spent is posted. */
-export async function findOrPost(
-  tx: Tx,
-  context: Context,
-  call: ToolCall,
-  holds: Hold[],
-  secrets: readonly string[],
-): Promise<Stored[]> {
+/** The bulletins that decide this call, locked. Any that is missing or spent is posted. Give what `maskCall` gave. */
+export async function findOrPost(tx: Tx, context: Context, call: ToolCall, holds: Hold[]): Promise<Stored[]> {
   // Racing calls take turns from here, so one of them posts, and one of them uses an approval.
   await tx.lock("post");
   const reviews = await planReviews(tx, context, listHolders(holds));
@@ -90,7 +84,7 @@ export async function findOrPost(
 
   async function post({ guards: names, validForMs, ...review }: Review): Promise<Stored> {
     const own = holds.filter(({ guard }) => names.includes(guard.name));
-    const { topic, body, tool, cwd } = describeCall(call, own, secrets);
+    const { topic, body, tool, cwd } = describeCall(call, own);
     const known = await loadKnownAgents(tx, context.board, context.settings);
     const drafted = await draftPost(tx, context, { ...review, topic, body, protocol: "review" }, known);
     // The reviewers are reminded of what was said against this call before.

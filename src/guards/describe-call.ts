@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { MAX_BODY } from "../board/operations/common-fields.ts";
+import { maskSecrets } from "../board/secrets.ts";
 import { clip } from "../common/clip.ts";
 import { BulletinError } from "../common/errors.ts";
 import { isRecord } from "../config/read-file.ts";
-import { redact } from "../config/redact.ts";
+import type { Masking } from "../masking/mask.ts";
 import { describeHolds } from "./held-commands.ts";
 import { type Hold, listHolders, type ToolCall } from "./match.ts";
 
@@ -28,11 +29,34 @@ const sortKeys = (_name: string, value: unknown): unknown =>
     ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
     : value;
 
-/** Equal for the same call. It is taken before masking, so calls that differ only in a secret differ here. */
+/** Equal for the same call. Calls that differ only in a secret differ here, since their masks do. */
 export const digestCall = ({ tool, args, cwd }: ToolCall): string =>
   `call/${createHash("sha256")
     .update(JSON.stringify([tool, cwd, dropCaptions(args)], sortKeys))
     .digest("base64url")}`;
+
+/** The call and its holds, with the secrets masked in all that `describeCall` shows of them. */
+export async function maskCall(call: ToolCall, holds: readonly Hold[], masking: Masking) {
+  const { tool, args, cwd } = call;
+  const commands = [...new Set(holds.flatMap(({ command }) => command ?? []))];
+  const shown = await maskSecrets(
+    {
+      call: { tool, args, cwd },
+      commands: commands.map(({ text, file, folder, elsewhere }) => ({ text, file, folder, elsewhere })),
+      reasons: holds.map(({ reason }) => reason),
+    },
+    masking,
+  );
+  const masked = new Map(commands.map((command, at) => [command, { ...command, ...shown.commands[at] }]));
+  return {
+    call: { ...call, ...shown.call },
+    holds: holds.map((hold, at): Hold => ({
+      ...hold,
+      command: (hold.command && masked.get(hold.command)) ?? null,
+      reason: shown.reasons[at] ?? hold.reason,
+    })),
+  };
+}
 
 /** Spells out what a reader could not see, or what would reorder the text around it. */
 const showHidden = (text: string): string =>
@@ -44,13 +68,14 @@ const showHidden = (text: string): string =>
   );
 
 /** A call as its reviewers see it. Throws if it cannot be shown whole, since nobody may approve what was cut. */
-export function describeCall(call: ToolCall, holds: readonly Hold[], secrets: readonly string[]) {
-  const show = (text: string): string => showHidden(redact(text, secrets));
+export function describeCall(call: ToolCall, holds: readonly Hold[]) {
   const { tool, cwd: folder, args = null } = call;
   const guards = listHolders(holds).map(({ name }) => name);
-  const causes = showHidden(describeHolds(holds, (text) => redact(text, secrets)).join("\n"));
+  const causes = showHidden(describeHolds(holds).join("\n"));
   // JSON starts no line with a backtick, so nothing in it can close the fence.
-  const json = show(JSON.stringify({ guard: guards.join(", "), tool, folder, arguments: args }, null, 2));
+  const json = showHidden(
+    JSON.stringify({ guard: guards.join(", "), tool, folder, arguments: args }, null, 2),
+  );
   const body = `May this tool call run?\n\n${causes}\n\n\`\`\`json\n${json}\n\`\`\``;
   if (body.length > MAX_BODY) {
     throw new BulletinError(
@@ -59,7 +84,7 @@ export function describeCall(call: ToolCall, holds: readonly Hold[], secrets: re
     );
   }
   const command = findCommand(args) ?? args;
-  const gist = redact(`${tool}: ${typeof command === "string" ? command : JSON.stringify(command)}`, secrets);
+  const gist = `${tool}: ${typeof command === "string" ? command : JSON.stringify(command)}`;
   const topic = clip(showHidden(gist.replace(/\s+/g, " ").trim()), TOPIC_LENGTH);
-  return { topic, body, tool: show(tool), cwd: folder && show(folder) };
+  return { topic, body, tool: showHidden(tool), cwd: folder && showHidden(folder) };
 }

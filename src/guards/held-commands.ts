@@ -49,16 +49,16 @@ function describeReason(reason: Reason): string {
     : `runs ${inline(reason.path)}, which is too large or too many files deep to check`;
 }
 
-/** A sentence for each cause. `mask` is applied before a command is shortened, so that no secret is cut in two. */
-export function describeHolds(holds: readonly Hold[], mask = (text: string) => text): string[] {
+/** A sentence for each cause. Mask secrets first, since shortening a command could cut one in two. */
+export function describeHolds(holds: readonly Hold[]): string[] {
   const lines = holds.slice(0, MOST_DESCRIBED).map(({ command, reason }) => {
-    if (!command) return mask(`The call ${describeReason(reason)}.`);
+    if (!command) return `The call ${describeReason(reason)}.`;
     const { text, file, folder, elsewhere } = command;
-    const from = file === null ? "" : `, from ${inline(mask(file))},`;
+    const from = file === null ? "" : `, from ${inline(file)},`;
     const place = elsewhere
-      ? `through ${inline(mask(elsewhere))}`
-      : `in ${folder ? inline(mask(folder)) : "an unknown folder"}`;
-    return `${inline(clip(mask(text), MAX_SHOWN_LENGTH))}${from} ${mask(describeReason(reason))}. It runs ${place}.`;
+      ? `through ${inline(elsewhere)}`
+      : `in ${folder ? inline(folder) : "an unknown folder"}`;
+    return `${inline(clip(text, MAX_SHOWN_LENGTH))}${from} ${describeReason(reason)}. It runs ${place}.`;
   });
   const more = holds.length - MOST_DESCRIBED;
   return [...new Set(lines), ...(more > 0 ? [`There are ${more} more.`] : [])];

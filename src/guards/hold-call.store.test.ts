@@ -2,8 +2,8 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { listNextSteps } from "../account/next-steps.ts";
 import { callerFrom } from "../board/access/identity.ts";
+import { blurMasks } from "../core/masks.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";
-import { listCallSecrets } from "../agents/environment.ts";
 import { explainHowToAct } from "../agents/replies/record.ts";
 import { GRACE_MS, holdCall } from "./hold-call.ts";
 
@@ -122,7 +122,8 @@ describe("an approval", () => {
     const using = (secret) => ({ args: { command: `git push --force ${secret}` }, cwd: `/${secret}` });
     const first = await t.show(await t.approve(await t.hold(using(botToken))));
     const second = await t.show(await t.hold(using(gatewayToken)));
-    expect(second.body).toBe(first.body);
+    expect(second.body).not.toBe(first.body);
+    expect(blurMasks(second.body)).toBe(blurMasks(first.body));
     expect(JSON.stringify([first, second])).not.toContain("secret-");
     expect(await t.runs(using(botToken))).toBe(true);
   });
@@ -231,9 +232,9 @@ describe("the review", () => {
     const t = guarded();
     const env = { GITHUB_TOKEN: "ghp_dummy123", PGPASSWORD: "dummy-pass", SSH_KEY_PATH: "/keys/deploy" };
     const args = { command: `git push --force ${Object.values(env).join(" ")}` };
-    const { reason } = await t.attempt({ args }, { secrets: listCallSecrets(t.board.settings(), env) });
+    const { reason } = await holdCall({ ...t.board, env }, { ...CALL, args }, { waitMs: 0 });
     const shown = await t.show(/blt-\d+/.exec(reason)[0]);
-    expect(shown.body).toContain("--force [redacted] [redacted] /keys/deploy");
+    expect(shown.body).toMatch(/--force (\[redacted:credential:\w+\] ){2}\/keys\/deploy/);
     expect(JSON.stringify(shown)).not.toContain("dummy");
   });
 

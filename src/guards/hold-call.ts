@@ -4,9 +4,9 @@ import type { Board, Context } from "../board/board.ts";
 import { reportFailure } from "../board/call.ts";
 import { lockAndSettle, settleOverdue } from "../board/change/settle.ts";
 import { watchCommits } from "../board/read/watch.ts";
+import { maskingFor } from "../board/secrets.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
-import { redact } from "../config/redact.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
 import { endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
@@ -14,6 +14,7 @@ import type { Tx } from "../store/store.ts";
 import { writeToHeldAgent } from "../account/outcome.ts";
 import { readDetail } from "../account/views/detail.ts";
 import { findOrPost, useApprovals } from "./ask-board.ts";
+import { maskCall } from "./describe-call.ts";
 import { findHolds, type Hold, type ToolCall } from "./match.ts";
 
 /** How long after `waitMs` a database that does not answer is given up on. A host's own limit must be later. */
@@ -28,8 +29,6 @@ export interface HoldOptions {
   signal?: AbortSignal | undefined;
   /** Told of each open bulletin that the call waits on, before the wait, so that a hook can wake its seats. */
   onHeld?: ((bulletinId: string) => void) | undefined;
-  /** Masked in what is shown, along with the secrets of the settings. */
-  secrets?: readonly string[] | undefined;
 }
 
 export type Verdict =
@@ -79,11 +78,12 @@ async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdi
 }
 
 async function askAndWait(context: Context, call: ToolCall, holds: Hold[], options: HoldOptions) {
-  const { board, caller, settings } = context;
-  const { waitMs, onHeld, secrets = [] } = options;
+  const { board, caller } = context;
+  const { waitMs, onHeld } = options;
   const endsAt = performance.now() + waitMs;
+  const masked = await maskCall(call, holds, maskingFor(board, caller.actor));
   const { held, verdict } = await board.store.write(async (tx) => {
-    const found = await findOrPost(tx, context, call, holds, [...settings.secrets, ...secrets]);
+    const found = await findOrPost(tx, context, masked.call, masked.holds);
     if (waitMs <= 0 || !isWorthWaiting(found, tx.nowMs))
       return { held: found, verdict: await conclude(tx, context, found) };
     for (const stored of found)
@@ -143,7 +143,7 @@ export async function holdCall(board: Board, call: ToolCall, options: HoldOption
     ]);
   } catch (error) {
     const holder = holds[0] ? `The guard ${inline(holds[0].guard.name)} holds this call` : "Guards are set";
-    const cause = redact(reportFailure(board, error).message, options.secrets ?? []);
+    const cause = reportFailure(board, error).message;
     const reason = `${holder}, and the board could not be asked, so it did not run. ${cause} Do not get round the guard. If you cannot mend this, tell your user.`;
     return { allowed: false, reason };
   } finally {

@@ -1,5 +1,8 @@
 import type { Caller } from "../board/board.ts";
+import type { OperationName } from "../board/call.ts";
 import type { Result } from "../board/operation.ts";
+import { operations } from "../board/operations/index.ts";
+import { maskArguments, noteMasking } from "../board/secrets.ts";
 import { isRecord } from "../config/read-file.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { failure } from "./reply.ts";
@@ -11,7 +14,7 @@ export interface Remote {
   token: string | undefined;
 }
 
-export type RemoteCall = (name: string, args: unknown, signal?: AbortSignal) => Promise<Result>;
+export type RemoteCall = (name: OperationName, args: unknown, signal?: AbortSignal) => Promise<Result>;
 
 function parseBaseUrl(given: string): URL {
   const url = URL.canParse(given) ? new URL(given) : null;
@@ -59,7 +62,11 @@ async function fetchPatiently(
 }
 
 /** Calls a board through its HTTP API. The token says who acts, and `claimed` must not say otherwise. */
-export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
+export function remoteCall(
+  remote: Remote,
+  claimed: Caller,
+  listSecrets: () => string[] = () => [],
+): RemoteCall {
   const base = parseBaseUrl(remote.url);
   const authorization = `Bearer ${checkToken(remote.token)}`;
   const { causeId, actor, postAndReadOnly } = claimed;
@@ -88,6 +95,13 @@ export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
     return failure("unreachable", `No board answered at ${base.origin}: ${cause}. ${remedy}`);
   }
 
+  /** The server cannot know this machine's secrets. The token keys the masks, since no other reader has it. */
+  async function maskHere(name: OperationName, args: unknown): Promise<unknown> {
+    const { readOnly, fields } = operations[name];
+    if (readOnly || !isRecord(args)) return args;
+    return maskArguments(fields, args, { known: listSecrets(), loadKey: async () => authorization });
+  }
+
   let confirmed = actor.kind === "operator";
   return async (name, args, signal) => {
     if (!confirmed) {
@@ -97,6 +111,8 @@ export function remoteCall(remote: Remote, claimed: Caller): RemoteCall {
       const mismatch = `You act as the agent ${actor.id}, and BULLETIN_TOKEN belongs to the ${holder.kind} ${holder.id}.`;
       if (!confirmed) return failure("forbidden", `${mismatch} Use that agent's own token.`);
     }
-    return send(name, { method: "POST", body: JSON.stringify(args ?? {}), signal });
+    const masked = await maskHere(name, args);
+    const result = await send(name, { method: "POST", body: JSON.stringify(masked ?? {}), signal });
+    return masked === args || result.status === "error" ? result : noteMasking(result);
   };
 }

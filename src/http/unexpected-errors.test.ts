@@ -98,7 +98,7 @@ it("a courier's stack is logged, and is not stored in the outbox", async () => {
   await worker([{ name: "test", concurrency: 1, scope, deliver: plantedBug }]).drain();
   expectStack(problems.join("\n"));
   const outbox = JSON.stringify(await ok("operator", "outbox"));
-  expect(outbox).toContain("could not use [redacted]");
+  expect(outbox).toContain("could not use [redacted:credential:");
   expect(outbox).not.toContain("plantedBug");
 });
 

@@ -81,6 +81,7 @@ const rowsFor = (bulletinId) => [
   ["retry", { bulletinId }, "forbidden", "forbidden", "ok"],
   ["unsubscribe", { bulletinId, subscribers: ["dee"] }, "forbidden", "forbidden", "ok"],
   ["rule", { bulletinId, verdict: "approve", reason: "Go.", revision: 2 }, "forbidden", "forbidden", "ok"],
+  ["erase", { bulletinId }, "forbidden", "forbidden", "ok"],
 ];
 
 const COLUMNS = ["peer", "outsider", "operator"];

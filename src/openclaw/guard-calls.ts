@@ -6,7 +6,6 @@ import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { GRACE_MS, holdCall } from "../guards/hold-call.ts";
 import { isGuarded, matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
-import { listCallSecrets } from "../agents/environment.ts";
 import { createHostBoard } from "./host/host-board.ts";
 import type {
   HostRuntime,
@@ -81,8 +80,7 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
     const shared = running();
     const board = shared ?? createHostBoard(api);
     try {
-      const secrets = listCallSecrets(board.settings(), process.env);
-      const verdict = await holdCall(board, call, { waitMs: WAIT_MS, signal: abortSignal, secrets });
+      const verdict = await holdCall(board, call, { waitMs: WAIT_MS, signal: abortSignal });
       // Returning the arguments that were approved undoes any other plugin's rewrite of them.
       return verdict.allowed ? { params } : block(verdict.reason);
     } finally {

@@ -69,6 +69,13 @@ export async function loadShownAlerts({ db }: Tx, seq: number | null): Promise<s
 export const saveShownAlert = (tx: Tx, seq: number, key: string, value: string | null): Promise<void> =>
   writeMark(tx, prefixFor(seq) + key, value);
 
+export async function forgetShownAlerts({ db }: Tx, seq: number): Promise<void> {
+  await db
+    .deleteFrom("marks")
+    .where("name", "like", `${prefixFor(seq)}%`)
+    .execute();
+}
+
 /** Call it while holding the history lock, so that a change and an alert being sent cannot miss each other. */
 export async function enqueueAlertEdit(tx: Tx, seq: number): Promise<void> {
   if ((await loadShownAlerts(tx, seq)).length === 0) return;

@@ -53,6 +53,7 @@ export function lazyStore<Place>(locate: () => Place, open: (place: Place) => Pr
   return {
     read: async (work) => (await store()).read(work),
     write: async (work) => (await store()).write(work),
+    wipe: async () => (await store()).wipe?.(),
     watch(listener) {
       listeners.add(listener);
       keepWatch();

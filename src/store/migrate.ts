@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { BulletinError } from "../common/errors.ts";
 import { createBoard } from "./migrations/001-board.ts";
 import { addHearing } from "./migrations/002-hearing.ts";
+import { addPrivacy } from "./migrations/003-privacy.ts";
 import type { Store, Tx } from "./store.ts";
 
 /** Another machine may upgrade the database under a running process, which must then stop writing to it. */
@@ -16,7 +17,7 @@ export const guardFormat = (store: Store): Store => ({
 });
 
 /** Append only: a released migration never changes. */
-const MIGRATIONS: ((tx: Tx) => Promise<void>)[] = [createBoard, addHearing];
+const MIGRATIONS: ((tx: Tx) => Promise<void>)[] = [createBoard, addHearing, addPrivacy];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 

@@ -103,6 +103,7 @@ export const isState = object({
   escalation: orNull(object({ reason: text, atMs: isTime })),
   closure: orNull(object({ ...closure, atMs: isTime })),
   conditions,
+  erasedAtMs: (value) => value === undefined || isTime(value),
   heldCall: (value) => value === undefined || heldCall(value),
   notes: (value) =>
     value === undefined || list(object({ by: actor, text, revision: count, atMs: isTime }))(value),

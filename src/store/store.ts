@@ -30,5 +30,7 @@ export interface Store {
   write<Result>(work: Work<Result>): Promise<Result>;
   /** Calls `listener` soon after any process commits. Returns the way to stop. */
   watch(listener: () => void): () => void;
+  /** Clears what was deleted out of the database's files. Missing where those are a server's own. */
+  wipe?(): Promise<void>;
   close(): Promise<void>;
 }

@@ -61,6 +61,9 @@ export const SummarySchema = Type.Object({
     { description: "The latest round's counted positions. Null while they are sealed from the reader." },
   ),
   openConditions: Type.Integer(),
+  erasedAt: Type.Optional(
+    Type.String({ description: "When an operator erased its texts. ISO 8601, in UTC." }),
+  ),
   heldCall: Type.Optional(
     Type.Object(
       {

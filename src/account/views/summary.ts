@@ -64,6 +64,7 @@ export function summaryOf(
     tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
     openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
     ...viewHeldCall(bulletin),
+    ...(bulletin.erasedAtMs !== undefined && { erasedAt: timeOf(bulletin.erasedAtMs) }),
     ...imported,
     subscribers: inImportedOrder(rosterOf(bulletin).toSorted(), imported?.subscribers),
   };

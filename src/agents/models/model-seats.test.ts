@@ -251,7 +251,7 @@ describe("a key", () => {
     );
     await t.after(MINUTE);
     await t.after(MINUTE);
-    expect((await t.show(t.bulletinId)).responses[0].body).toBe("Your key is [redacted]");
+    expect((await t.show(t.bulletinId)).responses[0].body).toMatch(/^Your key is \[redacted:[\w:-]+\]$/);
     const files = readdirSync(t.home, { withFileTypes: true }).filter((entry) => entry.isFile());
     const kept = [
       ...files.map(({ name }) => readFileSync(join(t.home, name), "latin1")),

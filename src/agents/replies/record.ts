@@ -3,8 +3,8 @@ import type { Detail } from "../../account/views/schemas.ts";
 import type { Board } from "../../board/board.ts";
 import { call } from "../../board/call.ts";
 import { MAX_BODY, MAX_NOTE } from "../../board/operations/common-fields.ts";
+import { maskingFor, maskSecrets } from "../../board/secrets.ts";
 import type { Output } from "../../config/agent-kinds/kind.ts";
-import { isRecord } from "../../config/read-file.ts";
 import { redact } from "../../config/redact.ts";
 import type { Position } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
@@ -64,22 +64,24 @@ export const unreadable = (board: Board, fault: string, output: Output, refused?
 
 /** Records `answer` as the woken agent's answer to the revision that it was shown. */
 export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<void> {
-  const secrets = output.keys ?? board.settings().secrets;
   const { agentId, bulletinId, revision, round } = wake;
+  const actor = { kind: "agent", id: agentId } as const;
+  // Masked before it is cut, which could leave half of a secret.
+  const masked = await maskSecrets(answer, maskingFor(board, actor, output.keys));
   const fit = (text: string, limit: number): string =>
-    shorten(redact(text, secrets), limit, "\n(Cut here, to fit the limit.)\n");
+    shorten(text, limit, "\n(Cut here, to fit the limit.)\n");
   const result = await call(
     board,
     round === "critique" ? "critique" : "respond",
     {
       ...answer,
-      response: fit(answer.response, MAX_BODY),
-      reservations: fit(answer.reservations, MAX_NOTE),
-      choice: wake.bulletin.options.length > 0 ? redact(answer.choice, secrets) : "",
+      response: fit(masked.response, MAX_BODY),
+      reservations: fit(masked.reservations, MAX_NOTE),
+      choice: wake.bulletin.options.length > 0 ? masked.choice : "",
       bulletinId,
       revision,
     },
-    { actor: { kind: "agent", id: agentId }, causeId: bulletinId },
+    { actor, causeId: bulletinId },
   );
   if (result.status === "ok") return;
   const no = answer.position === "oppose" || answer.position === "partial" ? answer.position : undefined;
@@ -118,22 +120,11 @@ export async function recordAct(
     if (reading.attempted) throw unreadable(board, reading.fault, output);
     return reading.fault;
   }
-  const secrets = [...board.settings().secrets, ...(output.secrets ?? [])];
-  const mask = (value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
-  // An attachment is an object of texts.
-  const maskItem = (item: unknown): unknown =>
-    isRecord(item)
-      ? Object.fromEntries(Object.entries(item).map(([key, each]) => [key, mask(each)]))
-      : mask(item);
-  const args = Object.entries(reading.act).map(([name, value]) => [
-    name,
-    Array.isArray(value) ? value.map(maskItem) : maskItem(value),
-  ]);
   const result = await call(
     board,
     "update",
-    { ...Object.fromEntries(args), bulletinId, revision, version: move?.version },
-    { actor: { kind: "agent", id: agentId } },
+    { ...reading.act, bulletinId, revision, version: move?.version },
+    { actor: { kind: "agent", id: agentId }, secrets: output.secrets },
   );
   if (result.status === "error") throw unreadable(board, `Its act was refused: ${result.message}`, output);
   return null;

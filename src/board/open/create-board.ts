@@ -38,6 +38,7 @@ export function createBoard(options: BoardOptions): Board {
   }
   const board = {
     home,
+    env: options.env,
     settings: () => source.current(),
     hostAgents,
     warn,

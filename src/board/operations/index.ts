@@ -1,4 +1,5 @@
 import { critique, respond } from "./answer.ts";
+import { erase } from "./erase.ts";
 import { exportPage, stats } from "./export.ts";
 import { list } from "./list.ts";
 import { pause, resume, retry, rule, unsubscribe } from "./operator-acts.ts";
@@ -20,6 +21,7 @@ export const operations = {
   rule,
   unsubscribe,
   retry,
+  erase,
   pause,
   resume,
   outbox,

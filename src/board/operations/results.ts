@@ -87,6 +87,14 @@ export const ActResult = Type.Object({
   warning,
 });
 
+export const EraseResult = Type.Object({
+  bulletinId: Type.String(),
+  changed: Type.Boolean({ description: "False if it had been erased before." }),
+  copies: Type.Array(Type.String(), {
+    description: "The newest 20 other bulletins with the same question or attachment. They are not erased.",
+  }),
+});
+
 export const PauseResult = Type.Object({ paused: Type.Boolean() });
 
 export const DeliverySchema = Type.Object({

@@ -30,13 +30,14 @@ export const addPlainCommands =
           const args = await read(session.io);
           if (name === "amend") checkAmendment(args);
           session.print(await session.call(declaration.operation, args));
-          if (name !== "pause") await noteUndelivered(session);
+          if (name !== "pause" && name !== "erase") await noteUndelivered(session);
         }),
       );
     }
   };
 
-export const addActs = addPlainCommands(ACT_COMMANDS);
+// Erasing cannot be undone, so it is not among the commands that chat also takes.
+export const addActs = addPlainCommands({ ...ACT_COMMANDS, erase: asCommand("erase") });
 
 export const addAnswers = addPlainCommands({
   respond: {

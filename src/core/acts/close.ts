@@ -144,3 +144,14 @@ export function decideFulfill(bulletin: Bulletin, { actor, conditionId, note }: 
   if (condition.fulfilled) return allow();
   return allow({ type: "condition_fulfilled", conditionId: condition.id, by: actor, note });
 }
+
+export interface Erase {
+  type: "erase";
+  actor: Actor;
+}
+
+export function decideErase({ id, closure, erasedAtMs }: Bulletin): Decision {
+  if (!closure)
+    return refuse("still_open", `Bulletin ${id} is still open. Withdraw it or rule on it, then erase it.`);
+  return erasedAtMs === undefined ? allow({ type: "erased" }) : allow();
+}

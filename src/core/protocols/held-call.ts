@@ -70,6 +70,8 @@ const isObjectedSince = ({ votes }: Bulletin, closedAtMs: number): boolean =>
 export function findApprovalEndMs(bulletin: Bulletin): number | null {
   const { heldCall, closure, conditions } = bulletin;
   if (!heldCall || !closure || !approvalOf(bulletin)) return null;
+  // Once it is erased, nobody can see what the approval was for.
+  if (bulletin.erasedAtMs !== undefined) return null;
   if (heldCall.usedAtMs !== null || isObjectedSince(bulletin, closure.atMs)) return null;
   return Math.max(closure.atMs, ...conditions.map((each) => each.fulfilled?.atMs ?? 0)) + heldCall.validForMs;
 }

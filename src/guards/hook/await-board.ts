@@ -7,7 +7,6 @@ import { listInstalledHooks, readHostSettings } from "./install.ts";
 import { joinWords } from "../shell/words.ts";
 import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
 import type { ToolCall } from "../match.ts";
-import { listCallSecrets } from "../../agents/environment.ts";
 import { runPanel } from "../../gate/panel.ts";
 import { clean } from "../../common/terminal.ts";
 import type { HookProcess } from "./fail-closed.ts";
@@ -69,12 +68,7 @@ export async function awaitBoard(
   }
 
   const waitMs = Math.max(0, Math.floor(timeoutMs - GRACE_MS - MARGIN_MS - process.uptime() * 1000));
-  const verdict = await holdCall(board, call, {
-    waitMs,
-    signal,
-    onHeld,
-    secrets: listCallSecrets(settings, env),
-  });
+  const verdict = await holdCall(board, call, { waitMs, signal, onHeld });
   const limit = signal.aborted ? signal : AbortSignal.timeout(LAST_WAKES_MS);
   // The verdict stands whatever goes wrong here, since an approval is already used.
   await Promise.allSettled(panels.map(async (panel) => (await panel)(limit)));

@@ -49,7 +49,7 @@ describe("the hook", () => {
     const { stderr } = await hook(home, input, { args: "claude --as dev --timeout 15s", env: { PGPASSWORD } })
       .ended;
     const { stdout } = await cli(home, ["list", "--json"]);
-    expect(stdout).toContain("PGPASSWORD=[redacted]");
+    expect(stdout).toContain("PGPASSWORD=[redacted:password:");
     expect(stdout + stderr).not.toContain(PGPASSWORD);
   });
 

@@ -50,6 +50,7 @@ function queryBuilderFor(database: Database): Kysely<Tables> {
 const BUSY_LIMIT_MS = 30_000;
 const MAX_BUSY_GAP_MS = 50;
 const WATCH_MS = 200;
+const SQLITE_BUSY = 5;
 const SLICE_MS = 25;
 
 /** The first use of `performance` would add 2 ms to every command. */
@@ -92,6 +93,12 @@ async function connect(path: string): Promise<Database> {
     database.close();
     throw error;
   }
+}
+
+/** Another process's read keeps the -wal file in use. SQLite reports that as a result, and not as an error. */
+function emptyLog(database: Database): void {
+  if (database.prepare("pragma wal_checkpoint(truncate)").all()[0]?.busy)
+    throw Object.assign(new Error("database is locked"), { errcode: SQLITE_BUSY });
 }
 
 export async function openSqlite(path: string, clock: Clock = Date.now): Promise<Store> {
@@ -150,6 +157,11 @@ export async function openSqlite(path: string, clock: Clock = Date.now): Promise
       const result = await patiently(path, () => inTurn(() => transact("begin immediate", work)));
       notify();
       return result;
+    },
+    async wipe() {
+      // Pages hold old text in their unused parts too, so only rewriting the file clears it all.
+      await patiently(path, () => inTurn(async () => database.exec("vacuum")));
+      await patiently(path, () => inTurn(async () => emptyLog(database)));
     },
     watch(listener) {
       listeners.add(listener);

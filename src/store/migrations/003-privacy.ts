@@ -1,0 +1,14 @@
+import { randomBytes } from "node:crypto";
+import type { Tx } from "../store.ts";
+
+/** Gives the board a key of its own. It is a row, so that a backup, a restore and a copy all carry it. */
+async function addBoardKey({ db }: Tx): Promise<void> {
+  await db
+    .insertInto("marks")
+    .values({ name: "board_key", value: randomBytes(32).toString("base64url") })
+    .execute();
+}
+
+export async function addPrivacy(tx: Tx): Promise<void> {
+  await addBoardKey(tx);
+}
