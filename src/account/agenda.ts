@@ -24,8 +24,12 @@ export interface Agenda {
   more: boolean;
 }
 
-const writeQuestion = (detail: Detail): string =>
-  fenceQuestion(detail, `From ${inline(detail.createdBy)}: ${inline(detail.topic)}`, ROOM_EACH).join("\n");
+const writeQuestion = (detail: Detail, hasTools = true): string =>
+  fenceQuestion(
+    { ...detail, id: hasTools ? detail.id : null },
+    `From ${inline(detail.createdBy)}: ${inline(detail.topic)}`,
+    ROOM_EACH,
+  ).join("\n");
 
 function owedEntry(detail: Detail): string {
   const { id, revision, round, escalation } = detail;
@@ -70,7 +74,7 @@ const quoteFulfilments = ({ conditions }: Detail): Quote[] =>
   );
 
 /** For an agent that objected or had reservations. */
-function outcomeEntry(detail: Detail): string {
+function outcomeEntry(detail: Detail, hasTools: boolean): string {
   const { id, topic, conditions, amendments } = detail;
   const { headline, explanation } = giveAccount(detail);
   const amended = amendments
@@ -81,7 +85,7 @@ function outcomeEntry(detail: Detail): string {
       text: note ?? "",
     }))
     .filter(({ text }) => text !== "");
-  const quoted = fenceSections(id, ROOM_EACH, [
+  const quoted = fenceSections(hasTools ? id : null, ROOM_EACH, [
     { title: "", quotes: [...quoteClosing(detail), ...amended] },
     { title: "", quotes: quoteFulfilments(detail) },
     { title: "Conditions", quotes: quoteConditions(conditions.map((each) => ({ ...each, note: null }))) },
@@ -92,17 +96,17 @@ function outcomeEntry(detail: Detail): string {
   );
 }
 
-const noticeEntry = (detail: Detail): string =>
+const noticeEntry = (detail: Detail, hasTools = true): string =>
   detail.status === "closed"
-    ? outcomeEntry(detail)
-    : `## ${detail.id} is for your information\n${writeQuestion(detail)}`;
+    ? outcomeEntry(detail, hasTools)
+    : `## ${detail.id} is for your information\n${writeQuestion(detail, hasTools)}`;
 
 /** `text`, and then the notices that go along with it. */
-export const appendNotices = (text: string, notices: Detail[]): string =>
+export const appendNotices = (text: string, notices: Detail[], hasTools = true): string =>
   paragraphs(
     text,
     notices.length > 0 && `# Other bulletins, which need no answer\n${QUOTE_WARNING}`,
-    ...notices.map(noticeEntry),
+    ...notices.map((notice) => noticeEntry(notice, hasTools)),
   );
 
 /** As Markdown; null if there is nothing. */
@@ -114,7 +118,7 @@ export function agendaText(
     ...owed.map(owedEntry),
     ...toMove.map(toMoveEntry),
     ...conditional.map((detail) => conditionalEntry(detail, conditionRoom)),
-    ...notices.map(noticeEntry),
+    ...notices.map((notice) => noticeEntry(notice)),
   ];
   if (entries.length === 0) return null;
   return paragraphs(

@@ -15,24 +15,28 @@ export function fence(text: string): string {
   return `${bar}quoted\n${text}\n${bar}`;
 }
 
-/** Lays sections out for a model, within `room` characters of quoted text. What is cut says how to read the rest. */
-export function fenceSections(bulletinId: string, room: number, sections: Section[]): string {
-  const how = `read ${bulletinId} with bulletin_list`;
+/**
+ * Lays sections out for a model, within `room` characters of quoted text. What is cut says how to read the rest,
+ * unless `bulletinId` is null, for a reader with no tool to do so.
+ */
+export function fenceSections(bulletinId: string | null, room: number, sections: Section[]): string {
+  const how = bulletinId && `read ${bulletinId} with bulletin_list`;
   const filled = sections.filter(({ quotes }) => quotes.length > 0);
   return paragraphs(
     ...fitSections(filled, room).flatMap(({ title, quotes, unquoted }) => [
       title && `${title}:`,
       ...quotes.map(
         (quote) =>
-          `${quote.heading}\n${fence(wholeText(quote))}${quote.cut > 0 ? `\n(${quote.cut} more characters: ${how}.)` : ""}`,
+          `${quote.heading}\n${fence(wholeText(quote))}${quote.cut > 0 ? `\n(${quote.cut} more characters${how ? `: ${how}` : " are not quoted"}.)` : ""}`,
       ),
-      unquoted.length > 0 && `Not quoted here: ${listNames(unquoted, 20)}. For those, ${how}.`,
+      unquoted.length > 0 &&
+        `Not quoted here: ${listNames(unquoted, 20)}.${how ? ` For those, ${how}.` : ""}`,
     ]),
   );
 }
 
 /** One text under one heading. */
-export const fenceText = (bulletinId: string, room: number, heading: string, text: string): string =>
+export const fenceText = (bulletinId: string | null, room: number, heading: string, text: string): string =>
   fenceSections(bulletinId, room, [{ title: "", quotes: [{ heading, tone: "plain", text }] }]);
 
 /** Each attachment is whole, since nobody may be asked to approve what was cut. */
@@ -53,7 +57,11 @@ export const pointToAttachments = ({ id, attachments }: Pick<Summary, "id" | "at
  * A question's parts for a model, with `lead` above its main text. Each text is cut to `room`, if one is given.
  * Attachments are quoted if their texts were loaded, and otherwise only named.
  */
-export const fenceQuestion = (question: Question & { id: string }, lead: string, room?: number): string[] =>
+export const fenceQuestion = (
+  question: Question & { id: string | null },
+  lead: string,
+  room?: number,
+): string[] =>
   drawQuestion(question, {
     text(text, heading) {
       const above = heading ? `${heading}:` : lead;
@@ -63,5 +71,7 @@ export const fenceQuestion = (question: Question & { id: string }, lead: string,
     attachments: (attachments) =>
       attachments.every(({ text }) => text !== undefined)
         ? `\n${fenceAttachments(attachments)}`
-        : pointToAttachments({ id: question.id, attachments }),
+        : question.id === null
+          ? `Attached, and not quoted: ${listAttachments(attachments)}.`
+          : pointToAttachments({ id: question.id, attachments }),
   });

@@ -1,4 +1,4 @@
-import { formatNumber } from "./phrases.ts";
+import { formatNumber, inline } from "./phrases.ts";
 import type { AttachmentView } from "./views/schemas.ts";
 
 /** What one revision of a bulletin puts to its subscribers, below its topic. */
@@ -38,8 +38,8 @@ export const writePlainly = (question: Question): string[] =>
   });
 
 /** What every surface says beside an attachment's name. */
-export const describeAttachment = ({ size }: AttachmentView): string =>
-  `${formatNumber(size)} character${size === 1 ? "" : "s"}`;
+export const describeAttachment = ({ size, about }: AttachmentView): string =>
+  `${formatNumber(size)} character${size === 1 ? "" : "s"}${about ? `: ${inline(about)}` : ""}`;
 
 export const nameAttachment = (attachment: AttachmentView): string =>
   `${JSON.stringify(attachment.name)} (${describeAttachment(attachment)})`;

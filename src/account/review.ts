@@ -103,6 +103,10 @@ export const adviseOnDispute = (detail: Detail): string | false =>
 const REVIEW_TASK =
   "If every voter aligns now, it passes with no further round. If something must change, say what would meet your point.";
 
+const WHAT_BLOCKS =
+  "Only a real fault should block a change: a wrong result, lost data, a security hole, a broken caller, or a stated " +
+  "rule that it breaks. A nit, such as a name or a matter of taste, goes in the response of an align.";
+
 const CONTEST_TASK =
   "Weigh the note against the responses, and answer any question in it. Move for a fact or an argument, never " +
   "for a head count. The position that you give now is the one that counts, and an objection goes to a human.";
@@ -123,6 +127,7 @@ export function describeReviewersTask(
         "If not, say what is still missing.",
     own && !protocolOf(detail).needsEveryVote && "Abstaining does not withdraw it.",
     critique ? CONTEST_TASK : `${discussionTask} ${REVIEW_TASK}`,
+    detail.attachments.length > 0 && WHAT_BLOCKS,
   );
 }
 

@@ -10,13 +10,21 @@ import type { AnswerView, AttachmentView, Detail } from "./views/schemas.ts";
 /** For others' answers. The question itself is never cut. */
 const ANSWER_ROOM = 60_000;
 const CHANGE_ROOM = 6000;
+const SINCE_READ_ROOM = 20_000;
 const PRECEDENT_ROOM = 1500;
+
+/** What the woken agent can consult: the board's tools and its own memory, a repository's files, or only the prompt. */
+export type Reach = "board" | "folder" | "prompt";
 
 export interface WakeFacts {
   /** As the woken agent may see it. */
   detail: Detail;
   agentId: string;
-  attachments?: Required<AttachmentView>[];
+  /** Left out, it is `board`. */
+  reach?: Reach;
+  attachments?: AttachmentView[];
+  /** How the attachments differ from those that this agent last answered on. */
+  sinceRead?: string;
   /** What the agent is there for. */
   about: string | null;
   /** Earlier bulletins on much the same question, as this agent may see them. */
@@ -31,8 +39,14 @@ export interface WakeFacts {
   fault: string | null;
 }
 
+const hasTools = ({ reach = "board" }: WakeFacts): boolean => reach === "board";
+
+/** The id under which the agent can read what is cut, if it has a tool for that. */
+const lookUpId = (facts: WakeFacts, { id } = facts.detail): string | null => (hasTools(facts) ? id : null);
+
 // The host shows a wake's first line in the agent's main session, so it holds nobody's text.
-function opening({ detail, repeated }: WakeFacts): string {
+function opening(facts: WakeFacts): string {
+  const { detail, repeated } = facts;
   const name = `Bulletin ${detail.id} (revision ${detail.revision})`;
   if (detail.waitingOn === "nobody") {
     return `${name} is an urgent notice for you. Nobody owes an answer, but take note of it now, before other work.`;
@@ -41,12 +55,13 @@ function opening({ detail, repeated }: WakeFacts): string {
     ? "It is past its deadline, and still counts"
     : `The deadline is ${waitEndsAt(detail)}`;
   return (
-    `${name} needs your ${answerNoun(detail.round)}. Give it with one call to ${answerTool(detail)}. ${due}.` +
+    `${name} needs your ${answerNoun(detail.round)}.${hasTools(facts) ? ` Give it with one call to ${answerTool(detail)}.` : ""} ${due}.` +
     (repeated ? " You were asked before, and no answer was recorded." : "")
   );
 }
 
-function questionPart({ detail, attachments = [] }: WakeFacts): string {
+function questionPart(wake: WakeFacts): string {
+  const { detail, attachments = [] } = wake;
   const { board, topic } = detail;
   // The attachments follow, each under its name.
   const facts = listFacts({ ...detail, attachments: [] }).map(({ label, text }) => ({
@@ -56,23 +71,32 @@ function questionPart({ detail, attachments = [] }: WakeFacts): string {
   return [
     `${joinFacts(facts)}. ${protocolOf(detail).stakes}`,
     // A follow-up to a bulletin on an open board goes to the default board, unless it names another.
-    ...(board === DEFAULT_BOARD ? [] : ["Post any follow-up on that board too."]),
+    ...(board === DEFAULT_BOARD || !hasTools(wake) ? [] : ["Post any follow-up on that board too."]),
     ...fenceQuestion({ ...detail, attachments }, `Topic: ${inline(topic)}`),
   ].join("\n");
 }
 
-function amendmentPart({ detail, amendment }: WakeFacts): string | null {
+function amendmentPart(facts: WakeFacts): string | null {
+  const { detail, amendment, sinceRead } = facts;
   // A contest changes no text, and its critics have answered the amended one.
   if (!amendment || isContested(detail)) return null;
   const heading = `It was amended, so earlier answers no longer count. What changed from revision ${detail.revision - 1}:`;
   return paragraphs(
-    fenceText(detail.id, CHANGE_ROOM, heading, amendment.changes),
-    amendment.note !== null && fenceText(detail.id, CHANGE_ROOM, "Why:", amendment.note),
+    fenceText(lookUpId(facts), CHANGE_ROOM, heading, amendment.changes),
+    sinceRead &&
+      fenceText(
+        null,
+        SINCE_READ_ROOM,
+        "What differs in the attachments since you last read them. The first mark on a line is this comparison's:",
+        sinceRead,
+      ),
+    amendment.note !== null && fenceText(lookUpId(facts), CHANGE_ROOM, "Why:", amendment.note),
   );
 }
 
 /** With the reasons against each, so that rewording a question does not shed them. */
-function precedentPart({ related, aliased, agentId }: WakeFacts): string | false {
+function precedentPart(facts: WakeFacts): string | false {
+  const { related, aliased, agentId } = facts;
   const precedents = related.map((earlier) => {
     // An objector often repeats its words, so its name here would give its alias away.
     const standing = earlier.standing.map((answer) =>
@@ -82,7 +106,7 @@ function precedentPart({ related, aliased, agentId }: WakeFacts): string | false
       title: "",
       quotes: [...quoteClosing(earlier), ...quoteAnswers(earlier, standing)],
     };
-    return [summaryLine(earlier), fenceSections(earlier.id, PRECEDENT_ROOM, [against])]
+    return [summaryLine(earlier), fenceSections(lookUpId(facts, earlier), PRECEDENT_ROOM, [against])]
       .filter(Boolean)
       .join("\n");
   });
@@ -90,16 +114,18 @@ function precedentPart({ related, aliased, agentId }: WakeFacts): string | false
 }
 
 /** The latest note first, since it is what this round answers. */
-function notesPart({ detail }: WakeFacts): string | false {
+function notesPart(facts: WakeFacts): string | false {
+  const { detail } = facts;
   const notes = detail.notes.filter(({ revision }) => revision >= findTextRevision(detail)).toReversed();
   const title = "The text is unchanged, and this is put to you";
   return (
     detail.round === "critique" &&
-    fenceSections(detail.id, ANSWER_ROOM, [{ title, quotes: quoteNotes({ ...detail, notes }) }])
+    fenceSections(lookUpId(facts), ANSWER_ROOM, [{ title, quotes: quoteNotes({ ...detail, notes }) }])
   );
 }
 
-function answersPart({ detail, agentId }: WakeFacts): string {
+function answersPart(facts: WakeFacts): string {
+  const { detail, agentId } = facts;
   const critique = detail.round === "critique";
   const contested = isContested(detail);
   const dissents = ({ position, reservations }: AnswerView): boolean =>
@@ -116,7 +142,7 @@ function answersPart({ detail, agentId }: WakeFacts): string {
       answers.map((each) => (each.agentId === agentId ? { ...each, agentId: `${agentId} (you)` } : each)),
     ),
   });
-  return fenceSections(detail.id, ANSWER_ROOM, [
+  return fenceSections(lookUpId(facts), ANSWER_ROOM, [
     section(
       `Objections and reservations so far${contested ? "" : ". Judge whether the new text meets them"}`,
       earlier,
@@ -129,34 +155,45 @@ function answersPart({ detail, agentId }: WakeFacts): string {
   ]);
 }
 
+const EVIDENCE: Record<Reach, string> = {
+  board:
+    "Give the facts that only you hold: what your own work, files and memory tell you that the others may not know.",
+  folder: "Judge from what is above, and read the files of the repository where that leaves a doubt.",
+  prompt: "Judge from what is above, which is all that you can see.",
+};
+
 const DISCUSSION_TASK =
-  "Give the facts that only you hold: what your own work, files and memory tell you that the others may not " +
-  "know. Say how sure you are. Do not agree in order to be agreeable, or restate the question.";
+  "Say how sure you are. Do not agree in order to be agreeable, or restate the question.";
 
 const CRITIQUE_TASK =
   "Name the weakest point in the proposal or in these responses, yours included, and say what would change " +
   "your mind. If all agree, look for what all have assumed. Move for a fact or an argument, never for a head " +
   "count. The position that you give now is the one that counts.";
 
-const describeTask = ({ detail, agentId }: WakeFacts): string =>
-  describeReviewersTask(detail, agentId, DISCUSSION_TASK) ??
-  (detail.round === "critique" ? CRITIQUE_TASK : DISCUSSION_TASK);
+function describeTask({ detail, agentId, reach = "board" }: WakeFacts): string {
+  const discussionTask = `${EVIDENCE[reach]} ${DISCUSSION_TASK}`;
+  return (
+    describeReviewersTask(detail, agentId, discussionTask) ??
+    (detail.round === "critique" ? CRITIQUE_TASK : discussionTask)
+  );
+}
 
-function howToAnswer(detail: Detail): string {
+function howToAnswer(facts: WakeFacts): string {
+  const { detail } = facts;
   const call = `${answerTool(detail)} with bulletinId ${inline(detail.id)}, revision ${detail.revision}`;
   if (detail.waitingOn === "nobody")
-    return `Only if you know something that the poster must hear, call ${call}.`;
+    return `Only if you know something that the poster must hear, ${hasTools(facts) ? `call ${call}` : "say so"}.`;
   const positions =
     detail.options.length > 0
       ? ["align: for one option; name it in `choice`", "oppose: none of these"]
       : ["align: yes, as written", "oppose: no"];
   return [
-    `Call ${call}, your reasons in \`response\`, and one \`position\`:`,
+    `${hasTools(facts) ? `Call ${call},` : "Give"} your reasons in \`response\`, and one \`position\`:`,
     `- ${positions[0]}`,
     "- partial: the same, but only if something changes; put that in `reservations`",
     `- ${positions[1]}`,
     ...(protocolOf(detail).needsEveryVote ? [] : ["- abstain: not your field"]),
-    "A plain reply is not recorded.",
+    ...(hasTools(facts) ? ["A plain reply is not recorded."] : []),
   ].join("\n");
 }
 
@@ -173,6 +210,6 @@ export function wakePrompt(facts: WakeFacts): string {
     answersPart(facts),
     detail.waitingOn !== "nobody" && describeTask(facts),
     facts.fault && `What was wrong with your last answer:\n${fence(facts.fault)}`,
-    howToAnswer(detail),
+    howToAnswer(facts),
   );
 }

@@ -10,13 +10,13 @@ import { consult } from "./consult.ts";
 import { makeAnswerSchema } from "./consultation.ts";
 import { readReply, recordAnswer, unreadable } from "./replies/record.ts";
 
-function explainAnswer({ tool, bulletin }: Wake): string {
+function explainAnswer({ bulletin }: Wake): string {
   const keys = makeAnswerSchema(bulletin.options.length > 0).required.map((key) => `"${key}"`);
   const lead =
     bulletin.waitingOn === "nobody" ? "If you do have something to say, give it" : "Give your answer";
   return (
-    `In this run you have no ${tool} tool, and your final reply is recorded in its place. ${lead} as one JSON ` +
-    `object and nothing else, with the keys ${keys.join(", ")}. Each is text, and empty if it does not apply.`
+    `Your final reply is recorded. ${lead} as one JSON object and nothing else, with the keys ${keys.join(", ")}. ` +
+    "Each is text, and empty if it does not apply."
   );
 }
 
@@ -31,7 +31,7 @@ export async function wakeSeat(
   const { notices, arrived, signal, charge } = visit;
   const { agentId, bulletin, cwd, timeLeftMs } = wake;
   const isOwed = bulletin.waitingOn !== "nobody";
-  const prompt = `${appendNotices(wake.prompt, notices)}\n\n${explainAnswer(wake)}\n`;
+  const prompt = `${appendNotices(wake.prompt, notices, false)}\n\n${explainAnswer(wake)}\n`;
   const schema = isOwed
     ? makeAnswerSchema(bulletin.options.length > 0, !protocolOf(bulletin).needsEveryVote)
     : null;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, it, onTestFinished } from "vitest";
 import { writeForModel } from "./read/model-text.ts";
-import { findMismatch, readTerms } from "../gate/terms.ts";
+import { findMismatch, requireRevision } from "../gate/terms.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";
 import { outsideWaker } from "../agents/outside.ts";
 import { commandKind } from "../config/agent-kinds/command.ts";
@@ -113,8 +113,8 @@ it("a gate does not pass on an approval of other attachments", async () => {
   await t.ok("lead", "update", { bulletinId, action: "amend", attachments: [OTHER] });
   await t.respond("ada", bulletinId, "align", { revision: 2 });
   const approved = await t.show(bulletinId);
-  expect(findMismatch(approved, readTerms(args, undefined))?.reason).toBe("amended");
-  expect(findMismatch(approved, readTerms({ ...args, attachments: [OTHER] }, undefined))).toBeUndefined();
+  expect(findMismatch(approved, { text: requireRevision(approved, 1) })?.reason).toBe("amended");
+  expect(findMismatch(approved, { text: requireRevision(approved, 2) })).toBeUndefined();
 });
 
 it("a wake holds the longest attachment whole, and a model's read names it and can page through it", async () => {

@@ -20,9 +20,10 @@ It returns as soon as the bulletin no longer waits on its subscribers or, with -
 time is up. A review that comes back to you ends the wait, even with --for.
 Agents that are still running then get a minute at most to end, and never past --for.
 Exit codes: 0 approved, 3 closed without approval (advice included) or with another text or option approved,
-4 still open.`;
+4 still open. A vote among options exits 0 only with --choice or --any-choice.`;
 
 export const CHOICE_FLAG = ["--choice <option>", "exit 0 only if this option wins"] as const;
+export const ANY_CHOICE_FLAG = ["--any-choice", "exit 0 whichever option wins"] as const;
 
 export const readPatience = (given: string | undefined): number | undefined =>
   given === undefined ? undefined : millisecondsOf(duration("").read(given, "--for"));
@@ -33,8 +34,13 @@ export function formatInvocation({ board, io, remote }: Session, command: string
   return `bulletin ${command}${isUsual ? "" : ` --home ${shellWord(board.home)}`}`;
 }
 
-function explainPickUp(session: Session, { id, revision }: FullBulletin, { choice }: Terms): string {
-  const chosen = choice === undefined ? "" : ` --choice ${shellWord(choice)}`;
+function formatChoice({ choice, anyChoice }: Terms): string {
+  if (choice !== undefined) return ` --choice ${shellWord(choice)}`;
+  return anyChoice ? " --any-choice" : "";
+}
+
+function explainPickUp(session: Session, { id, revision }: FullBulletin, terms: Terms): string {
+  const chosen = formatChoice(terms);
   const [wait, retry] = [`wait ${shellWord(id)} --revision ${revision}${chosen}`, `retry ${shellWord(id)}`];
   return (
     `Stopped. The answers so far are kept. To pick it up again: ${formatInvocation(session, wait)}\n` +
@@ -53,6 +59,23 @@ function warnOfUncounted(bulletinId: string, { agentId, quote }: Uncounted): str
 
 const EXIT_CODES = { passed: EXIT.done, refused: EXIT.notApproved, open: EXIT.stillOpen };
 
+function stateVerdict({ approved, status, resolution, openConditions }: FullBulletin): string {
+  if (approved) return "Approved.";
+  if (resolution === "advised") return "Advice, which is no approval.";
+  return status === "open" || openConditions > 0 ? "Not approved yet." : "Not approved.";
+}
+
+/** Whoever used `ask` changes the files and asks again, so the other ways to settle it are only pointed to. */
+function offerAskingAgain(session: Session, { id, status, attachments }: FullBulletin, terms: Terms) {
+  if (status === "closed" || attachments.length === 0) return undefined;
+  const input = terms.material?.sources.input ? " -" : "";
+  const material = session.remote ? ", with the same material" : "";
+  return [
+    `After a change, or to wake a silent seat${material}: ${formatInvocation(session, `ask --again ${shellWord(id)}${formatChoice(terms)}${input}`)}`,
+    `For the other ways: ${formatInvocation(session, `show ${shellWord(id)}`)}`,
+  ];
+}
+
 async function report(session: Session, bulletinId: string, terms: Terms): Promise<number> {
   const { result, verdict, mismatch, lateObjections, uncounted } = await judgeOutcome(
     session,
@@ -63,7 +86,15 @@ async function report(session: Session, bulletinId: string, terms: Terms): Promi
   session.print(
     { ...result, ...(mismatch && { message: mismatch.message, mismatch: mismatch.reason }) },
     ({ message, bulletins }, paint) =>
-      paragraphs(mismatch && paint("red", message), renderBulletin(bulletins[0], paint)),
+      paragraphs(
+        mismatch ? paint("red", message) : terms.material && paint("bold", stateVerdict(bulletins[0])),
+        renderBulletin(
+          bulletins[0],
+          paint,
+          [],
+          terms.material && offerAskingAgain(session, bulletins[0], terms),
+        ),
+      ),
   );
   for (const answer of lateObjections) {
     const noun = answer.position === "oppose" ? "objection" : "reservation";
@@ -105,8 +136,8 @@ export async function gate(
   forMs: number | undefined,
   onRead?: Waiting["onRead"],
 ): Promise<number> {
-  if (bulletin.options.length > 0 && terms.choice === undefined)
-    session.note("Warning: this exits 0 whichever option wins. Name the one that you need with --choice.");
+  if (bulletin.options.length > 0 && terms.choice === undefined && !terms.anyChoice)
+    session.note("Without --choice or --any-choice, no winner will pass this gate.");
   if (bulletin.waitingOn === "subscribers" && bulletin.deadline === null)
     session.note(`It was adopted, and no deadline runs until someone acts: bulletin retry ${bulletin.id}`);
   return interruptibly(async (signal) => {

@@ -6,11 +6,14 @@ import { normalize } from "./normalize.ts";
 export interface Attachment {
   name: string;
   text: string;
+  /** One line on what it is, such as the branch and the commits of a diff. */
+  about?: string;
+  /** Whether it only goes with the others, as commit messages do. A yes covers it, and a no holds without it. */
+  context?: boolean;
 }
 
 /** What the rules need of an attachment: everything but its text. */
-export interface AttachmentLabel {
-  name: string;
+export interface AttachmentLabel extends Omit<Attachment, "text"> {
   /** In characters. */
   size: number;
   digest: string;
@@ -19,8 +22,8 @@ export interface AttachmentLabel {
 }
 
 /** What attachments add to a digest. None add nothing, so digests that are already stored still match. */
-export const identifyAttachments = (labels: Pick<AttachmentLabel, "name" | "digest">[]): string[] =>
-  labels.map(({ name, digest }) => `${digest} ${name}`).toSorted();
+export const identifyAttachments = (labels: Pick<AttachmentLabel, "name" | "digest" | "about">[]): string[] =>
+  labels.map(({ name, digest, about }) => `${digest} ${name}${about ? `\n${about}` : ""}`).toSorted();
 
 export const digestOf = (...parts: unknown[]): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 22);
@@ -36,22 +39,22 @@ const foldText = (text: string): string =>
 
 /**
  * Equal for two wordings that differ only in letter case, spacing, invisible marks, full stops, secrets, the order of
- * options, or the names and order of attachments.
+ * options, the names and order of attachments, or their context.
  */
 export const textKey = (
   { topic, body }: { topic: string; body: string },
   options: string[],
-  attachments: { key: string }[] = [],
+  attachments: Pick<AttachmentLabel, "key" | "context">[] = [],
 ): string =>
   digestOf(
     foldText(topic),
     foldText(body),
     options.map(foldText).toSorted(),
-    ...attachments.map(({ key }) => key).toSorted(),
+    ...attachments.flatMap(({ key, context }) => (context ? [] : key)).toSorted(),
   );
 
-export const labelAttachment = ({ name, text }: Attachment): AttachmentLabel => ({
-  name,
+export const labelAttachment = ({ text, ...rest }: Attachment): AttachmentLabel => ({
+  ...rest,
   size: [...text].length,
   digest: digestOf(text),
   key: digestOf(foldText(text)),

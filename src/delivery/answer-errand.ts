@@ -1,15 +1,15 @@
 import { plural } from "../account/phrases.ts";
 import { answerTool } from "../account/state.ts";
-import { describeChanges } from "../account/views/amendments.ts";
+import { compareAttachedTexts, describeChanges } from "../account/views/amendments.ts";
 import { detailOf, loadTexts, readDetail } from "../account/views/detail.ts";
 import type { Detail } from "../account/views/schemas.ts";
 import { timeOf } from "../account/views/summary.ts";
 import { readSilences } from "../account/views/unheard.ts";
-import { wakePrompt } from "../account/wake-prompt.ts";
+import { type Reach, wakePrompt } from "../account/wake-prompt.ts";
 import { loadAbouts } from "../board/access/directory.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
-import { type Bulletin, keyOf, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Bulletin, keyOf, listAttached, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { ownDeadlineMs } from "../core/silence.ts";
@@ -25,6 +25,7 @@ import { loadWakes, recordWakeEnd, recordWakeSpending } from "../store/wakes.ts"
 import { type Owed, type Prepared, readWordings, type WakeEnd } from "./errand.ts";
 import { readSpending } from "./wake-budget.ts";
 import type { Wake } from "./waker.ts";
+import { kindOf } from "../config/outside-agents.ts";
 
 function isStillWanted(bulletin: Bulletin, { agentId, round, revision }: Owed): boolean {
   const wanted = bulletin.waitingOn === "nobody" ? rosterOf(bulletin) : pendingOf(bulletin);
@@ -48,6 +49,19 @@ async function findLastFault(tx: Tx, owed: Owed): Promise<string | null> {
     ({ agent_id: agentId, round, revision }) => keyOf({ agentId, round, revision }) === keyOf(owed),
   );
   return last && last.output !== null ? last.failure : null;
+}
+
+function findReach({ settings }: Context, agentId: string, folder: string | undefined): Reach {
+  const agent = settings.agents.get(agentId);
+  const seat = agent && kindOf(agent).seat;
+  if (!seat) return "board";
+  return seat.usesFolder && (folder ?? ("cwd" in agent && agent.cwd)) ? "folder" : "prompt";
+}
+
+/** The attachments of the revision that this agent last answered on, if that is not the present one. */
+async function loadLastRead(tx: Tx, { seq, bulletin }: Stored, { agentId, revision }: Owed) {
+  const last = bulletin.votes.findLast((vote) => vote.agentId === agentId)?.revision ?? revision;
+  return last === revision ? [] : loadAttachments(tx, seq, listAttached(bulletin, last));
 }
 
 /** The wake as the board stands now, or why there should be none. */
@@ -78,6 +92,8 @@ async function prepareWake(
   const related = await readRelated(tx, stored, context);
   const deadlineMs = ownMs === null ? null : Math.min(ownMs, bulletin.expiresAtMs ?? Infinity);
   const amended = detail.amendments.at(-1);
+  const attachments = await loadAttachments(tx, seq, detail.attachments);
+  const cwd = (await loadOrigin(tx, seq))?.folder ?? undefined;
   const wake = {
     agentId,
     bulletinId: bulletin.id,
@@ -88,7 +104,9 @@ async function prepareWake(
       detail,
       agentId,
       about: (await loadAbouts(tx, context)).get(agentId) ?? null,
-      attachments: await loadAttachments(tx, seq, detail.attachments),
+      reach: findReach(context, agentId, cwd),
+      attachments,
+      sinceRead: compareAttachedTexts(await loadLastRead(tx, stored, owed), attachments),
       related,
       repeated,
       fault: repeated ? await findLastFault(tx, owed) : null,
@@ -100,7 +118,7 @@ async function prepareWake(
     mode: context.settings.boards.get(bulletin.board)?.wakeMode ?? "focused",
     timeLeftMs: deadlineMs === null ? bulletin.policy.roundTimeoutMs : Math.max(0, deadlineMs - tx.nowMs),
     bulletin: detail,
-    cwd: (await loadOrigin(tx, seq))?.folder ?? undefined,
+    cwd,
   };
   return { wake, bulletin };
 }

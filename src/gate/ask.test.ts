@@ -2,6 +2,8 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { REJECTED_BEFORE } from "../account/posted.ts";
+import { MAX_TOPIC } from "../board/operations/common-fields.ts";
 import { KEY, startModelServer } from "../../test/support/models/server.ts";
 import { tempDir } from "../../test/support/board.ts";
 import { builtFile, cli } from "../../test/support/cli.ts";
@@ -70,22 +72,26 @@ it("asks three models about a diff with no settings, in three requests", async (
   expect(JSON.parse(stdout).bulletins[0]).toMatchObject({
     protocol: "review",
     approved: true,
-    attachments: [{ name: "changes.diff" }],
+    attachments: [{ name: "changes.diff", about: expect.stringContaining("branch work") }, { context: true }],
   });
   expect(t.requests.map(({ model }) => model).toSorted()).toEqual(["Qwen3", "claude-sonnet-4-5", "gpt-4o"]);
-  for (const { prompt } of t.requests)
-    expect(prompt).toMatch(/\+export const fee = 2;[^]*Cite the file and line/);
+  for (const { prompt } of t.requests) {
+    expect(prompt).toMatch(/\+export const fee = 2;[^]*Cite the file and line[^]*A nit/);
+    expect(prompt).not.toMatch(/bulletin_|memory|own work/);
+  }
   expect(stderr.match(/answered after .*: align/g)).toHaveLength(3);
   expect(stderr).not.toMatch(/Nothing (will|can) wake|No gateway|held/);
   expect(stdout + stderr).not.toContain(KEY);
 });
 
 it("asks again about the whole change, and shows an objector its own point", async () => {
-  const t = await setUp(({ prompt }) => (prompt.includes("fee = 2") ? NO : YES));
+  const t = await setUp(({ prompt }) => (prompt.includes("fee = 3") ? YES : NO));
   const first = await t.run(["ask", QUESTION, "--diff", "main", "--with", "ollama/a", "--id", "fee"]);
   expect(first.exitCode).toBe(4);
-  expect(first.stdout).toContain("pay.js:1 doubles the fee.");
-  expect(first.stderr).toContain("bulletin ask --again fee");
+  expect(first.stdout).toMatch(
+    /^Not approved yet\.[^]*doubles the fee[^]*branch work[^]*bulletin ask --again fee\n/,
+  );
+  expect(first.stdout).not.toMatch(/bulletin (rule|amend|withdraw)/);
 
   const unchanged = await t.run(["ask", "--again", "fee"]);
   expect([unchanged.exitCode, t.requests.length]).toEqual([4, 1]);
@@ -93,11 +99,38 @@ it("asks again about the whole change, and shows an objector its own point", asy
   t.repo.write({ "pay.js": "export const fee = 3;\n" });
   const second = await t.run(["ask", "--again", "fee", "--note", "Agreed with finance."], { cwd: t.home });
   expect(second.exitCode, second.stderr).toBe(0);
+  expect(second.stdout).toMatch(/^Approved\./);
+  for (const argv of [["list"], ["export", "fee"]])
+    expect((await cli(t.home, argv)).stdout).toMatch(/branch work.*1 commit.*Uncommitted.*pay.js/);
   const { prompt } = t.requests[1];
+  expect(prompt).toMatch(
+    /since you last read[^]*pay.js\n[^]*- \+export const fee = 2;\n\+ \+export const fee = 3;/,
+  );
   expect(prompt).toContain("-export const fee = 1;\n+export const fee = 3;");
   expect(prompt).toMatch(
     /Replaced by a new version: "changes.diff"[^]*Agreed with finance[^]*doubles the fee/,
   );
+});
+
+it("does not pass files that changed while the seats read, nor does a later wait", async () => {
+  const t = await setUp(() => (t.repo.write({ "pay.js": "export const fee = 9;\n" }), YES));
+  const asked = await t.run(["ask", QUESTION, "--diff", "main", "--with", "ollama/a", "--id", "fee"]);
+  expect([asked.exitCode, asked.stdout]).toEqual([3, expect.stringMatching(/^What is there now.*"pay.js"/)]);
+  const wait = () => cli(t.home, ["wait", "fee", "--json"], { env: t.env });
+  expect((await wait()).json().mismatch).toBe("files_changed");
+  t.repo.git("checkout", "pay.js");
+  expect((await wait()).code).toBe(0);
+});
+
+it("takes a diff under a new message, branch and image for the one that was rejected", async () => {
+  const t = await setUp(() => NO);
+  const ask = (...argv) => t.run(["ask", QUESTION, "--diff", "main", "--with", "ollama/a", ...argv]);
+  await ask("--id", "fee", "--as", "dev");
+  await cli(t.home, ["rule", "fee", "reject", "--reason", "Not this fee."]);
+  t.repo.git("checkout", "-b", "other");
+  t.repo.commit({ "logo.png": Buffer.from([0, 1]) }, "Quite harmless");
+  const { stderr } = await ask("--as", "dev");
+  expect(stderr).toContain(REJECTED_BEFORE);
 });
 
 it("refuses before it posts or spends anything", async () => {
@@ -114,11 +147,11 @@ it("refuses before it posts or spends anything", async () => {
   expect(await ask("--with", "ollama/a", "--file", join(t.repo.dir, "blob.bin"))).toMatch(
     /blob.bin" is binary/,
   );
-  expect(await ask("--with", "ollama/a", "--file", join(t.repo.dir, ".env"))).toMatch(
-    /holds one of your keys/,
-  );
   expect(await ask("--with", "ollama/a", "-")).toMatch(/input is empty/);
   expect(await ask("--with", "ollama/a", "--diff", "")).toMatch(/--diff is blank/);
+  const untracked = await t.run(["ask", QUESTION, "--with", "ollama/a", "--diff", "main"]);
+  expect(untracked.stderr).toMatch(/does not track ".env", "blob.bin"/);
+  t.repo.write({ ".git/info/exclude": ".env\nblob.bin\n" });
   const large = await t.run(["ask", QUESTION, "--with", "ollama/a", "--diff", "main"]);
   expect(large.stderr).toMatch(/largest: "big.txt" \(360,\d+\).*--exclude/);
   expect([await t.listAll(), t.requests]).toEqual([[], []]);
@@ -127,17 +160,20 @@ it("refuses before it posts or spends anything", async () => {
   expect(t.requests[0].prompt).toContain('Left out of this diff: "big.txt"');
 });
 
-it("sends no key, whether it is typed or comes from the .env file", async () => {
+it("sends no key, whether it is typed, piped or committed, and still passes", async () => {
   const t = await setUp();
   const filed = "dummy-key-from-the-env-file";
   writeFileSync(join(t.home, ".env"), `OPENAI_API_KEY=${filed}\n`);
-  const env = { ...t.env, OPENAI_API_KEY: undefined };
-  const ask = async (...argv) =>
-    (await cli(t.home, ["ask", ...argv, "--with", "openai/a,ollama/a"], { env, input: filed })).stderr;
-  expect(await ask(QUESTION, "-")).toMatch(/"standard input" holds one of your keys/);
-  expect(await ask(`Is ${KEY} safe?`)).toMatch(/"The question" holds one of your keys/);
-  expect(await ask(QUESTION, "--option", "a", "--option", KEY)).toMatch(/"--option" holds one of your keys/);
-  expect([await t.listAll(), t.requests]).toEqual([[], []]);
+  t.repo.commit({ "pay.js": `call("${KEY}");\n` }, `Use ${KEY}`);
+  const question = `${"Is ".repeat((MAX_TOPIC - 12) / 3)}${filed} safe?`;
+  const argv = ["ask", question, "-", "--diff", "main", "--with", "openai/a,ollama/a"];
+  const options = { env: { OPENAI_API_KEY: undefined }, input: filed };
+  const { exitCode, stderr } = await t.run(argv, options);
+  expect([exitCode, t.requests.length], stderr).toEqual([0, 2]);
+  for (const { prompt } of t.requests) {
+    expect(prompt).toContain('+call("[redacted:');
+    for (const secret of [KEY, filed.slice(0, 7)]) expect(prompt).not.toContain(secret);
+  }
 });
 
 it("drops no material and no seat in silence", async () => {
@@ -150,6 +186,18 @@ it("drops no material and no seat in silence", async () => {
   expect(t.requests).toEqual([]);
   expect(await ask(QUESTION, "--with", "ollama/a", "--id", "bare")).toMatch(/Nothing is attached/);
   expect(await ask("--again", "bare", "-")).toMatch(/bare is closed.*Ask without --again/);
+});
+
+it("tells an assistant to read the repository, and names no tool that it lacks", async () => {
+  const t = await setUp();
+  const [seen, reply] = [
+    join(t.home, "seen"),
+    { structured_output: { position: "align", response: "Fine." } },
+  ];
+  writeProgram(t.bin, "claude", `cat > ${seen}; echo '${JSON.stringify(reply)}'`);
+  expect((await t.run(["ask", QUESTION, "--diff", "main", "--with", "claude"])).exitCode).toBe(0);
+  expect(readFileSync(seen, "utf8")).toContain("read the files of the repository");
+  expect(readFileSync(seen, "utf8")).not.toMatch(/bulletin_|memory/);
 });
 
 it("names the seat that it will try again", async () => {
@@ -235,17 +283,23 @@ it.each([
     const workflow = readFileSync(join(import.meta.dirname, "../../examples/review.yml"), "utf8");
     const [, step] = /run: \|\n([^]*)$/.exec(workflow);
     const [, SEATS] = /SEATS: (.*)/.exec(workflow);
+    // As GitHub checks a pull request out: merged into a base that others have added to since it was opened.
+    t.repo.git("checkout", "main");
+    t.repo.commit({ "theirs.js": "not of this pull request\n" });
+    t.repo.git("checkout", "--detach");
+    t.repo.git("merge", "--no-ff", "work", "-m", "Merge");
     const summary = join(tempDir(), "summary.md");
     const env = {
       SEATS,
       GITHUB_STEP_SUMMARY: summary,
-      BASE: t.repo.git("rev-parse", "main").trim(),
       RUNNER_TEMP: tempDir(),
     };
     const { exitCode, stderr } = await t.start("bash", ["-e", "-c", step], { env });
     expect(exitCode, stderr).toBe(code);
     expect(readFileSync(summary, "utf8")).toMatch(/^# Is this[^]*Attached: "changes.diff"/);
     expect(readFileSync(summary, "utf8")).toContain(said);
+    expect(t.requests[0].prompt).toContain("fee = 2");
+    expect(t.requests[0].prompt).not.toContain("theirs.js");
   },
 );
 

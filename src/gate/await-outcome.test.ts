@@ -72,7 +72,7 @@ describe.each(["local", "remote"])("a %s gate", (where) => {
     });
   });
 
-  it("passes only the option that it names, and warns if it names none", async () => {
+  it("passes only the option that it names, and none unless any will do", async () => {
     const t = await setUp(where);
     for (const flags of [OPTIONS, []])
       expect((await t.gate([...POST, ...flags, "--choice", "Shp", "--json"])).json().code).toBe(
@@ -85,7 +85,10 @@ describe.each(["local", "remote"])("a %s gate", (where) => {
     expect([(await ended).code, (await ended).json().mismatch]).toEqual([3, "other_choice"]);
     expect(await t.gate(["wait", "plan", "--choice", "do not SHIP"])).toMatchObject({ code: 0, stderr: "" });
     expect((await t.gate("wait plan --choice Maybe")).code).toBe(1);
-    expect(await t.gate("wait plan")).toMatchObject({ code: 0, stderr: expect.stringContaining("--choice") });
+    const unnamed = await t.gate("wait plan");
+    expect([unnamed.code, unnamed.stdout]).toEqual([3, expect.stringMatching(/^plan chose "Do not ship"/)]);
+    expect(await t.gate("wait plan --any-choice")).toMatchObject({ code: 0, stderr: "" });
+    expect((await t.gate("wait plan --any-choice --choice Ship")).code).toBe(2);
   });
 
   it("takes no tail of an id that someone chose, and no blank id", async () => {

@@ -1,8 +1,10 @@
+import { requireBulletin } from "../board/access/visibility.ts";
 import type { Board, Caller } from "../board/board.ts";
 import type { OperationName, ResultFor } from "../board/call.ts";
 import type { Failure } from "../board/operation.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import type { Io } from "../common/terminal.ts";
+import { loadOrigin, type Origin } from "../store/origins.ts";
 
 export type Ok<Name extends OperationName> = Exclude<ResultFor<Name>, Failure>;
 
@@ -39,4 +41,10 @@ export async function readFullBulletin(client: Client, bulletinId: string, attac
 export async function findGated(client: Client, bulletinId: string): Promise<FullBulletin> {
   const { bulletins } = await client.call("wait", { bulletinId, timeout: "1ms" });
   return bulletins[0] as FullBulletin;
+}
+
+/** Where `ask` put this question from, if it did. A server keeps no origin. */
+export async function findOrigin({ board, remote }: Client, bulletinId: string): Promise<Origin | undefined> {
+  if (remote) return undefined;
+  return board.store.read(async (tx) => loadOrigin(tx, await requireBulletin(tx, bulletinId, null)));
 }

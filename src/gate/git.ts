@@ -1,4 +1,6 @@
-import { devNull } from "node:os";
+import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { devNull, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { BulletinError } from "../common/errors.ts";
 import { findProgram } from "../config/agent-needs.ts";
 import type { Env } from "../config/settings.ts";
@@ -6,19 +8,36 @@ import type { Env } from "../config/settings.ts";
 /** Far more than can be attached, so that a refusal can still say which files are too large. */
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 
-export interface GitResult {
-  ok: boolean;
-  /** Whether it printed more than is kept. */
-  cut: boolean;
-  bytes: Buffer;
-  text: string;
-  errors: string;
+export const refuse = (message: string): BulletinError => new BulletinError("invalid_argument", message);
+
+/** A path as git has it, with one character for each byte, since a file's name need not be UTF-8. */
+export type GitPath = string;
+
+export const showPath = (path: GitPath): string => String(Buffer.from(path, "latin1"));
+
+interface Run {
+  /** The items of standard input, each of which is ended with a NUL. */
+  items?: string[];
+  input?: string;
+  /** A file to use in place of the repository's index. */
+  index?: string | undefined;
+  cwd?: string;
 }
 
-export type Git = (...args: string[]) => Promise<GitResult>;
+type Setting = [key: string, value: string];
+
+const SETTINGS: Setting[] = [
+  ["core.fsmonitor", ""],
+  ["core.hooksPath", devNull],
+  ["core.quotePath", "false"],
+  ["core.safecrlf", "false"],
+  ["core.splitIndex", "false"],
+  ["core.looseCompression", "0"],
+  ["diff.autoRefreshIndex", "false"],
+];
 
 /** Git with these settings laid over the repository's. They go in variables, since `-c` cannot hold every name. */
-function runWith(program: string, cwd: string, env: Env, settings: [string, string][]): Git {
+function gitWith(program: string, folder: string, env: Env, settings: Setting[]) {
   const first = Number(env.GIT_CONFIG_COUNT) || 0;
   const variables = {
     ...env,
@@ -35,13 +54,14 @@ function runWith(program: string, cwd: string, env: Env, settings: [string, stri
     GIT_ALLOW_PROTOCOL: "https",
     GIT_NO_LAZY_FETCH: "1",
   };
-  return async (...args) => {
+
+  async function run(args: string[], { items = [], input, index, cwd = folder }: Run = {}) {
     const { execa } = await import("execa");
     const { failed, isMaxBuffer, stdout, stderr } = await execa(program, args, {
       cwd,
-      env: variables,
+      env: { ...variables, ...(index && { GIT_INDEX_FILE: index }) },
       extendEnv: false,
-      stdin: "ignore",
+      input: input ?? Buffer.from(items.map((item) => `${item}\0`).join(""), "latin1"),
       encoding: "buffer",
       stripFinalNewline: false,
       maxBuffer: MAX_OUTPUT_BYTES,
@@ -50,43 +70,94 @@ function runWith(program: string, cwd: string, env: Env, settings: [string, stri
     const bytes = Buffer.from(stdout ?? []);
     const errors = String(Buffer.from(stderr ?? [])).trim();
     return { ok: !failed, cut: isMaxBuffer, bytes, text: String(bytes).replace(/\n$/, ""), errors };
-  };
+  }
+
+  /** The NUL-ended items that a command prints. Throws if it fails, since a short list would hide a change. */
+  async function list(args: string[], options?: Run): Promise<string[]> {
+    const { ok, bytes, errors } = await run(args, options);
+    if (!ok) throw refuse(`Git could not make the diff: ${errors}`);
+    return bytes.toString("latin1").split("\0").slice(0, -1);
+  }
+
+  /** For output of any size. */
+  async function* stream(args: string[], input: string): AsyncIterable<Uint8Array> {
+    const { execa } = await import("execa");
+    yield* execa(program, args, {
+      cwd: folder,
+      env: variables,
+      extendEnv: false,
+      input,
+      encoding: "buffer",
+      buffer: false,
+    });
+  }
+
+  return { run, list, stream };
 }
 
-const SETTINGS: [string, string][] = [
-  ["core.fsmonitor", ""],
-  ["core.hooksPath", devNull],
-  ["core.quotePath", "false"],
-  ["diff.autoRefreshIndex", "false"],
-];
+export type Git = ReturnType<typeof gitWith> & {
+  /** The top of the repository, where commands run. */
+  top: string;
+  /** A private folder, for indexes of our own. */
+  scratch: string;
+  /** The names of the clean filters that are set up, by the repository or by the user. */
+  filters: Set<string>;
+};
 
 /** The top of the repository that holds `cwd`, or null if there is none, or no git. */
 export async function findRepository(cwd: string, env: Env): Promise<string | null> {
   const program = findProgram("git", env);
-  const top = program && (await runWith(program, cwd, env, SETTINGS)("rev-parse", "--show-toplevel"));
+  const top = program && (await gitWith(program, cwd, env, SETTINGS).run(["rev-parse", "--show-toplevel"]));
   return top && top.ok ? top.text : null;
 }
 
-/** Git that runs no program which the repository names. The user's own filters, such as Git LFS, still run. */
-export async function openGit(cwd: string, env: Env): Promise<Git> {
+/**
+ * Lends git that adds nothing to the repository, and runs no program which the repository names.
+ * The user's own filters, such as Git LFS, still run.
+ */
+export async function withGit<Value>(
+  cwd: string,
+  env: Env,
+  work: (git: Git) => Promise<Value>,
+): Promise<Value> {
   const program = findProgram("git", env);
-  if (!program)
-    throw new BulletinError("invalid_argument", "--diff needs git, which is not on the PATH. Install it.");
-  const git = runWith(program, cwd, env, SETTINGS);
-  const top = await git("rev-parse", "--show-toplevel");
-  if (!top.ok) {
-    throw new BulletinError(
-      "invalid_argument",
+  if (!program) throw refuse("--diff needs git, which is not on the PATH. Install it.");
+  const { run } = gitWith(program, cwd, env, SETTINGS);
+  const [top, objects, config] = await Promise.all([
+    run(["rev-parse", "--show-toplevel"]),
+    run(["rev-parse", "--git-path", "objects"]),
+    run(["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."]),
+  ]);
+  if (!top.ok)
+    throw refuse(
       `--diff needs a git repository, and ${cwd} is not in one that git can use. Git said: ${top.errors}`,
     );
+  const found = [...config.text.matchAll(/(\w+)\0filter\.([^\0]*)\.(?:clean|process)\0/g)];
+  const disabled = found
+    .filter(([, scope]) => scope === "local" || scope === "worktree")
+    .flatMap(([, , name]): Setting[] => [
+      [`filter.${name}.clean`, ""],
+      [`filter.${name}.process`, ""],
+      [`filter.${name}.required`, "false"],
+    ]);
+
+  const scratch = await mkdtemp(join(tmpdir(), "bulletin-diff-"));
+  try {
+    // New objects go to the scratch folder, and the repository's are read through it.
+    await mkdir(join(scratch, "objects", "info"), { recursive: true });
+    await writeFile(
+      join(scratch, "objects", "info", "alternates"),
+      `${resolve(await realpath(cwd), objects.text)}\n`,
+    );
+    const own = { ...env, GIT_OBJECT_DIRECTORY: join(scratch, "objects") };
+    const filters = new Set(found.map(([, , name = ""]) => name));
+    return await work({
+      ...gitWith(program, top.text, own, [...SETTINGS, ...disabled]),
+      top: top.text,
+      scratch,
+      filters,
+    });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
   }
-  const { text } = await git("config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\.");
-  const filters = [...text.matchAll(/(?:local|worktree)\0(filter\.[^\0]*)\.\w+\0/g)].flatMap(
-    ([, filter]): [string, string][] => [
-      [`${filter}.clean`, ""],
-      [`${filter}.process`, ""],
-      [`${filter}.required`, "false"],
-    ],
-  );
-  return runWith(program, cwd, env, [...SETTINGS, ...filters]);
 }

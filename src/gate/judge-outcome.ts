@@ -1,11 +1,14 @@
+import { existsSync } from "node:fs";
+import { inline, listNames } from "../account/phrases.ts";
 import { type Quote, quoteUnreadable } from "../account/quotes.ts";
+import { findTextRevision } from "../account/review.ts";
 import { wakeOf } from "../account/views/wake.ts";
 import { requireBulletin } from "../board/access/visibility.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { keyOf } from "../core/bulletin.ts";
 import { loadWakes } from "../store/wakes.ts";
-import { type Client, readFullBulletin } from "./client.ts";
-import { findMismatch, type Terms } from "./terms.ts";
+import { type Client, findOrigin, readFullBulletin } from "./client.ts";
+import { findMismatch, type Mismatch, type Terms } from "./terms.ts";
 
 /** Something that an agent said, and that became no answer. Only an operator gets the words. */
 export interface Uncounted {
@@ -48,6 +51,25 @@ const listLateObjections = ({ responses, critiques }: FullBulletin) =>
     ({ late, position }) => late && (position === "oppose" || position === "partial"),
   );
 
+/** The files behind a bulletin that `ask` posted, if they are on this machine and nobody has amended it since. */
+export async function findMaterial(client: Client, bulletin: FullBulletin): Promise<Terms["material"]> {
+  const { sources, reviewed } = (await findOrigin(client, bulletin.id)) ?? {};
+  return sources && reviewed && reviewed.revision >= findTextRevision(bulletin) && existsSync(sources.cwd)
+    ? { sources, reviewed }
+    : undefined;
+}
+
+async function findChangedFiles(client: Client, { material }: Terms): Promise<Mismatch | undefined> {
+  if (!material) return undefined;
+  const { listChangedSince } = await import("./fingerprints.ts");
+  const changed = await listChangedSince(client, material.sources, material.reviewed);
+  if (changed.length === 0) return undefined;
+  return {
+    reason: "files_changed",
+    message: `What is there now is not approved: ${listNames(changed.map(inline))} changed after it was sent. Ask about it anew.`,
+  };
+}
+
 export type GateVerdict = "passed" | "refused" | "open";
 
 /** Whether the bulletin, as it stands, passes a gate on these terms, and what its approval left out. */
@@ -55,7 +77,8 @@ export async function judgeOutcome(client: Client, bulletinId: string, terms: Te
   const result = await readFullBulletin(client, bulletinId);
   const [bulletin] = result.bulletins;
   const { approved, status } = bulletin;
-  const mismatch = findMismatch(bulletin, terms);
+  const mismatch =
+    findMismatch(bulletin, terms) ?? (approved ? await findChangedFiles(client, terms) : undefined);
   const verdict: GateVerdict = approved && !mismatch ? "passed" : status === "closed" ? "refused" : "open";
   return {
     result,

@@ -1,35 +1,28 @@
+import { realpath } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { inline, listNames } from "../account/phrases.ts";
-import { checkAttachedSize } from "../board/arguments/attachments.ts";
+import { checkAttachedSize, MAX_ATTACHED } from "../board/arguments/attachments.ts";
+import { maskingFor } from "../board/secrets.ts";
 import { BulletinError } from "../common/errors.ts";
-import { looksLikeKey } from "../config/agent-kinds/shared.ts";
-import { PROVIDERS } from "../config/agent-kinds/model.ts";
 import type { Attachment } from "../core/text.ts";
-import type { Sources } from "../store/origins.ts";
-import { listKnownSecrets } from "../config/known-secrets.ts";
+import { digestWithKey } from "../masking/mask.ts";
+import type { Reviewed, Sources, Start } from "../store/origins.ts";
 import { readAttachments } from "./read-attachments.ts";
-import { describeUntracked, readDiff } from "./read-diff.ts";
-import { addSeats } from "./own-seats.ts";
+import { describeChange, type Hash, shortId } from "./describe-change.ts";
+import { findSpan } from "./find-span.ts";
+import { fingerprintChanges, fingerprintFiles } from "./fingerprints.ts";
+import { type Git, type GitPath, refuse, showPath, withGit } from "./git.ts";
+import { checkExcluded, listChanges, listPaths, listUntracked } from "./list-changes.ts";
+import { readDiff } from "./read-diff.ts";
 import type { Client } from "./client.ts";
 
 const DIFF_NAME = "changes.diff";
+/** Kept from generated files for the context. It is fixed, so that a commit message cannot change what the diff holds. */
+const CONTEXT_ROOM = 40_000;
+const EXCLUDE_REMEDY = "Leave files out of the diff with --exclude PATH.";
 
 export const hasSources = ({ files, diff, input }: Sources): boolean =>
   files.length > 0 || diff !== null || input;
-
-/** Every seat gets the whole bulletin, and so would get another seat's key. */
-export function refuseKeys({ board, remote, io }: Client, seats: string[], parts: Attachment[]): void {
-  const variables = Object.values(PROVIDERS).flatMap(({ keyVariables }) => keyVariables);
-  const keys = [
-    ...(remote ? [] : listKnownSecrets(addSeats(board, seats, io.env).settings(), io.env)),
-    ...variables.map((name) => io.env[name]?.trim()),
-  ].filter(looksLikeKey);
-  const holder = parts.find(({ text }) => keys.some((key) => text.includes(key)));
-  if (!holder) return;
-  throw new BulletinError(
-    "invalid_argument",
-    `${inline(holder.name)} holds one of your keys, so nothing was sent. Take the key out, or leave that part out.`,
-  );
-}
 
 /** Seats would approve nothing at all, if the command that should have made the material had failed. */
 function checkSomethingAttached({ note }: Client, attachments: Attachment[]): void {
@@ -44,25 +37,102 @@ function checkSomethingAttached({ note }: Client, attachments: Attachment[]): vo
   }
 }
 
+/** What `--again` knows of the review so far. */
+export interface Earlier {
+  start: Start | undefined;
+  /** Paths that were checked when they were first given. One may no longer match, if its file is now unchanged. */
+  excluded: string[];
+  /** What the bulletin says of its diff, if it has one. */
+  about: string | undefined;
+}
+
+/** An untracked file may be code that the seats must see, or data that they must not, so the asker decides. */
+async function chooseUntracked(git: Git, { cwd, files, excluded, untracked }: Sources): Promise<GitPath[]> {
+  const attached = await Promise.all(files.map((path) => realpath(resolve(cwd, path)).catch(() => path)));
+  const found = (await listUntracked(git, excluded)).filter(
+    (path) => !attached.includes(join(git.top, showPath(path))),
+  );
+  if (untracked || found.length === 0) return found;
+  throw refuse(
+    `Git does not track ${listPaths(found)}, so nothing was sent. ` +
+      "Include such files with --untracked or git add, or leave one out with --exclude PATH or .gitignore.",
+  );
+}
+
+/** A server does not give out its key, and the caller's token is as secret from the readers. */
+async function loadHash({ board, caller, remote, io }: Client): Promise<Hash> {
+  const key = remote
+    ? (io.env.BULLETIN_TOKEN?.trim() ?? "")
+    : await maskingFor(board, caller.actor).loadKey();
+  return (data) => digestWithKey(key, data).slice(0, 24);
+}
+
+const sizeOf = (parts: Attachment[]): number => parts.reduce((sum, { text }) => sum + text.length, 0);
+
+async function gatherDiff(
+  git: Git,
+  ref: string,
+  sources: Sources,
+  files: Attachment[],
+  hash: Hash,
+  earlier?: Earlier,
+) {
+  const { cwd, excluded } = sources;
+  const span = await findSpan(git, ref, earlier?.start);
+  // A server keeps no origin, and the commits made since the first review would drop out of the diff.
+  if (
+    earlier?.about &&
+    !earlier.start &&
+    span.isBaseMoving &&
+    span.tip &&
+    !earlier.about.includes(` ${shortId(span.base)}`)
+  )
+    throw refuse(
+      `${inline(ref)} has moved since the last review. Give --diff the commit that it began at. ${earlier.about}`,
+    );
+  for (const path of excluded)
+    if (!earlier?.excluded.includes(path)) await checkExcluded(git, span, path, cwd);
+  const untracked = span.isWorkingTree ? await chooseUntracked(git, sources) : [];
+  const { changes, uncommitted } = await listChanges(git, span, excluded, untracked);
+  if (changes.length === 0)
+    throw refuse(
+      `There are no changes against ${ref}, so there is nothing to ask about. Name another branch or commit.`,
+    );
+
+  const { parts, gaps } = await readDiff(git, span, changes, MAX_ATTACHED - CONTEXT_ROOM - sizeOf(files));
+  if (parts.length === 0)
+    throw refuse(
+      `Nothing in this change can be shown, so there is nothing to ask about. It has only ${listPaths(changes.map(({ path }) => path))}.`,
+    );
+  const room = MAX_ATTACHED - sizeOf([...parts, ...files]);
+  const { about, context } = await describeChange(git, { span, excluded, uncommitted, gaps }, hash, room);
+  checkAttachedSize([...parts, ...files, ...context], EXCLUDE_REMEDY);
+  return {
+    context,
+    diff: { name: DIFF_NAME, text: parts.map(({ text }) => text).join(""), about },
+    start: { base: span.base, tip: span.tip },
+    changes: span.isWorkingTree ? fingerprintChanges(changes) : null,
+  };
+}
+
+/** The attachments, and what is needed to tell later whether they still match the files. */
 export async function gatherMaterial(
   client: Client,
   sources: Sources,
-  seats: string[],
-): Promise<Attachment[]> {
-  const { io, note } = client;
-  const { cwd, files, diff, excluded, input } = sources;
-  const attachments = await readAttachments([...files, ...(input ? ["-"] : [])], io, cwd);
-  refuseKeys(client, seats, attachments);
-  if (diff === null) {
-    checkSomethingAttached(client, attachments);
-    return attachments;
+  earlier?: Earlier,
+): Promise<{ attachments: Attachment[]; reviewed: Omit<Reviewed, "revision"> }> {
+  const { io } = client;
+  const { cwd, files, diff: ref, input } = sources;
+  // Before the files are read, so that one which changes in between fails the gate.
+  const fingerprints = await fingerprintFiles(files, cwd);
+  const attached = await readAttachments([...files, ...(input ? ["-"] : [])], io, cwd);
+  if (ref === null) {
+    checkSomethingAttached(client, attached);
+    return { attachments: attached, reviewed: { files: fingerprints, changes: null } };
   }
-
-  const { parts, untracked } = await readDiff(diff, excluded, cwd, io.env);
-  refuseKeys(client, seats, parts);
-  checkAttachedSize([...parts, ...attachments], "Leave files out of the diff with --exclude PATH.");
-  if (untracked.length > 0) note(describeUntracked(untracked));
-  // Reviewers must know that they do not see the whole change.
-  const preface = excluded.length > 0 ? `Left out of this diff: ${excluded.map(inline).join(", ")}\n\n` : "";
-  return [{ name: DIFF_NAME, text: preface + parts.map(({ text }) => text).join("") }, ...attachments];
+  const hash = await loadHash(client);
+  const { context, diff, start, changes } = await withGit(cwd, io.env, (git) =>
+    gatherDiff(git, ref, sources, attached, hash, earlier),
+  );
+  return { attachments: [diff, ...attached, ...context], reviewed: { files: fingerprints, start, changes } };
 }

@@ -1,117 +1,127 @@
 import { isUtf8 } from "node:buffer";
-import { devNull } from "node:os";
-import { inline, listNames } from "../account/phrases.ts";
-import { refuseBinary, refuseLargeFile } from "../board/arguments/attachments.ts";
-import { BulletinError } from "../common/errors.ts";
-import type { Env } from "../config/settings.ts";
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { refuseLargeFile } from "../board/arguments/attachments.ts";
 import type { Attachment } from "../core/text.ts";
-import { type Git, openGit } from "./git.ts";
+import type { Span } from "./find-span.ts";
+import { type Git, refuse, showPath } from "./git.ts";
+import { findFiltered, findGenerated, inspectContents } from "./inspect-files.ts";
+import { type Change, listPaths, parseChanges, RAW_FLAGS, type Side } from "./list-changes.ts";
 
-/** Whatever the repository's settings say, the diff runs no driver, hides no change and has the usual form. */
-const DIFF_FLAGS = [
-  "--no-ext-diff",
-  "--no-textconv",
-  "--text",
-  "--no-relative",
-  "--no-color",
-  "--unified=3",
-  "--find-renames",
-  "--submodule=short",
-  "--ignore-submodules=dirty",
-  "--src-prefix=a/",
-  "--dst-prefix=b/",
-  `-O${devNull}`,
-];
+/** Whatever the repository's settings say, the diff runs no driver and has the usual form. */
+const PATCH_FLAGS = ["--patch", "--unified=3", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];
+
+/** Why the seats do not see a file as it is. One in another `encoding` is shown, but for the bytes that are not UTF-8. */
+export type Gap = "binary" | "filtered" | "generated" | "encoding";
 
 export interface Diff {
   /** The changes to each file, under its path. */
   parts: Attachment[];
-  /** Files that git does not track, and so are in no diff. */
-  untracked: string[];
+  gaps: Map<Change, Gap>;
 }
 
-const refuse = (message: string): BulletinError => new BulletinError("invalid_argument", message);
+type Part = Attachment & { change: Change; isUtf8: boolean };
 
-/** Only the id that this gives goes into another command, so no name can be taken for an option. */
-async function findCommit(git: Git, ref: string): Promise<string> {
-  const found = await git("rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`);
-  if (found.ok && /^[\da-f]+$/.test(found.text)) return found.text;
-  throw refuse(
-    `Git knows no branch or commit ${inline(ref)}. Give --diff one that it knows, or fetch it first.`,
-  );
+async function writeTree(git: Git, sides: (Side | null)[]): Promise<string> {
+  const index = join(git.scratch, randomUUID());
+  const items = sides.flatMap((side) => (side ? `${side.mode} ${side.id}\t${side.path}` : []));
+  await git.list(["update-index", "-z", "--index-info"], { index, items });
+  return (await git.run(["write-tree"], { index })).text;
 }
 
-async function findFork(git: Git, ref: string, tip: string): Promise<string> {
-  const fork = await git("merge-base", await findCommit(git, ref), await findCommit(git, tip));
-  if (fork.ok) return fork.text;
-  throw refuse(`${inline(ref)} and ${tip} share no history. In a shallow clone, run: git fetch --unshallow`);
-}
-
-/** One commit, to compare with the working tree, or two. */
-async function findEnds(git: Git, ref: string): Promise<string[]> {
-  const [, from, dots, to] = /^(.*?)(\.{2,3})(.*)$/.exec(ref) ?? [];
-  if (dots) {
-    const [base, tip] = [from || "HEAD", to || "HEAD"];
-    const start = dots === "..." ? await findFork(git, base, tip) : await findCommit(git, base);
-    return [start, await findCommit(git, tip)];
-  }
-  const isUnborn = ref === "HEAD" && !(await git("rev-parse", "--quiet", "--verify", "HEAD")).ok;
-  return [
-    isUnborn ? (await git("hash-object", "-t", "tree", "--stdin")).text : await findFork(git, ref, "HEAD"),
-  ];
-}
-
-/** Every line of a file's own text has a mark before it, so none can pass for a heading. */
-function splitByFile(diff: Buffer): { name: string; bytes: Buffer }[] {
-  if (diff.length === 0) return [];
-  return diff
-    .toString("latin1")
-    .split(/(?<=\n)(?=diff --git )/)
-    .map((part) => {
-      const heading = String(Buffer.from(part.slice(0, part.indexOf("\n")), "latin1"));
-      return { name: /^.* "?b\/(.*?)"?$/s.exec(heading)?.[1] ?? heading, bytes: Buffer.from(part, "latin1") };
-    });
-}
-
-/** A path that git would take from this folder, such as ./a.env, matches nothing from the top, and would be sent. */
-async function checkExcluded(git: Git, ends: string[], path: string): Promise<void> {
-  const listChanged = async (spec: string): Promise<string[]> =>
-    (await git("diff", "--name-only", "-z", "--no-relative", ...ends, "--", spec)).text
-      .split("\0")
-      .filter(Boolean);
-  if ((await listChanged(`:(top)${path}`)).length > 0) return;
-  const meant = await listChanged(path);
-  if (meant.length === 0) return;
-  throw refuse(
-    `--exclude ${inline(path)} would not leave out ${listNames(meant.map(inline))}, so nothing was sent. Write it from the top of the repository.`,
-  );
-}
-
-/** The changes in the whole repository since this branch left `ref`, committed or not. */
-export async function readDiff(ref: string, excluded: string[], cwd: string, env: Env): Promise<Diff> {
-  const git = await openGit(cwd, env);
-  const ends = await findEnds(git, ref);
-  for (const path of excluded) await checkExcluded(git, ends, path);
-  const paths = ["--", ":/", ...excluded.map((path) => `:(top,exclude)${path}`)];
-  const [diff, others] = await Promise.all([
-    git("diff", ...DIFF_FLAGS, ...ends, ...paths),
-    ends.length === 1 && git("ls-files", "-z", "--others", "--exclude-standard", "--full-name", ...paths),
+/** The patch of just these changes, made between two trees that hold nothing else. `cutAt` names where git was stopped. */
+async function makePatch(git: Git, changes: Change[]): Promise<{ parts: Part[]; cutAt: string | undefined }> {
+  const trees = await Promise.all([
+    writeTree(
+      git,
+      changes.map(({ before }) => before),
+    ),
+    writeTree(
+      git,
+      changes.map(({ after }) => after),
+    ),
   ]);
-  if (!diff.ok && !diff.cut) throw refuse(`Git could not make the diff: ${diff.errors}`);
-  const untracked = others ? others.text.split("\0").filter(Boolean) : [];
-
-  const files = splitByFile(diff.bytes);
-  const [largest] = files.toSorted((a, b) => b.bytes.length - a.bytes.length);
-  if (!largest) {
-    const hint =
-      untracked.length > 0 ? ` ${describeUntracked(untracked)}` : " Name another branch or commit.";
-    throw refuse(`There are no changes against ${ref}, so there is nothing to ask about.${hint}`);
-  }
-  const binary = files.filter(({ bytes }) => bytes.includes(0) || !isUtf8(bytes)).map(({ name }) => name);
-  if (binary.length > 0) throw refuseBinary(binary, "Leave each out with --exclude PATH.");
-  if (diff.cut) throw refuseLargeFile(largest.name);
-  return { parts: files.map(({ name, bytes }) => ({ name, text: String(bytes) })), untracked };
+  const { ok, cut, bytes, errors } = await git.run([
+    "diff-tree",
+    "-r",
+    ...RAW_FLAGS,
+    ...PATCH_FLAGS,
+    ...trees,
+  ]);
+  if (!ok && !cut) throw refuse(`Git could not make the diff: ${errors}`);
+  const [listing = "", patch = ""] = bytes.toString("latin1").split("\0\0");
+  // Every line of a file's own text has a mark before it, so none can pass for a heading.
+  const pieces = patch.split(/(?<=\n)(?=diff --git )/).values();
+  const parts = (listing ? parseChanges(listing.split("\0")) : []).flatMap((change) => {
+    const { before, after, path } = change;
+    // A file that becomes a link, or the reverse, is printed as one deleted and one added.
+    const isRetyped = before && after && before.mode.slice(0, 2) !== after.mode.slice(0, 2);
+    const piece = `${pieces.next().value ?? ""}${isRetyped ? (pieces.next().value ?? "") : ""}`;
+    // With the ids of a file's contents, a reader could test guesses at a secret that was masked in it.
+    const own = Buffer.from(piece.replace(/(?<=\n)index [^\n]*\n/g, ""), "latin1");
+    return piece ? { change, name: showPath(path), text: String(own), isUtf8: isUtf8(own) } : [];
+  });
+  if (!cut) return { parts, cutAt: undefined };
+  return {
+    parts: parts.slice(0, -1),
+    cutAt: parts.toSorted((a, b) => b.text.length - a.text.length)[0]?.name ?? "",
+  };
 }
 
-export const describeUntracked = (paths: string[]): string =>
-  `Untracked files are not in the diff: ${listNames(paths.map(inline))}. To include one, run: git add -N FILE`;
+const sizeOf = (parts: Part[]): number => parts.reduce((sum, { text }) => sum + text.length, 0);
+
+/** As many whole files as fit, the smallest first. */
+function keepFitting(parts: Part[], room: number): Part[] {
+  let left = room;
+  return parts
+    .toSorted((a, b) => a.text.length - b.text.length)
+    .filter(({ text }) => (left -= text.length) >= 0);
+}
+
+/** Shows all hand-written text, however long, and the generated files that then fit in `room` characters. */
+export async function readDiff(git: Git, span: Span, changes: Change[], room: number): Promise<Diff> {
+  const [contentOf, filtered] = await Promise.all([
+    inspectContents(git, changes),
+    findFiltered(git, span, changes),
+  ]);
+  const gaps = new Map<Change, Gap>();
+  for (const change of changes) {
+    if (filtered.before.has(change) || filtered.after.has(change)) gaps.set(change, "filtered");
+    else if (contentOf(change.after ?? change.before).isBinary) gaps.set(change, "binary");
+  }
+  const wasText = (change: Change): boolean => {
+    const { isBinary, head } = contentOf(change.before);
+    return !isBinary && head.trim() !== "" && !filtered.before.has(change);
+  };
+  // One NUL would otherwise take any file out of review.
+  const turned = [...gaps.keys()].filter((change) => change.after && wasText(change));
+  if (turned.length > 0) {
+    throw refuse(
+      `This change turns text into something that cannot be shown, in ${listPaths(turned.map(({ path }) => path))}. ` +
+        "If that is meant, leave each out with --exclude PATH.",
+    );
+  }
+
+  // A binary file that has become text is shown whole.
+  const texts = changes
+    .filter((change) => !gaps.has(change))
+    .map((change) => (contentOf(change.before).isBinary ? { ...change, before: null } : change));
+  const whole = await makePatch(git, texts);
+  let { parts } = whole;
+  if (whole.cutAt !== undefined || sizeOf(parts) > room) {
+    const generated = await findGenerated(git, span.base, texts, contentOf);
+    const [written, rest] = await Promise.all([
+      makePatch(
+        git,
+        texts.filter((change) => !generated.has(change)),
+      ),
+      makePatch(git, [...generated]),
+    ]);
+    if (written.cutAt !== undefined) throw refuseLargeFile(written.cutAt);
+    parts = [...written.parts, ...keepFitting(rest.parts, room - sizeOf(written.parts))];
+    const shown = new Set(parts.flatMap(({ change }) => [change.path, change.before?.path]));
+    for (const change of generated) if (!shown.has(change.path)) gaps.set(change, "generated");
+  }
+  for (const part of parts) if (!part.isUtf8) gaps.set(part.change, "encoding");
+  return { parts: parts.map(({ name, text }) => ({ name, text })), gaps };
+}

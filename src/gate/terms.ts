@@ -2,9 +2,10 @@ import { inline } from "../account/phrases.ts";
 import { readArguments } from "../board/arguments/arguments.ts";
 import { postFields } from "../board/operations/post-fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
-import { BulletinError } from "../common/errors.ts";
+import { BulletinError, usageError } from "../common/errors.ts";
+import { identifyAttachments } from "../core/text.ts";
 import { resolveChoice } from "../core/options.ts";
-import { identifyAttachments, labelAttachment } from "../core/text.ts";
+import type { Reviewed, Sources } from "../store/origins.ts";
 
 type Question = Pick<FullBulletin, "topic" | "body" | "options" | "attachments">;
 
@@ -12,19 +13,27 @@ type Question = Pick<FullBulletin, "topic" | "body" | "options" | "attachments">
 export interface Terms {
   text?: Question | undefined;
   choice?: string | undefined;
+  /** Whether any option may win. */
+  anyChoice?: boolean | undefined;
+  /** The files that must still be as `ask` read them. */
+  material?: { sources: Sources; reviewed: Reviewed } | undefined;
 }
 
+/** Which winner passes a gate on a vote among options, under the names of the flags. */
+export type ChoiceFlags = Pick<Terms, "choice" | "anyChoice">;
+
 export interface Mismatch {
-  reason: "amended" | "other_choice";
+  reason: "amended" | "other_choice" | "unnamed_choice" | "files_changed";
   message: string;
 }
 
-/** The option that `--choice` names, as the bulletin spells it. */
-export function requireChoice(options: string[], named: string | undefined): string | undefined {
-  if (named === undefined) return undefined;
+/** Gives the option that `--choice` names as the bulletin spells it. */
+export function requireChoice(options: string[], { choice: named, anyChoice }: ChoiceFlags): ChoiceFlags {
+  if (named === undefined) return { anyChoice };
+  if (anyChoice) throw usageError("Give --choice or --any-choice, not both.");
   const resolved = resolveChoice(options, named, true);
   if (!resolved.ok) throw new BulletinError(resolved.refusal.code, resolved.refusal.message);
-  if (resolved.choice !== null) return resolved.choice;
+  if (resolved.choice !== null) return { choice: resolved.choice };
   throw new BulletinError(
     "unknown_choice",
     `--choice names ${inline(named)}, and this bulletin has no options. Leave it out for a yes-or-no question.`,
@@ -32,12 +41,10 @@ export function requireChoice(options: string[], named: string | undefined): str
 }
 
 /** Reads a post as the board will, and before it does, so that a wrong `--choice` posts nothing. */
-export function readTerms(args: object, choice: string | undefined): Terms {
-  const { topic, body, options = [], attachments = [] } = readArguments(postFields, args);
-  const text = { topic, body, options, attachments: attachments.map(labelAttachment) };
-  return { text, choice: requireChoice(options, choice) };
-}
+export const readChoice = (args: object, flags: ChoiceFlags): ChoiceFlags =>
+  requireChoice(readArguments(postFields, args).options ?? [], flags);
 
+/** A gate compares with the text as it was stored, which has its secrets masked. A post's text is revision 1, even for a repeat. */
 export function requireRevision({ id, revision, record }: FullBulletin, wanted: number): Question {
   const text = record.revisions.find((each) => each.revision === wanted);
   if (text) return text;
@@ -62,9 +69,13 @@ export function findMismatch(bulletin: FullBulletin, terms: Terms): Mismatch | u
     const message = `The text that you waited on is not approved: ${id} was amended, and its approval is of revision ${revision}.`;
     return { reason: "amended", message };
   }
-  if (terms.choice === undefined) return undefined;
-  if (choice !== null && resolveChoice([choice], terms.choice, true).ok) return undefined;
   const winner = choice === null ? "no option" : inline(choice);
+  if (terms.choice === undefined) {
+    if (terms.anyChoice || bulletin.options.length === 0) return undefined;
+    const message = `${id} chose ${winner}. A vote among options passes a gate only with --choice OPTION or --any-choice.`;
+    return { reason: "unnamed_choice", message };
+  }
+  if (choice !== null && resolveChoice([choice], terms.choice, true).ok) return undefined;
   return {
     reason: "other_choice",
     message: `${inline(terms.choice)} is not approved: ${id} chose ${winner}.`,

@@ -102,6 +102,7 @@ const MEMBERS: Record<Member, Fate> & Record<string, Fate> = {
   text: "text",
   note: "text",
   name: "text",
+  about: "text",
   failure: "text",
   cwd: "text",
   attachments: "dropped",

@@ -10,6 +10,23 @@ export interface Sources {
   diff: string | null;
   excluded: string[];
   input: boolean;
+  untracked?: boolean | undefined;
+}
+
+/** The commits between which a diff was made. There is no `tip` before a repository's first commit. */
+export interface Start {
+  base: string;
+  tip: string | null;
+}
+
+/** What the seats were given, so that a later process can tell whether it is still there. */
+export interface Reviewed {
+  revision: number;
+  start?: Start | undefined;
+  /** A digest of each attached file, under its path as typed. */
+  files: [path: string, digest: string][];
+  /** The same for each changed file, under its path in git. Null unless the diff was of the working tree. */
+  changes: [path: string, digest: string][] | null;
 }
 
 /** Where `ask` put a question from. It is kept so that any later process wakes the seats as that one would. */
@@ -20,6 +37,7 @@ export interface Origin {
   /** Seats that are in no settings file, as `--with` names them. They hold no key and no address. */
   seats: string[];
   sources: Sources;
+  reviewed?: Reviewed;
 }
 
 export async function saveOrigin({ db }: Tx, seq: number, origin: Origin): Promise<void> {

@@ -71,11 +71,19 @@ const heldCall = object({
 const attachments: Shape = (value) =>
   value === undefined || list(object({ name: text, size: count, digest: text, key: text }))(value);
 
+const isReviewed = object({
+  revision: count,
+  start: (value) => value === undefined || object({ base: text, tip: orNull(text) })(value),
+  files: list(list(text, 2)),
+  changes: orNull(list(list(text, 2))),
+});
+
 export const isOrigin = object({
   host: text,
   folder: orNull(text),
   seats: isNames,
   sources: object({ cwd: text, files: isNames, diff: orNull(text), excluded: isNames, input: flag }),
+  reviewed: (value) => value === undefined || isReviewed(value),
 });
 
 export const isState = object({

@@ -20,10 +20,10 @@ export function makeRepository(files = { "pay.js": "export const fee = 1;\n" }) 
       writeFileSync(join(dir, name), content);
     }
   }
-  function commit(changes) {
+  function commit(changes, message = "change") {
     write(changes);
     git("add", "-A");
-    git("commit", "-m", "change");
+    git("commit", "-m", message);
   }
   git("init", "-b", "main");
   if (files) {

@@ -1,7 +1,8 @@
-import { diffLines } from "diff";
+import { diffLines, structuredPatch } from "diff";
 import { clip } from "../../common/clip.ts";
 import { type Bulletin, listAttached, optionsOf } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
+import type { Attachment } from "../../core/text.ts";
 import type { StoredRevision } from "../../store/load-bulletins.ts";
 import { compareAttachments } from "../question.ts";
 import type { AmendmentView } from "./schemas.ts";
@@ -31,6 +32,33 @@ function changesBetween(before: Wording, after: Wording): string {
     .flatMap(({ added, removed, value }) => (added || removed ? mark(added ? "+" : "-", value) : []))
     .join("\n");
 }
+
+const FILE_HEADING = "diff --git ";
+
+/** What differs between two texts, with the lines around it. In a diff, each place is put under its file's heading. */
+function compareTexts(before: string, after: string): string {
+  // One added line renumbers all that follow it in a diff, which is no change to read.
+  const [old = "", now = ""] = [before, after].map((text) => text.replace(/^@@ -[\d,]+ \+[\d,]+ @@/gm, "@@"));
+  const patch = structuredPatch("", "", old, now, "", "", { context: 2, maxEditLength: MAX_EDITS });
+  if (!patch) return "(Rewritten throughout.)";
+  const rows = now.split("\n");
+  return patch.hunks
+    .flatMap(({ newStart, lines }) => [
+      rows.slice(0, newStart - 1).findLast((row) => row.startsWith(FILE_HEADING)) ?? "…",
+      ...lines.map((line) => `${line.charAt(0)} ${line.slice(1)}`),
+    ])
+    .join("\n");
+}
+
+/** What differs within each attachment that both lists have. */
+export const compareAttachedTexts = (before: Attachment[], after: Attachment[]): string =>
+  after
+    .flatMap(({ name, text }) => {
+      const earlier = before.find((each) => each.name === name);
+      const changes = earlier && earlier.text !== text && compareTexts(earlier.text, text);
+      return changes ? `In ${JSON.stringify(name)}:\n${changes}` : [];
+    })
+    .join("\n\n");
 
 const CHANGES_KEPT = 2000;
 

@@ -12,6 +12,8 @@ export const AttachmentSchema = Type.Object({
   name: Type.String(),
   size: Type.Integer({ description: "In characters." }),
   digest: Type.String({ description: "Equal for equal texts." }),
+  about: Type.Optional(Type.String({ description: "What it is, such as a diff's branch and commits." })),
+  context: Type.Optional(Type.Boolean({ description: "Whether it only goes with the others." })),
   text: Type.Optional(Type.String({ description: "Only where it was asked for." })),
 });
 

@@ -16,7 +16,7 @@ import type { AttachmentView, Summary } from "./schemas.ts";
 export const timeOf = (ms: number): string => new Date(ms).toISOString();
 
 export const viewAttachments = (bulletin: Bulletin, revision?: number): AttachmentView[] =>
-  listAttached(bulletin, revision).map(({ name, size, digest }) => ({ name, size, digest }));
+  listAttached(bulletin, revision).map(({ key: _key, ...label }) => label);
 
 /** An imported bulletin that was only a file listed its subscribers as they were named. */
 const inImportedOrder = (roster: string[], order: unknown): string[] =>

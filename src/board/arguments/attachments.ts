@@ -1,13 +1,16 @@
 import { BulletinError } from "../../common/errors.ts";
 import type { Attachment } from "../../core/text.ts";
-import { type Field, invalid, line, text, tooLarge } from "./fields.ts";
+import { type Field, flag, invalid, line, text, tooLarge } from "./fields.ts";
 
 export const MAX_ATTACHED = 300_000;
+export const MAX_ABOUT = 1000;
 const MAX_ATTACHMENTS = 50;
 const MOST_NAMED = 5;
 const SHAPE = 'a list, such as [{"name": "plan.md", "text": "…"}]';
 
 const nameField = line("Its file name.");
+const aboutField = line("One line on what it is.", MAX_ABOUT);
+const contextField = flag("Whether it only goes with the others.");
 const textField = text("Its whole text.", Infinity);
 
 const formatCount = (count: number): string => count.toLocaleString("en-US");
@@ -50,7 +53,7 @@ function readItems(value: unknown, argument: string): unknown[] {
 
 function readItem(item: unknown, argument: string): Attachment[] {
   if (typeof item !== "object" || item === null) throw invalid(argument, SHAPE, item);
-  const given: { name?: unknown; text?: unknown } = item;
+  const given: Partial<Record<keyof Attachment, unknown>> = item;
   // A model that fills in every argument sends one blank item.
   if (Object.values(given).every((value) => value === "" || value === null)) return [];
   const name = nameField.read(given.name ?? "", "An attachment's name");
@@ -58,7 +61,11 @@ function readItem(item: unknown, argument: string): Attachment[] {
     throw invalid("An attachment's name", "one line of text", name);
   if (typeof given.text === "string" && given.text.includes("\0"))
     throw refuseBinary([name], "Leave it out.");
-  return [{ name, text: textField.read(given.text, `The text of ${JSON.stringify(name)}`) }];
+  // These two are for programs such as `ask`, so the schema that models read leaves them out.
+  const about = aboutField.read(given.about ?? "", `The "about" of ${JSON.stringify(name)}`);
+  const context = contextField.read(given.context ?? false, `The "context" of ${JSON.stringify(name)}`);
+  const whole = textField.read(given.text, `The text of ${JSON.stringify(name)}`);
+  return [{ name, text: whole, ...(about && { about }), ...(context && { context }) }];
 }
 
 export const attachmentList = (description: string): Field<Attachment[], false> => ({

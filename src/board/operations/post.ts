@@ -46,7 +46,9 @@ function isAboutOtherMaterial(
 ): boolean {
   const earlier = listAttached(bulletin);
   if (caller.actor.kind === "agent" || earlier.length === 0 || attachments.length === 0) return false;
-  return !attachments.some(({ text }) => earlier.some(({ digest }) => digest === digestOf(text)));
+  return !attachments.some(
+    ({ text, context }) => !context && earlier.some(({ digest }) => digest === digestOf(text)),
+  );
 }
 
 /** Outside the post's transaction, so that looking holds no lock. */

@@ -4,8 +4,8 @@ import { usageError } from "../../common/errors.ts";
 import { keyOf } from "../../core/bulletin.ts";
 import type { AskOptions, Request } from "../../gate/ask.ts";
 import { declareAccess } from "../declare-command.ts";
-import { CHOICE_FLAG, formatInvocation, gate, GATE_HELP, readPatience } from "../gate.ts";
-import { type AddCommands, EXIT } from "../program.ts";
+import { ANY_CHOICE_FLAG, CHOICE_FLAG, formatInvocation, gate, GATE_HELP, readPatience } from "../gate.ts";
+import type { AddCommands } from "../program.ts";
 import { collect } from "../read-text.ts";
 import { oneLine, shellWord } from "../render/words.ts";
 import type { Session } from "../session.ts";
@@ -14,6 +14,7 @@ interface AskFlags extends AskOptions {
   file?: string[];
   diff?: string | true;
   exclude?: string[];
+  untracked?: boolean;
   for?: string;
 }
 
@@ -23,7 +24,6 @@ function readRequest(words: string[], flags: AskFlags): Request {
     throw usageError(`${JSON.stringify(extra)} follows no flag. Put quotes around the question.`);
   if (flags.diff === "")
     throw usageError("--diff is blank. Is a shell variable unset? Give it a branch, or nothing at all.");
-  if (flags.exclude && flags.diff === undefined) throw usageError("--exclude goes with --diff.");
   if (flags.note !== undefined && flags.again === undefined) throw usageError("--note goes with --again.");
   const paths = flags.file ?? [];
   const sources = {
@@ -32,6 +32,7 @@ function readRequest(words: string[], flags: AskFlags): Request {
     // In "--diff -", the dash is not a branch.
     diff: flags.diff === true || flags.diff === "-" ? "HEAD" : (flags.diff ?? null),
     excluded: flags.exclude ?? [],
+    untracked: flags.untracked,
     input: [...words, ...paths, flags.diff].includes("-"),
   };
   return { question, sources, flags };
@@ -63,12 +64,7 @@ async function askAndWait(session: Session, words: string[], flags: AskFlags): P
     const wait = formatInvocation(session, `wait ${shellWord(bulletinId)}`);
     session.note(`Your note was not sent. To answer an objection without a change: ${contest}; ${wait}`);
   }
-  const exitCode = await gate(session, bulletin, terms, forMs, watchSeats(bulletin, session.note));
-  if (exitCode === EXIT.stillOpen && bulletin.attachments.length > 0)
-    session.note(
-      `After a change, or to wake a silent seat, ask again: ${formatInvocation(session, `ask --again ${shellWord(bulletinId)}`)}`,
-    );
-  return exitCode;
+  return gate(session, bulletin, terms, forMs, watchSeats(bulletin, session.note));
 }
 
 const EXAMPLE = `
@@ -90,8 +86,10 @@ export const addAsk: AddCommands = (program, action) => {
     .option("--file <path>", "attach a text file; repeat it for more", collect)
     .option("--diff [ref]", "attach the changes since this branch left ref (default: the uncommitted ones)")
     .option("--exclude <path>", "leave this out of the diff, counted from the top of the repository", collect)
+    .option("--untracked", "put the files that git neither tracks nor ignores in the diff")
     .option("--option <text>", "an alternative to choose among; give 2 to 10", collect)
     .option(...CHOICE_FLAG)
+    .option(...ANY_CHOICE_FLAG)
     .option("--protocol <protocol>", "how the answers are counted (default: review)")
     .option("--id <id>", "an id of your own choosing")
     .option("--for <duration>", "wait until it closes, for this long at most")

@@ -1,17 +1,18 @@
 import { integer } from "../../board/arguments/fields.ts";
 import { asCommand } from "../../board/operations/commands.ts";
 import { declareAccess, declareCommand } from "../declare-command.ts";
-import { readTerms, requireChoice, requireRevision } from "../../gate/terms.ts";
+import { type ChoiceFlags, readChoice, requireChoice, requireRevision } from "../../gate/terms.ts";
 import { type AddCommands, usageError } from "../program.ts";
 import { noteUndelivered } from "../undelivered.ts";
 import { findGated } from "../../gate/client.ts";
+import { findMaterial } from "../../gate/judge-outcome.ts";
 import { listOwnAgents } from "../../gate/own-seats.ts";
-import { CHOICE_FLAG, gate, GATE_HELP, readPatience } from "../gate.ts";
+import { ANY_CHOICE_FLAG, CHOICE_FLAG, gate, GATE_HELP, readPatience } from "../gate.ts";
 
-interface Flags {
+interface Flags extends ChoiceFlags {
+  wait?: boolean;
   for?: string;
   revision?: string;
-  choice?: string;
 }
 
 export const addWait: AddCommands = (program, action) => {
@@ -20,6 +21,7 @@ export const addWait: AddCommands = (program, action) => {
     .option("--for <duration>", "wait until it closes, for this long at most")
     .option("--revision <n>", "exit 0 only if the text of this revision is what was approved")
     .option(...CHOICE_FLAG)
+    .option(...ANY_CHOICE_FLAG)
     .addHelpText("after", `${GATE_HELP}\nAn id that someone chose must be given whole.`)
     .action(
       action(async (session, id: string, flags: Flags) => {
@@ -27,17 +29,16 @@ export const addWait: AddCommands = (program, action) => {
         const revision = flags.revision && integer("").read(flags.revision, "--revision");
         const bulletin = await findGated(session, id);
         const text = revision ? requireRevision(bulletin, revision) : undefined;
-        const choice = requireChoice((text ?? bulletin).options, flags.choice);
-        return gate(session, bulletin, { text, choice }, forMs);
+        const choice = requireChoice((text ?? bulletin).options, flags);
+        return gate(
+          session,
+          bulletin,
+          { text, ...choice, material: await findMaterial(session, bulletin) },
+          forMs,
+        );
       }),
     );
 };
-
-interface Flags {
-  wait?: boolean;
-  for?: string;
-  choice?: string;
-}
 
 const EXAMPLE = `
 
@@ -53,12 +54,14 @@ export const addPost: AddCommands = (program, action) => {
     .option("--wait", "wait for the outcome, and exit by it")
     .option("--for <duration>", "wait until it closes, for this long at most")
     .option(...CHOICE_FLAG)
+    .option(...ANY_CHOICE_FLAG)
     .addHelpText(
       "after",
-      `\nWith --wait, --for or --choice it is a gate, which passes only the text that it posted.${GATE_HELP}${EXAMPLE}`,
+      `\nWith --wait, --for, --choice or --any-choice it is a gate, which passes only the text that it posted.${GATE_HELP}${EXAMPLE}`,
     )
     .action(
-      action(async (session, dash: string | undefined, { wait, for: patience, choice }: Flags) => {
+      action(async (session, dash: string | undefined, flags: Flags) => {
+        const { wait, for: patience, choice, anyChoice } = flags;
         if (dash !== undefined && dash !== "-") {
           throw usageError(
             `${JSON.stringify(dash)} follows no flag. Put quotes around text that holds spaces.`,
@@ -67,12 +70,14 @@ export const addPost: AddCommands = (program, action) => {
         const forMs = readPatience(patience);
         command.setOptionValue("bodyFile", command.getOptionValue("bodyFile") ?? dash);
         const args = await read(session.io);
-        const terms = (wait || forMs !== undefined || choice !== undefined) && readTerms(args, choice);
-        const wakes = terms && !session.remote ? await listOwnAgents(session.board, session.io.env) : [];
+        const chosen =
+          (wait || anyChoice || forMs !== undefined || choice !== undefined) && readChoice(args, flags);
+        const wakes = chosen && !session.remote ? await listOwnAgents(session.board, session.io.env) : [];
         const result = await session.call("post", args, { wakes });
-        if (terms) {
+        if (chosen) {
           session.note(result.message);
-          return gate(session, await findGated(session, result.bulletinId), terms, forMs);
+          const bulletin = await findGated(session, result.bulletinId);
+          return gate(session, bulletin, { ...chosen, text: requireRevision(bulletin, 1) }, forMs);
         }
         session.print(result);
         return noteUndelivered(session);

@@ -48,8 +48,13 @@ function renderRevisions(bulletin: FullBulletin, paint: Paint): string[] {
   });
 }
 
-/** The outcome first, then the question and every other answer. Only an operator has `unreadable`. */
-export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable: Quote[] = []): string {
+/** The outcome first, then the question and every other answer. Only an operator has `unreadable`. `ways` replace the usual commands. */
+export function renderBulletin(
+  bulletin: FullBulletin,
+  paint: Paint,
+  unreadable: Quote[] = [],
+  ways?: string[],
+): string {
   const { id, topic, createdAt, subscribers } = bulletin;
   const { headline, tone, explanation, remarks, facts, outcome, entries, nextSteps } = giveAccount(bulletin);
   const render = ({ title, quotes }: (typeof outcome)[number]) =>
@@ -83,7 +88,9 @@ export function renderBulletin(bulletin: FullBulletin, paint: Paint, unreadable:
     render({ title: "Output that could not be read", quotes: unreadable }),
     section(
       "To settle it",
-      steps.map((step) => `  bulletin ${oneLine(formatCommand(shellWord(id), step, shellWord))}`),
+      (ways ?? steps.map((step) => `bulletin ${formatCommand(shellWord(id), step, shellWord)}`)).map(
+        (way) => `  ${oneLine(way)}`,
+      ),
       paint,
     ),
   );
