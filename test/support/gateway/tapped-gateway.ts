@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { startGateway } from "./gateway.ts";
 import type { GatewayOptions } from "./launch.ts";
 
-/** A gateway whose plugin is loaded through tap.js. */
+/** A gateway whose plugin is loaded through tap.cjs. */
 export async function startTappedGateway(options: GatewayOptions) {
   const gateway = await startGateway({
     ...options,
     async prepare({ stateDir, pluginDir }) {
       const entry = join(pluginDir, "dist", "plugin.js");
       await rename(entry, join(pluginDir, "dist", "untapped.js"));
-      await copyFile(new URL("tap.js", import.meta.url), entry);
+      await copyFile(new URL("tap.cjs", import.meta.url), entry);
       await writeFile(join(stateDir, "fault"), "none");
     },
   });

@@ -1,9 +1,9 @@
 // Stands between the real host and the installed plugin. It notes whose rights each turn has, and
 // breaks subagent.run() as the file `fault` in the state folder says.
-import { AsyncLocalStorage } from "node:async_hooks";
-import { appendFileSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import plugin from "./untapped.js";
+const { AsyncLocalStorage } = require("node:async_hooks");
+const { appendFileSync, readFileSync } = require("node:fs");
+const { join } = require("node:path");
+const plugin = require("./untapped.js");
 
 const file = (name) => join(process.env.OPENCLAW_STATE_DIR, name);
 const inRoute = new AsyncLocalStorage();
@@ -38,4 +38,4 @@ const tapped = (api) =>
       }, options),
   });
 
-export default { ...plugin, register: (api) => plugin.register(tapped(api)) };
+module.exports = { ...plugin, register: (api) => plugin.register(tapped(api)) };
