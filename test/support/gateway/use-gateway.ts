@@ -75,14 +75,14 @@ async function startShared() {
 
 /** Leaves no open bulletin and nothing to deliver. Closed bulletins stay, since the host remembers their ids. */
 async function tidy({ gateway, cli }) {
-  await gateway.writeSettings({});
   await gateway.breakSubagent("none");
   await cli("pause");
-  // The poster withdraws it, since a poster is given a turn to hear of anyone else's act.
-  for (const { id, createdBy } of (await cli("list", "--status=open", "--limit=100")).bulletins) {
-    const as = SHARED.agents.includes(createdBy) ? [`--as=${createdBy}`] : [];
-    expect(await cli("withdraw", id, ...as)).toMatchObject({ status: "ok" });
-  }
+  const listOpen = async () => (await cli("list", "--status=open", "--limit=100")).bulletins;
+  // Posters go first, since a poster is given a turn to hear of anyone else's act.
+  for (const { id, createdBy } of await listOpen()) await cli("withdraw", id, `--as=${createdBy}`);
+  for (const { id } of await listOpen()) await cli("withdraw", id);
+  expect(await listOpen()).toEqual([]);
+  await gateway.writeSettings({});
   const board = createBoard({ home: gateway.mailroom, env: {} });
   // A delivery that the gateway has in hand must end first, or it would reach the next file's model.
   async function dropDeliveries() {
