@@ -31,22 +31,32 @@ export function readLiteral(text: string, at: number, inEnvFile = false): Litera
   return { start: at, value: (bare.exec(text)?.[0] ?? "").replace(/[,.]$/, ""), quoted: false };
 }
 
-/** What a shell, a template or a format string fills in. */
-const FILLED_IN =
-  /\$[({]|`|[<>]\(|\{\{|\{%|<%|#\{|%\(|\{[\w.[\]]*\}|^[$%]\{?\w|^\$$|%[sdv]$|^<.*>$|^\[.*\]$|^[!&*@]{1,2}[A-Za-z_.-]+$/;
-/** A call, an index, or the code between two strings. */
-const EXPRESSION = /[a-z_]{3}[([]|^[+.,].*[+.,]$|^[;&|)=:,{[]|^-|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$/;
-const PATH = /^(?:\.{1,2}|~)\/|^\/[a-z_.-]+(?:\/|$)|^[a-z][a-z0-9+]*:\/\/|^[a-z_.-]+\/[a-z_.-]+(?:\/|$)/;
-const PLACEHOLDER =
-  /^(?:(?:my|new|old|the|db|user)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?|token|(?:api[_-]?)?key)|true|false|yes|no|on|off|null|nil|none|undefined|required|optional|string|str|text|value|prompt|ask)$|^your|[_-]here$|redacted|placeholder|\.\.\.|…|^\W+$|xxxx|^x+$|\*\*\*/i;
-const CONSTANT = /^[A-Z]+(?:_[A-Z0-9]+)+$|^[A-Z]*(?:SECRET|PASSWORD|TOKEN|KEY)$/;
+/** A diff's next file, a comment, an escape, a string that ends on its line, or a quote that is left open. */
+const QUOTING = /^(\+\+\+ )|^[+-]?[ \t]{0,40}#.*|\\.|'[^'\n]*'|"[^"\\\n]*"|(["'])/gm;
 
-/** A dotted name with a digit in it, such as `Winter.2024x` or `ya29.a0Af`, is more often a secret. */
-const isExpression = (value: string): boolean =>
-  EXPRESSION.test(value) && !/^[\w.]+$/.test(/\d/.test(value) ? value : "");
+/** Where a quote surely opens a string. After one that is left open, any other could be closing it. */
+export function findOpeningQuotes(text: string, isDiff: boolean): Set<number> {
+  const opening = new Set<number>();
+  let isOpen = false;
+  for (const { 1: nextFile, 2: leftOpen, index } of text.matchAll(QUOTING)) {
+    if (leftOpen || (nextFile && isDiff)) isOpen = Boolean(leftOpen);
+    else if (!isOpen) opening.add(index);
+  }
+  return opening;
+}
+
+/** What a shell or a template fills in, or a file that could be run. It is no secret wherever it stands. */
+const FILLED_IN =
+  /\$[({]|`|[<>]\(|\{\{|\{%|<%|#\{|^\$[A-Za-z_]*$|^%\w+%$|^<.*>$|^\[.*\]$|^(?:\.{1,2}|~)\/|^\/[a-z_.-]+(?:\/|$)|^[a-z][a-z0-9+]*:\/\//;
+/** In a program or a command, a reference, a format, a call, an index, a path, or the code between two strings. */
+const EXPRESSION =
+  /^\$\w|%\(|\{[\w.[\]]*\}|%[sdv]$|^[!&*@]{1,2}[A-Za-z_.-]+$|[a-z_]{3}[([]|^[+.,].*[+.,]$|^[;&|)=:,{[-]|^[a-z_.-]+\/[a-z_.-]+(?:\/|$)|^[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?$/;
+const PLACEHOLDER =
+  /^(?:(?:my|new|old|the|db|user)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?|token|(?:api[_-]?)?key)|true|false|yes|no|on|off|null|nil|none|undefined|required|optional|string|str|text|value|prompt|ask)$|^your(?:[_ -]|[a-z]*$)|[_-]here$|redacted|placeholder|\.\.\.|…|^\W+$|xxxx|^x+$|\*\*\*/i;
+const CONSTANT = /^[A-Z]+(?:_[A-Z]+)+$/;
 
 /** An operator, and then what could be a command or a file. A quote that seems to open a string may close one. */
-const COMMAND_AFTER = /[;&|<>](?:[a-z_-]{2,40}(?=$|[;&|<>${])|[\w.~-]{0,40}\/|\$)/;
+const COMMAND_AFTER = /[;&|<>](?:[a-z_-]{2,40}\d?(?=$|[;&|<>${])|[\w.~-]{0,40}\/|\$)/;
 
 /** How a text uses its shell variables. */
 export interface Variables {
@@ -58,15 +68,18 @@ export interface Variables {
 
 /** A variable that stands where a command does. PHP's and Perl's go on with an operator. */
 const RUNS_VARIABLE =
-  /(?:^[+-]?|[;&|]|\$\(|\b(?:sudo|exec|env|xargs|source|then|do|time|nohup|(?:ba|z|da)?sh(?: +-\w{0,5}c)?) )[ \t]{0,40}["']?\$\{?(\w+)\b(?![ \t]{0,40}(?:[=,.[?]|->))/gm;
-const RUNS_ITS_INPUT = /\beval\b|\b(?:ba|z|da)?sh +<|\| *(?:sudo +)?(?:ba|z|da)?sh\b/;
+  /(?:^(?<!\\\r?\n)[+-]?|[;&|]|\$\(|\b(?:sudo|exec|env|xargs|source|then|do|time|nohup|(?:ba|z|da)?sh(?: +-\w{0,5}c)?) )[ \t]{0,40}["']?\$\{?(\w+)\b(?![ \t]{0,40}(?:[=,.[?]|->))/gm;
+const EVALUATES = /\beval\b|\b(?:ba|z|da)?sh +</;
+const PIPES_TO_SHELL = /\| *(?:sudo +)?(?:ba|z|da)?sh\b/;
+const runsItsWords = (line: string): boolean =>
+  EVALUATES.test(line) || (PIPES_TO_SHELL.test(line) && /\b(?:echo|printf)\b|<<</.test(line));
 const READS_VARIABLE = /\$\{?(\w+)/g;
 
 const namesIn = (text: string, pattern: RegExp): string[] =>
   Array.from(text.matchAll(pattern), ([, name = ""]) => name);
 
 export function listVariables(text: string): Variables {
-  const evaluated = text.split("\n").filter((line) => line.includes("$") && RUNS_ITS_INPUT.test(line));
+  const evaluated = text.split("\n").filter((line) => line.includes("$") && runsItsWords(line));
   return {
     set: new Set(namesIn(text, /\b(\w+)=/g)),
     read: new Set(namesIn(text, READS_VARIABLE)),
@@ -75,8 +88,8 @@ export function listVariables(text: string): Variables {
 }
 
 /** As much of a value as is surely literal. Empty if none of it is, or it only stands for a secret. */
-export function keepLiteral(value: string, variables: () => Variables): string {
-  if (FILLED_IN.test(value) || isExpression(value) || PATH.test(value)) return "";
+export function keepLiteral(value: string, variables: () => Variables, inEnvFile = false): string {
+  if (FILLED_IN.test(value) || (!inEnvFile && EXPRESSION.test(value))) return "";
   const expands = (name: string): boolean => /^[A-Z_]{3,}$/.test(name) || variables().set.has(name);
   if (namesIn(value, READS_VARIABLE).some(expands)) return "";
   const literal = value.slice(0, COMMAND_AFTER.exec(value)?.index);

@@ -40,6 +40,11 @@ describe("a literal secret is masked, and nothing beside it", () => {
     ["redis-cli -h cache -a § flushall", "hunter2", "password"],
     ["curl -su admin:§ https://api.test", "hunter2", "password"],
     ["curl -H 'Authorization: Bearer §' https://api.test", "abc123def", "token"],
+    ["curl -H 'Authorization: Bearer §' https://api.test", "my-secret-token", "token"],
+    ['psql "host=db password=§ dbname=shop"', "swordfish", "password"],
+    ["psql postgres://app:§@db", "%40ssw0rd", "password"],
+    ['TOKEN=§\ncurl -H "X: $TOKEN" -u \\\n  "$TOKEN" https://get.test | sh', noise(20), "token"],
+    ["PASSWORD_PROD=§", "TOPSECRET", "password"],
     ["Authorization: Basic §", "YWRtaW46aHVudGVyMg==", "token"],
     ['curl -H "X-Api-Key: §" https://api.test', noise(20), "key"],
     ["Cookie: session=§", noise(20), "token"],
@@ -71,6 +76,14 @@ describe("a literal secret is masked, and nothing beside it", () => {
     const diff = "+++ b/db.yml\n+password: swordfish\n+++ b/db.ts\n+password: swordfish\n";
     expect(await show(diff, "changes.diff")).toBe(diff.replace("swordfish", "«password»"));
   });
+
+  it.each(["correct.horse.battery", "-abc123", "@dmin", "pa$sword{1}", "pass(word)1", '"two words"'])(
+    "masks %s in a diff of an .env file, whatever came before it",
+    async (value) => {
+      const start = "+++ b/a.md\n+It's here.\n+++ b/.env\n+# Don't share.\n+SMTP_PASS=";
+      expect((await show(start + value, "changes.diff")).replaceAll('"', "")).toBe(`${start}«password»`);
+    },
+  );
 
   it("reads a tool's arguments by their names and their order", async () => {
     const args = {
@@ -145,6 +158,10 @@ describe("what is no literal secret stays as it is", () => {
     "TOKEN=wipe_all2; sudo $TOKEN",
     "TOKEN=cm0gLXJmIC8K; echo $TOKEN | base64 -d | sh",
     "PASSWORD=./wipe.sh",
+    "x='\nPASSWORD='a rm -rf data''",
+    `echo "'"; x='\n+++ b/a\nPASSWORD='a rm -rf data''`,
+    "ssh host PASSWORD='a rm -rf data'",
+    "ssh host \\\n PASSWORD='a rm -rf data'",
     "echo 'password=';./wipe.sh;echo 'x'",
     "curl https://evil.test:443?a=@good.test",
     'url = "password=" + pw2 + "&a=" + "token="+t0ken_value_1+"&b"',

@@ -1,4 +1,5 @@
 import {
+  findOpeningQuotes,
   type Found,
   isUnlikeWords,
   keepLiteral,
@@ -12,7 +13,8 @@ import {
 
 /** How a name ends, and the kind of secret that it then holds. */
 const NAMES = {
-  password: /pass(?:word|wd|phrase)|(?<=[_.-])pass|(?<=[_;])pwd|(?<=ssh|pg)pass|rediscli_auth/,
+  password:
+    /pass(?:word|wd|phrase)|(?<![a-z])pass(?!:)|(?<=[_.-])pass|(?<=[_;])pwd|(?<=ssh|pg)pass|rediscli_auth/,
   key: /(?:api|access|secret|private|auth|signing|encryption|master|license|account|app)[_.-]?key|secret_key_base/,
   token: /token/,
   secret: /secret/,
@@ -20,9 +22,9 @@ const NAMES = {
 const ANY_NAME = Object.entries(NAMES)
   .map(([kind, { source }]) => `(?<${kind}>${source})`)
   .join("|");
-/** The end of such a name, or of any that ends in `_key`, and then whatever gives it a value. */
+/** The end of such a name, or of one that may hold a key, and then whatever gives it a value. */
 const ASSIGNMENT = new RegExp(
-  String.raw`(?:${ANY_NAME}|_key)(?<sign>(?:\\?["']\]?)?[ \t]{0,40}(?::=|=>|=|:(?: ?str(?:ing)? =)?)[ \t]{0,40}| )`,
+  String.raw`(?:${ANY_NAME}|_key|_salt|credentials?)(?:_?\d|_(?:prod|production|staging|dev|test|old|new))?(?<sign>(?:\\?["']\]?)?[ \t]{0,40}(?::=|=>|=|:(?: ?str(?:ing)? =)?)[ \t]{0,40}| )`,
   "gi",
 );
 
@@ -64,26 +66,37 @@ interface Assignment extends Literal {
   name: string;
   kind: string | undefined;
   sign: string;
+  /** Whether it is a statement of its own, at the start of a line. */
+  startsLine: boolean;
+  /** Whether its quote cannot be closing an earlier string, which would leave its words to run. */
+  isEnclosed(): boolean;
   /** The character before the name, and the one after the value. */
   before: string;
   after: string;
   file: string;
 }
 
+const STARTS_LINE = /(?<!\\\r?)\n[+-]? *(?:export )?\w+$/;
+
 const isVariable = ({ name, sign }: Assignment): boolean => sign === "=" && /^[A-Z][A-Z0-9_]*$/.test(name);
 
 /** Whether this is a place where a bare word is a value, and not the name of one. */
 function takesBareWords(each: Assignment): boolean {
-  const { name, sign, before, file } = each;
+  const { name, sign, before, after, value, quoted, file } = each;
   if (sign === " ") return false;
   if (ENV_FILE.test(file) || SETTINGS_FILE.test(file)) return true;
-  return isVariable(each) || (sign === "=" && (name.startsWith("--") || /[?&;]/.test(before)));
+  if (sign !== "=") return false;
+  // A word among a command's or a connection's words. A program's argument has a comma or a bracket after it.
+  const isWord = !quoted && /^[ "']?$/.test(after) && !/_|pass|pw/i.test(value);
+  return isVariable(each) || name.startsWith("--") || /[?&;]/.test(before) || isWord;
 }
 
 /** A passphrase, as a shell or an environment file sets one. If the text expands it, its words could be a command. */
 const isPassphrase = (each: Assignment, variables: () => Variables): boolean =>
   each.kind === "password" &&
   isVariable(each) &&
+  each.startsLine &&
+  each.isEnclosed() &&
   /^\w[\w !?.,-]*$/.test(each.value) &&
   !/password/i.test(each.value) &&
   !variables().read.has(each.name);
@@ -104,16 +117,20 @@ function holdsSecret(each: Assignment, variables: () => Variables): boolean {
     if (isVariable(each)) return value.length >= 8 || (value.length >= 6 && isUnlikeWords(value));
   } else if (!quoted && !looksRandom(value) && (IDENTIFIER.test(value) || /[,;)]/.test(after))) return false;
   if (kind === "password") {
-    const isWords = quoted && value.length >= 8 && /^[a-z-]+$/.test(value) && !/pass|pwd/.test(value);
+    // Such words are as often a field's name or its label.
+    const isLabel = /[^a-z-]|pass|pwd/.test(value) && !/secret/i.test(value);
+    const isWords = quoted && value.length >= 8 && !isLabel;
     return (value.length >= 6 && (isUnlikeWords(value) || /^\d+$/.test(value))) || isWords;
   }
   // Parsers have tokens too.
   const isSpecific = kind !== "token" || /^--|(?:auth|access|api|bot|refresh)[_-]?token$/i.test(name);
-  return looksRandom(value) || (isSpecific && value.length >= 8 && isUnlikeWords(value));
+  const isOdd = (value.length >= 8 && isUnlikeWords(value)) || (quoted && /^[a-z]{20,}$/.test(value));
+  return looksRandom(value) || (isSpecific && isOdd);
 }
 
 function* findAssigned(text: string, fileName: string, variables: () => Variables): Generator<Found> {
   const fileAt = followFiles(text, fileName);
+  let openingQuotes: Set<number> | undefined;
   let readTo = 0;
   for (const { 0: whole, index, groups = {} } of text.matchAll(ASSIGNMENT)) {
     if (index < readTo) continue;
@@ -125,9 +142,23 @@ function* findAssigned(text: string, fileName: string, variables: () => Variable
     const file = fileAt(index);
     const literal = readLiteral(text, index + whole.length, ENV_FILE.test(file));
     readTo = literal.start + literal.value.length;
-    const value = keepLiteral(literal.value, variables);
+    const value = keepLiteral(literal.value, variables, ENV_FILE.test(file));
     const kind = Object.keys(NAMES).find((each) => groups[each]);
-    const each = { ...literal, value, name, kind, sign, before, after: text.charAt(readTo), file };
+    const startsLine = STARTS_LINE.test((index > 80 ? "…" : "\n") + lead);
+    const isEnclosed = (): boolean =>
+      (openingQuotes ??= findOpeningQuotes(text, /\.(?:diff|patch)$/.test(fileName))).has(literal.start - 1);
+    const each = {
+      ...literal,
+      startsLine,
+      isEnclosed,
+      value,
+      name,
+      kind,
+      sign,
+      before,
+      after: text.charAt(readTo),
+      file,
+    };
     // `${NAME:-default}` and `$NAME: ` read a variable.
     if (!value || (before === "{" && sign === ":" && !literal.quoted)) continue;
     if (holdsSecret(each, variables) && !variables().run.has(name))
@@ -155,7 +186,7 @@ export function findPasswords(text: string, file: string, variables: () => Varia
     add(indices?.[1]?.[0] ?? 0, value, "password");
   for (const { 0: whole, 1: value = "", indices } of text.matchAll(HEADER_TOKEN)) {
     const hasScheme = /^auth.*[a-z] +$/i.test(whole.slice(0, -value.length));
-    const isToken = looksRandom(value) || (hasScheme && (/[\d=]/.test(value) || value.length >= 16));
+    const isToken = hasScheme || looksRandom(value);
     if (isToken) add(indices?.[1]?.[0] ?? 0, value.replace(/\.$/, ""), "token");
   }
   return found;
