@@ -1,5 +1,5 @@
 import { createHash, createHmac } from "node:crypto";
-import { messageOf } from "../common/errors.ts";
+import { fetchOutside, findCause } from "../common/proxy.ts";
 import { VERSION } from "../common/version.ts";
 import type { Output } from "../config/agent-kinds/kind.ts";
 import { DAY_MS } from "../core/policy.ts";
@@ -82,11 +82,10 @@ export async function postWebhook(
   let advice: Output["advice"];
   try {
     stop.throwIfAborted();
-    const response = await fetch(url, {
+    const response = await fetchOutside(url, {
       method: "POST",
       headers,
       body,
-      redirect: "manual",
       signal: ending.signal,
     });
     if (!response.ok) {
@@ -99,8 +98,7 @@ export async function postWebhook(
       if (bytes > MAX_OUTPUT_BYTES) throw new Error("its reply is over the limit of 1 MB");
     }
   } catch (error) {
-    const cause = error instanceof TypeError && error.cause ? error.cause : error;
-    reason ??= messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
+    reason ??= findCause(error);
   } finally {
     clearTimeout(timer);
     stop.removeEventListener("abort", end);

@@ -4,9 +4,11 @@ import type { Result } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
 import { maskArguments, noteMasking } from "../board/secrets.ts";
 import { isRecord } from "../config/read-file.ts";
-import { BulletinError, messageOf } from "../common/errors.ts";
+import { BulletinError } from "../common/errors.ts";
+import { fetchOutside, findCause } from "../common/proxy.ts";
 import { failure } from "./reply.ts";
 
+const CALL_LIMIT_MS = 5 * 60_000;
 const WAIT_LIMIT_MS = 11 * 60_000;
 
 export interface Remote {
@@ -51,16 +53,6 @@ interface Sending {
   signal: AbortSignal | undefined;
 }
 
-/** Node's own `fetch` gives up on a reply after five minutes, and a wait can take ten. */
-async function fetchPatiently(
-  url: URL,
-  init: Sending & { headers: Record<string, string>; redirect: "manual" },
-) {
-  const { Agent, fetch } = await import("undici");
-  // Without keep-alive, the agent's one connection closes with the reply.
-  return fetch(url, { ...init, dispatcher: new Agent({ headersTimeout: WAIT_LIMIT_MS, pipelining: 0 }) });
-}
-
 /** Calls a board through its HTTP API. The token says who acts, and `claimed` must not say otherwise. */
 export function remoteCall(
   remote: Remote,
@@ -79,17 +71,15 @@ export function remoteCall(
   async function send(name: string, request: Sending): Promise<Result> {
     let cause: string;
     try {
-      const response = await (name === "wait" ? fetchPatiently : fetch)(new URL(name, base), {
-        ...request,
-        headers,
-        redirect: "manual",
-      });
+      const waitMs = name === "wait" ? WAIT_LIMIT_MS : CALL_LIMIT_MS;
+      const signals = [AbortSignal.timeout(waitMs), ...(request.signal ? [request.signal] : [])];
+      const init = { ...request, headers, signal: AbortSignal.any(signals) };
+      const response = await fetchOutside(new URL(name, base), init, waitMs);
       const result = resultIn(await response.text());
       if (result) return result;
       cause = `it replied ${response.status}, with something other than a result`;
     } catch (error) {
-      const inner = (error as Error).cause ?? error;
-      cause = messageOf(inner) || String((inner as NodeJS.ErrnoException).code);
+      cause = findCause(error);
     }
     const remedy = 'Check BULLETIN_URL, and that "bulletin serve" is running. Repeating an act is safe.';
     return failure("unreachable", `No board answered at ${base.origin}: ${cause}. ${remedy}`);

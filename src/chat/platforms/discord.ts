@@ -7,7 +7,8 @@ import {
   type RequestData,
   RequestMethod,
 } from "@discordjs/rest";
-import { ProxyAgent } from "undici";
+import { Agent, ProxyAgent } from "undici";
+import { dispatcherFor } from "../../common/proxy.ts";
 import {
   findMissingPermissions,
   type Guild,
@@ -15,7 +16,7 @@ import {
   type Overwrite,
   type Permission,
 } from "../connect/discord-permissions.ts";
-import { findProxy } from "../connect/proxy.ts";
+import { findChatProxy } from "../connect/proxy.ts";
 import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { byHttpStatus, ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
@@ -125,10 +126,10 @@ function listNeededPermissions({ type }: Channel, use: "threads" | "messages"): 
 
 export function connect(connection: Connection): DirectSender {
   const apiUrl = connection.apiBaseUrl?.replace(/\/v10$/, "") ?? "https://discord.com/api";
-  const proxy = findProxy(apiUrl);
+  const proxy = findChatProxy(apiUrl);
   const rest = new REST({
     api: apiUrl,
-    agent: proxy ? new ProxyAgent(proxy) : null,
+    agent: proxy ? dispatcherFor(proxy, { Agent, ProxyAgent }) : null,
     retries: 0,
     // The library follows Discord's rate-limit headers; this makes it report a wait and not sit it out.
     rejectOnRateLimit: () => true,

@@ -7,7 +7,7 @@ import {
   WebClient,
 } from "@slack/web-api";
 import { HttpsProxyAgent } from "https-proxy-agent";
-import { findProxy } from "../connect/proxy.ts";
+import { findChatProxy } from "../connect/proxy.ts";
 import { messageOf } from "../../common/errors.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import {
@@ -121,7 +121,7 @@ function classify(thrown: unknown, inThread: boolean): Failure {
 export function connect(connection: Connection): DirectSender {
   const call = createCall(connection, classify);
   const slackApiUrl = connection.apiBaseUrl ?? "https://slack.com/api";
-  const proxy = findProxy(slackApiUrl);
+  const proxy = findChatProxy(slackApiUrl);
   const agent = proxy ? new HttpsProxyAgent(proxy) : undefined;
   const silent = (): void => {};
   // A client per call is the library's only way to take a signal. Its log is off: failures reach the outbox.

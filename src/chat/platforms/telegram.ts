@@ -1,6 +1,6 @@
 import { Api, GrammyError, HttpError } from "grammy";
 import { HttpsProxyAgent } from "https-proxy-agent";
-import { findProxy } from "../connect/proxy.ts";
+import { findChatProxy } from "../connect/proxy.ts";
 import { clip } from "../../common/clip.ts";
 import { createCall, type Request } from "../connect/timed-call.ts";
 import { ChatError, type Failure, permanent, textRefused } from "../connect/failure.ts";
@@ -101,7 +101,7 @@ const linkTo = (chat: string, messageId: string): string | null =>
 
 export function connect(connection: Connection): DirectSender {
   const apiRoot = connection.apiBaseUrl ?? "https://api.telegram.org";
-  const proxy = findProxy(apiRoot);
+  const proxy = findChatProxy(apiRoot);
   const baseFetchConfig = proxy ? { agent: new HttpsProxyAgent(proxy) } : {};
   const bot = new Api(connection.token, { apiRoot, baseFetchConfig });
   const call = createCall(connection, classify);
