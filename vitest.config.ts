@@ -36,7 +36,7 @@ const SUITES = {
   test: {
     ...node,
     include: ["{src,test}/**/*.test.ts"],
-    exclude: [...needing("postgres", "gateway", "browser", "assistants", "registry"), "**/node_modules/**"],
+    exclude: [...needing("postgres", "gateway", "browser", "assistants", "models", "registry"), "**/node_modules/**"],
     globalSetup: [IN_MEMORY, BUILD, "test/support/left-out.ts"],
   },
   postgres: {
@@ -69,6 +69,7 @@ const SUITES = {
     expect: { poll: { timeout: 30_000 } },
   },
   assistants: { include: needing("assistants"), globalSetup: [BUILD], testTimeout: 120_000 },
+  models: { include: needing("models"), testTimeout: 300_000, hookTimeout: 300_000 },
   registry: { include: needing("registry"), testTimeout: 600_000, hookTimeout: 600_000 },
   "keep-format": { include: ["test/releases/keep.ts"], globalSetup: [POSTGRES], testTimeout: 60_000 },
 };

@@ -16,15 +16,23 @@ const SAMPLES = 11;
 const FILES = 20;
 
 const ANSWER = JSON.stringify({ response: "It is sound.", position: "align", reservations: "" });
+/** A yes does not count from a server that reports far less input than it was sent. */
+const INPUT_TOKENS = 50_000;
+const OLLAMA_REPLY = {
+  message: { role: "assistant", content: ANSWER },
+  done_reason: "stop",
+  prompt_eval_count: INPUT_TOKENS,
+  eval_count: 1,
+};
 const ANTHROPIC_REPLY = {
   type: "message",
   content: [{ type: "text", text: ANSWER }],
   stop_reason: "end_turn",
-  usage: { input_tokens: 1, output_tokens: 1 },
+  usage: { input_tokens: INPUT_TOKENS, output_tokens: 1 },
 };
 const CHAT_REPLY = {
   choices: [{ index: 0, message: { role: "assistant", content: ANSWER }, finish_reason: "stop" }],
-  usage: { prompt_tokens: 1, completion_tokens: 1 },
+  usage: { prompt_tokens: INPUT_TOKENS, completion_tokens: 1 },
 };
 
 /** Packs the checkout, and installs the tarball as a user would. Gives the path of its command. */
@@ -60,7 +68,7 @@ export default async function* benchmark({ scratchDir }: Bench): AsyncGenerator<
     requests += 1;
     const { model } = (await json(request)) as { model: string };
     await sleep(DELAYS_MS[model]);
-    const reply = request.url?.endsWith("/messages") ? ANTHROPIC_REPLY : CHAT_REPLY;
+    const reply = { "/v1/messages": ANTHROPIC_REPLY, "/api/chat": OLLAMA_REPLY }[request.url ?? ""] ?? CHAT_REPLY;
     response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");

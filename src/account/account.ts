@@ -120,6 +120,9 @@ export function giveAccount(detail: Detail): Account {
     hasOutcome(detail) && describeSplit(detail),
     hasOutcome(detail) && describeSharedModel(detail),
     ...describeUnheard(detail),
+    hasOutcome(detail) &&
+      detail.uncounted.length > 0 &&
+      `A reply from ${listNames(detail.uncounted)} could not be counted, and may hold an objection. An operator can read it.`,
     sealedCount > 0 && `Still sealed, until the round ends: ${plural(sealedCount, "answer")}.`,
   ];
   return {

@@ -3,15 +3,17 @@ import { messageOf } from "../common/errors.ts";
 import type { Seat } from "../config/outside-agents.ts";
 import { listKnownSecrets } from "../config/known-secrets.ts";
 import { redact } from "../config/redact.ts";
-import { seatingOf } from "../config/seats.ts";
+import { nameSeat, seatingOf } from "../config/seats.ts";
 import type { Env, Settings } from "../config/settings.ts";
 import { MINUTE_MS } from "../core/policy.ts";
 import {
   type AnswerSchema,
   type Consultation,
+  type Failure,
   makeAnswerSchema,
   measureUsage,
   type Reply,
+  wasCutShort,
 } from "./consultation.ts";
 import { inheritForAssistant } from "./environment.ts";
 import { readAnswer } from "./replies/read-answer.ts";
@@ -59,6 +61,13 @@ const describeRole = (agentId: string, { about, instructions }: Seat): string =>
     instructions,
   );
 
+const explainCut = (seat: Seat, inputTokens: number | null | undefined): Failure => ({
+  reason:
+    `${nameSeat(seat)} read only ${inputTokens} tokens, which cannot be all of the bulletin, so only a no would count. ` +
+    "Give its server a larger context, or ask another model",
+  retry: "never",
+});
+
 /** Puts one question to a seat. A failure is part of the reply, so that what it cost is never lost. */
 export async function consult(settings: Settings, seat: Seat, env: Env, question: Question) {
   const { agentId, prompt, schema, cwd, timeLeftMs, signal } = question;
@@ -75,9 +84,10 @@ export async function consult(settings: Settings, seat: Seat, env: Env, question
       failure: { reason: messageOf(error), retry: "soon" },
     }));
   const { model, usage } = await measureUsage(seat, reply);
+  const failure = wasCutShort(prompt, reply) ? explainCut(seat, usage?.inputTokens) : reply.failure;
   return {
     text: reply.text,
-    failure: reply.failure && { ...reply.failure, reason: mask(reply.failure.reason) },
+    failure: failure && { ...failure, reason: mask(failure.reason) },
     secrets,
     report: { model: mask(model).replaceAll("\0", "").slice(0, 200).toWellFormed(), usage },
   };

@@ -32,7 +32,7 @@ export interface Failure extends Pick<FailureFacts, "retry" | "waitMs"> {
 export interface Reply {
   /** The seat's final words, without its thinking or what its tools printed. */
   text: string;
-  /** With a failure, `text` is only kept for operators. */
+  /** With a failure, only a no is taken from `text`. */
   failure: Failure | null;
   /** The model that answered, as its provider names it. */
   model?: string | undefined;
@@ -62,6 +62,25 @@ export function makeAnswerSchema(hasOptions: boolean, offersAbstain = true) {
 }
 
 export type AnswerSchema = ReturnType<typeof makeAnswerSchema>;
+
+/** Scripts with no spaces between words are counted by fours, which is about their longest common token. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,4}|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}]){1,200}/gu;
+/** No server's context is smaller. */
+const LEAST_CONTEXT_TOKENS = 512;
+
+/**
+ * Whether the input that was reported is far too small for `sent`. Tokenizers pack a run of spaces, rules or one
+ * letter into few tokens, but give nearly every word at least one, so only words are counted.
+ */
+export function wasCutShort(sent: string, { tokens }: Reply): boolean {
+  if (!tokens?.input) return false;
+  const { input, cacheRead = 0 } = tokens;
+  // Some compatible servers count cached tokens apart.
+  const reported = cacheRead > input ? input + cacheRead : input;
+  const least = ((sent.match(WORD)?.length ?? 0) * 2) / 3;
+  return least > LEAST_CONTEXT_TOKENS && reported < least;
+}
 
 /** What the same model costs on anyone else's server is not known. */
 const LISTED = ["openai", "anthropic", "google", "openrouter"];

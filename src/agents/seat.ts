@@ -1,4 +1,5 @@
 import { appendNotices } from "../account/agenda.ts";
+import { fence } from "../account/fence.ts";
 import type { Board } from "../board/board.ts";
 import { messageOf } from "../common/errors.ts";
 import type { Seat } from "../config/outside-agents.ts";
@@ -20,6 +21,12 @@ function explainAnswer({ bulletin }: Wake): string {
   );
 }
 
+/** A seat remembers nothing. This is kept out of `wake.prompt`, whose JSON is never taken for an answer. */
+const recallReply = ({ uncounted }: Wake): string =>
+  uncounted
+    ? `Your last reply was not counted. If it holds an objection that still stands, give that again:\n${fence(uncounted)}\n\n`
+    : "";
+
 /** Consults a seat, and records its answer. */
 export async function wakeSeat(
   board: Board,
@@ -31,19 +38,20 @@ export async function wakeSeat(
   const { notices, arrived, signal, charge } = visit;
   const { agentId, bulletin, cwd, timeLeftMs } = wake;
   const isOwed = bulletin.waitingOn !== "nobody";
-  const prompt = `${appendNotices(wake.prompt, notices, false)}\n\n${explainAnswer(wake)}\n`;
+  const prompt = `${appendNotices(wake.prompt, notices, false)}\n\n${recallReply(wake)}${explainAnswer(wake)}\n`;
   const schema = isOwed
     ? makeAnswerSchema(bulletin.options.length > 0, !protocolOf(bulletin).needsEveryVote)
     : null;
   const question = { agentId, prompt, schema, cwd, timeLeftMs, signal };
   const { text, failure, secrets, report } = await consult(board.settings(), seat, env, question);
-  const output = { text, errors: "", cut: false, failure: null, secrets, keys: secrets };
+  const output = { text, errors: "", cut: false, failure: failure?.reason ?? null, secrets, keys: secrets };
   try {
-    if (failure) throw unreadable(board, failure.reason, output);
-    arrived();
-    await charge?.(report);
     const reading = readReply(wake, notices, output);
-    if (reading.answer) await recordAnswer(board, wake, reading.answer, output);
+    if (failure && !reading.answer) throw unreadable(board, failure.reason, output);
+    arrived();
+    // The wake's end records its cost too, so a fault here must not cost the seat its answer.
+    await charge?.(report).catch(board.logUnexpected);
+    if (reading.answer) await recordAnswer(board, wake, reading.answer, output, signal);
     else if (isOwed || reading.attempted) throw unreadable(board, reading.fault, output);
     return report;
   } catch (error) {

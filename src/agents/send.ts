@@ -83,7 +83,7 @@ export function createSender(board: Board, env: Env, sender: Sender<OutsideAgent
       if (output.failure === null || reading.answer) arrived();
       // Many receivers acknowledge with JSON of their own, so only a position makes theirs an answer.
       if (reading.answer && (reading.answer.position || !answersLater)) {
-        await recordAnswer(board, wake, reading.answer, output);
+        await recordAnswer(board, wake, reading.answer, output, signal);
         return {};
       }
       // If the agent has answered with its tools, nothing that is thrown here counts against it.

@@ -21,7 +21,7 @@ import { loadOrigin } from "../store/origins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
-import { loadWakes, recordWakeEnd, recordWakeSpending } from "../store/wakes.ts";
+import { loadWakes, recordWakeEnd, recordWakeSpending, type StoredWake } from "../store/wakes.ts";
 import { type Owed, type Prepared, readWordings, type WakeEnd } from "./errand.ts";
 import { readSpending } from "./wake-budget.ts";
 import type { Wake } from "./waker.ts";
@@ -63,6 +63,13 @@ async function loadLastRead(tx: Tx, { seq, bulletin }: Stored, { agentId, revisi
   const last = bulletin.votes.findLast((vote) => vote.agentId === agentId)?.revision ?? revision;
   return last === revision ? [] : loadAttachments(tx, seq, listAttached(bulletin, last));
 }
+
+/** A wake that failed with no words, as in an outage, does not hide the words of the one before it. */
+const findUncounted = (wakes: StoredWake[], agentId: string): string | undefined =>
+  wakes.findLast(
+    ({ agent_id: id, ended_at: endedAt, failure, output }) =>
+      id === agentId && endedAt !== null && (failure === null || output !== null),
+  )?.output ?? undefined;
 
 /** The wake as the board stands now, or why there should be none. */
 async function prepareWake(
@@ -119,6 +126,7 @@ async function prepareWake(
     timeLeftMs: deadlineMs === null ? bulletin.policy.roundTimeoutMs : Math.max(0, deadlineMs - tx.nowMs),
     bulletin: detail,
     cwd,
+    uncounted: findUncounted(texts.wakes, agentId),
   };
   return { wake, bulletin };
 }

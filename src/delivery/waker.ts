@@ -20,6 +20,8 @@ export interface Wake {
   bulletin: Detail;
   /** The texts of all its revisions, in which an answer could have been planted. */
   wordings?: string[];
+  /** What this agent last said on this bulletin, if no answer could be taken from it. */
+  uncounted?: string | undefined;
   /** The folder that was asked about, as an absolute path. Commands run there, and assistants read it. */
   cwd?: string | undefined;
 }

@@ -3,6 +3,7 @@ const LEFT_OUT = `Left out of "npm test", since they need more than Node or take
   npm run test:host         *.gateway.test.ts, on real OpenClaw gateways
   npm run test:browser      *.browser.test.ts, in Chromium and Firefox
   npm run test:assistants   *.assistants.test.ts, with real coding assistants
+  npm run test:models       *.models.test.ts, on real Ollama and llama.cpp servers
   npm run test:package, test:emulators and test:conformance
                             *.registry.test.ts, which install from the npm registry
   npm run test:faults       200 kills on each store (a few were run here)

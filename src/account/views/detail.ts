@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, keyOf, revisionOf } from "../../core/bulletin.ts";
+import { type Actor, type Bulletin, keyOf, revisionOf, textRevision } from "../../core/bulletin.ts";
 import { whoMay } from "../../core/permissions.ts";
 import type { Silence } from "../../core/silence.ts";
 import { situationOf } from "../../core/situation.ts";
@@ -63,6 +63,13 @@ function hasAnswered(bulletin: Bulletin, { kind, id }: Actor): boolean {
   return kind === "agent" && bulletin.votes.some(isCurrent);
 }
 
+function listUncounted(bulletin: Bulletin, wakes: StoredWake[]): string[] {
+  const lost = wakes.filter(
+    ({ output, failure, revision }) => output && failure !== null && revision >= textRevision(bulletin),
+  );
+  return [...new Set(lost.map((wake) => wake.agent_id))].toSorted();
+}
+
 /** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
 export function detailOf(
   stored: Stored,
@@ -96,6 +103,7 @@ export function detailOf(
     standing: sight.standing.map(answerOf),
     silent: situation.silent.toSorted(),
     unheard: describeSilences(bulletin, silences, reader),
+    uncounted: listUncounted(bulletin, wakes),
     sealedCount: sight.sealedCount,
     usage,
     unmetered,

@@ -164,6 +164,9 @@ export const DetailSchema = Type.Object({
     description:
       "Why each silent subscriber that the board was meant to wake has not answered: now, or when the wait on it ended.",
   }),
+  uncounted: Type.Array(Type.String(), {
+    description: "Agents with a reply to the present text that could not be read or counted, whatever they said next.",
+  }),
   sealedCount: Type.Integer({ description: "How many answers are sealed from the reader." }),
   usage: UsageSchema,
   unmetered: UnmeteredSchema,

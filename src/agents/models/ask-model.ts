@@ -1,31 +1,32 @@
 import { APICallError, type LanguageModelV3, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
-import { messageOf } from "../../common/errors.ts";
+import { fetchOutside, findCause } from "../../common/proxy.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import { findBaseUrl, findKey, type ModelSeat, type Provider } from "../../config/agent-kinds/model.ts";
 import { nameSeat } from "../../config/seats.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Consultation, Failure, Reply } from "../consultation.ts";
 import { citeOutput, numberAt, textAt } from "../replies/output.ts";
-import { explainRefusal, mayLackSchemas, needsResponsesApi, readRefusal } from "./refusals.ts";
+import { askOllama } from "./ollama.ts";
+import { explainRefusal, isTooLong, mayLackSchemas, needsResponsesApi, readRefusal } from "./refusals.ts";
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
 /** These providers' own clients take an address without its version. OpenAI's take it whole. */
-const VERSIONS: Partial<Record<Provider, string>> = { anthropic: "/v1", google: "/v1beta", ollama: "/v1" };
+const VERSIONS: Partial<Record<Provider, string>> = { anthropic: "/v1", google: "/v1beta" };
 
 function addVersion(provider: Provider, address: string): string {
   const base = address.replace(/\/+$/, "");
   return /\/v\d\w*$/.test(base) ? base : base + (VERSIONS[provider] ?? "");
 }
 
-/** A redirect would take the key to another host. */
-async function fetchGuarded(...[url, init]: Parameters<typeof fetch>): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: "manual" });
-  if (!response.body) return response;
-  const body = await readUpTo(response.body, MAX_REPLY_BYTES);
-  if (body === null) throw new Error("its reply is over the limit of 8 MB");
-  return new Response(body, response);
-}
+const fetchWithin =
+  (limitMs: number): typeof fetch =>
+  async (url, init = {}) => {
+    const response = await fetchOutside(String(url), init, limitMs);
+    const body = response.body && (await readUpTo(response.body, MAX_REPLY_BYTES));
+    if (response.body && body === null) throw new Error("its reply is over the limit of 8 MB");
+    return new Response(body, { status: response.status, headers: [...response.headers] });
+  };
 
 export interface Connection {
   provider: Provider;
@@ -37,9 +38,9 @@ export interface Connection {
 }
 
 /** Loads only this provider's library. */
-async function connect(connection: Connection): Promise<LanguageModelV3> {
+async function connect(connection: Connection, send: typeof fetch): Promise<LanguageModelV3> {
   const { provider, model, baseUrl, apiKey, useResponses } = connection;
-  const options = { baseURL: addVersion(provider, baseUrl), apiKey: apiKey ?? "", fetch: fetchGuarded };
+  const options = { baseURL: addVersion(provider, baseUrl), apiKey: apiKey ?? "", fetch: send };
   if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(options)(model);
   if (provider === "google") return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(model);
   if (provider === "openai") {
@@ -50,8 +51,14 @@ async function connect(connection: Connection): Promise<LanguageModelV3> {
   return createOpenAICompatible({ ...options, name: provider, supportsStructuredOutputs: true })(model);
 }
 
-/** Anthropic requires a limit, and wants a reply that may be much longer to be streamed. */
-const ANTHROPIC_MAX_TOKENS = 16_000;
+/**
+ * Anthropic requires a limit, and it covers thinking too. This is more than a model writes in the time that it has,
+ * and the library lowers it for a model that allows less.
+ */
+const ANTHROPIC_MAX_TOKENS = 64_000;
+
+/** OpenRouter would otherwise drop the middle of a prompt that does not fit. */
+const OPENROUTER_OPTIONS = { openrouter: { plugins: [{ id: "context-compression", enabled: false }] } };
 
 /** What a server has shown that it needs, so that only the first wake pays a request to learn it. */
 const lessons = new Map<string, { plain: boolean; useResponses: boolean }>();
@@ -93,31 +100,45 @@ export async function askModel(seat: ModelSeat, env: Env, consultation: Consulta
     if (signal.aborted) return fail("was stopped, because the process that asked it was ending");
     if (timeout.aborted) return fail(`gave no reply in ${Math.ceil(limitMs / 1000)} s`);
     return fail(
-      `gave no usable reply from ${new URL(baseUrl).host}${citeOutput(": ", mask(messageOf(error)))}`,
+      `gave no usable reply from ${new URL(baseUrl).host}${citeOutput(": ", mask(findCause(error)))}`,
     );
+  }
+
+  const apiKey = findKey(seat, env);
+  const send = fetchWithin(limitMs);
+  const abortSignal = AbortSignal.any([signal, timeout]);
+  let roomy = false;
+
+  async function generate(): Promise<LanguageModelV3GenerateResult> {
+    const { useResponses } = form;
+    const asked = form.plain ? null : schema;
+    if (provider === "ollama")
+      return askOllama({ baseUrl, apiKey, model, role, prompt, schema: asked, roomy, signal: abortSignal }, send);
+    const client = await connect({ provider, model, baseUrl, apiKey, useResponses }, send);
+    return client.doGenerate({
+      prompt: [
+        { role: "system", content: role },
+        { role: "user", content: [{ type: "text", text: prompt }] },
+      ],
+      ...(asked && { responseFormat: { type: "json", name: "answer", schema: asked } }),
+      ...(provider === "anthropic" && { maxOutputTokens: ANTHROPIC_MAX_TOKENS }),
+      ...(provider === "openrouter" && { providerOptions: OPENROUTER_OPTIONS }),
+      // That API keeps what it is sent, unless it is told not to.
+      ...(useResponses && { providerOptions: { openai: { store: false } } }),
+      abortSignal,
+    });
   }
 
   for (;;) {
     try {
-      const { useResponses } = form;
-      const client = await connect({ provider, model, baseUrl, apiKey: findKey(seat, env), useResponses });
-      const result = await client.doGenerate({
-        prompt: [
-          { role: "system", content: role },
-          { role: "user", content: [{ type: "text", text: prompt }] },
-        ],
-        ...(schema && !form.plain && { responseFormat: { type: "json", name: "answer", schema } }),
-        ...(provider === "anthropic" && { maxOutputTokens: ANTHROPIC_MAX_TOKENS }),
-        // That API keeps what it is sent, unless it is told not to.
-        ...(useResponses && { providerOptions: { openai: { store: false } } }),
-        abortSignal: AbortSignal.any([signal, timeout]),
-      });
+      const result = await generate();
       lessons.set(lesson, form);
       return readResult(seat, result);
     } catch (error) {
       const refusal = APICallError.isInstance(error) ? readRefusal(error) : null;
       if (!refusal) return { text: "", failure: explainError(error) };
       if (provider === "openai" && !form.useResponses && needsResponsesApi(refusal)) form.useResponses = true;
+      else if (provider === "ollama" && !roomy && isTooLong(refusal)) roomy = true;
       else if (schema && !form.plain && mayLackSchemas(refusal)) form.plain = true;
       else return { text: "", failure: explainRefusal(seat, refusal, mask) };
     }

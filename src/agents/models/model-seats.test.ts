@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { BulletinError } from "../../common/errors.ts";
 import { couriersFor } from "../../delivery/wake-courier.ts";
 import { outsideWaker } from "../outside.ts";
 import { modelKind } from "../../config/agent-kinds/model.ts";
@@ -10,6 +11,7 @@ import { MINUTE, testBoard } from "../../../test/support/board.ts";
 const ALIGN = { response: "It is reversible.", position: "align", reservations: "" };
 const YES = { text: JSON.stringify(ALIGN) };
 const NO = { text: JSON.stringify({ ...ALIGN, position: "oppose" }) };
+const LONG = Array.from({ length: 900 }, (_, line) => `+ const row${line} = read(table, key);`).join("\n").slice(0, 30_000);
 const UNKNOWN = { inputTokens: null, outputTokens: null, cost: null };
 
 /** Each provider: a model, the variables for its key and its address, and the API that it speaks. */
@@ -18,7 +20,7 @@ const PROVIDERS = [
   ["anthropic/claude-sonnet-4-5", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "anthropic"],
   ["google/gemini-2.5-pro", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "gemini"],
   ["openrouter/a/b:free", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "chat"],
-  ["ollama/qwen3:8b", "OLLAMA_API_KEY", "OLLAMA_HOST", "chat"],
+  ["ollama/qwen3:8b", "OLLAMA_API_KEY", "OLLAMA_HOST", "ollama"],
   ["openai-compatible/local", "OPENAI_COMPATIBLE_API_KEY", "OPENAI_COMPATIBLE_BASE_URL", "chat"],
 ];
 
@@ -28,8 +30,8 @@ const inTurn =
   () =>
     turns.length > 1 ? turns.shift() : turns[0];
 
-async function asking(model, script, { seat = {}, server: options = {}, question = {}, env = {} } = {}) {
-  const server = await startModelServer(script, options);
+async function asking(model, script, { seat = {}, server: options = {}, question = {}, env = {}, onRequest = () => {} } = {}) {
+  const server = await startModelServer((request) => (onRequest(), script(request)), options);
   onTestFinished(server.close);
   const [, keyVariable, urlVariable] = PROVIDERS.find(([each]) => each.split("/")[0] === model.split("/")[0]);
   const entry = { model, ...(typeof seat === "function" ? seat(server) : seat) };
@@ -113,9 +115,9 @@ describe.each(PROVIDERS)("%s", (model, _key, _url, dialect) => {
   });
 
   it.each(["cut", "refused", "filtered"])(
-    "gives no vote in a reply that was %s, but is billed for it",
+    "gives no yes in a reply that was %s, but is billed for it",
     async (end) => {
-      const t = await asking(model, inTurn({ ...YES, end }, { ...NO, end }, YES));
+      const t = await asking(model, inTurn({ ...YES, end }, { ...YES, end }, YES));
       await t.after(MINUTE);
       expect(await t.positions()).toEqual([]);
       await t.after(MINUTE);
@@ -123,6 +125,95 @@ describe.each(PROVIDERS)("%s", (model, _key, _url, dialect) => {
       expect((await t.listWakes()).map(({ tokens }) => tokens)).toEqual([1100, 1100, 1100]);
     },
   );
+
+  it("counts an objection that was cut off", async () => {
+    const t = await asking(model, () => ({ text: '{"position": "oppose", "response": "It loses da', end: "cut" }));
+    expect((await t.show(t.bulletinId)).responses).toMatchObject([{ position: "oppose", body: "It loses da" }]);
+    expect(await t.failures()).toEqual([null]);
+  });
+
+  it("takes a no, but no yes, from a server that read a small part of the bulletin", async () => {
+    const usage = { input: 2048, output: 100 };
+    const t = await asking(model, inTurn({ ...YES, usage }, { ...NO, usage }), { question: { body: LONG } });
+    await t.after(MINUTE);
+    expect(await t.failures()).toEqual([expect.stringContaining("read only 2048 tokens")]);
+    expect(await t.positions()).toEqual([]);
+    await t.ok("operator", "retry", { bulletinId: t.bulletinId });
+    await t.worker.drain();
+    expect(await t.positions()).toEqual(["oppose"]);
+  });
+});
+
+describe("a long bulletin", () => {
+  it.each([
+    ["reports nothing", LONG, null],
+    ["counts its cache apart", LONG, { input: 20, cached: 9000, output: 100 }],
+    ["packs spaces", `a${" ".repeat(30_000)}b`, { input: 900, output: 100 }],
+    ["packs rules", `${"-".repeat(79)}\n`.repeat(350), { input: 1100, output: 100 }],
+  ])("can be approved through a server that %s", async (_, body, usage) => {
+    const t = await asking("openai-compatible/local", () => ({ ...YES, usage }), { question: { body } });
+    expect(await t.positions()).toEqual(["align"]);
+  });
+
+  it("is not compressed by OpenRouter", async () => {
+    const t = await asking("openrouter/a/b", () => YES);
+    expect(t.requests[0].body.plugins).toEqual([{ id: "context-compression", enabled: false }]);
+  });
+
+  it("leaves Claude room to think, within what each model allows", async () => {
+    const limitOf = async (name) => (await asking(`anthropic/${name}`, () => YES)).requests[0].body.max_tokens;
+    expect([await limitOf("claude-opus-5"), await limitOf("claude-opus-4-1")]).toEqual([64_000, 32_000]);
+  });
+});
+
+it("shows a seat its unreadable reply at its next wake, and says in the outcome that there was one", async () => {
+  const words = `I fear for the audit table. ${YES.text}`;
+  const t = await asking("openai/gpt-4o", inTurn({ text: words }, { status: 503, message: "Down." }, YES));
+  await t.after(MINUTE);
+  await t.after(MINUTE);
+  expect(t.requests.map(({ prompt }) => prompt.includes(words))).toEqual([false, true, true]);
+  expect(await t.show(t.bulletinId, "lead")).toMatchObject({
+    approved: true,
+    uncounted: ["ada"],
+    outcome: expect.stringContaining("A reply from ada could not be counted"),
+  });
+});
+
+describe("an answer that arrives while the store is away", () => {
+  /** Every write fails from the moment at which the model replies. */
+  async function duringOutage(code) {
+    const outage = { isOn: false, refused: 0 };
+    let start;
+    const t = await asking("openai/gpt-4o", inTurn({ status: 503, message: "Down." }, NO), {
+      onRequest: () => start?.(),
+    });
+    const { write } = t.board.store;
+    t.board.store.write = (work) => {
+      if (!outage.isOn) return write(work);
+      outage.refused += 1;
+      return Promise.reject(new BulletinError(code, "The store is away."));
+    };
+    start = () => (outage.isOn = true);
+    t.advance(MINUTE);
+    await t.worker.pass();
+    await vi.waitUntil(() => outage.refused >= 3, 30_000);
+    return { t, outage };
+  }
+
+  it.each(["disk_full", "database_unavailable"])("is saved after %s, with no new request", async (code) => {
+    const { t, outage } = await duringOutage(code);
+    outage.isOn = false;
+    await t.worker.idle();
+    await t.after(MINUTE);
+    expect([await t.positions(), t.requests.length]).toEqual([["oppose"], 2]);
+    expect((await t.listWakes())[1]).toMatchObject({ failure: null, tokens: 1100 });
+  });
+
+  it("is printed by a process that must end first", async () => {
+    const { t } = await duringOutage("disk_full");
+    await expect(t.worker.stop()).rejects.toThrow("The store is away.");
+    expect(t.problems).toEqual([expect.stringMatching(/answer of ada .* not be saved[^]*oppose.*It is reversible/)]);
+  });
 });
 
 describe("a rate limit", () => {
@@ -155,6 +246,14 @@ describe("a rate limit", () => {
     ]);
   });
 
+  it("that is Google's daily quota is not waited out, whatever delay comes with it", async () => {
+    const violations = [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel-FreeTier" }];
+    const details = [{ "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations }, retryInfo];
+    const t = await asking("google/gemini-2.5-pro", () => limit({ details }));
+    expect(await t.show(t.bulletinId)).toMatchObject({ waitingOn: "operator" });
+    expect(await t.failures()).toEqual([expect.stringContaining("daily quota")]);
+  });
+
   it("that never lifts is asked less and less often, and decides nothing", async () => {
     const t = await asking("openai/gpt-4o", () => limit({ headers: { "retry-after": "0" } }));
     for (let step = 0; step < 30; step++) await t.after(20_000);
@@ -172,6 +271,8 @@ describe("a failure", () => {
     [{ status: 400, message: "a/b is not a valid model ID" }, /does not know the model/, 1],
     [{ status: 307, headers: { location: "/v1/chat/completions" } }, /redirected/, 1],
     [{ status: 200, json: { error: { code: 402, message: "Insufficient credits" } } }, /no credit left/, 1],
+    [{ status: 429, message: "Rate limit exceeded: free-models-per-day" }, /daily quota/, 1],
+    [{ status: 403, json: { error: { message: "Provider failed", metadata: { raw: "Wrong region" } } } }, /Wrong region/, 1],
     [{ status: 503, message: "Overloaded." }, /failed to run a\/b \(503: "Overloaded."\)/, 3],
     [{ status: 200, json: "<html>" }, /no usable reply/, 3],
     [{ text: "" }, /no JSON answer/, 3],

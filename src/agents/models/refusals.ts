@@ -21,7 +21,9 @@ export function readRefusal({
   const json = parseJson(responseBody);
   // OpenRouter has already sent a 200 when the provider behind it fails.
   const status = statusCode < 300 ? numberAt(json, "error", "code") : statusCode;
-  const message = textAt(json, "error", "message") ?? textAt(json, "error") ?? responseBody;
+  const said = textAt(json, "error", "message") ?? textAt(json, "error") ?? responseBody;
+  // OpenRouter's own message says only that the provider failed.
+  const message = [said, textAt(json, "error", "metadata", "raw")].filter(Boolean).join(": ");
   return status === undefined ? null : { status, body: responseBody, message, headers: responseHeaders };
 }
 
@@ -36,11 +38,15 @@ const isUnknownModel = ({ status, body }: Refusal): boolean =>
 const isOutOfCredit = ({ status, body }: Refusal): boolean =>
   status === 402 || /insufficient_quota|credit balance is too low/i.test(body);
 
-const isTooLong = ({ status, body }: Refusal): boolean =>
+export const isTooLong = ({ status, body }: Refusal): boolean =>
   status === 413 ||
-  (status === 400 && /context.(?:length|window|size)|too long|token count.*exceeds/i.test(body)) ||
+  (status === 400 && /context.(?:length|window|size|limit)|too long|token count.*exceeds/i.test(body)) ||
   // OpenAI's answer to one request that is larger than a whole minute's allowance. No wait would help.
   (status === 429 && /request too large/i.test(body));
+
+/** Google advises a wait of seconds even then. A server that sends `Retry-After` counts a sliding day, and means it. */
+const isOutOfDailyQuota = ({ status, body, headers }: Refusal): boolean =>
+  status === 429 && /per.?day/i.test(body) && !headers["retry-after"] && !headers["retry-after-ms"];
 
 export const needsResponsesApi = ({ status, message }: Refusal): boolean =>
   (status === 400 || status === 404) && /v1\/responses|not a chat model/.test(message);
@@ -88,6 +94,8 @@ export function explainRefusal(seat: ModelSeat, refusal: Refusal, mask: (text: s
         : "Check its name, and any address that you set, which usually ends in /v1";
     return lasting(`${provider} does not know the model ${model}`, fix);
   }
+  if (isOutOfDailyQuota(refusal))
+    return lasting(`The daily quota for ${provider}/${model} is used up`, "Raise it, or wait until tomorrow");
   if (status === 429)
     return {
       reason: `${provider} asked us to wait (${said})`,

@@ -1,7 +1,8 @@
 import { paragraphs } from "../../account/phrases.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import type { Board } from "../../board/board.ts";
-import { call } from "../../board/call.ts";
+import { call, reportFailure } from "../../board/call.ts";
+import type { Result } from "../../board/operation.ts";
 import { MAX_BODY, MAX_NOTE } from "../../board/operations/common-fields.ts";
 import { maskingFor, maskSecrets } from "../../board/secrets.ts";
 import type { Output } from "../../config/agent-kinds/kind.ts";
@@ -9,6 +10,7 @@ import { redact } from "../../config/redact.ts";
 import type { Position } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import { type Tell, type Wake, WakeFailure } from "../../delivery/waker.ts";
+import { isOutage, outlastOutage } from "./outage.ts";
 import { shorten } from "./output.ts";
 import { readAct } from "./read-act.ts";
 import { type Answer, readAnswer, type Reading } from "./read-answer.ts";
@@ -62,15 +64,14 @@ export function keepOutput(board: Board, { text, errors, cut, secrets = [] }: Ou
 export const unreadable = (board: Board, fault: string, output: Output, refused?: Position): WakeFailure =>
   new WakeFailure(fault, { ...output.advice, output: keepOutput(board, output), refused });
 
-/** Records `answer` as the woken agent's answer to the revision that it was shown. */
-export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<void> {
+async function submitAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<Result> {
   const { agentId, bulletinId, revision, round } = wake;
   const actor = { kind: "agent", id: agentId } as const;
   // Masked before it is cut, which could leave half of a secret.
   const masked = await maskSecrets(answer, maskingFor(board, actor, output.keys));
   const fit = (text: string, limit: number): string =>
     shorten(text, limit, "\n(Cut here, to fit the limit.)\n");
-  const result = await call(
+  return call(
     board,
     round === "critique" ? "critique" : "respond",
     {
@@ -83,7 +84,22 @@ export async function recordAnswer(board: Board, wake: Wake, answer: Answer, out
     },
     { actor, causeId: bulletinId },
   );
+}
+
+/**
+ * Records `answer` as the woken agent's answer to the revision that it was shown. A second wake could give
+ * another answer, so this one is kept through an outage of the store, and printed if `signal` aborts first.
+ */
+export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output, signal: AbortSignal): Promise<void> {
+  const result = await outlastOutage(
+    () => submitAnswer(board, wake, answer, output).catch((error: unknown) => reportFailure(board, error)),
+    signal,
+  );
   if (result.status === "ok") return;
+  if (isOutage(result)) {
+    const said = redact(JSON.stringify(answer), [...board.settings().secrets, ...(output.secrets ?? [])]);
+    board.warn(`The answer of ${wake.agentId} to ${wake.bulletinId} could not be saved. ${result.message} It was: ${said}`);
+  }
   const no = answer.position === "oppose" || answer.position === "partial" ? answer.position : undefined;
   throw unreadable(board, `Its answer was refused: ${result.message}`, output, no);
 }

@@ -173,7 +173,6 @@ export const modelKind: SeatKind<ModelSeat> = {
   seat: {
     // A model costs this process only one request.
     concurrency: 32,
-    // Node's `fetch` waits no longer than this for a reply to start.
     limitMs: 5 * MINUTE_MS,
     toWord,
     fromWord(word) {

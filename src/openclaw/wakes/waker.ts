@@ -40,10 +40,10 @@ async function readLastReply(runtime: HostRuntime, { runId, sessionKey }: Run): 
 }
 
 /** Takes the answer from the last thing that the agent said, by the rules for a command's output. */
-async function recordReply(runtime: HostRuntime, board: Board, wake: Wake, run: Run): Promise<void> {
+async function recordReply(runtime: HostRuntime, board: Board, wake: Wake, run: Run, signal: AbortSignal): Promise<void> {
   const output = { text: await readLastReply(runtime, run), errors: "", cut: false, failure: null };
   const reading = readReply(wake, [], output);
-  if (reading.answer) await recordAnswer(board, wake, reading.answer, output);
+  if (reading.answer) await recordAnswer(board, wake, reading.answer, output, signal);
   else if (wake.bulletin.waitingOn !== "nobody") throw unreadable(board, reading.fault, output);
 }
 
@@ -121,7 +121,7 @@ export function createHostWaker(ways: WakeWays, { board, busy, warn }: Surroundi
       if (!reply.ok || reply.payload.status !== "ok")
         throw new WakeFailure(explainFailure(reply, stopping, overdue), report);
       if (mode === "toolless") {
-        await recordReply(runtime, board, wake, reply.payload).catch((error: unknown) => {
+        await recordReply(runtime, board, wake, reply.payload, stopping).catch((error: unknown) => {
           throw new WakeFailure(messageOf(error), {
             ...(error instanceof WakeFailure && error.facts),
             ...report,

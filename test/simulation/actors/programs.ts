@@ -85,7 +85,7 @@ export async function runProgram(world: World, gateway: Process, tracked: Tracke
   const reading = readReply(wake, [], output);
   try {
     if (!reading.answer) throw unreadable(board, output.failure ?? reading.fault, output);
-    await recordAnswer(board, wake, reading.answer, output);
+    await recordAnswer(board, wake, reading.answer, output, AbortSignal.abort());
     return {};
   } finally {
     if (mustBeKept(printout, answer, ending === "exit 0")) checkKept(world, tracked, turn, output.text);

@@ -28,20 +28,22 @@ function makeMessage({ text, thinking, calls, end }) {
   };
 }
 
-const makeUsage = ({ input, output, cost }) => ({
+const makeUsage = ({ input, output, cost, cached }) => ({
+  prompt_tokens_details: cached && { cached_tokens: cached },
   prompt_tokens: input,
   completion_tokens: output,
   total_tokens: input + output,
   cost,
 });
 
-/** OpenAI's Chat Completions, which OpenRouter, Ollama and compatible servers also speak. */
+/** OpenAI's Chat Completions, which OpenRouter and compatible servers also speak. */
 export const openaiChat = {
   path: /^(?:\/api)?\/v1\/chat\/completions$/,
   readKey: readBearer,
 
   read(body) {
-    allowOnly(body, PARAMETERS);
+    // Only OpenRouter, whose models are named MAKER/MODEL, has plugins.
+    allowOnly(body, `${PARAMETERS}${body.model?.includes("/") ? " plugins" : ""}`);
     const { model, messages, response_format: format, stream, tools = [] } = body;
     demand(messages?.length > 0, "Missing required parameter: 'messages'.");
     for (const { role } of messages) demand(ROLES.includes(role), `Invalid value: '${role}'.`);

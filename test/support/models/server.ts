@@ -4,10 +4,11 @@ import { text } from "node:stream/consumers";
 import { anthropic } from "./anthropic.ts";
 import { demand, Refused } from "./checks.ts";
 import { gemini } from "./gemini.ts";
+import { ollama } from "./ollama.ts";
 import { openaiChat } from "./openai-chat.ts";
 import { openaiResponses } from "./openai-responses.ts";
 
-const DIALECTS = { chat: openaiChat, responses: openaiResponses, anthropic, gemini };
+const DIALECTS = { chat: openaiChat, responses: openaiResponses, anthropic, gemini, ollama };
 
 export const KEY = "dummy-key-of-the-loopback-model";
 
@@ -24,7 +25,7 @@ const sendJson = (response, status, value, headers = {}) =>
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(value));
 
 /**
- * A loopback model that speaks four APIs, streamed or not, and turns down what their references forbid.
+ * A loopback model that speaks five APIs, streamed or not, and turns down what their references forbid.
  *
  * `script` gets each valid request as `{dialect, model, schema, tools, prompt, results, body, headers}`, where
  * `tools` are the names offered and `results` is what the tools called so far have returned. It gives one of:
@@ -69,7 +70,9 @@ export async function startModelServer(script, { key = KEY, models = undefined }
     });
     if (turn.status) return sendJson(response, turn.status, turn.json ?? dialect.error(turn), turn.headers);
     const calls = (turn.calls ?? []).map((call) => ({ id: `call_${++callCount}`, ...call }));
-    const whole = { text: "", usage: { input: 1000, output: 100 }, ...turn, calls };
+    const usage = { input: Math.max(1000, Math.ceil(request.prompt.length / 4)), output: 100 };
+    const whole = { text: "", usage, ...turn, calls };
+    request.usage = whole.usage;
     if (request.stream) sendEvents(response, dialect.stream(whole, request));
     else sendJson(response, 200, dialect.reply(whole, request));
   }).listen(0, "127.0.0.1");
