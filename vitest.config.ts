@@ -36,7 +36,10 @@ const SUITES = {
   test: {
     ...node,
     include: ["{src,test}/**/*.test.ts"],
-    exclude: [...needing("postgres", "gateway", "browser", "assistants", "models", "registry"), "**/node_modules/**"],
+    exclude: [
+      ...needing("postgres", "gateway", "browser", "assistants", "models", "registry"),
+      "**/node_modules/**",
+    ],
     globalSetup: [IN_MEMORY, BUILD, "test/support/left-out.ts"],
   },
   postgres: {

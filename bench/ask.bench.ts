@@ -68,7 +68,8 @@ export default async function* benchmark({ scratchDir }: Bench): AsyncGenerator<
     requests += 1;
     const { model } = (await json(request)) as { model: string };
     await sleep(DELAYS_MS[model]);
-    const reply = { "/v1/messages": ANTHROPIC_REPLY, "/api/chat": OLLAMA_REPLY }[request.url ?? ""] ?? CHAT_REPLY;
+    const reply =
+      { "/v1/messages": ANTHROPIC_REPLY, "/api/chat": OLLAMA_REPLY }[request.url ?? ""] ?? CHAT_REPLY;
     response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");

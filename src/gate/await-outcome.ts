@@ -17,7 +17,13 @@ const PROGRESS_MS = 5000;
 const OUTAGE_MS = 90_000;
 const LATE_ANSWER_MS = 60_000;
 const RETRY_MS = 1000;
-const PASSING_FAULTS: ErrorCode[] = ["unreachable", "rate_limited", "database_busy", "database_unavailable", "disk_full"];
+const PASSING_FAULTS: ErrorCode[] = [
+  "unreachable",
+  "rate_limited",
+  "database_busy",
+  "database_unavailable",
+  "disk_full",
+];
 
 /** How a wait is followed and ended. */
 export interface Waiting {

@@ -165,7 +165,8 @@ export const DetailSchema = Type.Object({
       "Why each silent subscriber that the board was meant to wake has not answered: now, or when the wait on it ended.",
   }),
   uncounted: Type.Array(Type.String(), {
-    description: "Agents with a reply to the present text that could not be read or counted, whatever they said next.",
+    description:
+      "Agents with a reply to the present text that could not be read or counted, whatever they said next.",
   }),
   sealedCount: Type.Integer({ description: "How many answers are sealed from the reader." }),
   usage: UsageSchema,

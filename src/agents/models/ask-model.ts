@@ -113,7 +113,10 @@ export async function askModel(seat: ModelSeat, env: Env, consultation: Consulta
     const { useResponses } = form;
     const asked = form.plain ? null : schema;
     if (provider === "ollama")
-      return askOllama({ baseUrl, apiKey, model, role, prompt, schema: asked, roomy, signal: abortSignal }, send);
+      return askOllama(
+        { baseUrl, apiKey, model, role, prompt, schema: asked, roomy, signal: abortSignal },
+        send,
+      );
     const client = await connect({ provider, model, baseUrl, apiKey, useResponses }, send);
     return client.doGenerate({
       prompt: [

@@ -11,7 +11,9 @@ import { MINUTE, testBoard } from "../../../test/support/board.ts";
 const ALIGN = { response: "It is reversible.", position: "align", reservations: "" };
 const YES = { text: JSON.stringify(ALIGN) };
 const NO = { text: JSON.stringify({ ...ALIGN, position: "oppose" }) };
-const LONG = Array.from({ length: 900 }, (_, line) => `+ const row${line} = read(table, key);`).join("\n").slice(0, 30_000);
+const LONG = Array.from({ length: 900 }, (_, line) => `+ const row${line} = read(table, key);`)
+  .join("\n")
+  .slice(0, 30_000);
 const UNKNOWN = { inputTokens: null, outputTokens: null, cost: null };
 
 /** Each provider: a model, the variables for its key and its address, and the API that it speaks. */
@@ -30,7 +32,11 @@ const inTurn =
   () =>
     turns.length > 1 ? turns.shift() : turns[0];
 
-async function asking(model, script, { seat = {}, server: options = {}, question = {}, env = {}, onRequest = () => {} } = {}) {
+async function asking(
+  model,
+  script,
+  { seat = {}, server: options = {}, question = {}, env = {}, onRequest = () => {} } = {},
+) {
   const server = await startModelServer((request) => (onRequest(), script(request)), options);
   onTestFinished(server.close);
   const [, keyVariable, urlVariable] = PROVIDERS.find(([each]) => each.split("/")[0] === model.split("/")[0]);
@@ -127,8 +133,13 @@ describe.each(PROVIDERS)("%s", (model, _key, _url, dialect) => {
   );
 
   it("counts an objection that was cut off", async () => {
-    const t = await asking(model, () => ({ text: '{"position": "oppose", "response": "It loses da', end: "cut" }));
-    expect((await t.show(t.bulletinId)).responses).toMatchObject([{ position: "oppose", body: "It loses da" }]);
+    const t = await asking(model, () => ({
+      text: '{"position": "oppose", "response": "It loses da',
+      end: "cut",
+    }));
+    expect((await t.show(t.bulletinId)).responses).toMatchObject([
+      { position: "oppose", body: "It loses da" },
+    ]);
     expect(await t.failures()).toEqual([null]);
   });
 
@@ -161,7 +172,8 @@ describe("a long bulletin", () => {
   });
 
   it("leaves Claude room to think, within what each model allows", async () => {
-    const limitOf = async (name) => (await asking(`anthropic/${name}`, () => YES)).requests[0].body.max_tokens;
+    const limitOf = async (name) =>
+      (await asking(`anthropic/${name}`, () => YES)).requests[0].body.max_tokens;
     expect([await limitOf("claude-opus-5"), await limitOf("claude-opus-4-1")]).toEqual([64_000, 32_000]);
   });
 });
@@ -212,7 +224,9 @@ describe("an answer that arrives while the store is away", () => {
   it("is printed by a process that must end first", async () => {
     const { t } = await duringOutage("disk_full");
     await expect(t.worker.stop()).rejects.toThrow("The store is away.");
-    expect(t.problems).toEqual([expect.stringMatching(/answer of ada .* not be saved[^]*oppose.*It is reversible/)]);
+    expect(t.problems).toEqual([
+      expect.stringMatching(/answer of ada .* not be saved[^]*oppose.*It is reversible/),
+    ]);
   });
 });
 
@@ -272,7 +286,11 @@ describe("a failure", () => {
     [{ status: 307, headers: { location: "/v1/chat/completions" } }, /redirected/, 1],
     [{ status: 200, json: { error: { code: 402, message: "Insufficient credits" } } }, /no credit left/, 1],
     [{ status: 429, message: "Rate limit exceeded: free-models-per-day" }, /daily quota/, 1],
-    [{ status: 403, json: { error: { message: "Provider failed", metadata: { raw: "Wrong region" } } } }, /Wrong region/, 1],
+    [
+      { status: 403, json: { error: { message: "Provider failed", metadata: { raw: "Wrong region" } } } },
+      /Wrong region/,
+      1,
+    ],
     [{ status: 503, message: "Overloaded." }, /failed to run a\/b \(503: "Overloaded."\)/, 3],
     [{ status: 200, json: "<html>" }, /no usable reply/, 3],
     [{ text: "" }, /no JSON answer/, 3],

@@ -12,7 +12,8 @@ const OUTAGES: ErrorCode[] = [
 ];
 const LONGEST_GAP_MS = 500;
 
-export const isOutage = (result: Result): boolean => result.status === "error" && OUTAGES.includes(result.code);
+export const isOutage = (result: Result): boolean =>
+  result.status === "error" && OUTAGES.includes(result.code);
 
 /** Repeats a call that is safe to repeat until the store takes it. Once `signal` aborts, it tries one last time. */
 export async function outlastOutage(save: () => Promise<Result>, signal: AbortSignal): Promise<Result> {

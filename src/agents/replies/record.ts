@@ -90,7 +90,13 @@ async function submitAnswer(board: Board, wake: Wake, answer: Answer, output: Ou
  * Records `answer` as the woken agent's answer to the revision that it was shown. A second wake could give
  * another answer, so this one is kept through an outage of the store, and printed if `signal` aborts first.
  */
-export async function recordAnswer(board: Board, wake: Wake, answer: Answer, output: Output, signal: AbortSignal): Promise<void> {
+export async function recordAnswer(
+  board: Board,
+  wake: Wake,
+  answer: Answer,
+  output: Output,
+  signal: AbortSignal,
+): Promise<void> {
   const result = await outlastOutage(
     () => submitAnswer(board, wake, answer, output).catch((error: unknown) => reportFailure(board, error)),
     signal,
@@ -98,7 +104,9 @@ export async function recordAnswer(board: Board, wake: Wake, answer: Answer, out
   if (result.status === "ok") return;
   if (isOutage(result)) {
     const said = redact(JSON.stringify(answer), [...board.settings().secrets, ...(output.secrets ?? [])]);
-    board.warn(`The answer of ${wake.agentId} to ${wake.bulletinId} could not be saved. ${result.message} It was: ${said}`);
+    board.warn(
+      `The answer of ${wake.agentId} to ${wake.bulletinId} could not be saved. ${result.message} It was: ${said}`,
+    );
   }
   const no = answer.position === "oppose" || answer.position === "partial" ? answer.position : undefined;
   throw unreadable(board, `Its answer was refused: ${result.message}`, output, no);

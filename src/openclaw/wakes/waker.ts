@@ -40,7 +40,13 @@ async function readLastReply(runtime: HostRuntime, { runId, sessionKey }: Run): 
 }
 
 /** Takes the answer from the last thing that the agent said, by the rules for a command's output. */
-async function recordReply(runtime: HostRuntime, board: Board, wake: Wake, run: Run, signal: AbortSignal): Promise<void> {
+async function recordReply(
+  runtime: HostRuntime,
+  board: Board,
+  wake: Wake,
+  run: Run,
+  signal: AbortSignal,
+): Promise<void> {
   const output = { text: await readLastReply(runtime, run), errors: "", cut: false, failure: null };
   const reading = readReply(wake, [], output);
   if (reading.answer) await recordAnswer(board, wake, reading.answer, output, signal);

@@ -7,8 +7,8 @@ import { execa } from "execa";
 import { vi } from "vitest";
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "bulletin-tools");
-const [OLLAMA, LLAMA, PYTHON] = ["ollama/bin/ollama", "llama/bin/llama-server", "llama/bin/python"].map((path) =>
-  join(CACHE, path),
+const [OLLAMA, LLAMA, PYTHON] = ["ollama/bin/ollama", "llama/bin/llama-server", "llama/bin/python"].map(
+  (path) => join(CACHE, path),
 );
 
 async function findPort() {
@@ -32,12 +32,20 @@ export async function startRealServers(contexts, llamaContext) {
   // Without OLLAMA_NO_CLOUD, Ollama calls its maker.
   const env = { HOME: home, PATH: "/usr/bin:/bin", OLLAMA_HOST: ollama, OLLAMA_NO_CLOUD: "1" };
   const run = execa({ cwd: home, env, extendEnv: false });
-  const makeModel = (name, context) => run(PYTHON, [join(import.meta.dirname, "make-model.py"), name, `${context}`]);
+  const makeModel = (name, context) =>
+    run(PYTHON, [join(import.meta.dirname, "make-model.py"), name, `${context}`]);
   const servers = [];
 
   async function serve(program, args, healthUrl) {
     servers.push(run(program, args, { reject: false, stdio: "ignore" }));
-    await vi.waitUntil(() => fetch(healthUrl).then(({ ok }) => ok, () => false), { timeout: 120_000, interval: 200 });
+    await vi.waitUntil(
+      () =>
+        fetch(healthUrl).then(
+          ({ ok }) => ok,
+          () => false,
+        ),
+      { timeout: 120_000, interval: 200 },
+    );
   }
   async function close() {
     for (const server of servers) server.kill();
@@ -49,7 +57,11 @@ export async function startRealServers(contexts, llamaContext) {
     await serve(OLLAMA, ["serve"], ollama);
     for (const [name, context] of Object.entries(contexts)) {
       await makeModel(`${name}.gguf`, context);
-      const lines = [`FROM ./${name}.gguf`, 'TEMPLATE "{{ .System }} {{ .Prompt }}"', "PARAMETER num_thread 1"];
+      const lines = [
+        `FROM ./${name}.gguf`,
+        'TEMPLATE "{{ .System }} {{ .Prompt }}"',
+        "PARAMETER num_thread 1",
+      ];
       writeFileSync(join(home, "Modelfile"), lines.join("\n"));
       await run(OLLAMA, ["create", name]);
     }
