@@ -194,10 +194,9 @@ it("shows a seat its unreadable reply at its next wake, and says in the outcome 
 describe("an answer that arrives while the store is away", () => {
   /** Every write fails from the moment at which the model replies. */
   async function duringOutage(code) {
-    const outage = { isOn: false, refused: 0 };
-    let start;
+    const outage = { isArmed: false, isOn: false, refused: 0 };
     const t = await asking("openai/gpt-4o", inTurn({ status: 503, message: "Down." }, NO), {
-      onRequest: () => start?.(),
+      onRequest: () => (outage.isOn = outage.isArmed),
     });
     const { write } = t.board.store;
     t.board.store.write = (work) => {
@@ -205,7 +204,7 @@ describe("an answer that arrives while the store is away", () => {
       outage.refused += 1;
       return Promise.reject(new BulletinError(code, "The store is away."));
     };
-    start = () => (outage.isOn = true);
+    outage.isArmed = true;
     t.advance(MINUTE);
     await t.worker.pass();
     await vi.waitUntil(() => outage.refused >= 3, 30_000);
