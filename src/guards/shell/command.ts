@@ -76,6 +76,7 @@ export function addCommand(typed: Typed, context: Context) {
     inputs: given.flatMap((feed) => (feed !== UNKNOWN && "text" in feed ? feed.text : [])),
     code: [],
     isBulk: isBulk || context.isBulk,
+    isRepeated: context.isRepeated,
     isInteractive: false,
     file: context.file,
     startedBy: context.startedBy,

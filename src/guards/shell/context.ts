@@ -58,6 +58,7 @@ export interface Context {
   /** Whether it may or may not run. */
   isBranch: boolean;
   isBulk: boolean;
+  isRepeated: boolean;
 }
 
 export const MAX_CHARACTERS = 4_000_000;

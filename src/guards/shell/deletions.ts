@@ -79,22 +79,36 @@ function isDisposable(typed: string, { folder, elsewhere }: Command, homes: Home
   });
 }
 
+function listDeletedInCode(code: string): string[] {
+  const bare = blankStrings(code);
+  if (
+    /\b(?:os\.remove|unlink(?:Sync)?)\b/.test(bare) &&
+    /\b(?:r?glob|walk|listdir|iterdir|readdir)/.test(bare)
+  )
+    return ["$_"];
+  return Array.from(bare.matchAll(DELETING_CALL), ({ index, 0: call }) => {
+    const after = code.slice(index + call.length, index + call.length + 300);
+    return /^\(\s*["']([^"']+)["']\s*[,)]/.exec(after)?.[1] ?? "$_";
+  });
+}
+
 /** The paths that a command deletes recursively or in bulk. `$_` stands for any that it does not name. */
-function listDeleted({ program, words, isBulk, inputs, code }: Command): string[] {
+function listDeleted({ program, words, isBulk, isRepeated, inputs, code }: Command): string[] {
   const args = words.slice(1);
   if (/^(?:rm|unlink|shred|srm|rimraf|del-cli|remove-item|ri|del|erase|rd|rmdir)$/.test(program)) {
     const paths = args.filter(
       (word) => !/^(?:-|\/[a-z]$)/i.test(word) || (program === "rm" && word.startsWith("/")),
     );
     const isRecursive =
-      /^(?:rimraf|del-cli)$/.test(program) || args.some((word) => /^(?:-[dfiv]*r|--r|\/s$)/i.test(word));
+      /^(?:rimraf|del-cli|shred)$/.test(program) ||
+      args.some((word) => /^(?:-[dfiv]*r|--r|\/s$)/i.test(word));
     if (args.some((word) => /^(?:--help|--version|-whatif)$/i.test(word))) return [];
     if (program === "rmdir" && !isRecursive) return [];
     if (isBulk || (paths.length === 0 && (program === "remove-item" || isRecursive || inputs.length > 0)))
       return ["$_"];
-    return isRecursive
-      ? paths
-      : paths.filter((path) => /[*?]|^\$\(|^`/.test(path.replace(/\$\{[^{}]*\}/g, "")));
+    const isMany = (path: string): boolean =>
+      (isRepeated && isUnknown(path)) || /[*?]|^\$\(|^`/.test(path.replace(/\$\{[^{}]*\}/g, ""));
+    return isRecursive ? paths : paths.filter(isMany);
   }
   if (program === "find") return args.includes("-delete") ? listFound(args) : [];
   if (program === "rsync") {
@@ -105,15 +119,7 @@ function listDeleted({ program, words, isBulk, inputs, code }: Command): string[
       ? [target.includes(":") ? "$_" : target]
       : [];
   }
-  return code.flatMap(({ language, text }) =>
-    Array.from(
-      language === "other" ? blankStrings(text).matchAll(DELETING_CALL) : [],
-      ({ index, 0: call }) => {
-        const after = text.slice(index + call.length, index + call.length + 300);
-        return /^\(\s*["']([^"']+)["']\s*[,)]/.exec(after)?.[1] ?? "$_";
-      },
-    ),
-  );
+  return code.flatMap(({ language, text }) => (language === "other" ? listDeletedInCode(text) : []));
 }
 
 export const deletesFiles = (command: Command, homes: Homes): boolean =>

@@ -26,7 +26,7 @@ function findValue(part: WordPart, context: Context, substitute: Substitute): st
     const text = joinFeeds(substitute(part.script, part, deeper(context)).printed);
     return text?.trimEnd() || undefined;
   }
-  if (part.type === "ParameterExpansion" && !part.prefix && /^0?$/.test(part.index?.text ?? "")) {
+  if (part.type === "ParameterExpansion" && !part.prefix && /^[0@*]?$/.test(part.index?.text ?? "")) {
     const { parameter, operation } = part;
     const value = lookUp(scope, parameter);
     if (!operation) return value;
@@ -61,9 +61,9 @@ export function expandText(
   return /^~(?:\/|$)/.test(word.text) ? (lookUp(context.scope, "HOME") ?? "~") + text.slice(1) : text;
 }
 
-/** A variable with no quotes round it gives a word for each of its own, and so does `"$@"`. */
+/** A variable with no quotes round it gives a word for each of its own, and so do `"$@"` and `"${list[@]}"`. */
 export function expandWord(word: Word, context: Context, substitute: Substitute): string[] {
   const text = expandText(word, context, substitute);
-  const isSplit = /^(?:\$[^'"]|`|"\$@"$)/.test(word.text) && text !== word.value;
+  const isSplit = /^(?:\$[^'"]|`|"\$(?:@|\{(?:@|\w+\[@\])\})"$)/.test(word.text) && text !== word.value;
   return isSplit ? (text.match(/\S+/g) ?? []) : [text];
 }

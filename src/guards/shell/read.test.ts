@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { tempDir } from "../../../test/support/board.ts";
+import { describeHolds } from "../held-commands.ts";
 import { findHolds, findInteractive } from "../match.ts";
 import { readShell } from "./read.ts";
 import { joinWords } from "./words.ts";
@@ -98,8 +99,8 @@ describe("local files", () => {
         push: "git push",
       },
     },
-    "apps/web/package.json": { name: "@shop/web", scripts: { wipe: "rm -rf src" } },
-    "apps/api/package.json": { name: "@shop/api", scripts: { wipe: "rm -rf dist" } },
+    "apps/web/package.json": { name: "@shop/web", scripts: { tidy: "rm -rf src" } },
+    "apps/api/package.json": { name: "@shop/api", scripts: { tidy: "rm -rf dist" } },
     Makefile:
       "OUT := dist\r\nGIT = git\r\n.PHONY: all\r\nall:\r\n\t@echo git push -f\r\nclean:\r\n\t$(RM) -r $(OUT)\r\n" +
       "ship: all force\r\nforce:\r\n\t-@$(GIT) push \\\r\n\t  -f\r\nagain: ; $(MAKE) ship\r\ninclude db/*.mk\r\n",
@@ -120,9 +121,9 @@ describe("local files", () => {
       "cd db; npm test": "push.sh",
       "yarn push -f": "package.json",
       "npm run push -- --force": "package.json",
-      "npm run wipe -w @shop/web": "apps/web/package.json",
-      "pnpm -r wipe": "apps/web/package.json",
-      "npm --prefix apps/web run wipe": "apps/web/package.json",
+      "npm run tidy -w @shop/web": "apps/web/package.json",
+      "pnpm -r tidy": "apps/web/package.json",
+      "npm --prefix apps/web run tidy": "apps/web/package.json",
       "make -j 4 again": "Makefile",
       "make clean OUT=src": "Makefile",
       "make load-all": "db/rules.mk",
@@ -143,7 +144,7 @@ describe("local files", () => {
     const cwd = project(FILES);
     execFileSync("mkfifo", [join(cwd, "pipe")]);
     const commands =
-      `sh safe.sh|cat push.sh|./tool.py|sh args.sh|psql -f safe.sql|npm run push|npm run wipe -w @shop/api|make
+      `sh safe.sh|cat push.sh|./tool.py|sh args.sh|psql -f safe.sql|npm run push|npm run tidy -w @shop/api|make
       |make clean|make -n ship|ssh web1 ./push.sh|sh missing.sh|sh pipe|sh /dev/zero|sh db`.split(/\s*\|/);
     expect(commands.filter((command) => hold(command, cwd).length > 0)).toEqual([]);
     expect(
@@ -160,6 +161,14 @@ describe("local files", () => {
       expect(hold(command, cwd, patterns)).toHaveLength(1);
       expect(hold(command, cwd, { ...patterns, except: [command] })).toEqual([]);
     }
+  });
+
+  it("lend none of their secrets to a command that is described", () => {
+    const cwd = project({ ".env": "DB_PASS=dummy-1\nURL=postgres://app:dummy-2@db/shop" });
+    const lines = describeHolds(
+      hold(`. ./.env; sshpass -p $DB_PASS ssh db "psql $URL -c 'drop view v'"`, cwd),
+    );
+    expect(lines).toEqual([expect.stringContaining("sshpass -p $DB_PASS ssh db psql $URL -c 'drop view v'")]);
   });
 
   it("are read three deep and up to 1 MB, and past that the call is held", () => {

@@ -44,6 +44,7 @@ function visit(node: SyntaxNode, context: Context, source: Source): Feed[] {
       .filter((feed, at, feeds) => feed !== UNKNOWN || feeds[at - 1] !== UNKNOWN);
   const branches = (...nodes: (SyntaxNode | undefined)[]): Feed[] =>
     nodes.flatMap((child) => visitBranch(child, context, source));
+  const loop = (body: SyntaxNode): Feed[] => visitBranch(body, { ...context, isRepeated: true }, source);
   switch (node.type) {
     case "Script":
     case "CompoundList":
@@ -79,16 +80,16 @@ function visit(node: SyntaxNode, context: Context, source: Source): Feed[] {
     case "Elif":
       return branches(node.clause, node.then);
     case "While":
-      return branches(node.clause, node.body);
+      return [...branches(node.clause), ...loop(node.body)];
     case "For":
     case "Select": {
       const values = visitHeader(node, node.body.pos, node.wordlist ?? [], context, source);
       setVariable(context.scope, node.name.value, values.length === 1 ? values[0] : undefined);
-      return branches(node.body);
+      return loop(node.body);
     }
     case "ArithmeticFor":
       visitHeader(node, node.body.pos, [node.initialize, node.test, node.update], context, source);
-      return branches(node.body);
+      return loop(node.body);
     case "Case":
       visitHeader(
         node,
@@ -229,6 +230,7 @@ export function readShell(text: string, options: ReadOptions = {}): Reading {
     isMessage: false,
     isBranch: false,
     isBulk: false,
+    isRepeated: false,
   };
   try {
     readScript(text, context, language);

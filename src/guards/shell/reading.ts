@@ -13,7 +13,7 @@ export interface Reading {
 export interface Command {
   /** Its place in the reading's `commands`. */
   order: number;
-  /** As typed, with its wrappers. Show this, since `words` may hold a secret that a variable was given. */
+  /** As typed, with its wrappers. Show this rather than `words`. */
   text: string;
   /** The first word with no folder, version or `.exe`, in lower case. Empty if it only assigns or redirects. */
   program: string;
@@ -32,6 +32,8 @@ export interface Command {
   code: Code[];
   /** Whether `xargs` or the like runs it on things that the text does not name. */
   isBulk: boolean;
+  /** Whether it is in a loop. */
+  isRepeated: boolean;
   /** Whether it is a shell or database client that would wait for more to be typed. */
   isInteractive: boolean;
   /** The file that it was found in. Null if it is in the call itself. */

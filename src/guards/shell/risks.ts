@@ -17,67 +17,52 @@ const CLOUDS = `aws gcloud gsutil bq az azd doctl hcloud linode-cli oci ibmcloud
 const PROVISIONERS = "terraform tofu terragrunt pulumi cdk cdktf sam serverless sls sst helmfile";
 const ENGINES = "docker podman nerdctl docker-compose podman-compose";
 const PACKAGERS =
-  "npm pnpm yarn bun gem nuget dotnet twine helm oras crane cabal stack pod conan anaconda buildah";
+  "npm pnpm yarn bun gem nuget dotnet twine maturin helm oras crane cabal pod conan choco buildah";
 
+// oxfmt-ignore
 const RULES: Rule[] = [
   ["git", "gh glab", "merge|close", /^(?:-d|--delete-branch|--remove-source-branch)$/],
   ["git", "gh", "repo sync", /^--force$/],
 
-  ["data", "dropdb dropuser pg_dropcluster pg_resetwal", ""],
-  ["data", "mysqladmin mariadb-admin", "drop"],
-  ["data", "pg_restore mongorestore", "", /^(?:--clean|--drop|-[a-zA-Z]*c[a-zA-Z]*)$/],
-  [
-    "data",
-    "",
-    "(?:db|database|migrate|migrations?|schema|pg|ecto)[ :._-](?:drop|reset|wipe|purge|fresh|refresh|truncate)\\S*",
-  ],
-  ["data", "", "(?:drop|reset|wipe|flush|truncate)[ :_-]?(?:db|database|all)|db:schema:load|database:delete"],
-  ["data", "", "(?:manage.py|django-admin) (?:flush|migrate \\S+ zero)|downgrade base"],
-  ["data", "django-admin flyway liquibase dbmate goose migrate", "flush|clean|drop|drop-?all|reset"],
+  ["data", "", "(?:\\w+[-_])?(?:drop|truncate|flush|wipe)(?:[-_]?(?:all|db|database))?"],
+  ["data", "", "(?:db|database|migrate|migrations?|schema|pg|ecto)[ :._-](?:drop|reset|purge|fresh|refresh|clean|delete|destroy)"],
+  ["data", "", "reset[ :_-]?(?:db|database)|schema:load|undo:all|downgrade base|migrate \\S+ zero"],
+  ["data", "", "rollback|down", /^--all$/],
   ["data", "", "", /^--(?:force-reset|accept-data-loss)$/],
+  ["data", "dropdb dropuser pg_dropcluster pg_resetwal", ""],
+  ["data", "pg_restore mongorestore", "", /^(?:--clean|--drop|-[a-zA-Z]*c[a-zA-Z]*)$/],
+  ["data", "flyway goose rabbitmqctl", "clean|reset"],
+  ["data", "etcdctl", "del", /^--(?:prefix|from-key)$/],
 
-  [
-    "publish",
-    "",
-    "(?:un)?publish(?!tomavenlocal|local)(?:[a-z]*(?:repository|tosonatype|plugins?))?|yank|hex.publish",
-  ],
-  ["publish", `${PACKAGERS} ${ENGINES}`, "push|upload|deprecate|nuget delete|dist-tag (?:add|rm)"],
+  ["publish", "", "(?:hex\\.)?(?:(?:un)?publish(?:\\w*(?:repository|sonatype|central|plugins?))?|yank|retire)"],
+  ["publish", `${PACKAGERS} ${ENGINES}`, "push|upload|deprecate|dist-tag (?:add|rm)|nuget delete"],
   ["publish", ENGINES, "build|bake", /^--push$|push=true|type=registry/],
-  ["publish", "mvn mvnw", "deploy|deploy-file|release:perform"],
-  ["publish", "gh glab cargo goreleaser", "release (?:create|upload|delete\\S*)"],
+  ["publish", "mvn mvnw gradle gradlew lein rake", "deploy|deploy-file|release|uploadarchives"],
+  ["publish", "gh glab", "release (?:create|upload|delete\\S*)"],
   ["publish", "cargo goreleaser", "release", /^(?:--execute|--clean)$/],
   ["publish", "semantic-release release-it np", ""],
   ["publish", "python python3", "setup.py (?:\\S+ )*upload"],
 
-  [
-    "infra",
-    CLOUDS,
-    "(?:\\w+-)?(?:delete|terminate|destroy|purge|remove|deregister)\\S*|rm|rb|del|untag|deploy(?! list| get)|schedule-key-deletion",
-  ],
+  ["infra", "", "delete|destroy|terminate|teardown|undefine|purge(?:_\\w+)?"],
+  ["infra", "", "", /^--?(?:delete|purge)$/],
+  ["infra", CLOUDS, "(?:\\w+-)?(?:delete|terminate|destroy|purge|remove|deregister)\\S*|\\S+-deletion|(?:close|release)-\\S+"],
+  ["infra", CLOUDS, "rm|rb|del|untag|down|deploy(?! list| get)|deployments? (?:\\S+ )?(?:create|update)"],
+  ["infra", CLOUDS, "(?:create|update)-stack|execute-change-set"],
   ["infra", CLOUDS, "sync|rsync|mirror|change-\\S+", /^(?:-d|--delete\S*|--remove)$|"DELETE"/],
   ["infra", "rclone", "sync"],
-  [
-    "infra",
-    "aws az gcloud eksctl",
-    "(?:create|update)-stack|execute-change-set|deployments? (?:\\S+ )?(?:create|update)",
-  ],
-  [
-    "infra",
-    PROVISIONERS,
-    "apply|apply-all|destroy|destroy-all|deploy|up|down|update|sync|remove|rm|state push|force-unlock",
-  ],
+  ["infra", "vercel", "", /^--prod$/],
+  ["infra", PROVISIONERS, "(?:apply|destroy)(?:-all)?|deploy|up|down|update|sync|remove|(?<!config )rm|state push|taint|force-unlock"],
   ["infra", "kubectl oc k", "delete|drain|apply|replace"],
   ["infra", "kubectl oc k", "scale", /^--replicas=0$/],
   ["infra", "helm flux istioctl kubeadm", "(?<!plugin )(?:install|uninstall|upgrade|rollback|reset|del)"],
+  ["infra", ENGINES, "prune|(?:volume|network|stack|service|machine) (?:rm|remove)|system reset"],
+  ["infra", ENGINES, "rm|rmi|remove", /^(?:-[a-z]*[fv][a-z]*|--force|--volumes)$|^\$\(/],
+  ["infra", ENGINES, "down", /^(?:-v|--volumes|--rmi.*)$/],
+  ["infra", "restic borg", "forget|prune"],
   ["infra", "ansible-playbook wipefs mkfs lvremove vgremove blkdiscard", ""],
   ["infra", "dd", "", /^of=\/dev\/(?!null|zero|std)/],
-  ["infra", ENGINES, "prune|(?:volume|stack|service|machine) (?:rm|remove)|system reset"],
-  ["infra", ENGINES, "rm|rmi|remove", /^(?:-[a-z]*[fv][a-z]*|--force|--volumes)$/],
-  ["infra", ENGINES, "down", /^(?:-v|--volumes)$/],
   ["infra", "gh glab", "repo archive"],
   ["infra", "gh glab curl http xh az", "", /^(?:-X|--(?:method|request)=)?DELETE$/],
-  ["infra", "", "delete|destroy|terminate|teardown"],
-  ["infra", "", "", /^--delete$/],
 ];
 
 const TABLE = RULES.map(([risk, programs, verbs, argument]) => ({
@@ -90,11 +75,11 @@ const TABLE = RULES.map(([risk, programs, verbs, argument]) => ({
 
 /** After one of these come names, and no more verbs. */
 const LAST_VERB =
-  /^(?:get|list|ls|describe|show|view|status|help|plan|preview|diff|test|add|install|create|search|cp|explain|can-i|(?:get|list|describe)-.*)$/;
-/** A rule for any program leaves these out. Their operands are names, or `publish` means something else to them. */
+  /^(?:get|list|ls|describe|show|view|status|help|plan|preview|diff|test|add|install|create|search|cp|check|comment|invoke|wait|explain|can-i|(?:get|list|describe)-.*)$/;
+/** A rule for any program leaves these out. Their operands are mostly names. */
 const NO_VERBS = wordSet(
-  `dotnet redis-cli mosquitto_pub pytest vitest jest mocha playwright go cargo-test tsc eslint rsync curl wget bulletin
-   pip pip3 apt apt-get brew kubectl oc docker podman`,
+  `redis-cli mosquitto_pub pytest vitest jest mocha playwright go tsc eslint prettier rsync curl wget bulletin
+   pip pip3 apt apt-get brew kubectl oc docker podman psql mysql sqlite3`,
 );
 const DRY_RUN =
   /^(?:--dry-?run(?:=(?!none|false).*)?|--?help|--what-if|-whatif|--(?:syntax-)?check|--snapshot)$/i;
@@ -124,13 +109,13 @@ function listRuleRisks({ program, words }: Command): Risk[] {
   const verbs = listVerbs(program, args);
   if (program === "aws" && verbs.endsWith(" help ")) return [];
   const name = program.startsWith("mkfs.") ? "mkfs" : program;
-  // `manage.py flush` is the same command with or without `python` before it.
-  const phrase = program.endsWith(".py") ? ` ${program}${verbs}` : verbs;
   return TABLE.flatMap((rule) => {
-    if (rule.programs.size > 0 ? !rule.programs.has(name) : NO_VERBS.has(name) && rule.risk !== "data")
+    if (rule.programs.size > 0 ? !rule.programs.has(name) : NO_VERBS.has(name)) return [];
+    // To these, `publish` means to send a message, or to build.
+    if (rule.risk === "publish" && /^(?:aws|gcloud|dotnet)$/.test(name) && rule.programs.size === 0)
       return [];
     if (rule.argument && !args.some((word) => rule.argument?.test(word))) return [];
-    return rule.verbs === "" || (rule.pattern ??= new RegExp(`[ :](?:${rule.verbs})[ :]`)).test(phrase)
+    return rule.verbs === "" || (rule.pattern ??= new RegExp(`[ :](?:${rule.verbs})[ :]`)).test(verbs)
       ? rule.risk
       : [];
   });

@@ -47,7 +47,11 @@ export const PLAIN_PROGRAMS = wordSet(
 );
 
 function listShellRuns(args: string[]): Run[] {
-  const options = readOptions(args, SHELL_VALUES, 0);
+  const options = readOptions(
+    args.map((word) => word.replace(/^\+(?=[a-z]+$)/, "-")),
+    SHELL_VALUES,
+    0,
+  );
   const [first, ...rest] = options.operands;
   if (hasFlag(options, "-n --version --help")) return [];
   if (hasFlag(options, "-c")) return [{ language: "shell", text: first ?? "", args: rest }];
@@ -136,6 +140,8 @@ export function listRuns(program: string, words: string[]): Run[] {
   if (program === "fd") return listFindRuns([...args, "{}"], []);
   if (/^(?:tmux|screen|concurrently)$/.test(program))
     return args.filter((word) => /\s/.test(word)).map(inShell);
+  if (program === "awk")
+    return args.filter((word) => word.includes("system(")).map((text) => ({ language: "other", text }));
   if (PLAIN_PROGRAMS.has(program)) return [];
   const runs: Run[] = [];
   if (first.includes("/")) {
@@ -143,8 +149,10 @@ export function listRuns(program: string, words: string[]): Run[] {
     runs.push({ language, path: first, args: words, isProgram: true });
   }
   if (INTERPRETER.test(program)) {
-    const texts = args.filter((_, at) =>
-      /^(?:-[a-z]*[cepr]|-E|--eval|--print|eval)$/.test(args[at - 1] ?? ""),
+    const texts = args.flatMap((word, at) =>
+      /^(?:-[a-z]*[cepr]|-E|--eval|--print|eval)$/.test(args[at - 1] ?? "")
+        ? word
+        : (/^--eval=(.*)/s.exec(word)?.[1] ?? []),
     );
     const isFed = texts.length === 0 && !args.some((word) => /\.\w+$/.test(word));
     runs.push(...texts.map((text): Run => ({ language: "other", text })));

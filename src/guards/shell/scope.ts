@@ -5,6 +5,11 @@ import { isUnknown, readOptions } from "./words.ts";
 /** A longer path or value counts as unknown, so that `cd a` or `a=$a$a`, repeated, costs no more each time. */
 export const MAX_VALUE_LENGTH = 4096;
 
+/** A variable that is named like a credential, or is a URL with a password. */
+const isSecret = (name: string, value: string): boolean =>
+  /(?:pass(?:w(?:or)?d)?|_pwd?|secret|token|key|credentials?)$/i.test(name) ||
+  /^[\w+]+:\/\/[^\s:/]*:[^\s@]+@/.test(value);
+
 /** What one shell process knows. */
 export interface Scope {
   folder: string | null;
@@ -58,8 +63,10 @@ export const lookUp = (scope: Scope, name: string): string | undefined =>
 export const isSet = (scope: Scope, name: string): boolean => findVariable(scope, name) !== undefined;
 
 export function setVariable(scope: Scope, name: string, value: string | undefined, exports = false): void {
+  // A secret is never filled in, so that one from `source .env` cannot be shown with a command that uses it.
+  const isKept = value !== undefined && value.length <= MAX_VALUE_LENGTH && !isSecret(name, value);
   scope.variables.set(name, {
-    value: value !== undefined && value.length <= MAX_VALUE_LENGTH ? value : undefined,
+    value: isKept ? value : undefined,
     isExported: exports || (findVariable(scope, name)?.isExported ?? false),
   });
 }

@@ -139,7 +139,10 @@ function unwrapOnce(words: string[]): Unwrapped | null {
   const options = readOptions(words.slice(start), takesValue, own);
   const end = start + (options.places[own] ?? words.length);
   const [given] = listValues(options, script);
-  let inner = words.slice(end);
+  const [entry] = listValues(options, "--entrypoint");
+  let inner = entry
+    ? [entry, ...words.slice(start + (options.places[0] ?? words.length) + 1)]
+    : words.slice(end);
   if (given !== undefined) inner = ["sh", "-c", [given, ...inner].join(" ")];
   else if (inner.length > 0 && wrapper.joins) inner = ["sh", "-c", inner.join(" ")];
   else if (hasFlag(options, `${idle} --help --version`)) return null;
