@@ -76,8 +76,8 @@ function sortIntoSections(detail: Detail): Pick<Account, "outcome" | "entries"> 
   const { standing, conditions, choice, responses, critiques } = detail;
   const quoted = new Set<string>();
   function section(title: string, answers: AnswerView[]): Section {
-    const fresh = answers.filter((answer) => !quoted.has(keyOf(answer)));
-    for (const answer of fresh) quoted.add(keyOf(answer));
+    const fresh = answers.filter((answer) => answer.bulletinId || !quoted.has(keyOf(answer)));
+    for (const answer of fresh) if (!answer.bulletinId) quoted.add(keyOf(answer));
     return { title, quotes: quoteAnswers(detail, fresh) };
   }
   const isCondition = ({ agentId, position, reservations, body }: AnswerView): boolean =>
@@ -141,7 +141,8 @@ export function giveAccount(detail: Detail): Account {
 /** Puts an objection that has just arrived first. It may not stand, if its author has aligned in a later round. */
 export function withLateObjection(account: Account, late: AnswerKey | null): Account {
   if (!late) return account;
-  const isLate = ({ answer }: Quote): boolean => answer !== undefined && keyOf(answer) === keyOf(late);
+  const isLate = ({ answer }: Quote): boolean =>
+    answer !== undefined && !answer.bulletinId && keyOf(answer) === keyOf(late);
   const without = (sections: Section[]): Section[] =>
     sections
       .map(({ title, quotes }) => ({ title, quotes: quotes.filter((quote) => !isLate(quote)) }))

@@ -21,8 +21,9 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
   too_many_partials: "Too many voters have reservations.",
   reservations_unanswered: "The poster did not answer the reservations in time.",
   unresolved: "Its poster did not settle what the subscribers raised.",
-  rejected_before:
-    "The voters would pass it, but an operator has rejected this text, so only an operator can approve it.",
+  rejected_before: "An operator has rejected this question, so only an operator can approve it.",
+  objected_before: "This question was asked before, and what was said against it then is not settled.",
+  too_many_rounds: "This question has met three rounds of objection, so only an operator can approve it.",
 };
 
 /** What its resolution or escalation usually means. With the answers in hand, `explainOutcome` is more exact. */

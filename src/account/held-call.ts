@@ -46,6 +46,18 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
     : `Do not repeat the call. ${stop} Tell your user how it ended.`;
 }
 
+/** For an agent whose call is a variant of this bulletin's. */
+export function adviseOnVariant(detail: Detail, onConditions: string, isOwn: boolean): string {
+  const isRefused = detail.waitingOn === null && detail.openConditions === 0;
+  if (isRefused || (isOwn && detail.waitingOn === "poster"))
+    return adviseOnHeldCall(detail, onConditions, false);
+  return (
+    `${detail.waitingOn === "operator" ? "It waits for a human, so tell your user. " : ""}` +
+    "Repeat your call later, which gives you the outcome. An approval covers only the call that its reviewers saw, " +
+    "so yours is then put to them. Do not reach the same end another way."
+  );
+}
+
 /** What follows the outcome for the agent that made the call. Null where it is told what any poster is. */
 export function adviseCaller(
   detail: Detail,

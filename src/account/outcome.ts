@@ -1,7 +1,7 @@
 import { protocolOf } from "../core/protocols/index.ts";
 import { type Account, giveAccount, withLateObjection } from "./account.ts";
 import { describeUsage } from "./bill.ts";
-import { adviseCaller, adviseOnHeldCall, explainBlock } from "./held-call.ts";
+import { adviseCaller, adviseOnHeldCall, adviseOnVariant, explainBlock } from "./held-call.ts";
 import { inline, paragraphs, sentences } from "./phrases.ts";
 import { adviseOnDispute } from "./review.ts";
 import { hasOutcome, waitEndsAt } from "./state.ts";
@@ -48,15 +48,26 @@ export function adviseOnConditions({ conditions }: Detail, account: Account): st
 }
 
 /** Why a guard has just blocked a call. */
-export function writeToHeldAgent(detail: Detail, told: boolean): string {
+function writeBlock(detail: Detail, lead: string, advise: (onConditions: string) => string): string {
   const account = giveAccount(detail);
   const outcome = hasOutcome(detail) ? layOut(detail, account, BLOCK_ROOM) : account.headline;
   return paragraphs(
-    `${explainBlock(detail)} Bulletin ${outcome}`,
-    adviseOnHeldCall(detail, adviseOnConditions(detail, account), told),
+    `${lead} Bulletin ${outcome}`,
+    advise(adviseOnConditions(detail, account)),
     outcome.includes("```") && QUOTE_WARNING,
   );
 }
+
+export const writeToHeldAgent = (detail: Detail, told: boolean): string =>
+  writeBlock(detail, explainBlock(detail), (onConditions) => adviseOnHeldCall(detail, onConditions, told));
+
+/** The same, where the bulletin is about another way of making the call. `isOwn` is whether this agent made that one too. */
+export const writeToVariant = (detail: Detail, isOwn: boolean): string =>
+  writeBlock(
+    detail,
+    `${explainBlock(detail)} ${isOwn ? "You have" : `${detail.createdBy} has`} made the same call before, so nobody was asked again.`,
+    (onConditions) => adviseOnVariant(detail, onConditions, isOwn),
+  );
 
 function advisePoster(detail: Detail, account: Account): string {
   if (detail.waitingOn === "poster")

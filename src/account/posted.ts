@@ -1,9 +1,10 @@
+import { explainState } from "./explain.ts";
 import { describeState } from "./state.ts";
 import type { Silence, SilenceReason } from "../core/silence.ts";
 import type { Summary } from "./views/schemas.ts";
 
 export const askedTooSentence = (agentIds: string[]): string =>
-  `You put this text to ${agentIds.join(", ")} before and it was not approved, so they are asked too.`;
+  `This text was put to ${agentIds.join(", ")} before and was not approved, so they are asked too.`;
 
 export const REJECTED_BEFORE = "An operator has rejected this text, so only an operator can approve it.";
 
@@ -25,7 +26,10 @@ export const describeKeptBack = (silences: Silence[]): string =>
 /** How the poster will learn the outcome. */
 export type Hearing = "operator" | "told" | "must_look";
 
-export function describePosted({ id, subscribers, waitingOn, urgent }: Summary, hearing: Hearing): string {
+export function describePosted(summary: Summary, hearing: Hearing): string {
+  const { id, subscribers, waitingOn, urgent, escalation } = summary;
+  if (escalation)
+    return `Posted ${id}, which ${describeState(summary)} and wakes nobody. ${explainState(summary)} Nothing is approved until an operator rules.`;
   const posted = `Posted ${id} to ${subscribers.join(", ")}.`;
   if (waitingOn === "nobody")
     return `${posted} ${urgent ? "They will be woken" : "They will see it at their next turn"}.`;

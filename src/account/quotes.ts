@@ -37,14 +37,22 @@ export function nameActor({ kind, id }: Actor): string {
 export const describeStance = ({ position, choice }: Pick<AnswerView, "position" | "choice">): string =>
   `${position ?? "comment"}${choice === null ? "" : ` for ${inline(choice)}`}`;
 
-type Signed = Pick<AnswerView, "agentId" | "position" | "choice" | "round" | "revision" | "late">;
+type Signed = Pick<
+  AnswerView,
+  "agentId" | "position" | "choice" | "round" | "revision" | "late" | "bulletinId"
+>;
 
 /** "critique, revision 1, late". It names the revision once there are several. */
 export const describeStage = (
-  { round, revision, late }: Omit<Signed, "position" | "choice">,
+  { round, revision, late, bulletinId }: Omit<Signed, "position" | "choice">,
   latestRevision: number,
 ): string =>
-  [answerNoun(round), latestRevision > 1 && `revision ${revision}`, late && "late"]
+  [
+    answerNoun(round),
+    bulletinId && `on ${bulletinId}`,
+    (bulletinId ? revision : latestRevision) > 1 && `revision ${revision}`,
+    late && "late",
+  ]
     .filter(Boolean)
     .join(", ");
 

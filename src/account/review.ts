@@ -123,7 +123,7 @@ export function describeReviewersTask(
   return sentences(
     own &&
       `Your own ${own.position === "oppose" ? "objection" : "reservation"} stands. Say first whether the ` +
-        `${critique ? "note" : "new text"} meets your point. If it does, and you see no other fault, align. ` +
+        `${critique ? "note" : own.bulletinId ? "present case" : "new text"} meets your point. If it does, and you see no other fault, align. ` +
         "If not, say what is still missing.",
     own && !protocolOf(detail).needsEveryVote && "Abstaining does not withdraw it.",
     critique ? CONTEST_TASK : `${discussionTask} ${REVIEW_TASK}`,

@@ -96,10 +96,12 @@ function amendmentPart(facts: WakeFacts): string | null {
 
 /** With the reasons against each, so that rewording a question does not shed them. */
 function precedentPart(facts: WakeFacts): string | false {
-  const { related, aliased, agentId } = facts;
+  const { detail, related, aliased, agentId } = facts;
+  const isCarriedFrom = ({ id }: Detail): boolean =>
+    detail.standing.some(({ bulletinId }) => bulletinId === id);
   const precedents = related.map((earlier) => {
     // An objector often repeats its words, so its name here would give its alias away.
-    const standing = earlier.standing.map((answer) =>
+    const standing = (isCarriedFrom(earlier) ? [] : earlier.standing).map((answer) =>
       aliased && answer.agentId !== agentId ? { ...answer, agentId: "A subscriber" } : answer,
     );
     const against = {
@@ -133,7 +135,8 @@ function answersPart(facts: WakeFacts): string {
   // A review has a discussion for each text, and only the latest is being contested.
   const isShown = ({ round, revision }: AnswerView): boolean =>
     critique && round === "discussion" && (!contested || revision >= findTextRevision(detail));
-  const earlier = detail.revision > 1 ? detail.standing.filter((answer) => !isShown(answer)) : [];
+  const own = detail.standing.filter(({ bulletinId }) => !bulletinId);
+  const earlier = detail.revision > 1 ? own.filter((answer) => !isShown(answer)) : [];
   const responses = detail.responses.filter(isShown);
   const section = (title: string, answers: AnswerView[]) => ({
     title,
@@ -143,6 +146,10 @@ function answersPart(facts: WakeFacts): string {
     ),
   });
   return fenceSections(lookUpId(facts), ANSWER_ROOM, [
+    section(
+      "This was asked before. Each of these stands until its author takes another position, which abstaining is not",
+      detail.standing.filter(({ bulletinId }) => bulletinId),
+    ),
     section(
       `Objections and reservations so far${contested ? "" : ". Judge whether the new text meets them"}`,
       earlier,

@@ -1,5 +1,6 @@
 import type { AttachmentLabel } from "./text.ts";
 import type { Policy } from "./policy.ts";
+import type { CommandKey } from "./question.ts";
 import type { Silence } from "./silence.ts";
 
 export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;
@@ -26,6 +27,8 @@ export type EscalationReason =
   | "too_many_partials"
   | "reservations_unanswered"
   | "rejected_before"
+  | "objected_before"
+  | "too_many_rounds"
   | "unresolved";
 
 export interface Actor {
@@ -95,13 +98,26 @@ export interface Note {
 
 /** The tool call that a guard holds until this review approves it. Only a guard can set it. */
 export interface HeldCall {
-  /** Equal for the same tool, arguments and folder. It is never shown, since it covers masked secrets too. */
+  /** Its exact key, which is equal for the same tool, arguments and folder. It is never shown. */
   key: string;
+  /** Its loose keys. Missing on a call that an earlier release held. */
+  commands?: CommandKey[];
+  /** The other boards that must approve the same call. */
+  otherBoards?: string[];
   guards: string[];
   tool: string;
   cwd: string | null;
   validForMs: number;
   usedAtMs: number | null;
+}
+
+/** An objection or a reservation that stands from another asking of the same question. Its text stays there. */
+export interface Carried extends AnswerKey {
+  bulletinId: string;
+  /** It was given on another board, one with members, so it is not for this board's readers. */
+  isPrivate: boolean;
+  /** How many answers this bulletin had by then. Only a later one takes its place. */
+  answered: number;
 }
 
 export interface Bulletin {
@@ -149,6 +165,8 @@ export interface Bulletin {
   heldCall?: HeldCall | undefined;
   /** When an operator removed its texts. Their keys cannot be worked out again from what is left. */
   erasedAtMs?: number | undefined;
+  /** As it stood when the present stage began. It is for readers, since the rules look it up afresh. */
+  carried?: Carried[] | undefined;
 }
 
 export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.length;

@@ -86,7 +86,7 @@ async function prepareWake(
   if (!isStillWanted(bulletin, owed)) return "moot";
   if (!canSee(await visibleBoards(tx, context), bulletin.board)) return "hidden";
 
-  const texts = await loadTexts(tx, seq);
+  const texts = await loadTexts(tx, stored);
   // A wake that waited for a slot gets a later deadline. The round's deadline is extended to match if needed.
   const ownMs =
     bulletin.waitingOn === "subscribers" && bulletin.deadlineMs !== null

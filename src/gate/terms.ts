@@ -3,8 +3,8 @@ import { readArguments } from "../board/arguments/arguments.ts";
 import { postFields } from "../board/operations/post-fields.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
 import { BulletinError, usageError } from "../common/errors.ts";
-import { identifyAttachments } from "../core/text.ts";
 import { resolveChoice } from "../core/options.ts";
+import { exactKeyOf } from "../core/question.ts";
 import type { Reviewed, Sources } from "../store/origins.ts";
 
 type Question = Pick<FullBulletin, "topic" | "body" | "options" | "attachments">;
@@ -54,12 +54,9 @@ export function requireRevision({ id, revision, record }: FullBulletin, wanted: 
   );
 }
 
-const wordsIn = ({ topic, body, options, attachments }: Question): string =>
-  JSON.stringify([topic, body, options, identifyAttachments(attachments)]);
-
 /** Texts are compared, not revisions, since a bulletin can be amended away from a text and back to it. */
 export const isAmendedAway = (bulletin: FullBulletin, { text }: Terms): boolean =>
-  text !== undefined && wordsIn(text) !== wordsIn(bulletin);
+  text !== undefined && exactKeyOf(text) !== exactKeyOf(bulletin);
 
 /** Why an approval is not the one that the gate waited for. */
 export function findMismatch(bulletin: FullBulletin, terms: Terms): Mismatch | undefined {

@@ -1,20 +1,23 @@
 import { inline } from "../account/phrases.ts";
 import { loadKnownAgents, resolveSubscribers } from "../board/access/agents.ts";
-import { requireBoard, visibleBoards } from "../board/access/visibility.ts";
+import { canSee, requireBoard, visibleBoards } from "../board/access/visibility.ts";
 import type { Context } from "../board/board.ts";
+import { type Asker, findAskedBefore, findDeliberations } from "../board/change/asked-before.ts";
 import { commit } from "../board/change/commit.ts";
-import { draftPost, publish } from "../board/change/publish.ts";
+import { draftPost, publish, widen } from "../board/change/publish.ts";
 import { lockAndSettle } from "../board/change/settle.ts";
 import { BulletinError } from "../common/errors.ts";
 import type { Guard } from "../config/settings.ts";
 import { withoutPoster } from "../core/acts/roster.ts";
-import { approvalOf, type Bulletin } from "../core/bulletin.ts";
+import { approvalOf, type Bulletin, type HeldCall } from "../core/bulletin.ts";
+import { listCarried } from "../core/deliberation.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
-import { findAskingsBy } from "../store/find-askings.ts";
+import { findAskings, findAskingsBy } from "../store/find-askings.ts";
 import { findByIds } from "../store/find-bulletins.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { describeCall, digestCall } from "./describe-call.ts";
+import { exactKeyOfCall, listLooseKeys } from "./call-keys.ts";
+import { describeCall, type MaskedCall } from "./describe-call.ts";
 import { type Hold, listHolders, type ToolCall } from "./match.ts";
 
 /** One bulletin that a call needs, for all its guards that share a board. */
@@ -68,46 +71,121 @@ function covers({ board, heldCall, subscribers }: Bulletin, review: Review): boo
   );
 }
 
-/** The bulletins that decide this call, locked. Any that is missing or spent is posted. Give what `maskCall` gave. */
-export async function findOrPost(tx: Tx, context: Context, call: ToolCall, holds: Hold[]): Promise<Stored[]> {
+/** A bulletin that decides a call. A variant's is about another way of making it, so its yes does not cover this one. */
+export type Deciding = Stored & { isVariant: boolean };
+
+/** Whether an operator has rejected a variant, or a reviewer has objected to one, since this call was approved. */
+async function isOvertaken(tx: Tx, approved: Asker): Promise<boolean> {
+  // Every change takes this lock last, so no ruling can come between the look-up and the approval's use.
+  await tx.lock("history");
+  const deliberations = await findDeliberations(tx, approved);
+  return deliberations.some(({ rejection }) => rejection) || listCarried(deliberations, null).length > 0;
+}
+
+/** A call that an earlier release held keeps the key that it was given then. */
+async function chooseExactKey(tx: Tx, { call, unmaskedKey }: MaskedCall): Promise<string> {
+  const key = exactKeyOfCall(call);
+  const older = key === unmaskedKey ? [] : await findAskings(tx, unmaskedKey, null);
+  return older.some(({ bulletin }) => !bulletin.heldCall?.commands) ? unmaskedKey : key;
+}
+
+/** The bulletins that decide this call, locked. Any that is missing or spent is posted, unless a variant stands in its way. */
+export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall): Promise<Deciding[]> {
   // Racing calls take turns from here, so one of them posts, and one of them uses an approval.
   await tx.lock("post");
+  const { call, holds, blurredHolds } = masked;
+  const poster = context.caller.actor;
   const reviews = await planReviews(tx, context, listHolders(holds));
-  const key = digestCall(call);
-  const earlier = (await findAskingsBy(tx, key, context.caller.actor)).map(({ bulletin }) => bulletin);
-  const latestIds = reviews.flatMap((review) => earlier.findLast((each) => covers(each, review))?.id ?? []);
-  const seqs = (await findByIds(tx, latestIds, null)).map(({ seq }) => seq).toSorted((a, b) => a - b);
+  const key = await chooseExactKey(tx, masked);
+  const earlier = (await findAskingsBy(tx, key, poster)).map(({ bulletin }) => bulletin);
+  const boards = await visibleBoards(tx, context);
+  const isLive = (bulletin: Bulletin): boolean => judgeCall(bulletin, tx.nowMs) !== "spent";
+
+  const plans = [];
+  for (const review of reviews) {
+    const { board, guards, validForMs } = review;
+    const isOwn = ({ guard }: Hold): boolean => guards.includes(guard.name);
+    const otherBoards = reviews.flatMap((each) => (each === review ? [] : each.board));
+    const commands = listLooseKeys(call, blurredHolds.filter(isOwn));
+    const heldCall = {
+      key,
+      commands,
+      ...(otherBoards.length > 0 && { otherBoards }),
+      guards,
+      tool: "",
+      cwd: null,
+      validForMs,
+      usedAtMs: null,
+    };
+    const asker = { poster, board, protocol: "review", heldCall };
+    const variantIds = (await findDeliberations(tx, asker))
+      .flatMap(({ askings }) => askings.map(({ bulletin }) => bulletin))
+      .filter((each) => canSee(boards, each.board) && isLive(each))
+      .map(({ id }) => id);
+    const ownId = earlier.findLast((each) => covers(each, review))?.id;
+    plans.push({ review, asker, holds: holds.filter(isOwn), ownId, variantIds });
+  }
+  const ids = plans.flatMap(({ ownId, variantIds }) => [...variantIds, ...(ownId ? [ownId] : [])]);
+  const seqs = (await findByIds(tx, [...new Set(ids)], null)).map(({ seq }) => seq).toSorted((a, b) => a - b);
   // All of them before any change, which takes the lock on the history.
   for (const seq of seqs) await tx.lock(`bulletin:${seq}`);
-  const latest: Stored[] = [];
-  for (const seq of seqs) latest.push(await lockAndSettle(tx, seq, context));
+  const locked: Stored[] = [];
+  for (const seq of seqs) locked.push(await lockAndSettle(tx, seq, context));
 
-  async function post({ guards: names, validForMs, ...review }: Review): Promise<Stored> {
-    const own = holds.filter(({ guard }) => names.includes(guard.name));
-    const { topic, body, tool, cwd } = describeCall(call, own);
-    const known = await loadKnownAgents(tx, context.board, context.settings);
-    const drafted = await draftPost(tx, context, { ...review, topic, body, protocol: "review" }, known);
-    // The reviewers are reminded of what was said against this call before.
-    const disputed = earlier.filter(
-      (each) => !approvalOf(each) || each.votes.some(({ position }) => position === "oppose"),
-    );
-    const relatedIds = [...new Set(disputed.map(({ id }) => id))].slice(-MOST_RELATED).toReversed();
-    const heldCall = { key, guards: names, tool, cwd, validForMs, usedAtMs: null };
-    return publish(tx, context, {}, { ...drafted, heldCall }, relatedIds);
+  const live = locked.filter(({ bulletin }) => isLive(bulletin));
+  const found: (Deciding | undefined)[] = [];
+  for (const { asker, ownId, variantIds } of plans) {
+    const own = live.find(({ bulletin }) => bulletin.id === ownId);
+    const variant = live.findLast(({ bulletin }) => variantIds.includes(bulletin.id));
+    const stands = own && !(approvalOf(own.bulletin) && (await isOvertaken(tx, asker)));
+    found.push(stands ? { ...own, isVariant: false } : variant && { ...variant, isVariant: true });
   }
+  // While a refusal or a variant stands on one board, asking another would wake agents for nothing.
+  if (found.some((each) => each && (each.isVariant || judgeCall(each.bulletin, tx.nowMs) === "refused")))
+    return found.filter((each) => each !== undefined);
 
-  const live = latest.filter(({ bulletin }) => judgeCall(bulletin, tx.nowMs) !== "spent");
-  // While one board's refusal holds, asking another would wake agents for nothing.
-  if (live.some(({ bulletin }) => judgeCall(bulletin, tx.nowMs) === "refused")) return live;
-  const held: Stored[] = [];
-  for (const review of reviews)
-    held.push(live.find(({ bulletin }) => bulletin.board === review.board) ?? (await post(review)));
+  const held: Deciding[] = [];
+  for (const [at, plan] of plans.entries())
+    held.push(found[at] ?? { ...(await postReview(tx, context, call, plan, earlier)), isVariant: false });
   return held;
 }
 
+async function postReview(
+  tx: Tx,
+  context: Context,
+  call: ToolCall,
+  { review, asker, holds }: { review: Review; asker: Asker & { heldCall: HeldCall }; holds: Hold[] },
+  earlier: Bulletin[],
+): Promise<Stored> {
+  const { topic, body, tool, cwd } = describeCall(call, holds);
+  const known = await loadKnownAgents(tx, context.board, context.settings);
+  const drafted = await draftPost(tx, context, { ...review, topic, body, protocol: "review" }, known);
+  const before = await findAskedBefore(tx, context, asker);
+  // The reviewers are reminded of what was said against this call before, even if it was then approved.
+  const disputed = earlier.filter(
+    (each) => !approvalOf(each) || each.votes.some(({ position }) => position === "oppose"),
+  );
+  const related = new Set([
+    before.rejection?.id,
+    ...before.bulletinIds,
+    ...disputed.map(({ id }) => id).toReversed(),
+  ]);
+  const relatedIds = [...related].filter((id) => id !== undefined).slice(0, MOST_RELATED);
+  const post = { ...widen(drafted, before), heldCall: { ...asker.heldCall, tool, cwd } };
+  return publish(tx, context, {}, post, { ...before, relatedIds });
+}
+
+/** Whether an approval that came during a wait is none for this call, which must therefore ask for itself. */
+export async function mustAskAgain(tx: Tx, held: Deciding[]): Promise<boolean> {
+  for (const { bulletin, isVariant } of held)
+    if (approvalOf(bulletin) && (isVariant || (await isOvertaken(tx, bulletin)))) return true;
+  return false;
+}
+
 /** Uses the approvals of these locked bulletins if every one of them has one to use, and says whether it did. */
-export async function useApprovals(tx: Tx, context: Context, held: Stored[]): Promise<boolean> {
-  if (!held.every(({ bulletin }) => judgeCall(bulletin, tx.nowMs) === "approved")) return false;
+export async function useApprovals(tx: Tx, context: Context, held: Deciding[]): Promise<boolean> {
+  if (held.some(({ bulletin, isVariant }) => isVariant || judgeCall(bulletin, tx.nowMs) !== "approved"))
+    return false;
   for (const stored of held) await commit(tx, stored, [{ type: "approval_used" }], context);
   return true;
 }

@@ -1,39 +1,15 @@
-import { createHash } from "node:crypto";
 import { MAX_BODY } from "../board/operations/common-fields.ts";
 import { maskSecrets } from "../board/secrets.ts";
 import { clip } from "../common/clip.ts";
 import { BulletinError } from "../common/errors.ts";
-import { isRecord } from "../config/read-file.ts";
 import type { Masking } from "../masking/mask.ts";
+import { blurHolds, exactKeyOfCall, findCommand } from "./call-keys.ts";
 import { describeHolds } from "./held-commands.ts";
 import { type Hold, listHolders, type ToolCall } from "./match.ts";
 
-/** The arguments that hold what is run. */
-const COMMANDS = ["command", "cmd", "code", "script", "query", "sql"];
-/** Beside a command these only label it. Elsewhere, as in a tool that files a ticket, they are the content. */
-const CAPTIONS = new Set(["description", "title", "justification"]);
 const TOPIC_LENGTH = 120;
 
-const findCommand = (args: unknown): unknown =>
-  isRecord(args) ? COMMANDS.map((name) => args[name]).find(Boolean) : undefined;
-
-function dropCaptions(args: unknown): unknown {
-  if (!isRecord(args) || !findCommand(args)) return args;
-  return Object.fromEntries(
-    Object.entries(args).filter(([name, value]) => !(CAPTIONS.has(name) && typeof value === "string")),
-  );
-}
-
-const sortKeys = (_name: string, value: unknown): unknown =>
-  isRecord(value)
-    ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
-/** Equal for the same call. Calls that differ only in a secret differ here, since their masks do. */
-export const digestCall = ({ tool, args, cwd }: ToolCall): string =>
-  `call/${createHash("sha256")
-    .update(JSON.stringify([tool, cwd, dropCaptions(args)], sortKeys))
-    .digest("base64url")}`;
+export type MaskedCall = Awaited<ReturnType<typeof maskCall>>;
 
 /** The call and its holds, with the secrets masked in all that `describeCall` shows of them. */
 export async function maskCall(call: ToolCall, holds: readonly Hold[], masking: Masking) {
@@ -55,6 +31,9 @@ export async function maskCall(call: ToolCall, holds: readonly Hold[], masking: 
       command: (hold.command && masked.get(hold.command)) ?? null,
       reason: shown.reasons[at] ?? hold.reason,
     })),
+    blurredHolds: await blurHolds(holds, masking),
+    /** Earlier releases took the exact key before masking. */
+    unmaskedKey: exactKeyOfCall(call),
   };
 }
 

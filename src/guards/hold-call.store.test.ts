@@ -331,6 +331,104 @@ describe("the review", () => {
   });
 });
 
+describe("a no", () => {
+  const command = (text, more) => ({ args: { command: text, ...more } });
+  const VARIANTS = [
+    command(PUSH.command, { timeout: 120_000, run_in_background: true }),
+    command("git  push   --force origin main 2>&1"),
+    command("git status && git push -f origin main"),
+    { ...command("cd /repo && git push --force origin main"), cwd: "/" },
+    { agentId: "sec" },
+    { cwd: null },
+  ];
+
+  it("covers every variant, which posts nothing while the first is open or refused", async () => {
+    const t = guarded();
+    const id = await t.hold();
+    for (const variant of VARIANTS) expect(await t.hold(variant)).toBe(id);
+    await t.rule(id, "reject");
+    for (const variant of VARIANTS) expect((await t.attempt(variant)).reason).toContain("My call.");
+    expect(await t.posted()).toBe(1);
+    for (const other of [
+      { cwd: "/other" },
+      { cwd: null, agentId: "sec" },
+      command("git push --force origin topic"),
+    ])
+      expect(await t.hold(other)).not.toBe(id);
+  });
+
+  it.each(VARIANTS)("from an operator leaves a variant to an operator: %j", async (variant) => {
+    const t = guarded();
+    await t.rule(await t.hold(), "reject");
+    t.advance(HOUR);
+    const id = await t.approve(await t.hold(variant));
+    expect([(await t.show(id)).escalation.reason, await t.runs(variant)]).toEqual(["rejected_before", false]);
+    await t.rule(id, "approve");
+    expect(await t.runs(variant)).toBe(true);
+  });
+
+  it("in an unknown folder covers that agent's calls anywhere", async () => {
+    const t = guarded();
+    const id = await t.hold({ cwd: null });
+    expect(await t.hold({ cwd: "/anywhere" })).toBe(id);
+    expect(await t.hold({ agentId: "sec" })).not.toBe(id);
+  });
+
+  it("covers another password, and outlasts erasing", async () => {
+    const t = guarded({ sql: { ...SHELL, match: ["drop table"] } });
+    const using = (password) => command(`mysql -p${password} -e "DROP TABLE orders"`);
+    const bulletinId = await t.hold(using("a1b2c3d4"));
+    await t.rule(bulletinId, "reject");
+    await t.ok("operator", "erase", { bulletinId });
+    expect(await t.hold(using("e5f6g7h8"))).toBe(bulletinId);
+  });
+
+  it("covers the spacing and pacing of a tool that is no shell", async () => {
+    const t = guarded({ sql: { tools: ["run_sql"], subscribers: ["db"] } });
+    const id = await t.hold({ tool: "run_sql", args: { sql: "DROP TABLE orders" } });
+    expect(await t.hold({ tool: "run_sql", args: { sql: "drop  table\norders;", timeout_ms: 5 } })).toBe(id);
+  });
+
+  it.each([
+    ["rejection", (t, id) => t.rule(id, "reject")],
+    ["objection", (t, id) => t.respond("db", id, "oppose")],
+  ])("to a variant voids an unused approval: %s", async (_, refuse) => {
+    const t = guarded();
+    await t.approve(await t.hold());
+    await refuse(t, await t.hold({ agentId: "sec" }));
+    expect(await t.runs()).toBe(false);
+  });
+
+  it("is not worn down: the fourth round goes to an operator", async () => {
+    const t = guarded();
+    for (let round = 0; round < 3; round++) {
+      await objected(t);
+      t.advance(HOUR);
+    }
+    expect(await t.show(await t.hold())).toMatchObject({
+      escalation: { reason: "too_many_rounds" },
+      pending: [],
+    });
+  });
+
+  it("is all that a waiting variant takes from the first: after a yes it asks for itself", async () => {
+    const t = guarded();
+    const first = await t.hold();
+    const seen = [];
+    const verdict = t.attempt({ agentId: "sec" }, { waitMs: MINUTE, onHeld: (id) => seen.push(id) });
+    for (const count of [1, 2]) {
+      await vi.waitFor(() => expect(seen).toHaveLength(count), 10_000);
+      await t.approve(seen.at(-1));
+    }
+    expect([await verdict, seen[0], (await t.show(seen[1])).createdBy]).toEqual([
+      { allowed: true },
+      first,
+      "sec",
+    ]);
+    expect(await t.runs()).toBe(true);
+  });
+});
+
 describe("several guards", () => {
   const audit = { tools: ["exec"], subscribers: ["sec"] };
 

@@ -7,13 +7,14 @@ import { watchCommits } from "../board/read/watch.ts";
 import { maskingFor } from "../board/secrets.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
+import { sameActor } from "../core/bulletin.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
 import { endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { writeToHeldAgent } from "../account/outcome.ts";
+import { writeToHeldAgent, writeToVariant } from "../account/outcome.ts";
 import { readDetail } from "../account/views/detail.ts";
-import { findOrPost, useApprovals } from "./ask-board.ts";
+import { type Deciding, findOrPost, mustAskAgain, useApprovals } from "./ask-board.ts";
 import { maskCall } from "./describe-call.ts";
 import { findHolds, type Hold, type ToolCall } from "./match.ts";
 
@@ -52,11 +53,11 @@ function isWorthWaiting(held: Stored[], nowMs: number): boolean {
   );
 }
 
-const isOwnConversation = ({ caller }: Context, { conversation }: Stored): boolean =>
-  conversation === (caller.conversation ?? null);
+const isOwnConversation = ({ caller }: Context, { bulletin, conversation }: Stored): boolean =>
+  sameActor(bulletin.poster, caller.actor) && conversation === (caller.conversation ?? null);
 
 /** Gives the verdict on these locked bulletins as they stand. */
-async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdict> {
+async function conclude(tx: Tx, context: Context, held: Deciding[]): Promise<Verdict> {
   const { board, caller, settings } = context;
   const cancelled = caller.signal?.aborted === true;
   const allowed = !cancelled && (await useApprovals(tx, context, held));
@@ -71,19 +72,31 @@ async function conclude(tx: Tx, context: Context, held: Stored[]): Promise<Verdi
   const reasons: string[] = [];
   for (const stored of held.filter(({ bulletin }) => judgeCall(bulletin, tx.nowMs) !== "approved")) {
     const detail = await readDetail(tx, stored, caller.actor);
-    reasons.push(writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)));
+    const isOwn = sameActor(stored.bulletin.poster, caller.actor);
+    reasons.push(
+      stored.isVariant
+        ? writeToVariant(detail, isOwn)
+        : writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)),
+    );
   }
-  const mayContest = held.some(({ bulletin }) => bulletin.waitingOn === "poster");
+  const mayContest = held.some(
+    ({ bulletin }) => bulletin.waitingOn === "poster" && sameActor(bulletin.poster, caller.actor),
+  );
   return { allowed, reason: paragraphs(...reasons), mayContest };
 }
 
-async function askAndWait(context: Context, call: ToolCall, holds: Hold[], options: HoldOptions) {
+async function askAndWait(
+  context: Context,
+  call: ToolCall,
+  holds: Hold[],
+  options: HoldOptions,
+): Promise<Verdict> {
   const { board, caller } = context;
   const { waitMs, onHeld } = options;
   const endsAt = performance.now() + waitMs;
   const masked = await maskCall(call, holds, maskingFor(board, caller.actor));
   const { held, verdict } = await board.store.write(async (tx) => {
-    const found = await findOrPost(tx, context, masked.call, masked.holds);
+    const found = await findOrPost(tx, context, masked);
     if (waitMs <= 0 || !isWorthWaiting(found, tx.nowMs))
       return { held: found, verdict: await conclude(tx, context, found) };
     for (const stored of found)
@@ -100,12 +113,16 @@ async function askAndWait(context: Context, call: ToolCall, holds: Hold[], optio
     if (!(await board.store.read(async (tx) => isWorthWaiting(await loadBulletins(tx, seqs), tx.nowMs))))
       break;
   }
-  return board.store.write(async (tx) => {
+  const concluded = await board.store.write(async (tx) => {
     for (const seq of seqs) await tx.lock(`bulletin:${seq}`);
-    const now: Stored[] = [];
-    for (const seq of seqs) now.push(await lockAndSettle(tx, seq, context));
-    return conclude(tx, context, now);
+    const now: Deciding[] = [];
+    for (const { seq, isVariant } of held)
+      now.push({ ...(await lockAndSettle(tx, seq, context)), isVariant });
+    if (caller.signal?.aborted || !(await mustAskAgain(tx, now))) return conclude(tx, context, now);
+    for (const stored of now) if (isOwnConversation(context, stored)) await endHookWait(tx, stored, false);
+    return null;
   });
+  return concluded ?? askAndWait(context, call, holds, { ...options, waitMs: endsAt - performance.now() });
 }
 
 /** Rejects when the time is up. Some hosts run a call whose hook times out, so a hook must answer first. */

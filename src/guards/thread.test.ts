@@ -15,7 +15,8 @@ it("a thread that catches up shows the approval as it was given, and then its us
   await attempt();
 
   const [approved, used] = await t.board.store.read(async (tx) => {
-    const [stored, texts] = [await loadBulletin(tx, 1), await loadTexts(tx, 1)];
+    const stored = await loadBulletin(tx, 1);
+    const texts = await loadTexts(tx, stored);
     const events = (await loadChanges(tx, 1)).flatMap((change) => change.events);
     const sources = {
       bulletin: stored.bulletin,

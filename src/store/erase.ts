@@ -47,6 +47,7 @@ export const COLUMNS: {
   },
   // The key is how a no still binds.
   revisions: { topic: "text", note: "text", body: "text", text_key: "kept" },
+  held_commands: { key: "kept", folder: "kept" },
   attachments: "deleted",
   origins: "deleted",
   subscribers: { agent_id: "kept", joined_in: "kept", status: "kept" },
@@ -110,6 +111,9 @@ const MEMBERS: Record<Member, Fate> & Record<string, Fate> = {
   choice: "choice",
   digest: "digest",
   key: "kept",
+  folder: "kept",
+  otherBoards: "kept",
+  bulletinId: "kept",
   id: "kept",
   board: "kept",
   protocol: "kept",

@@ -8,9 +8,8 @@ import {
   type Vote,
 } from "../core/bulletin.ts";
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
-import { protocolOf } from "../core/protocols/index.ts";
+import { looseKeyOf } from "../core/question.ts";
 import { pendingOf } from "../core/tally.ts";
-import { textKey } from "../core/text.ts";
 import { encodeActor } from "./actors.ts";
 import { insertAttachments } from "./attachments.ts";
 import { reverseId } from "./find-bulletins.ts";
@@ -42,10 +41,10 @@ async function insertRevision(
   atMs: number,
 ): Promise<void> {
   const row = { bulletin_seq: seq, revision: revisionOf(bulletin), created_at: atMs, ...text };
-  // A held call is the same by its exact arguments, whatever its text shows, and no post by hand can share its key.
+  // A held call's approval is found by its exact key, which no post by hand can share. Its loose keys have a table.
   const key =
-    protocolOf(bulletin).questionKey?.(bulletin) ??
-    textKey(text, optionsOf(bulletin), listAttached(bulletin));
+    bulletin.heldCall?.key ??
+    looseKeyOf({ ...text, options: optionsOf(bulletin), attachments: listAttached(bulletin) });
   await tx.db
     .insertInto("revisions")
     .values({ ...row, text_key: key })
@@ -157,6 +156,12 @@ export async function insertBulletin(tx: Tx, { text, postKey, ...kept }: NewBull
     .executeTakeFirstOrThrow();
   await insertRevision(tx, seq, bulletin, text, bulletin.createdAtMs);
   await saveSubscribers(tx, seq, null, bulletin);
+  const commands = (bulletin.heldCall?.commands ?? []).map((each, place) => ({
+    bulletin_seq: seq,
+    place,
+    ...each,
+  }));
+  if (commands.length > 0) await tx.db.insertInto("held_commands").values(commands).execute();
   return { ...kept, seq, salt };
 }
 

@@ -61,6 +61,8 @@ const policy = object({
 
 const heldCall = object({
   key: text,
+  commands: (value) => value === undefined || list(object({ key: text, folder: orNull(text) }))(value),
+  otherBoards: (value) => value === undefined || isNames(value),
   guards: isNames,
   tool: text,
   cwd: orNull(text),
@@ -113,6 +115,9 @@ export const isState = object({
   conditions,
   erasedAtMs: (value) => value === undefined || isTime(value),
   heldCall: (value) => value === undefined || heldCall(value),
+  carried: (value) =>
+    value === undefined ||
+    list(object({ ...answerKey, bulletinId: text, isPrivate: flag, answered: count }))(value),
   notes: (value) =>
     value === undefined || list(object({ by: actor, text, revision: count, atMs: isTime }))(value),
 });

@@ -57,6 +57,15 @@ export interface AttachmentsTable {
   text: string;
 }
 
+/** A held call's loose keys. */
+export interface HeldCommandsTable {
+  bulletin_seq: number;
+  place: number;
+  key: string;
+  /** A digest. Null if the folder is not known. */
+  folder: string | null;
+}
+
 /** Only a bulletin that `ask` put has one. */
 export interface OriginsTable {
   bulletin_seq: number;
@@ -218,6 +227,7 @@ export interface Tables extends SearchTables {
   revisions: RevisionsTable;
   attachments: AttachmentsTable;
   origins: OriginsTable;
+  held_commands: HeldCommandsTable;
   subscribers: SubscribersTable;
   answers: AnswersTable;
   history: HistoryTable;

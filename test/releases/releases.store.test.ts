@@ -43,6 +43,19 @@ describe.each(versions)("a board kept in format %i", (version) => {
     expect(await board.store.read((tx) => findToken(tx, kept.token))).toMatchObject({ actor: { id: "bo" } });
   });
 
+  it("takes a post for a repeat of one that is open", async () => {
+    const { ok, kept } = await openKept(version);
+    // Those with ids from the earlier plugin were never posted here.
+    const open = kept.bulletins.filter(
+      (each) => each.status === "open" && each.revision === 1 && !each.id.startsWith("blt-17"),
+    );
+    expect(open).not.toEqual([]);
+    for (const { id, createdBy, topic, body, options, protocol, board, subscribers } of open) {
+      const posted = await ok(createdBy, "post", { topic, body, options, protocol, board, subscribers });
+      expect(posted).toMatchObject({ bulletinId: id, duplicate: true });
+    }
+  });
+
   it("is searchable, and still keeps its secrets", async () => {
     const { ok } = await openKept(version);
     const found = async (who, search) => (await ok(who, "list", { search })).bulletins.map(({ id }) => id);

@@ -59,7 +59,7 @@ export const BUGS = [
   {
     name: "agents can approve what an operator rejected",
     seed: 54,
-    file: "core/asked-before.ts",
+    file: "core/deliberation.ts",
     find: `latest?.verdict === "reject"`,
     put: "false",
   },

@@ -13,6 +13,7 @@ import {
 import type { Tx } from "../../store/store.ts";
 import { loadWakes, type StoredWake } from "../../store/wakes.ts";
 import { listAmendments } from "./amendments.ts";
+import { type CarriedText, loadCarried, seeCarried } from "./carried.ts";
 import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
 import { summaryOf, timeOf } from "./summary.ts";
 import { describeSilences, readSilences } from "./unheard.ts";
@@ -22,12 +23,14 @@ export interface Texts {
   answers: StoredAnswer[];
   revisions: StoredRevision[];
   wakes: StoredWake[];
+  carried: CarriedText[];
 }
 
-export const loadTexts = async (tx: Tx, seq: number): Promise<Texts> => ({
+export const loadTexts = async (tx: Tx, { seq, bulletin }: Stored): Promise<Texts> => ({
   answers: await loadAnswers(tx, seq),
   revisions: await loadRevisions(tx, seq),
   wakes: await loadWakes(tx, seq),
+  carried: await loadCarried(tx, bulletin),
 });
 
 const answerOf = ({ answer, name, aliased }: Seen<StoredAnswer>): AnswerView => ({
@@ -73,7 +76,7 @@ function listUncounted(bulletin: Bulletin, wakes: StoredWake[]): string[] {
 /** Pass `silences`, from `readSilences`, for a bulletin that may still be waiting on its subscribers. */
 export function detailOf(
   stored: Stored,
-  { answers, revisions, wakes }: Texts,
+  { answers, revisions, wakes, carried }: Texts,
   reader: Actor,
   silences: Silence[] = stored.bulletin.unheard ?? [],
 ): Detail {
@@ -83,6 +86,13 @@ export function detailOf(
   const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
   const { usage, unmetered } = addUpBill(bulletin, wakes, reader);
   const seen = sight.answers.map(answerOf);
+  const standing = [
+    ...sight.standing.map(answerOf),
+    ...seeCarried(bulletin, carried, reader).map((each) => ({
+      ...answerOf(each),
+      bulletinId: each.bulletinId,
+    })),
+  ];
   return {
     ...summaryOf(stored, reader),
     body: revisions.at(-1)?.body ?? "",
@@ -100,7 +110,7 @@ export function detailOf(
     amendmentsLeft: situation.amendmentsLeft,
     posterKind: bulletin.poster.kind,
     acceptable: whoMay(situation, "accept") !== null,
-    standing: sight.standing.map(answerOf),
+    standing: standing.toSorted((a, b) => Number(a.position !== "oppose") - Number(b.position !== "oppose")),
     silent: situation.silent.toSorted(),
     unheard: describeSilences(bulletin, silences, reader),
     uncounted: listUncounted(bulletin, wakes),
@@ -112,4 +122,4 @@ export function detailOf(
 }
 
 export const readDetail = async (tx: Tx, stored: Stored, reader: Actor): Promise<Detail> =>
-  detailOf(stored, await loadTexts(tx, stored.seq), reader, await readSilences(tx, stored));
+  detailOf(stored, await loadTexts(tx, stored), reader, await readSilences(tx, stored));

@@ -91,6 +91,11 @@ export const AnswerSchema = Type.Object({
   late: Type.Boolean(),
   revision: Type.Integer(),
   model: Nullable(Type.String()),
+  bulletinId: Type.Optional(
+    Type.String({
+      description: "Only on one that stands from another asking of the same question: where it was given.",
+    }),
+  ),
 });
 
 export const ConditionSchema = Type.Object({

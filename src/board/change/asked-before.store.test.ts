@@ -82,20 +82,24 @@ describe("a text that an operator rejected", () => {
     expect((await world.show(second)).waitingOn).toBe("operator");
   });
 
-  it("is held for another agent too, unless that would tell of a private board", async () => {
+  it("is held for another agent too, who learns nothing of a private board", async () => {
     const open = await rejected();
     expect((await open.pass(await open.post(TO_FRIEND, "cy"))).waitingOn).toBe("operator");
     const closed = await rejected(
       { settings: { boards: { vault: { members: ["lead", "ada", "bo"] } } } },
       "vault",
     );
-    expect((await closed.pass(await closed.post(TO_FRIEND, "cy"))).approved).toBe(true);
+    const posted = await closed.ok("cy", "post", TO_FRIEND);
+    expect((await closed.pass(posted.bulletinId)).escalation.reason).toBe("rejected_before");
+    const seen = JSON.stringify([posted, await closed.show(posted.bulletinId, "cy")]);
+    expect(seen).not.toMatch(new RegExp(`\\bada\\b|shared history|Never force|vault|${closed.first}`));
   });
 
-  it("is free again after escalationTimeout, and an operator may post it at any time", async () => {
+  it("binds a script too, and is free again after escalationTimeout", async () => {
     const world = await rejected();
     const passed = { approved: true, subscribers: ["bo"] };
-    expect(await world.pass(await world.post(TO_FRIEND, "operator"))).toMatchObject(passed);
+    const again = await world.pass(await world.post(TO_FRIEND, "operator"));
+    expect(again).toMatchObject({ approved: null, escalation: { reason: "rejected_before" } });
     world.advance(7 * DAY);
     expect(await world.pass(await world.post(TO_FRIEND))).toMatchObject(passed);
   });

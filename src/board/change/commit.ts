@@ -26,7 +26,7 @@ import type { Tx } from "../../store/store.ts";
 import { markUnread } from "../../store/unread.ts";
 import { markWakeable } from "../../store/wakeable.ts";
 import { loadKnownAgents } from "../access/agents.ts";
-import { respectRulings } from "./asked-before.ts";
+import { respectEarlierAskings } from "./asked-before.ts";
 import { hasProgram, isPostersMove, orderMove } from "./poster-move.ts";
 import type { Board, Caller } from "../board.ts";
 import { findChannels } from "../access/channels.ts";
@@ -166,9 +166,10 @@ export async function commit(
   decided: BulletinEvent[],
   cause: Cause,
 ): Promise<Stored> {
-  const events = await withSilences(tx, before, await respectRulings(tx, cause.board, before, decided));
+  const { events: allowed, carried } = await respectEarlierAskings(tx, before, decided, cause);
+  const events = await withSilences(tx, before, allowed);
   if (events.length === 0) return before;
-  const after = { ...before, bulletin: evolveAll(before.bulletin, events, tx.nowMs) };
+  const after = { ...before, bulletin: { ...evolveAll(before.bulletin, events, tx.nowMs), carried } };
   await updateBulletin(tx, before, after.bulletin, events);
   await announce(tx, before.bulletin, after, events, cause);
   return after;

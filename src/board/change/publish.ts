@@ -3,9 +3,12 @@ import { BulletinError } from "../../common/errors.ts";
 import { expandNames } from "../../config/groups.ts";
 import { DEFAULT_BOARD } from "../../config/settings.ts";
 import { decidePost, type Post, postKeyOf } from "../../core/acts/post.ts";
+import { escalateAs } from "../../core/asked-before.ts";
 import type { Bulletin } from "../../core/bulletin.ts";
+import { evolveAll } from "../../core/evolve.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
-import { DEFAULT_PROTOCOL, protocolOf } from "../../core/protocols/index.ts";
+import { DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
+import { exactKeyOf } from "../../core/question.ts";
 import { labelAttachment } from "../../core/text.ts";
 import { type Boards, findByIds, findOpenByPostKey, findPostTimes } from "../../store/find-bulletins.ts";
 import { loadBulletins, loadReadable, type Stored } from "../../store/load-bulletins.ts";
@@ -16,6 +19,7 @@ import { requireBoard, requireBulletin, visibleBoards } from "../access/visibili
 import { millisecondsOf } from "../arguments/fields.ts";
 import type { Caller, Context } from "../board.ts";
 import type { PostArguments } from "../operations/post-fields.ts";
+import type { AskedBefore } from "./asked-before.ts";
 import { announce } from "./commit.ts";
 
 /** A post from a wake is a child of the wake's bulletin, whatever parent it names: that is what bounds nesting. */
@@ -106,9 +110,15 @@ export async function draftPost(
   };
 }
 
+/** The post, put also to those who must be asked again. */
+export const widen = (post: Post, { agentIds }: AskedBefore): Post => ({
+  ...post,
+  subscribers: [...new Set([...post.subscribers, ...agentIds])],
+});
+
 /** The open bulletin that one of these posts would repeat. */
 export async function findRepeated(tx: Tx, posts: Post[]): Promise<Stored | undefined> {
-  for (const key of new Set(posts.map(postKeyOf))) {
+  for (const key of new Set(posts.map((post) => postKeyOf(post, exactKeyOf(post))))) {
     const found = await findOpenByPostKey(tx, key);
     const [stored] = (await loadReadable(tx, found ? [found.seq] : [])).readable;
     if (stored) return stored;
@@ -149,21 +159,22 @@ export async function publish(
   context: Context,
   args: Pick<PostArguments, "id" | "numberedChild">,
   post: Post,
-  relatedIds: string[],
+  { relatedIds, carried, escalation }: { relatedIds: string[] } & Pick<AskedBefore, "carried" | "escalation">,
 ): Promise<Stored> {
   const decision = decidePost({ ...post, id: await chooseId(tx, post, args) }, tx.nowMs);
   if (!decision.ok) throw new BulletinError(decision.refusal.code, decision.refusal.message);
   await checkRate(tx, context);
   const { posted } = decision;
+  const escalated = escalation ? [escalateAs(escalation, posted.bulletin, tx.nowMs)] : [];
   const stored = await insertBulletin(tx, {
-    bulletin: posted.bulletin,
+    bulletin: { ...evolveAll(posted.bulletin, escalated, tx.nowMs), ...(carried.length > 0 && { carried }) },
     text: posted.text,
     // Otherwise a post by hand with the same text would be taken for a repeat of a held call.
-    postKey: protocolOf(post).questionKey ? null : postKeyOf(post),
+    postKey: post.heldCall ? null : postKeyOf(post, exactKeyOf(post)),
     conversation: context.caller.conversation ?? null,
     relatedIds,
     imported: null,
   });
-  await announce(tx, null, stored, [posted], context);
+  await announce(tx, null, stored, [posted, ...escalated], context);
   return stored;
 }

@@ -10,9 +10,10 @@ import {
 import { summaryLine } from "../../account/state.ts";
 import { summaryOf } from "../../account/views/summary.ts";
 import { readSilences } from "../../account/views/unheard.ts";
-import { findRejection } from "../../core/asked-before.ts";
+import { findRejection } from "../../core/deliberation.ts";
 import { listAttached, revisionOf, textRevision } from "../../core/bulletin.ts";
-import { digestOf, textKey } from "../../core/text.ts";
+import { looseKeyOf } from "../../core/question.ts";
+import { digestOf } from "../../core/text.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";
@@ -21,8 +22,8 @@ import type { Tx } from "../../store/store.ts";
 import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
 import { canSee, readVisibleSummaries, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
-import { findAskedBefore, findOperatorRejection } from "../change/asked-before.ts";
-import { draftPost, findRepeated, findUnapplied, publish } from "../change/publish.ts";
+import { findAskedBefore } from "../change/asked-before.ts";
+import { draftPost, findRepeated, findUnapplied, publish, widen } from "../change/publish.ts";
 import { defineOperation } from "../operation.ts";
 import { type PostArguments, postFields } from "./post-fields.ts";
 
@@ -67,10 +68,7 @@ async function findRelatedIds(context: Context, args: PostArguments): Promise<Pr
     const rejected: string[] = [];
     for (const { seq, bulletin } of similar) {
       const ruled = await findRuledAskings(tx, await loadTextKey(tx, seq, revisionOf(bulletin)));
-      const rejection = findRejection(
-        ruled.filter((each) => canSee(boards, each.bulletin.board)),
-        0,
-      );
+      const rejection = findRejection(ruled.filter((each) => canSee(boards, each.bulletin.board)));
       if (rejection) rejected.push(rejection.id);
     }
     return { rejected, similar: similar.map(({ bulletin }) => bulletin.id) };
@@ -90,14 +88,13 @@ async function postOnce(
   known: KnownAgents,
   { rejected, similar }: Precedents,
 ) {
-  const { board, caller, settings } = context;
+  const { caller } = context;
   const drafted = await draftPost(tx, context, args, known);
-  const key = textKey(drafted, drafted.options, drafted.attachments);
-  const before = await findAskedBefore(tx, context, drafted, key, settings.boards.get(drafted.board));
+  const before = await findAskedBefore(tx, context, drafted, looseKeyOf(drafted));
   const askedToo = before.agentIds.filter(
     (id) => !drafted.subscribers.includes(id) && !drafted.required.includes(id),
   );
-  const widened = { ...drafted, subscribers: [...drafted.subscribers, ...askedToo] };
+  const widened = widen(drafted, before);
 
   const first = await findRepeated(tx, [drafted, widened]);
   if (first) {
@@ -114,18 +111,21 @@ async function postOnce(
       ),
     };
   }
-  const rejection = await findOperatorRejection(tx, board, drafted, key);
+  const { rejection, escalation } = before;
   const relatedIds = new Set([
     ...(rejection ? [rejection.id] : []),
     ...rejected,
     ...before.bulletinIds,
     ...similar,
   ]);
-  const stored = await publish(tx, context, args, widened, [...relatedIds].slice(0, MOST_RELATED));
+  const stored = await publish(tx, context, args, widened, {
+    ...before,
+    relatedIds: [...relatedIds].slice(0, MOST_RELATED),
+  });
   const said = paragraphs(
     describePosted(summaryOf(stored, caller.actor), howItHears(context, known)),
-    askedToo.length > 0 && askedTooSentence(askedToo),
-    rejection && REJECTED_BEFORE,
+    !escalation && askedToo.length > 0 && askedTooSentence(askedToo),
+    !escalation && rejection && REJECTED_BEFORE,
   );
   return { stored, duplicate: false, said };
 }

@@ -2,7 +2,8 @@ import { askedTooSentence } from "../../account/posted.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { listAttached, optionsOf } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
-import { labelAttachment, textKey } from "../../core/text.ts";
+import { looseKeyOf } from "../../core/question.ts";
+import { labelAttachment } from "../../core/text.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";
@@ -42,8 +43,8 @@ async function amendment(
   const wording = { topic: args.topic ?? bulletin.topic, body, note: args.note ?? null, attachments };
   const choices = options ?? (removeOptions ? [] : optionsOf(bulletin));
   const labels = attachments?.map(labelAttachment) ?? (removeAttachments ? [] : listAttached(bulletin));
-  const place = context.settings.boards.get(bulletin.board);
-  const before = await findAskedBefore(tx, context, bulletin, textKey(wording, choices, labels), place);
+  const key = looseKeyOf({ ...wording, options: choices, attachments: labels });
+  const before = await findAskedBefore(tx, context, bulletin, key);
   return {
     type: "amend",
     actor: context.caller.actor,

@@ -24,7 +24,7 @@ export async function withRecordedText(tx: Tx, seq: number, full: FullBulletin):
 }
 
 export async function readFullStored(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
-  const texts = await loadTexts(tx, stored.seq);
+  const texts = await loadTexts(tx, stored);
   const detail = detailOf(stored, texts, caller.actor, await readSilences(tx, stored));
   return {
     ...detail,

@@ -65,7 +65,9 @@ export async function writeAlert(
   const seen = bulletinSeq === null ? null : await readSeen(tx, bulletinSeq);
   if (kind === "notify") {
     const target = { channel: channelId(settings, payload.target), setting: "closedNotify" };
-    return seen && { target, message: closingMessage(seen.detail) };
+    // A poster chooses this channel, so it gets nothing that was said on another bulletin.
+    const standing = seen?.detail.standing.filter(({ bulletinId }) => !bulletinId) ?? [];
+    return seen && { target, message: closingMessage({ ...seen.detail, standing }) };
   }
   if (payload.reason === "wake_cap") {
     const [target] = [DEFAULT_BOARD, ...settings.boards.keys()].flatMap(

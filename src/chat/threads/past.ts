@@ -57,6 +57,8 @@ export function detailAfter(stored: Stored, texts: Texts, events: RecordedEvent[
     return vote ? [{ ...answer, ...vote }] : [];
   });
   const revisions = texts.revisions.slice(0, bulletin.revisions.length);
+  // The readers of this board's thread may be no readers of another board's.
+  const carried = texts.carried.filter(({ isPrivate }) => !isPrivate);
   // Wakes go on ending after the event, so their figures would change a repeated message.
-  return detailOf({ ...stored, bulletin }, { answers, revisions, wakes: [] }, CHAT_READER);
+  return detailOf({ ...stored, bulletin }, { answers, revisions, wakes: [], carried }, CHAT_READER);
 }

@@ -64,7 +64,8 @@ async function nextParts(
         bulletin,
         revision,
         answer: (key) => loadAnswerText(tx, seq, key),
-        detailThen: async () => detailAfter(stored, await loadTexts(tx, seq), events, events.indexOf(event)),
+        detailThen: async () =>
+          detailAfter(stored, await loadTexts(tx, stored), events, events.indexOf(event)),
       });
       if (message) messages.push(message);
     }

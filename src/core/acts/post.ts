@@ -5,20 +5,17 @@ import { requireValidOptions } from "../options.ts";
 import { requireRosterSize } from "../permissions.ts";
 import { MINUTE_MS, type Policy } from "../policy.ts";
 import { type ProtocolName, protocolOf } from "../protocols/index.ts";
-import { type Attachment, type AttachmentLabel, digestOf, identifyAttachments } from "../text.ts";
+import { exactKeyOf, type Question } from "../question.ts";
+import { type Attachment, type AttachmentLabel, digestOf } from "../text.ts";
 import { withoutPoster } from "./roster.ts";
 
 const MAX_AGENT_DEPTH = 3;
 
-export interface Post {
+export interface Post extends Question<Attachment & AttachmentLabel> {
   id: string;
   poster: Actor;
   board: string;
   protocol: ProtocolName;
-  topic: string;
-  body: string;
-  options: string[];
-  attachments?: (Attachment & AttachmentLabel)[];
   /** With groups expanded. */
   subscribers: string[];
   required: string[];
@@ -33,21 +30,14 @@ export interface Post {
   heldCall?: HeldCall | undefined;
 }
 
-const rosterFor = ({ poster, subscribers, required }: Post): string[] =>
+type Addressed = Pick<Post, "poster" | "board" | "subscribers" | "required"> & { protocol: string };
+
+const rosterFor = ({ poster, subscribers, required }: Addressed): string[] =>
   withoutPoster(poster, [...subscribers, ...required]).toSorted();
 
-/** Two posts with one key are the same post. */
-export const postKeyOf = (post: Post): string =>
-  digestOf(
-    post.poster,
-    post.board,
-    post.topic,
-    post.body,
-    post.protocol,
-    post.options,
-    rosterFor(post),
-    ...identifyAttachments(post.attachments ?? []),
-  );
+/** Two posts with one key are the same post: they put the question with that exact key to the same agents. */
+export const postKeyOf = (post: Addressed, exactKey: string): string =>
+  digestOf(post.poster, post.board, post.protocol, rosterFor(post), exactKey);
 
 function requireAgentBounds({ poster, depth, roundTimeoutMs, policy }: Post): Refused | null {
   if (poster.kind === "operator") return null;
@@ -77,7 +67,7 @@ export function decidePost(post: Post, nowMs: number): { ok: true; posted: Poste
 
   const { id, board, protocol, poster, urgent, parentId, depth, closedNotify, topic, body, options } = post;
   const labels = (post.attachments ?? []).map(({ text: _text, ...label }) => label);
-  const digest = digestOf(topic, body, options, ...identifyAttachments(labels));
+  const digest = exactKeyOf(post);
   const { asksForAnswers } = protocolOf(post);
   const roundTimeoutMs =
     post.roundTimeoutMs ?? (urgent ? post.policy.urgentRoundTimeoutMs : post.policy.roundTimeoutMs);

@@ -4,8 +4,9 @@ import type { QuestionText } from "../events.ts";
 import { requireValidOptions } from "../options.ts";
 import { PERMISSIONS, requireRosterSize } from "../permissions.ts";
 import { protocolOf } from "../protocols/index.ts";
+import { exactKeyOf } from "../question.ts";
 import { situationOf } from "../situation.ts";
-import { type AttachmentLabel, digestOf, identifyAttachments } from "../text.ts";
+import type { AttachmentLabel } from "../text.ts";
 
 /** Holds the whole new text, changed or not. */
 export interface Amend {
@@ -26,7 +27,7 @@ export function decideAmend(bulletin: Bulletin, amend: Amend, nowMs: number): De
   const refused = PERMISSIONS.amend.who(now, actor) ?? requireOpen(bulletin) ?? requireValidOptions(options);
   if (refused) return refused;
 
-  const digest = digestOf(text.topic, text.body, options, ...identifyAttachments(attachments));
+  const digest = exactKeyOf({ ...text, options, attachments });
   if (digest === bulletin.revisions.at(-1)?.digest) return allow();
 
   const deadlineMs = protocolOf(bulletin).asksForAnswers ? nowMs + bulletin.policy.roundTimeoutMs : null;

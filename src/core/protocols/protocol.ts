@@ -59,8 +59,6 @@ export interface Protocol {
   needsProvenNames?: true;
   /** Whether an approval lapses, so that the poster must be told when its last condition is met. */
   approvalLapses?: true;
-  /** Set where something other than the text says that two bulletins ask the same thing. */
-  questionKey?(bulletin: Bulletin): string | undefined;
   poster: PosterRules;
   rounds: Partial<Record<Round, RoundRules>>;
 }

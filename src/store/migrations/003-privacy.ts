@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Tx } from "../store.ts";
+import { addQuestionKeys } from "./003-questions.ts";
 
 /** Gives the board a key of its own. It is a row, so that a backup, a restore and a copy all carry it. */
 async function addBoardKey({ db }: Tx): Promise<void> {
@@ -11,4 +12,5 @@ async function addBoardKey({ db }: Tx): Promise<void> {
 
 export async function addPrivacy(tx: Tx): Promise<void> {
   await addBoardKey(tx);
+  await addQuestionKeys(tx);
 }

@@ -63,7 +63,7 @@ export const Sections = ({ sections, revision, action }: SectionsProps) => (
               <Answer
                 key={quote.heading}
                 answer={quote.answer}
-                id={answerId(quote.answer)}
+                {...(!quote.answer.bulletinId && { id: answerId(quote.answer) })}
                 note={describeStage(quote.answer, revision)}
               />
             ) : (
