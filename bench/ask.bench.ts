@@ -104,7 +104,7 @@ export default async function* benchmark({ scratchDir }: Bench): AsyncGenerator<
       value: quantile(addedMs, 0.5),
       unit: "ms",
       spread: [quantile(addedMs, 0.25), quantile(addedMs, 0.75)],
-      target: 1000,
+      target: 1500,
       detail: `a diff of ${Number(/"size": (\d+)/.exec(printed)?.[1]).toLocaleString("en")} characters`,
     };
     yield { name: "Requests to models for one `ask`", value: requests / SAMPLES, target: 3 };

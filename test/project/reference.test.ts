@@ -32,7 +32,7 @@ function typeOf(schema) {
   if (schema.enum) return schema.enum.map(code).join(", ");
   if (schema.items) return `list of ${typeOf(schema.items)}`;
   const keys = Object.keys(schema.properties ?? {});
-  return keys.length > 0 && keys.length <= 4 ? code(`{${keys.join(", ")}}`) : schema.type;
+  return keys.length > 0 && keys.length <= 6 ? code(`{${keys.join(", ")}}`) : schema.type;
 }
 
 const fieldTable = ({ properties }, except = {}) =>
