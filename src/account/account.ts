@@ -1,4 +1,4 @@
-import { type AnswerKey, keyOf } from "../core/bulletin.ts";
+import { answerKeyOf, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { byStage } from "../core/tally.ts";
 import type { AnswerView, Detail } from "./views/schemas.ts";
@@ -60,6 +60,7 @@ function findPassingReservations({ responses, critiques, revision }: Detail): An
   const reserved = answers.filter(
     (answer) =>
       answer.reservations &&
+      !answer.replaced &&
       (answer.position === "align" || answer.position === "abstain") &&
       (answer.revision === revision || latest.get(answer.agentId) === answer),
   );
@@ -76,8 +77,8 @@ function sortIntoSections(detail: Detail): Pick<Account, "outcome" | "entries"> 
   const { standing, conditions, choice, responses, critiques } = detail;
   const quoted = new Set<string>();
   function section(title: string, answers: AnswerView[]): Section {
-    const fresh = answers.filter((answer) => answer.bulletinId || !quoted.has(keyOf(answer)));
-    for (const answer of fresh) if (!answer.bulletinId) quoted.add(keyOf(answer));
+    const fresh = answers.filter((answer) => answer.bulletinId || !quoted.has(answerKeyOf(answer)));
+    for (const answer of fresh) if (!answer.bulletinId) quoted.add(answerKeyOf(answer));
     return { title, quotes: quoteAnswers(detail, fresh) };
   }
   const isCondition = ({ agentId, position, reservations, body }: AnswerView): boolean =>
@@ -100,7 +101,7 @@ function sortIntoSections(detail: Detail): Pick<Account, "outcome" | "entries"> 
   ];
   const named = (noun: string, answers: AnswerView[]): Section =>
     section(
-      answers.some((answer) => quoted.has(keyOf(answer))) ? `Other ${noun.toLowerCase()}` : noun,
+      answers.some((answer) => quoted.has(answerKeyOf(answer))) ? `Other ${noun.toLowerCase()}` : noun,
       answers,
     );
   const entries = [named("Responses", responses), named("Critiques", critiques)];
@@ -139,10 +140,10 @@ export function giveAccount(detail: Detail): Account {
 }
 
 /** Puts an objection that has just arrived first. It may not stand, if its author has aligned in a later round. */
-export function withLateObjection(account: Account, late: AnswerKey | null): Account {
+export function withLateObjection(account: Account, late: Vote | null): Account {
   if (!late) return account;
   const isLate = ({ answer }: Quote): boolean =>
-    answer !== undefined && !answer.bulletinId && keyOf(answer) === keyOf(late);
+    answer !== undefined && !answer.bulletinId && answerKeyOf(answer) === answerKeyOf(late);
   const without = (sections: Section[]): Section[] =>
     sections
       .map(({ title, quotes }) => ({ title, quotes: quotes.filter((quote) => !isLate(quote)) }))

@@ -1,4 +1,4 @@
-import { type Actor, type AnswerKey, type Bulletin, listAttached, optionsOf } from "../core/bulletin.ts";
+import { type Actor, type Bulletin, listAttached, optionsOf, type Vote } from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { compareAttachments, drawQuestion } from "./question.ts";
@@ -6,6 +6,7 @@ import { capitalize } from "./phrases.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";
+import { CLAIM_STATES } from "./claims.ts";
 
 interface EventWords {
   /** One line of a timeline. It gives sealed positions away, so it is for operators. */
@@ -13,6 +14,8 @@ interface EventWords {
   /** For an event that can end a wait for a decision: what an alert then says, with who did it. */
   ending?: string;
 }
+
+const REPLACES = ", in place of its earlier answer";
 
 const sayBy = (actor: Actor | null): string => (actor ? ` by ${nameActor(actor)}` : "");
 
@@ -36,9 +39,11 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
     case "answered": {
       const { agentId, round, late } = event.vote;
       return {
-        line: `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${describeStance(event.vote)}`,
+        line: `${agentId} gave a ${late ? "late " : ""}${answerNoun(round)}: ${describeStance(event.vote)}${event.replaces ? REPLACES : ""}`,
       };
     }
+    case "answer_returned":
+      return { line: `${event.to.agentId} aligned with reservations, and was asked to choose` };
     case "critique_opened":
       return { line: "The critique round opened", ending: "Its critique round has opened" };
     case "contested":
@@ -72,6 +77,12 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
       return { line: `Condition ${event.conditionId} was fulfilled` };
     case "erased":
       return { line: "Its texts were erased" };
+    case "claim_changed":
+      return { line: `The claim ${event.claimId}, on condition ${event.conditionId}, ${CLAIM_STATES[event.status]}` };
+    case "approval_taken_back":
+      return { line: "The approval was taken back" };
+    case "approval_voided":
+      return { line: "The unused approval was voided" };
     case "approval_used":
       return { line: "The approval was used" };
   }
@@ -87,7 +98,7 @@ export function describeEnding(changes: { events: RecordedEvent[]; actor: Actor 
 }
 
 export function eventTone(type: string): Tone {
-  if (type === "escalated" || type === "dissent_alerted") return "warn";
+  if (type === "escalated" || type === "dissent_alerted" || type === "approval_taken_back") return "warn";
   return type === "posted" || type === "amended" || type === "closed" ? "active" : "plain";
 }
 
@@ -104,7 +115,7 @@ export interface Entry {
 /** The texts that history leaves out, read on demand. None of them changes once the event has happened. */
 export interface Sources {
   bulletin: Bulletin;
-  answer(key: AnswerKey): Promise<Pick<AnswerText, "body" | "reservations">>;
+  answer(vote: Vote): Promise<Pick<AnswerText, "body" | "reservations">>;
   revision(revision: number): Promise<QuestionText | undefined>;
   /** The bulletin as the event left it. */
   detailThen(): Promise<Detail>;
@@ -171,7 +182,7 @@ export async function writeEntry(
       const { body: text, reservations } = await sources.answer(vote);
       return {
         ...entry,
-        title: byline(vote, vote.revision),
+        title: byline(vote, vote.revision) + (event.replaces ? REPLACES : ""),
         tone: positionTone(vote.position),
         quotes: [{ heading: "", text, reservations }],
       };
@@ -190,6 +201,11 @@ export async function writeEntry(
         quotes: [{ heading: "", text: event.note }],
         remarks: ["The critique round opened."],
       };
+    case "claim_changed":
+    case "approval_voided":
+      return { ...entry, title: line };
+    case "approval_taken_back":
+      return { ...entry, tone: "bad", quotes: [{ heading: "", text: event.note }] };
     case "round_reopened":
     case "approval_used":
     case "erased":

@@ -4,6 +4,9 @@ import { inline, listNames, plural, sentences } from "./phrases.ts";
 import { explainDispute, namePostersTask } from "./review.ts";
 import type { Detail, Summary } from "./views/schemas.ts";
 import { listCounted } from "./votes.ts";
+import { protocolOf } from "../core/protocols/index.ts";
+import { moreThanHalf } from "../core/tally.ts";
+import { explainClaim } from "./claims.ts";
 
 const MEANINGS: Record<Resolution | EscalationReason, string> = {
   consensus: "Every voter aligned.",
@@ -30,6 +33,8 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
 export function explainState(summary: Summary): string {
   const { resolution, escalation, waitingOn } = summary;
   if (waitingOn === "poster") return `Its poster has ${namePostersTask(summary)} to answer.`;
+  const onClaim = explainClaim(summary);
+  if (onClaim) return onClaim;
   const word = resolution ?? escalation?.reason ?? "";
   // An imported bulletin can hold a word that is none of ours.
   return Object.hasOwn(MEANINGS, word) ? MEANINGS[word as keyof typeof MEANINGS] : "";
@@ -50,6 +55,8 @@ function explainConsensus(detail: Detail): string {
   if (tally && tally.oppose + tally.partial > 0)
     return "The earlier plugin closed it so, although not every voter aligned.";
   if (standing.length === 0) return explainState(detail);
+  if (standing.every(({ late, agentId }) => late && detail.subscribers.includes(agentId)))
+    return `It closed before the latest answer of ${listNames(standing.map(({ agentId }) => agentId))}.`;
   return `It closed without the agreement of ${listNames(standing.map(({ agentId }) => agentId))}.`;
 }
 
@@ -72,10 +79,21 @@ function describeApproval({ status, approved, choice, openConditions, verdict, r
   return sentences(`It is not approved until its ${open} fulfilled.`, chosen);
 }
 
+/** Where not every vote is needed, a minority of abstainers escalates for no other reason. */
+function isRequiredAbstention(detail: Detail): boolean {
+  const { escalation, tally, subscribers } = detail;
+  if (escalation?.reason !== "abstained" || !tally || protocolOf(detail).needsEveryVote) return false;
+  return !moreThanHalf(tally.abstain, subscribers.length);
+}
+
 function explainCause(detail: Detail): string {
   const { resolution } = detail;
+  if (detail.takenBack) return "An operator took back its approval before that took effect.";
+  if (detail.claim) return explainState(detail);
   if (resolution === "majority" || resolution === "rejected") return explainVote(detail);
   if (resolution === "consensus") return explainConsensus(detail);
+  if (isRequiredAbstention(detail))
+    return "An agent that its board requires abstained, so only an operator can approve it.";
   return explainDispute(detail, explainState(detail));
 }
 

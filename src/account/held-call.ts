@@ -12,7 +12,7 @@ export function describeUse({ heldCall, approved }: Summary): string {
     return `The approval was used at ${heldCall.usedAt}, and the call cannot run on it again.`;
   return heldCall.usableUntil
     ? `The approval has not been used. It covers one such call, until ${heldCall.usableUntil}.`
-    : "An objection arrived before the approval was used, so the call must be asked again.";
+    : "An objection arrived before the approval was used, or a backup was restored, so the call must be asked again.";
 }
 
 export const explainBlock = ({ heldCall }: Detail): string =>

@@ -3,6 +3,8 @@ import type { Situation } from "../core/situation.ts";
 import { readSituation } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";
 import { plural } from "./phrases.ts";
+import { findReservations } from "../core/options.ts";
+import { isPendingClaim } from "../core/bulletin.ts";
 
 /** An act that applies to a bulletin as it stands. */
 export interface Step {
@@ -20,19 +22,18 @@ export interface Step {
 
 type Offer = Omit<Step, "act" | "by">;
 
-function listRulings({ options, revision, standing }: Detail): Offer[] {
+function listRulings({ options, revision, standing, status, claim }: Detail): Offer[] {
+  if (status === "closed") return [{ revision, verdict: "reject", effect: "takes the approval back" }];
   const approvals = (options.length > 0 ? options : [undefined]).map((choice): Offer => ({
     revision,
     verdict: "approve",
     choice,
     effect: "approves it",
   }));
-  const reserved = standing.some(({ position }) => position === "partial");
+  const reserved = approvals.filter(({ choice }) => !claim && findReservations(standing, options, choice).length > 0);
   return [
     ...approvals,
-    ...(reserved
-      ? approvals.map((step) => ({ ...step, withConditions: true, effect: "approves it with conditions" }))
-      : []),
+    ...reserved.map((step) => ({ ...step, withConditions: true, effect: "approves it with conditions" })),
     { revision, verdict: "reject", effect: "rejects it" },
   ];
 }
@@ -49,12 +50,15 @@ const OFFERS = {
   withdraw: () => [{ effect: "drops it" }],
 } satisfies Partial<Record<ActName, (detail: Detail) => Offer[]>>;
 
-function listFulfilments({ conditions }: Detail, situation: Situation): Step[] {
-  return conditions.flatMap(({ id, status, operatorOnly, raisedBy }) => {
+function listFulfilments({ conditions, takenBack }: Detail, situation: Situation): Step[] {
+  if (takenBack) return [];
+  return conditions.flatMap(({ id, status, operatorOnly, raisedBy, claim }) => {
     const condition = { id, raiser: operatorOnly ? null : raisedBy };
     const by = findRole(situation, ({ poster }, actor) => requireRightToFulfill(poster, actor, condition));
     if (status !== "open" || by === null) return [];
-    return { act: "fulfill", by, conditionId: id, effect: "records how a condition was met" };
+    // While a claim is pending, the poster has nothing to add.
+    const role = isPendingClaim(claim) ? "operator" : by;
+    return { act: "fulfill", by: role, conditionId: id, effect: "says how a condition was met" };
   });
 }
 
@@ -69,7 +73,7 @@ export function listNextSteps(detail: Detail): Step[] {
     const by = whoMay(situation, act);
     return by === null ? [] : OFFERS[act](detail).map((offer) => ({ act, by, ...offer }));
   });
-  return [...steps, ...listFulfilments(detail, situation)];
+  return [...listFulfilments(detail, situation), ...steps];
 }
 
 /** What a printed command has where its reader must write something. */

@@ -5,10 +5,11 @@ import { adviseCaller, adviseOnHeldCall, adviseOnVariant, explainBlock } from ".
 import { inline, paragraphs, sentences } from "./phrases.ts";
 import { adviseOnDispute } from "./review.ts";
 import { hasOutcome, waitEndsAt } from "./state.ts";
-import type { AnswerKey } from "../core/bulletin.ts";
+import type { Vote } from "../core/bulletin.ts";
 import type { Detail } from "./views/schemas.ts";
 import { withoutAttachments } from "./question.ts";
 import { fenceQuestion, fenceSections, QUOTE_WARNING } from "./fence.ts";
+import { adviseOnClaim } from "./claims.ts";
 
 const TELL_ROOM = 24_000;
 const BLOCK_ROOM = 6000;
@@ -38,7 +39,8 @@ export function describePosterSteps({ nextSteps }: Account): string {
 }
 
 /** Which of the open conditions are the poster's to fulfil. */
-export function adviseOnConditions({ conditions }: Detail, account: Account): string {
+export function adviseOnConditions({ conditions, takenBack }: Detail, account: Account): string {
+  if (takenBack) return "";
   const reserved = conditions.filter(({ status, operatorOnly }) => status === "open" && operatorOnly);
   return sentences(
     describePosterSteps(account),
@@ -82,6 +84,8 @@ function advisePoster(detail: Detail, account: Account): string {
       `it again. ${describePosterSteps(account)}`
     );
   }
+  const onClaim = adviseOnClaim(detail);
+  if (onClaim) return onClaim;
   if (detail.openConditions > 0) return `Meet each open condition. ${adviseOnConditions(detail, account)}`;
   if (detail.resolution === "advised") return "The decision is yours. Tell your user what was advised.";
   return detail.approved
@@ -98,7 +102,7 @@ const quoteProposal = (detail: Detail): string =>
   paragraphs(...fenceQuestion(withoutAttachments(detail), "The text as it stands:"));
 
 /** What the poster is told, in the conversation that it posted from. */
-export function writeToPoster(detail: Detail, lateObjection: AnswerKey | null): string {
+export function writeToPoster(detail: Detail, lateObjection: Vote | null): string {
   const account = withLateObjection(giveAccount(detail), lateObjection);
   const { isWoken, fixedText } = protocolOf(detail).poster;
   const isWokenToAmend = detail.waitingOn === "poster" && isWoken && !fixedText;

@@ -2,6 +2,7 @@ import type { Actor } from "../core/bulletin.ts";
 import type { AnswerView, ConditionView, Detail } from "./views/schemas.ts";
 import { inline } from "./phrases.ts";
 import { answerNoun, type Tone } from "./state.ts";
+import { describeClaim } from "./claims.ts";
 
 /** Someone else's words under a heading of ours. Every surface frames them so that they cannot pass for ours. */
 export interface Quote {
@@ -39,12 +40,12 @@ export const describeStance = ({ position, choice }: Pick<AnswerView, "position"
 
 type Signed = Pick<
   AnswerView,
-  "agentId" | "position" | "choice" | "round" | "revision" | "late" | "bulletinId"
+  "agentId" | "position" | "choice" | "round" | "revision" | "late" | "replaced" | "bulletinId"
 >;
 
 /** "critique, revision 1, late". It names the revision once there are several. */
 export const describeStage = (
-  { round, revision, late, bulletinId }: Omit<Signed, "position" | "choice">,
+  { round, revision, late, replaced, bulletinId }: Omit<Signed, "position" | "choice">,
   latestRevision: number,
 ): string =>
   [
@@ -52,6 +53,7 @@ export const describeStage = (
     bulletinId && `on ${bulletinId}`,
     (bulletinId ? revision : latestRevision) > 1 && `revision ${revision}`,
     late && "late",
+    replaced && "replaced",
   ]
     .filter(Boolean)
     .join(", ");
@@ -73,7 +75,7 @@ export const quoteConditions = (conditions: ConditionView[]): Quote[] =>
   conditions.map((condition) => {
     const { id, raisedBy, status, text, note, fulfilledBy } = condition;
     return {
-      heading: `${id}, raised by ${raisedBy}: ${status}`,
+      heading: `${id}, raised by ${raisedBy}: ${status}${describeClaim(condition)}`,
       tone: status === "open" ? "warn" : "good",
       text: note === null ? text : `${text}\n\nFulfilled by ${fulfilledBy}: ${note}`,
       condition,
@@ -94,12 +96,15 @@ export const quoteUnreadable = (wakes: Wake[], latestRevision: number): Quote[] 
       : [];
   });
 
-/** A ruling's reason, or a withdrawal's. */
-export function quoteClosing({ closedBy }: Detail): Quote[] {
-  if (!closedBy?.note) return [];
+/** The reason for taking an approval back, and a ruling's or a withdrawal's. */
+export function quoteClosing({ closedBy, takenBack }: Detail): Quote[] {
+  const since: Quote[] = takenBack
+    ? [{ heading: `${inline(takenBack.by)} took the approval back`, tone: "bad", text: takenBack.note }]
+    : [];
+  if (!closedBy?.note) return since;
   const { name, verdict, note } = closedBy;
   const heading = `${inline(name)} ${verdict ? `ruled: ${verdict}` : "withdrew it"}`;
-  return [{ heading, tone: verdict === "approve" ? "good" : "bad", text: note }];
+  return [...since, { heading, tone: verdict === "approve" ? "good" : "bad", text: note }];
 }
 
 /** All of a quote's words as one text. */

@@ -50,6 +50,7 @@ export const readSituation = (detail: Detail): Situation => ({
   amendmentsLeft: detail.amendmentsLeft,
   // The rules ask this only where they would otherwise allow an acceptance, and there the two are equal.
   onlyReservations: detail.acceptable,
+  isRevocable: detail.openConditions > 0 || (detail.approved === true && detail.heldCall?.usedAt === null),
 });
 
 /** Whether it closes as stale at the end of the present wait, if nobody acts. */
@@ -78,6 +79,7 @@ export function labelState(summary: Summary): { label: string; tone: Tone } {
   if (waitingOn === "poster") return { label: "waits on poster", tone: "warn" };
   if (waitingOn === "nobody") return { label: "fyi", tone: "plain" };
   if (status === "open") return { label: round, tone: "active" };
+  if (summary.takenBack) return { label: "approval taken back", tone: "bad" };
   const ruled = summary.verdict !== null;
   const how = ruled ? "ruled" : (resolution ?? "closed");
   if (openConditions > 0) return { label: `${how}: conditions open`, tone: "warn" };
@@ -92,9 +94,10 @@ export const titleDecided = ({ length }: Summary[]): string =>
   `Decided since yesterday${length < MOST_DECIDED ? "" : ` (the latest ${length})`}`;
 
 /** How a closed bulletin ended, led by whether anyone may go ahead. */
-export function labelDecision({ approved, verdict, resolution, openConditions }: Summary): string {
+export function labelDecision({ approved, verdict, resolution, openConditions, takenBack, claim }: Summary): string {
+  if (takenBack) return "rejected (approval taken back)";
   if (resolution === "advised") return "advised";
-  if (resolution === "rejected") return "rejected (majority)";
+  if (resolution === "rejected") return claim ? "refused (claim)" : "rejected (majority)";
   const how = `(${labelResolution(resolution ?? "closed").label})`;
   if (openConditions > 0) return `not approved yet (${plural(openConditions, "open condition")})`;
   return `${approved ? "approved" : verdict === "reject" ? "rejected" : "not approved"} ${how}`;
@@ -103,7 +106,7 @@ export function labelDecision({ approved, verdict, resolution, openConditions }:
 /** The state as it follows an id in a sentence. It names the `resolution` or `reason` that programs see. */
 export function describeState(summary: Summary): string {
   const { status, resolution, escalation, waitingOn, round } = summary;
-  if (summary.verdict) return `closed as manual (${labelState(summary).label})`;
+  if (summary.verdict) return `closed as ${resolution} (${labelState(summary).label})`;
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
   if (escalation) return `escalated as ${escalation.reason}`;
   if (waitingOn === "poster") return "waits on its poster";

@@ -5,7 +5,7 @@ import type { AnswerView, Detail } from "./views/schemas.ts";
 export function listCounted({ round, critiques, responses, revision, subscribers }: Detail): AnswerView[] {
   const roster = new Set(subscribers);
   return (round === "critique" ? critiques : responses).filter(
-    (answer) => !answer.late && answer.revision === revision && roster.has(answer.agentId),
+    (answer) => !answer.late && !answer.replaced && answer.revision === revision && roster.has(answer.agentId),
   );
 }
 
@@ -44,7 +44,7 @@ interface Backing {
 function listBacking(detail: Detail, option: string): Backing[] {
   const roster = new Set(detail.subscribers);
   const counted = [...detail.responses, ...detail.critiques].filter(
-    ({ late, agentId }) => !late && roster.has(agentId),
+    ({ late, replaced, agentId }) => !late && !replaced && roster.has(agentId),
   );
   const rounds = Array.from({ length: detail.revision }, (_, index) => index + 1)
     .flatMap((revision) =>

@@ -177,7 +177,11 @@ const CRITIQUE_TASK =
   "your mind. If all agree, look for what all have assumed. Move for a fact or an argument, never for a head " +
   "count. The position that you give now is the one that counts.";
 
+const CLAIM_TASK =
+  "You raised this condition. Judge whether it is met now, and check what you can. A promise to meet it later does not meet it.";
+
 function describeTask({ detail, agentId, reach = "board" }: WakeFacts): string {
+  if (detail.claim) return CLAIM_TASK;
   const discussionTask = `${EVIDENCE[reach]} ${DISCUSSION_TASK}`;
   return (
     describeReviewersTask(detail, agentId, discussionTask) ??

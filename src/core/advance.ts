@@ -1,4 +1,4 @@
-import type { Bulletin, EscalationReason } from "./bulletin.ts";
+import { APPROVING, type Bulletin, type EscalationReason } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { evolveAll } from "./evolve.ts";
 import { protocolOf } from "./protocols/index.ts";
@@ -9,7 +9,7 @@ import { tallyOf } from "./tally.ts";
 const POSTER_MISSED_ITS_MOVE = new Set<EscalationReason>(["reservations_unanswered", "unresolved"]);
 
 /** A verdict as events. One that only repeats the present wait gives none, so that wait's clock stands. */
-function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEvent[] {
+export function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEvent[] {
   const { policy, escalation, waitingOn } = bulletin;
   switch (verdict.type) {
     case "wait":
@@ -24,6 +24,8 @@ function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): BulletinEve
       return [{ type: "escalated", reason: verdict.reason, deadlineMs: nowMs + policy.escalationTimeoutMs }];
     case "close": {
       const { resolution, choice } = verdict;
+      if (APPROVING.includes(resolution) && tallyOf(bulletin).requiredAbstained)
+        return enact(bulletin, escalate("abstained"), nowMs);
       return [
         {
           type: "closed",

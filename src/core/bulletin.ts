@@ -44,7 +44,7 @@ export interface Subscriber {
   active: boolean;
 }
 
-/** Identifies one answer on a bulletin. */
+/** One agent's place in a round. It holds several answers if a more cautious one replaced the first. */
 export interface AnswerKey {
   agentId: string;
   round: Round;
@@ -62,11 +62,25 @@ export interface Vote extends AnswerKey {
   atMs: number;
 }
 
+export const CLAIM_STATUSES = ["asked", "escalated", "refused", "dropped"] as const;
+export type ClaimStatus = (typeof CLAIM_STATUSES)[number];
+
+/** What a bulletin holds if it asks the raiser of one of its parent's conditions whether that is met. */
+export interface Claim {
+  conditionId: string;
+  note: string;
+  /** How many earlier claims on the condition were refused. */
+  refusals: number;
+  onHeldCall: boolean;
+}
+
 export interface Condition {
   id: string;
   /** The answer whose reservations are the condition's text, or the operator who set it in a ruling. */
   source: AnswerKey | { operator: string; text: string };
   fulfilled: { by: Actor; note: string; atMs: number } | null;
+  /** The latest claim that it is met, and how many have been refused. Missing until one is made. */
+  claim?: { id: string; status: ClaimStatus; refusals: number } | undefined;
 }
 
 export interface Closure {
@@ -109,6 +123,8 @@ export interface HeldCall {
   cwd: string | null;
   validForMs: number;
   usedAtMs: number | null;
+  /** Set if its approval can no longer be used, though no objection on this bulletin says so. */
+  voided?: true | undefined;
 }
 
 /** An objection or a reservation that stands from another asking of the same question. Its text stays there. */
@@ -163,10 +179,15 @@ export interface Bulletin {
   /** The round's deadline before queued wakes moved it. */
   firstDeadlineMs?: number | undefined;
   heldCall?: HeldCall | undefined;
+  claim?: Claim | undefined;
+  /** An operator's rejection after it had closed in favour. The closure stays as it was. */
+  takenBack?: { by: Actor; note: string; atMs: number } | undefined;
   /** When an operator removed its texts. Their keys cannot be worked out again from what is left. */
   erasedAtMs?: number | undefined;
   /** As it stood when the present stage began. It is for readers, since the rules look it up afresh. */
   carried?: Carried[] | undefined;
+  /** Where an `align` with reservations has been sent back to its author. Missing until one is. */
+  returned?: AnswerKey[] | undefined;
 }
 
 export const revisionOf = (bulletin: Bulletin): number => bulletin.revisions.length;
@@ -183,6 +204,14 @@ export const rosterOf = (bulletin: Bulletin): string[] =>
 export const sameActor = (a: Actor, b: Actor): boolean => a.kind === b.kind && a.id === b.id;
 
 export const keyOf = ({ agentId, round, revision }: AnswerKey): string => `${revision}/${round}/${agentId}`;
+
+/** Identifies one answer on a bulletin, since a replacement always takes another position. */
+export const answerKeyOf = (answer: AnswerKey & { position: string | null }): string =>
+  `${keyOf(answer)}/${answer.position}`;
+
+/** An answer can be replaced only by one that is higher on this scale. */
+export const cautionOf = ({ position }: { position?: string | null | undefined }): number =>
+  position === "oppose" ? 2 : Number(position === "partial");
 
 export const MAX_AGENT_AMENDMENTS = 3;
 
@@ -205,11 +234,13 @@ export function nextDueMs({ waitingOn, deadlineMs, expiresAtMs }: Clock): number
   return waitingOn === null || due.length === 0 ? null : Math.min(...due);
 }
 
-/** Whether it closed in favour, even if conditions still hold the approval back. */
-export function closedInFavour({ closure }: Bulletin): boolean {
-  if (!closure) return false;
+export const APPROVING: Resolution[] = ["consensus", "majority", "conditional"];
+
+/** Whether it closed in favour, even if conditions still hold the approval back, and no operator has taken that back. */
+export function closedInFavour({ closure, takenBack }: Bulletin): boolean {
+  if (!closure || takenBack) return false;
   return (
-    closure.verdict === "approve" || ["consensus", "majority", "conditional"].includes(closure.resolution)
+    closure.verdict === "approve" || APPROVING.includes(closure.resolution)
   );
 }
 
@@ -217,3 +248,16 @@ export function approvalOf(bulletin: Bulletin): boolean | null {
   if (!bulletin.closure || bulletin.closure.resolution === "advised") return null;
   return closedInFavour(bulletin) && bulletin.conditions.every(({ fulfilled }) => fulfilled);
 }
+
+/** An operator's latest ruling on it. To take back an approval is to reject. */
+export function rulingOf({ closure, takenBack }: Bulletin): Omit<Closure & { atMs: number }, "resolution" | "choice"> | null {
+  if (takenBack) return { ...takenBack, verdict: "reject" };
+  return closure?.verdict ? closure : null;
+}
+
+/** Those that hold an approval back. One that was taken back has none. */
+export const countOpenConditions = ({ conditions, takenBack }: Bulletin): number =>
+  takenBack ? 0 : conditions.filter(({ fulfilled }) => !fulfilled).length;
+
+export const isPendingClaim = <Some extends { status: ClaimStatus }>(claim: Some | undefined): claim is Some =>
+  claim?.status === "asked" || claim?.status === "escalated";

@@ -1,4 +1,4 @@
-import { type Actor, approvalOf, type Bulletin, closedInFavour, rosterOf, sameActor } from "./bulletin.ts";
+import { type Actor, approvalOf, type Bulletin, closedInFavour, isPendingClaim, rosterOf, sameActor } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { posterWaitOf } from "./situation.ts";
@@ -61,10 +61,13 @@ function wakeEffects(before: Bulletin | null, after: Bulletin, events: BulletinE
 }
 
 function tellReason(after: Bulletin, event: BulletinEvent): TellReason | null {
-  if (event.type === "closed") return "closed";
+  if (event.type === "closed" || event.type === "approval_taken_back") return "closed";
   // An escalation or a wait that ended in the same step is no news.
   if (event.type === "escalated" || event.type === "poster_asked") return after.closure ? null : event.type;
-  const lateObjection = event.type === "answered" && event.vote.late && event.vote.position === "oppose";
+  if (event.type !== "answered" || !event.vote.late) return null;
+  // A late reservation voids an approval that has yet to be used, as an objection does.
+  const { position } = event.vote;
+  const lateObjection = position === "oppose" || (position === "partial" && protocolOf(after).approvalLapses);
   return lateObjection && closedInFavour(after) ? "late_objection" : null;
 }
 
@@ -89,8 +92,8 @@ function alertReason(
 }
 
 /** Those who learn of an event at their next turn: objectors of the outcome, and a raiser of its condition. */
-function findConcerned({ votes, conditions }: Bulletin, event: BulletinEvent): string[] {
-  if (event.type === "closed")
+function findConcerned({ votes, conditions, claim }: Bulletin, event: BulletinEvent): string[] {
+  if (event.type === "approval_taken_back" || (event.type === "closed" && !claim))
     return votes
       .filter(({ position }) => position === "oppose" || position === "partial")
       .map(({ agentId }) => agentId);
@@ -98,6 +101,19 @@ function findConcerned({ votes, conditions }: Bulletin, event: BulletinEvent): s
   const source = conditions.find(({ id }) => id === event.conditionId)?.source;
   const raiser = source && "agentId" in source ? [source.agentId] : [];
   return raiser.filter((id) => !sameActor(event.by, { kind: "agent", id }));
+}
+
+function findPostersNews(before: Bulletin | null, after: Bulletin, event: BulletinEvent): TellReason | null {
+  if (event.type === "condition_fulfilled") {
+    const wasClaimed = isPendingClaim(before?.conditions.find(({ id }) => id === event.conditionId)?.claim);
+    return wasClaimed || (protocolOf(after).approvalLapses && approvalOf(after)) ? "closed" : null;
+  }
+  // The bulletin that has the condition tells of a claim that is met or moot, since only it knows what is left.
+  const isToldByParent =
+    after.claim &&
+    event.type === "closed" &&
+    (closedInFavour(after) || (event.closure.resolution === "withdrawn" && event.closure.by === null));
+  return isToldByParent ? null : tellReason(after, event);
 }
 
 /** `actor` is null when time alone caused the events. */
@@ -111,9 +127,7 @@ export function effectsOf(
   for (const event of events) {
     const concerned = findConcerned(after, event);
     if (concerned.length > 0) effects.push({ type: "put_before", agentIds: [...new Set(concerned)] });
-    const isReleased =
-      event.type === "condition_fulfilled" && protocolOf(after).approvalLapses && approvalOf(after);
-    const tell = after.poster.kind === "agent" && (isReleased ? "closed" : tellReason(after, event));
+    const tell = after.poster.kind === "agent" && findPostersNews(before, after, event);
     if (tell) effects.push({ type: "tell_poster", reason: tell, event });
     const alert = alertReason(before, after, event, actor);
     if (alert) effects.push({ type: "alert_operators", reason: alert, event });

@@ -1,5 +1,5 @@
 import type { Attachment, AttachmentLabel } from "./text.ts";
-import type { Actor, Bulletin, Closure, Condition, EscalationReason, Round, Vote } from "./bulletin.ts";
+import { type Actor, type AnswerKey, type Bulletin, type ClaimStatus, type Closure, type Condition, type EscalationReason, type Round, type Vote } from "./bulletin.ts";
 import type { Silence } from "./silence.ts";
 
 export interface QuestionText {
@@ -20,7 +20,10 @@ export interface AnswerText {
 /** `text` is stored once, beside the revision or answer, and is left out of history and the outbox. */
 export type BulletinEvent =
   | { type: "posted"; bulletin: Bulletin; text: QuestionText }
-  | { type: "answered"; vote: Vote; text: AnswerText }
+  /** `replaces` is set if its author had already answered in that round, less cautiously. */
+  | { type: "answered"; vote: Vote; replaces?: true; text: AnswerText }
+  /** An `align` with reservations was sent back, and not recorded. */
+  | { type: "answer_returned"; to: AnswerKey }
   | { type: "critique_opened"; deadlineMs: number }
   /** With `text` where the revision has had its critique round, and the same text is put again as the next. */
   | { type: "contested"; by: Actor; note: string; revision: number; deadlineMs: number; text?: QuestionText }
@@ -44,6 +47,9 @@ export type BulletinEvent =
     }
   | { type: "closed"; closure: Closure; conditions: Condition[]; unheard?: Silence[] }
   | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string }
+  | { type: "claim_changed"; conditionId: string; claimId: string; status: ClaimStatus }
+  | { type: "approval_taken_back"; by: Actor; note: string }
+  | { type: "approval_voided" }
   | { type: "approval_used" }
   /** The store removes the texts. */
   | { type: "erased" };

@@ -1,4 +1,4 @@
-import { type Bulletin, revisionOf, type Subscriber, type Vote } from "./bulletin.ts";
+import { type Bulletin, type Condition, isPendingClaim, revisionOf, type Subscriber, type Vote } from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { protocolOf } from "./protocols/index.ts";
 
@@ -54,6 +54,9 @@ function setActive({ subscribers, round }: Bulletin, agentIds: string[], active:
   return [...known, ...[...named].map((agentId) => ({ agentId, joinedIn: round, active }))];
 }
 
+const dropPending = (claim: Condition["claim"]): Condition["claim"] =>
+  isPendingClaim(claim) ? { ...claim, status: "dropped" } : claim;
+
 /** Parts that an event leaves alone keep their identity, which is how the store knows what to write. */
 export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number): Bulletin {
   switch (event.type) {
@@ -61,6 +64,8 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
       return event.bulletin;
     case "answered":
       return { ...bulletin, votes: [...bulletin.votes, event.vote] };
+    case "answer_returned":
+      return { ...bulletin, returned: [...(bulletin.returned ?? []), event.to] };
     case "critique_opened":
       return openCritique(bulletin, event.deadlineMs);
     case "contested": {
@@ -127,12 +132,28 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
     case "condition_fulfilled": {
       const fulfilled = { by: event.by, note: event.note, atMs: nowMs };
       const conditions = bulletin.conditions.map((each) =>
-        each.id === event.conditionId ? { ...each, fulfilled } : each,
+        each.id === event.conditionId ? { ...each, fulfilled, claim: dropPending(each.claim) } : each,
       );
       return { ...bulletin, conditions };
     }
     case "erased":
       return { ...bulletin, erasedAtMs: nowMs };
+    case "claim_changed": {
+      const { conditionId, claimId: id, status } = event;
+      const conditions = bulletin.conditions.map((each) => {
+        const refusals = (each.claim?.refusals ?? 0) + Number(status === "refused");
+        return each.id === conditionId ? { ...each, claim: { id, status, refusals } } : each;
+      });
+      return { ...bulletin, conditions };
+    }
+    case "approval_taken_back":
+      return {
+        ...bulletin,
+        takenBack: { by: event.by, note: event.note, atMs: nowMs },
+        conditions: bulletin.conditions.map((each) => ({ ...each, claim: dropPending(each.claim) })),
+      };
+    case "approval_voided":
+      return { ...bulletin, heldCall: bulletin.heldCall && { ...bulletin.heldCall, voided: true } };
     case "approval_used":
       return { ...bulletin, heldCall: bulletin.heldCall && { ...bulletin.heldCall, usedAtMs: nowMs } };
   }

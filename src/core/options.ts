@@ -39,3 +39,18 @@ export function resolveChoice(
         `${JSON.stringify(named)} is not an option. Name one as the choice: ${listed}.`,
       );
 }
+
+/**
+ * The reservations among `standing` that an approval of `choice` takes as conditions. One whose option has been
+ * amended away is taken, since that option may only have been reworded.
+ */
+export const findReservations = <Answer extends { position: string | null; choice: string | null }>(
+  standing: Answer[],
+  options: string[],
+  choice: string | null | undefined,
+): Answer[] =>
+  standing.filter(
+    (answer) =>
+      answer.position === "partial" &&
+      (answer.choice === null || answer.choice === choice || !options.includes(answer.choice)),
+  );

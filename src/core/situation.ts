@@ -1,14 +1,4 @@
-import {
-  type Actor,
-  type Bulletin,
-  type Clock,
-  countAmendmentsLeft,
-  nextDueMs,
-  revisionOf,
-  rosterOf,
-  type Round,
-  type WaitingOn,
-} from "./bulletin.ts";
+import { type Actor, type Bulletin, type Clock, closedInFavour, countAmendmentsLeft, countOpenConditions, nextDueMs, revisionOf, rosterOf, type Round, type WaitingOn } from "./bulletin.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { close, type PosterWait, type Protocol, type Verdict } from "./protocols/protocol.ts";
 import { tallyOf, countStandingDissent } from "./tally.ts";
@@ -31,6 +21,8 @@ export interface Situation extends Clock {
   amendmentsLeft: number | null;
   /** Whether no objection stands, and all who are in favour chose one option. */
   onlyReservations: boolean;
+  /** Whether it has an approval that has yet to take effect. */
+  isRevocable: boolean;
 }
 
 export function situationOf(bulletin: Bulletin): Situation {
@@ -52,6 +44,7 @@ export function situationOf(bulletin: Bulletin): Situation {
     silent,
     amendmentsLeft: rules.poster.fixedText ? 0 : countAmendmentsLeft(bulletin),
     onlyReservations: count.oppose === 0 && choices.length === 1,
+    isRevocable: countOpenConditions(bulletin) > 0 || (closedInFavour(bulletin) && bulletin.heldCall?.usedAtMs === null),
   };
 }
 

@@ -1,14 +1,4 @@
-import {
-  type AnswerKey,
-  type Bulletin,
-  countAmendmentsLeft,
-  optionsOf,
-  type Position,
-  revisionOf,
-  rosterOf,
-  type Round,
-  type Vote,
-} from "./bulletin.ts";
+import { type AnswerKey, type Bulletin, cautionOf, countAmendmentsLeft, keyOf, optionsOf, type Position, revisionOf, rosterOf, type Round, type Vote } from "./bulletin.ts";
 
 type Positioned = AnswerKey & { position: string | null };
 
@@ -25,11 +15,21 @@ export function standingOf<Answer extends Positioned>(answers: Answer[]): Answer
   for (const answer of answers) {
     if (answer.position === "abstain") continue;
     const held = latest.get(answer.agentId);
-    if (!held || byStage(answer, held) > 0) latest.set(answer.agentId, answer);
+    if (!held || (byStage(answer, held) || cautionOf(answer) - cautionOf(held)) > 0) latest.set(answer.agentId, answer);
   }
   const holding = (position: string): Answer[] =>
     answers.filter((answer) => answer.position === position && latest.get(answer.agentId) === answer);
   return [...holding("oppose"), ...holding("partial")];
+}
+
+/** `answers`, less each that a more cautious one among them replaces. */
+export function withoutReplaced<Answer extends Positioned>(answers: Answer[]): Answer[] {
+  const most = new Map<string, number>();
+  for (const answer of answers) {
+    const caution = cautionOf(answer);
+    if (caution > (most.get(keyOf(answer)) ?? 0)) most.set(keyOf(answer), caution);
+  }
+  return most.size === 0 ? answers : answers.filter((each) => cautionOf(each) >= (most.get(keyOf(each)) ?? 0));
 }
 
 /** The current round, as the protocols see it. */
@@ -41,6 +41,7 @@ export interface Tally {
   cast: number;
   silent: string[];
   requiredSilent: boolean;
+  requiredAbstained: boolean;
   count: Record<Position, number>;
   /** The choice with the most aligns. Without options, every align has the choice null. */
   leader: { choice: string | null; aligns: number };
@@ -48,15 +49,19 @@ export interface Tally {
   choices: (string | null)[];
   /** The objections and reservations that still stand from those who abstained in this round. */
   abstainersDissent: Pick<Vote, "position" | "choice">[];
+  /** The counted aligns and partials that were replaced after the round had ended. */
+  replacedLate: (Pick<Vote, "choice"> & { from: Position; to: Position })[];
   posterMayAmend: boolean;
+  /** On a claim, how many earlier ones on its condition were refused. */
+  refusedClaims: number;
 }
 
 export function countedVotes(bulletin: Bulletin, round: Round = bulletin.round): Vote[] {
   const revision = (round === "discussion" ? bulletin.discussedRevision : null) ?? revisionOf(bulletin);
   const roster = new Set(rosterOf(bulletin));
-  return bulletin.votes.filter(
+  return withoutReplaced(bulletin.votes.filter(
     (vote) => vote.round === round && vote.revision === revision && !vote.late && roster.has(vote.agentId),
-  );
+  ));
 }
 
 export function silentOf(bulletin: Bulletin): string[] {
@@ -82,6 +87,16 @@ function findAbstainersDissent(bulletin: Bulletin, counted: Vote[]): Tally["abst
   );
 }
 
+function findReplacedLate({ votes }: Bulletin, counted: Vote[]): Tally["replacedLate"] {
+  const late = new Map(withoutReplaced(votes.filter((vote) => vote.late)).map((vote) => [keyOf(vote), vote]));
+  return counted.flatMap((vote) => {
+    const later = late.get(keyOf(vote));
+    return later?.position && vote.position && vote.position !== "abstain"
+      ? { from: vote.position, to: later.position, choice: later.choice }
+      : [];
+  });
+}
+
 export function tallyOf(bulletin: Bulletin): Tally {
   const votes = countedVotes(bulletin);
   const silent = silentOf(bulletin);
@@ -102,20 +117,28 @@ export function tallyOf(bulletin: Bulletin): Tally {
     cast: votes.length - count.abstain,
     silent,
     requiredSilent: silent.some((agentId) => required.has(agentId)),
+    requiredAbstained: votes.some(({ agentId, position }) => position === "abstain" && required.has(agentId)),
     count,
     leader: { choice, aligns: most },
     choices: [...aligns.keys()],
     abstainersDissent: findAbstainersDissent(bulletin, votes),
+    replacedLate: findReplacedLate(bulletin, votes),
+    refusedClaims: bulletin.claim?.refusals ?? 0,
     posterMayAmend: countAmendmentsLeft(bulletin) !== 0,
   };
 }
 
-/** The tally with each abstainer's standing objection or reservation counted as its vote. */
+/** The tally with each abstainer's standing objection or reservation counted as its vote, and each late replacement too. */
 export function countStandingDissent(tally: Tally): Tally {
-  const { abstainersDissent, voters, cast } = tally;
+  const { abstainersDissent, replacedLate, voters, cast } = tally;
   const count = { ...tally.count };
   for (const { position } of abstainersDissent) if (position) count[position] += 1;
-  const choices = new Set([...tally.choices, ...abstainersDissent.flatMap(({ choice }) => choice ?? [])]);
+  for (const { from, to } of replacedLate) {
+    count[from] -= 1;
+    count[to] += 1;
+  }
+  const named = [...abstainersDissent, ...replacedLate].flatMap(({ choice }) => choice ?? []);
+  const choices = new Set([...tally.choices, ...named]);
   return {
     ...tally,
     count,

@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, revisionOf, sameActor, type Vote } from "./bulletin.ts";
+import { type Actor, type Bulletin, keyOf, revisionOf, sameActor, type Vote } from "./bulletin.ts";
 import { byStage, standingOf } from "./tally.ts";
 import { digestOf } from "./text.ts";
 
@@ -68,7 +68,8 @@ export function sightOf<Answer extends Vote>(
   return {
     answers: ordered.map(see),
     standing: standingOf(ordered).map(see),
-    sealedCount: answers.length - visible.length,
+    // A replacement is not counted again, since only a `partial` or an `oppose` can be one.
+    sealedCount: new Set(answers.filter((answer) => answer.sealed && isOthers(answer)).map(keyOf)).size,
   };
 }
 

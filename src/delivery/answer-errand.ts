@@ -137,9 +137,9 @@ const NOTICE_URGENT_MS = HOUR_MS;
 async function settleAnswer(tx: Tx, wakeId: number, owed: Owed, ending: WakeEnd): Promise<string | null> {
   const { bulletin } = await loadBulletin(tx, owed.seq);
   const isNotice = !protocolOf(bulletin).asksForAnswers;
-  const vote = bulletin.votes.find((each) => keyOf(each) === keyOf(owed));
+  const vote = bulletin.votes.findLast((each) => keyOf(each) === keyOf(owed));
   const answered = vote !== undefined;
-  // An answer cannot be changed, but a no that came after it must not be lost.
+  // A no that could not replace the answer must not be lost.
   const isContradicted = ending.refused !== undefined && ending.refused !== vote?.position;
   const silence = isNotice || ending.answersLater ? null : "Its turn ended without an answer.";
   const isSettled = answered && !isContradicted;

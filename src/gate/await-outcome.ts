@@ -6,8 +6,9 @@ import type { ErrorCode } from "../common/error-codes.ts";
 import { BulletinError } from "../common/errors.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import { loadOrigin } from "../store/origins.ts";
-import type { Client } from "./client.ts";
+import { type Client, readFullBulletin } from "./client.ts";
 import { addSeats, listOwnAgents } from "./own-seats.ts";
+import { listPendingClaims } from "../account/claims.ts";
 
 /** Short enough for any proxy between here and a remote board. */
 const SLICE_MS = 30_000;
@@ -129,9 +130,8 @@ async function awaitRunningWakes(client: Client, bulletinId: string, endsAt: num
 }
 
 /** Wakes whom it can, and returns when the wait is over and no agent is left running. */
-export async function awaitOutcome(client: Client, bulletin: FullBulletin, waiting: Waiting): Promise<void> {
+async function awaitOne(client: Client, bulletin: FullBulletin, endsAt: number, waiting: Waiting): Promise<void> {
   const { forMs, signal } = waiting;
-  const endsAt = performance.now() + (forMs ?? Infinity);
   const panel = isPending(bulletin, forMs) ? await startPanel(client, bulletin, waiting) : undefined;
   // The bulletin was read before the panel started, when nothing could wake these.
   const unheard = bulletin.unheard.map((each) =>
@@ -149,4 +149,23 @@ export async function awaitOutcome(client: Client, bulletin: FullBulletin, waiti
     panel?.finish(limit.signal),
     awaitRunningWakes(client, bulletin.id, endsAt, signal).finally(() => limit.abort()),
   ]);
+}
+
+/** Waits for the bulletin, and then for each claim that one of its conditions is met. */
+export async function awaitOutcome(client: Client, bulletin: FullBulletin, waiting: Waiting): Promise<void> {
+  const endsAt = performance.now() + (waiting.forMs ?? Infinity);
+  const read = async (id: string): Promise<FullBulletin> => (await readFullBulletin(client, id)).bulletins[0];
+  await awaitOne(client, bulletin, endsAt, waiting);
+  const awaited = new Set<string>();
+  while (!waiting.signal.aborted && performance.now() < endsAt) {
+    const claims = listPendingClaims(await read(bulletin.id)).filter(({ id }) => !awaited.has(id));
+    if (claims.length === 0) return;
+    // Together, since their deadlines all run while this process may be the only one to wake their raisers.
+    await Promise.all(
+      claims.map(async ({ id }) => {
+        awaited.add(id);
+        await awaitOne(client, await read(id), endsAt, { ...waiting, onRead: undefined });
+      }),
+    );
+  }
 }

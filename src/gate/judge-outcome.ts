@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { inline, listNames } from "../account/phrases.ts";
+import { listPendingClaims } from "../account/claims.ts";
 import { type Quote, quoteUnreadable } from "../account/quotes.ts";
 import { findTextRevision } from "../account/review.ts";
 import { wakeOf } from "../account/views/wake.ts";
@@ -79,7 +80,8 @@ export async function judgeOutcome(client: Client, bulletinId: string, terms: Te
   const { approved, status } = bulletin;
   const mismatch =
     findMismatch(bulletin, terms) ?? (approved ? await findChangedFiles(client, terms) : undefined);
-  const verdict: GateVerdict = approved && !mismatch ? "passed" : status === "closed" ? "refused" : "open";
+  const isSettled = status === "closed" && listPendingClaims(bulletin).length === 0;
+  const verdict: GateVerdict = approved && !mismatch ? "passed" : isSettled ? "refused" : "open";
   return {
     result,
     verdict,

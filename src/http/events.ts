@@ -37,9 +37,12 @@ function publicEvents(event: RecordedEvent, reader: Actor): PublicEvent[] {
   const operator = reader.kind === "operator";
   switch (type) {
     case "answered": {
+      if (event.replaces && !operator) return [];
       const { agentId, round, revision, late, position, choice } = event.vote;
       return [{ type, agentId, round, revision, late, ...(operator && { position, choice }) }];
     }
+    case "answer_returned":
+      return operator ? [{ type, ...event.to }] : [];
     case "dissent_alerted":
       return operator ? [{ type, round: event.round, opposers: event.opposers }] : [];
     case "subscribed":
@@ -53,6 +56,8 @@ function publicEvents(event: RecordedEvent, reader: Actor): PublicEvent[] {
       return [{ type, resolution: event.closure.resolution }];
     case "condition_fulfilled":
       return [{ type, conditionId: event.conditionId }];
+    case "claim_changed":
+      return [{ type, conditionId: event.conditionId, claimId: event.claimId, status: event.status }];
     default:
       return [{ type }];
   }

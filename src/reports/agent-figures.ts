@@ -1,7 +1,7 @@
 import type { Stance } from "../account/views/record.ts";
 import { type Bulletin, revisionOf, type Round, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { countedVotes, moreThanHalf } from "../core/tally.ts";
+import { countedVotes, moreThanHalf, withoutReplaced } from "../core/tally.ts";
 import type { Change } from "../store/history.ts";
 import { Counters, noPositions, sameStance } from "./counters.ts";
 
@@ -112,7 +112,7 @@ export function measureAgents(bulletin: Bulletin, named: Vote[], changes: Change
     // After an amendment, a changed position may be due to the new text and not to the majority.
     if (bulletin.discussedRevision === revisionOf(bulletin)) countMoves(agents, responses, critiques, named);
   }
-  for (const vote of named) {
+  for (const vote of withoutReplaced(named)) {
     const agent = agents.of(vote.agentId);
     const sinceMs = askedAtMs(bulletin, vote, changes);
     if (sinceMs !== undefined) agent.delaysMs.push(vote.atMs - sinceMs);

@@ -6,7 +6,7 @@ import { addUpBill, withWakeModels } from "../account/views/wake.ts";
 import { describeSharedModel } from "../account/votes.ts";
 import { type Actor, type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
-import { byStage, countedVotes } from "../core/tally.ts";
+import { byStage, countedVotes, withoutReplaced } from "../core/tally.ts";
 import { sightOf } from "../core/visibility.ts";
 import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
 import { Counters, namedIn, noPositions, sameStance, stanceOf } from "./counters.ts";
@@ -23,7 +23,7 @@ function roundTallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   return { round: first.round, revision: first.revision, ...count, choices };
 }
 
-const inOrder = (votes: Vote[]): Vote[] => votes.filter(({ late }) => !late).toSorted(byStage);
+const inOrder = (votes: Vote[]): Vote[] => withoutReplaced(votes.filter(({ late }) => !late)).toSorted(byStage);
 
 function firstVotes(bulletin: Bulletin): Vote[] {
   const votes = inOrder(bulletin.votes);

@@ -3,10 +3,11 @@ import type { Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import type { Passage } from "./passage.ts";
 
-/** The ruling or withdrawal, then how each condition was met. A note's place here is its `source`. */
-export const notesOf = ({ closure, conditions }: Bulletin): (string | undefined)[] => [
+/** The ruling or withdrawal, how each condition was met, and why it was taken back. A note's place here is its `source`. */
+export const notesOf = ({ closure, conditions, takenBack }: Bulletin): (string | undefined)[] => [
   closure?.note ?? undefined,
   ...conditions.map(({ fulfilled }) => fulfilled?.note),
+  takenBack?.note,
 ];
 
 const lines = (...texts: (string | null | undefined)[]): string => texts.filter(Boolean).join("\n");

@@ -1,4 +1,4 @@
-import type { AnswerKey } from "../core/bulletin.ts";
+import type { Vote } from "../core/bulletin.ts";
 import { writeMark } from "./marks.ts";
 import { enqueue } from "./outbox/enqueue.ts";
 import type { Tx } from "./store.ts";
@@ -45,7 +45,7 @@ export async function findLastImportedChange({ db }: Tx, seq: number): Promise<n
   return row?.id ?? 0;
 }
 
-export const loadAnswerText = ({ db }: Tx, seq: number, { agentId, round, revision }: AnswerKey) =>
+export const loadAnswerText = ({ db }: Tx, seq: number, { agentId, round, revision, position }: Vote) =>
   db
     .selectFrom("answers")
     .select(["body", "reservations"])
@@ -53,6 +53,8 @@ export const loadAnswerText = ({ db }: Tx, seq: number, { agentId, round, revisi
     .where("agent_id", "=", agentId)
     .where("round", "=", round)
     .where("revision", "=", revision)
+    .$if(position !== null, (query) => query.where("position", "=", position))
+    .orderBy("id")
     .executeTakeFirstOrThrow();
 
 // An alert that waits for a decision is kept as a mark, until it has been edited for the last time.

@@ -32,3 +32,14 @@ export async function endHookWait(tx: Tx, stored: Stored, told: boolean): Promis
     .set(told ? { state: "cancelled", finished_at: tx.nowMs } : { due_at: tx.nowMs })
     .execute();
 }
+
+/** The closed held calls that have not run. Inside a JSON string the quotes would be escaped, so no text can match. */
+export async function findClosedUnusedCalls({ db }: Tx): Promise<number[]> {
+  const rows = await db
+    .selectFrom("bulletins")
+    .select("seq")
+    .where("status", "=", "closed")
+    .where("state", "like", '%"usedAtMs":null%')
+    .execute();
+  return rows.map(({ seq }) => seq);
+}

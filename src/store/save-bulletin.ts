@@ -1,12 +1,5 @@
 import { randomBytes } from "node:crypto";
-import {
-  type Bulletin,
-  listAttached,
-  nextDueMs,
-  optionsOf,
-  revisionOf,
-  type Vote,
-} from "../core/bulletin.ts";
+import { type Bulletin, countOpenConditions, listAttached, nextDueMs, optionsOf, revisionOf, type Vote } from "../core/bulletin.ts";
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
 import { looseKeyOf } from "../core/question.ts";
 import { pendingOf } from "../core/tally.ts";
@@ -29,7 +22,7 @@ const changingColumns = (bulletin: Bulletin) => ({
   resolution: bulletin.closure?.resolution ?? null,
   closed_at: bulletin.closure?.atMs ?? null,
   next_due_at: nextDueMs(bulletin),
-  open_conditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
+  open_conditions: countOpenConditions(bulletin),
   state: stateOf(bulletin),
 });
 
@@ -105,22 +98,23 @@ async function saveSubscribers(
 
 /** Rounds are unsealed and reopened whole, so a few statements cover any number of answers. */
 async function saveFlags({ db }: Tx, seq: number, before: Vote[], after: Vote[]): Promise<void> {
-  const groups = new Map<string, { like: Vote; agentIds: string[] }>();
+  const groups = new Map<string, { like: Vote; wasLate: boolean; agentIds: string[] }>();
   for (const [index, old] of before.entries()) {
     const vote = after[index];
     if (!vote || (vote.late === old.late && vote.sealed === old.sealed)) continue;
-    const name = [vote.round, vote.revision, vote.late, vote.sealed].join();
-    const group = groups.get(name) ?? { like: vote, agentIds: [] };
+    const name = [vote.round, vote.revision, old.late, vote.late, vote.sealed].join();
+    const group = groups.get(name) ?? { like: vote, wasLate: old.late, agentIds: [] };
     group.agentIds.push(vote.agentId);
     groups.set(name, group);
   }
-  for (const { like, agentIds } of groups.values()) {
+  for (const { like, wasLate, agentIds } of groups.values()) {
     await db
       .updateTable("answers")
       .set({ late: +like.late, sealed: +like.sealed })
       .where("bulletin_seq", "=", seq)
       .where("round", "=", like.round)
       .where("revision", "=", like.revision)
+      .where("late", "=", +wasLate)
       .where("agent_id", "in", agentIds)
       .execute();
   }

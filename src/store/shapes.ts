@@ -1,5 +1,5 @@
 import { isRecord } from "../config/read-file.ts";
-import { POSITIONS, RESOLUTIONS } from "../core/bulletin.ts";
+import { CLAIM_STATUSES, POSITIONS, RESOLUTIONS } from "../core/bulletin.ts";
 import { PROTOCOLS } from "../core/protocols/index.ts";
 
 // What stored values must look like. Every command reads some, and loading typebox would take longer than it does.
@@ -46,6 +46,7 @@ const conditions = list(
     id: text,
     source: (value) => object(answerKey)(value) || object({ operator: text, text })(value),
     fulfilled: orNull(object({ by: actor, note: text, atMs: isTime })),
+    claim: (value) => value === undefined || object({ id: text, status: oneOf(CLAIM_STATUSES), refusals: count })(value),
   }),
 );
 const policy = object({
@@ -114,6 +115,9 @@ export const isState = object({
   closure: orNull(object({ ...closure, atMs: isTime })),
   conditions,
   erasedAtMs: (value) => value === undefined || isTime(value),
+  returned: (value) => value === undefined || list(object(answerKey))(value),
+  claim: (value) => value === undefined || object({ conditionId: text, note: text, refusals: count, onHeldCall: flag })(value),
+  takenBack: (value) => value === undefined || object({ by: actor, note: text, atMs: isTime })(value),
   heldCall: (value) => value === undefined || heldCall(value),
   carried: (value) =>
     value === undefined ||
@@ -137,6 +141,7 @@ const deadline = { deadlineMs: isTime };
 const EVENTS = new Map<unknown, Shape>(
   Object.entries({
     answered: object({ vote: object({ ...answerKey, position: oneOf([...POSITIONS, null]) }) }),
+    answer_returned: object({ to: object(answerKey) }),
     critique_opened: object(deadline),
     contested: object({ by: actor, note: text, revision: count, ...deadline }),
     round_reopened: object({ round: isRound, ...deadline }),
@@ -148,6 +153,8 @@ const EVENTS = new Map<unknown, Shape>(
     unsubscribed: object({ agentIds: isNames }),
     amended: object({ revision: count, options: isNames, attachments, by: actor }),
     closed: object({ closure: object(closure), conditions }),
+    claim_changed: object({ conditionId: text, claimId: text, status: oneOf(CLAIM_STATUSES) }),
+    approval_taken_back: object({ by: actor, note: text }),
     condition_fulfilled: object({ conditionId: text, by: actor, note: text }),
   }),
 );

@@ -18,6 +18,7 @@ import type { AnswerView, ConditionView, Detail } from "./schemas.ts";
 import { summaryOf, timeOf } from "./summary.ts";
 import { describeSilences, readSilences } from "./unheard.ts";
 import { addUpBill, withWakeModels } from "./wake.ts";
+import { withoutReplaced } from "../../core/tally.ts";
 
 export interface Texts {
   answers: StoredAnswer[];
@@ -47,8 +48,9 @@ const answerOf = ({ answer, name, aliased }: Seen<StoredAnswer>): AnswerView => 
 });
 
 function conditionsOf({ conditions }: Bulletin, answers: StoredAnswer[]): ConditionView[] {
-  const texts = new Map(answers.map((answer) => [keyOf(answer), answer.reservations ?? answer.body]));
-  return conditions.map(({ id, source, fulfilled }) => ({
+  const reserved = answers.filter(({ position }) => position === "partial");
+  const texts = new Map(reserved.map((answer) => [keyOf(answer), answer.reservations ?? answer.body]));
+  return conditions.map(({ id, source, fulfilled, claim }) => ({
     id,
     ...("agentId" in source
       ? { text: texts.get(keyOf(source)) ?? "", raisedBy: source.agentId, operatorOnly: false }
@@ -57,6 +59,7 @@ function conditionsOf({ conditions }: Bulletin, answers: StoredAnswer[]): Condit
     note: fulfilled && fulfilled.note,
     fulfilledBy: fulfilled && fulfilled.by.id,
     fulfilledAt: fulfilled && timeOf(fulfilled.atMs),
+    ...(claim && !fulfilled && { claim: { id: claim.id, status: claim.status } }),
   }));
 }
 
@@ -85,7 +88,11 @@ export function detailOf(
   const situation = situationOf(bulletin);
   const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
   const { usage, unmetered } = addUpBill(bulletin, wakes, reader);
-  const seen = sight.answers.map(answerOf);
+  const kept = new Set(withoutReplaced(sight.answers.map(({ answer }) => answer).filter(({ late }) => !late)));
+  const seen = sight.answers.map((each) => ({
+    ...answerOf(each),
+    ...(!each.answer.late && !kept.has(each.answer) && { replaced: true }),
+  }));
   const standing = [
     ...sight.standing.map(answerOf),
     ...seeCarried(bulletin, carried, reader).map((each) => ({

@@ -1,5 +1,6 @@
 import { type Static, type TSchema, Type } from "typebox";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
+import { CLAIM_STATUSES } from "../../core/bulletin.ts";
 
 // Import only types from here on a start-up path: loading typebox takes longer than a whole command.
 
@@ -36,7 +37,7 @@ export const SummarySchema = Type.Object({
   escalation: Nullable(Type.Object({ reason: Type.String(), at: Time })),
   approved: Nullable(Type.Boolean()),
   verdict: Type.Union([Type.Enum(["approve", "reject"]), Type.Null()], {
-    description: "An operator's ruling.",
+    description: "An operator's latest ruling.",
   }),
   options: Names,
   attachments: Type.Array(AttachmentSchema),
@@ -66,6 +67,18 @@ export const SummarySchema = Type.Object({
   erasedAt: Type.Optional(
     Type.String({ description: "When an operator erased its texts. ISO 8601, in UTC." }),
   ),
+  takenBack: Type.Optional(
+    Type.Object(
+      { by: Type.String(), note: Type.String(), at: Time },
+      { description: "Only if an operator rejected it after it had closed in favour." },
+    ),
+  ),
+  claim: Type.Optional(
+    Type.Object(
+      { conditionId: Type.String(), onHeldCall: Type.Boolean() },
+      { description: "Only on a claim that this condition of its parent is met." },
+    ),
+  ),
   heldCall: Type.Optional(
     Type.Object(
       {
@@ -89,6 +102,9 @@ export const AnswerSchema = Type.Object({
   timestamp: Nullable(Time),
   choice: Nullable(Type.String()),
   late: Type.Boolean(),
+  replaced: Type.Optional(
+    Type.Boolean({ description: "True if its author gave a more cautious answer in time, which counts instead." }),
+  ),
   revision: Type.Integer(),
   model: Nullable(Type.String()),
   bulletinId: Type.Optional(
@@ -107,6 +123,12 @@ export const ConditionSchema = Type.Object({
   note: Nullable(Type.String()),
   fulfilledBy: Nullable(Type.String()),
   fulfilledAt: Nullable(Time),
+  claim: Type.Optional(
+    Type.Object(
+      { id: Type.String(), status: Type.Enum(CLAIM_STATUSES) },
+      { description: "The poster's latest claim that it is met, while it is open." },
+    ),
+  ),
 });
 
 export const UnheardSchema = Type.Object({

@@ -1,12 +1,4 @@
-import {
-  type Actor,
-  approvalOf,
-  type Bulletin,
-  listAttached,
-  optionsOf,
-  revisionOf,
-  rosterOf,
-} from "../../core/bulletin.ts";
+import { type Actor, approvalOf, type Bulletin, countOpenConditions, listAttached, optionsOf, revisionOf, rosterOf, rulingOf } from "../../core/bulletin.ts";
 import { findApprovalEndMs } from "../../core/protocols/held-call.ts";
 import { countedVotes, pendingOf, tallyOf } from "../../core/tally.ts";
 import { isParentHidden, isTallySealed } from "../../core/visibility.ts";
@@ -34,7 +26,7 @@ export function summaryOf(
   { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
   reader: Actor,
 ): Summary {
-  const { closure, escalation, deadlineMs, expiresAtMs } = bulletin;
+  const { closure, escalation, deadlineMs, expiresAtMs, takenBack, claim } = bulletin;
   return {
     id: bulletin.id,
     topic: bulletin.topic,
@@ -52,7 +44,7 @@ export function summaryOf(
     waitingOn: bulletin.waitingOn,
     escalation: escalation && { reason: escalation.reason, at: timeOf(escalation.atMs) },
     approved: approvalOf(bulletin),
-    verdict: closure && closure.verdict,
+    verdict: rulingOf(bulletin)?.verdict ?? null,
     options: optionsOf(bulletin),
     attachments: viewAttachments(bulletin),
     choice: closure && closure.choice,
@@ -62,7 +54,9 @@ export function summaryOf(
     parentId: isParentHidden(bulletin, reader) ? null : bulletin.parentId,
     pending: pendingOf(bulletin).toSorted(),
     tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
-    openConditions: bulletin.conditions.filter(({ fulfilled }) => !fulfilled).length,
+    openConditions: countOpenConditions(bulletin),
+    ...(takenBack && { takenBack: { by: takenBack.by.id, note: takenBack.note, at: timeOf(takenBack.atMs) } }),
+    ...(claim && { claim: { conditionId: claim.conditionId, onHeldCall: claim.onHeldCall } }),
     ...viewHeldCall(bulletin),
     ...(bulletin.erasedAtMs !== undefined && { erasedAt: timeOf(bulletin.erasedAtMs) }),
     ...imported,

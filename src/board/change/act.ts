@@ -7,7 +7,7 @@ import { readDetail } from "../../account/views/detail.ts";
 import { summaryOf } from "../../account/views/summary.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { type Bulletin, listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
+import { type Bulletin, isPendingClaim, listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
 import { type Command, decide } from "../../core/decide.ts";
 import type { Refusal } from "../../core/decision.ts";
 import { effectsOf } from "../../core/effects.ts";
@@ -20,6 +20,8 @@ import type { Context } from "../board.ts";
 import { commit } from "./commit.ts";
 import { lockAndSettle } from "./settle.ts";
 import { describeUnwoken } from "./unwoken.ts";
+import { CLAIM_STATES } from "../../account/claims.ts";
+import { findCondition } from "../../core/acts/fulfill.ts";
 
 const NOTE_NOT_KEPT = "Your note was not kept.";
 
@@ -40,6 +42,9 @@ function explain(bulletin: Bulletin, command: Command): string {
       );
     }
     case "fulfill": {
+      const claim = findCondition(bulletin, command.conditionId)?.claim;
+      if (isPendingClaim(claim))
+        return `your earlier claim, ${claim.id}, ${CLAIM_STATES[claim.status]}. Wait for that to end.`;
       const isKept = bulletin.conditions.some(({ fulfilled }) => fulfilled?.note === command.note);
       return sentences("that condition was already fulfilled.", !isKept && NOTE_NOT_KEPT);
     }
@@ -66,6 +71,8 @@ export interface Act<Report> {
   bulletinId: string;
   /** The bulletin's version as the caller last saw it. If given, any change since then refuses the act. */
   version?: number | undefined;
+  /** Whether it may post a bulletin, and so needs the `post` lock before any other. */
+  mayPost?: boolean;
   command(tx: Tx, stored: Stored): Command | Promise<Command>;
   report(tx: Tx, acted: Acted): Report | Promise<Report>;
 }
@@ -90,10 +97,11 @@ async function explainRefusal(
 /** One command on one bulletin, in one transaction. */
 export function act<Report>(
   context: Context,
-  { bulletinId, version, command, report }: Act<Report>,
+  { bulletinId, version, mayPost, command, report }: Act<Report>,
 ): Promise<Report> {
   return context.board.store.write(async (tx) => {
     const seq = await requireBulletin(tx, bulletinId, await visibleBoards(tx, context));
+    if (mayPost) await tx.lock("post");
     const before = await lockAndSettle(tx, seq, context);
     const given = await command(tx, before);
     const decision = decide(before.bulletin, given, tx.nowMs);

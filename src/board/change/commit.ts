@@ -30,6 +30,7 @@ import { respectEarlierAskings } from "./asked-before.ts";
 import { hasProgram, isPostersMove, orderMove } from "./poster-move.ts";
 import type { Board, Caller } from "../board.ts";
 import { findChannels } from "../access/channels.ts";
+import { listLinkedChanges } from "./claims.ts";
 
 export interface Cause {
   board: Board;
@@ -114,7 +115,7 @@ function chatFor(
     deliveries.push({ kind: "thread", payload, lane: `thread/${seq}`, bulletinSeq: seq });
   }
   const target = bulletin.closedNotify;
-  if (target && events.some(({ type }) => type === "closed")) {
+  if (target && events.some(({ type }) => type === "closed" || type === "approval_taken_back")) {
     deliveries.push({ kind: "notify", payload: { target }, lane: `notify/${target}`, bulletinSeq: seq });
   }
   return deliveries;
@@ -170,7 +171,10 @@ export async function commit(
   const events = await withSilences(tx, before, allowed);
   if (events.length === 0) return before;
   const after = { ...before, bulletin: { ...evolveAll(before.bulletin, events, tx.nowMs), carried } };
+  // These take their locks before `announce` takes the one on the history.
+  const linked = await listLinkedChanges(tx, before.bulletin, after.bulletin);
   await updateBulletin(tx, before, after.bulletin, events);
   await announce(tx, before.bulletin, after, events, cause);
+  for (const change of linked) await commit(tx, change.stored, change.events, cause);
   return after;
 }

@@ -67,8 +67,13 @@ async function chooseId(
   if (id !== undefined) return checkOwnId(tx, id, post);
   // Such an id would show a private parent's to everyone who can read the child.
   const numbered = numberedChild && post.parentId !== null && !post.parentHidden;
+  return findFreeId(tx, numbered ? post.parentId : null);
+}
+
+/** One that is numbered beneath `parentId`, if that is given. Call it under the `post` lock. */
+export async function findFreeId(tx: Tx, parentId: string | null): Promise<string> {
   const idAt = (step: number): string =>
-    numbered ? `${post.parentId}-sub-${step + 1}` : `blt-${tx.nowMs + step}`;
+    parentId === null ? `blt-${tx.nowMs + step}` : `${parentId}-sub-${step + 1}`;
   let step = 0;
   while (await isTaken(tx, idAt(step))) step += 1;
   return idAt(step);

@@ -13,16 +13,19 @@ import { BulletinError, messageOf } from "../../common/errors.ts";
 import { copyBoard } from "../../store/copy/copy-board.ts";
 import { countRows } from "../../store/copy/rows.ts";
 import { findAllDamaged, requireTables } from "../../store/damage.ts";
-import type { Damaged } from "../../store/load-bulletins.ts";
+import { type Damaged, loadReadable } from "../../store/load-bulletins.ts";
 import { applyMigrations, readFormatVersion } from "../../store/migrate.ts";
 import { explain } from "../../store/sqlite/errors.ts";
 import { findFault, isOpenElsewhere } from "../../store/sqlite/inspect.ts";
 import { openSqlite } from "../../store/sqlite/open.ts";
-import type { Store } from "../../store/store.ts";
+import { type Store, type Tx } from "../../store/store.ts";
 import { removeAllWorkers } from "../../store/workers.ts";
 import type { Board } from "../board.ts";
 import { nameOf, requireIdle } from "./copy.ts";
 import { openStore, sqlitePath } from "./open-store.ts";
+import { findClosedUnusedCalls } from "../../store/held-calls.ts";
+import { judgeCall } from "../../core/protocols/held-call.ts";
+import { commit } from "../change/commit.ts";
 
 export interface RestoreReport {
   from: string;
@@ -39,8 +42,18 @@ const unusable = (file: string, cause: string, code: "unreadable_file" | "databa
     `${file} ${cause}, so nothing was changed. Give a file that "bulletin backup" wrote.`,
   );
 
+/** A call may have run, or its approval been taken back, since the backup was taken. */
+async function voidApprovals(tx: Tx, board: Board): Promise<void> {
+  const cause = { board, settings: board.settings(), caller: null };
+  for (const seq of await findClosedUnusedCalls(tx)) {
+    const [stored] = (await loadReadable(tx, [seq])).readable;
+    if (stored && ["approved", "conditional"].includes(judgeCall(stored.bulletin, tx.nowMs)))
+      await commit(tx, stored, [{ type: "approval_voided" }], cause);
+  }
+}
+
 /** Works on a copy, so that the backup itself is never written to, not even by a migration. */
-async function openVerified(file: string, copy: string): Promise<Store> {
+async function openVerified(board: Board, file: string, copy: string): Promise<Store> {
   try {
     if (!statSync(file).isFile()) throw new Error("it is not a file");
     copyDatabaseFiles(file, copy);
@@ -55,6 +68,7 @@ async function openVerified(file: string, copy: string): Promise<Store> {
       await applyMigrations(tx);
       // Workers that were alive when the backup was taken would otherwise count as running now.
       await removeAllWorkers(tx);
+      await voidApprovals(tx, board);
     });
     return store;
   } catch (error) {
@@ -148,7 +162,7 @@ export async function restoreBoard(board: Board, file: string): Promise<RestoreR
     mkdirSync(beside, { recursive: true, mode: 0o700 });
     folder = mkdtempSync(join(beside, "restoring-"));
     const copy = join(folder, "backup.db");
-    backup = await openVerified(file, copy);
+    backup = await openVerified(board, file, copy);
     const counts = await backup.read(async (tx) => ({
       count: await countRows(tx, "bulletins"),
       damaged: await findAllDamaged(tx),

@@ -126,7 +126,7 @@ export const ACTIONS = {
   accept: {
     purpose: "take the reservations as conditions",
     description: "Take the reservations as conditions, and close.",
-    done: "The reservations are now conditions. Fulfill each, with a note that says how.",
+    done: "The reservations are now conditions. Fulfill each, with a note that says how it was met.",
     fields: { revision },
   },
   withdraw: {
@@ -137,8 +137,8 @@ export const ACTIONS = {
     fields: { note: note("Why.", "Why", "It closes for good, with no decision.") },
   },
   fulfill: {
-    purpose: "mark a condition met",
-    description: "Mark a condition as met.",
+    purpose: "say how a condition was met, for its raiser to confirm",
+    description: "Mark a condition as met. The poster's word is a claim, which its raiser must confirm.",
     done: "The condition is marked fulfilled.",
     unguarded: true,
     fields: {

@@ -37,15 +37,20 @@ function checkReviewer({ caller }: Context, bulletin: Bulletin): void {
   if (!protocolOf(bulletin).needsProvenNames || !caller.selfNamed) return;
   throw new BulletinError(
     "forbidden",
-    `${bulletin.id} is a held call, which cannot be answered from an agent's shell. A reviewer answers with its own ` +
+    `${bulletin.id} bears on a held call, so it cannot be answered from an agent's shell. A reviewer answers with its own ` +
       "bulletin_respond or bulletin_critique tool. If the call is yours, wait for the outcome.",
   );
 }
 
-function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>) {
+/** A seat reads this at its next wake, with no memory of the answer. */
+const ALIGNED_WITH_RESERVATIONS =
+  `Your answer was not recorded: you gave "align" and filled in reservations, and an align takes effect before anyone ` +
+  `reads them. Answer again. Choose "partial" if they must be met first, or else leave reservations empty.`;
+
+async function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>) {
   const { actor, model = null } = context.caller;
   const { position, choice, response: body, reservations = null } = args;
-  return act(context, {
+  const reported = await act(context, {
     bulletinId: args.bulletinId,
     command(_tx, { bulletin }) {
       checkReviewer(context, bulletin);
@@ -53,29 +58,38 @@ function answer(context: Context, round: Round, args: ArgumentsOf<typeof fields>
       return { type: "answer", actor, round, position, choice, revision: args.revision, text: written };
     },
     async report(tx, { stored, events }) {
+      if (events.some(({ type }) => type === "answer_returned")) return null;
       const summary = summaryOf(stored, actor);
       const own = stored.bulletin.votes.filter((vote) => vote.agentId === actor.id && vote.round === round);
-      const named = events.length === 0 && own.find((each) => each.revision === args.revision);
-      const vote = named || own.at(-1);
-      const counted = vote !== undefined && countedVotes(stored.bulletin, round).includes(vote);
-      const recorded = `Your ${answerNoun(round)} ${events.length === 0 ? "was already" : "is"} recorded`;
+      const answered = events.find((event) => event.type === "answered");
+      const vote = answered
+        ? stored.bulletin.votes.at(-1)
+        : (own.findLast((each) => each.revision === args.revision) ?? own.at(-1));
+      const counted = vote !== undefined && countedVotes(stored.bulletin, vote.round).includes(vote);
+      const recorded =
+        `Your ${answerNoun(vote?.round ?? round)} ${answered ? "is" : "was already"} recorded` +
+        (vote?.position && vote.position !== position ? ` as ${vote.position}` : "") +
+        (answered?.replaces ? " in place of your earlier one" : "");
       const late = counted ? "" : ", but it does not count: its round or revision has ended";
       return {
         summary,
         result: {
           message: `${recorded}${late}. ${await whatFollows(tx, context, summary)}`,
           bulletinId: summary.id,
-          position: position ?? null,
+          position: vote?.position ?? null,
           subscriberCount: summary.subscribers.length,
           counted,
         },
       };
     },
   });
+  // Thrown once the transaction is over, so that the board remembers having sent it back.
+  if (!reported) throw new BulletinError("position_required", ALIGNED_WITH_RESERVATIONS);
+  return reported;
 }
 
 export const respond = defineOperation({
-  description: "Give your answer in a bulletin's discussion round. You get one.",
+  description: "Give your answer in a bulletin's discussion round. Only a more cautious one can replace it.",
   access: "act",
   fields,
   resultSchema: async () => (await import("./results.ts")).RespondResult,
@@ -87,7 +101,7 @@ export const respond = defineOperation({
 
 export const critique = defineOperation({
   description:
-    "Give your final position in a bulletin's critique round, having read the responses. You get one.",
+    "Give your final position in a bulletin's critique round, having read the responses.",
   access: "act",
   fields,
   resultSchema: async () => (await import("./results.ts")).CritiqueResult,

@@ -16,8 +16,8 @@ import { deliveryOf } from "./outbox.ts";
 function listParticulars(event: RecordedEvent) {
   switch (event.type) {
     case "answered": {
-      const { agentId, round, revision } = event.vote;
-      return { answer: { agentId, round, revision } };
+      const { agentId, round, revision, position } = event.vote;
+      return { answer: { agentId, round, revision, position } };
     }
     case "amended":
       return { revision: event.revision };

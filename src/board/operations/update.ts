@@ -1,6 +1,6 @@
 import { askedTooSentence } from "../../account/posted.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { listAttached, optionsOf } from "../../core/bulletin.ts";
+import { listAttached, optionsOf, rosterOf, sameActor } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
 import { looseKeyOf } from "../../core/question.ts";
 import { labelAttachment } from "../../core/text.ts";
@@ -14,6 +14,12 @@ import { act, type Acted, reportAct } from "../change/act.ts";
 import { findAskedBefore } from "../change/asked-before.ts";
 import { defineOperation } from "../operation.ts";
 import { type ActionName, ACTIONS, updateFields } from "./act-fields.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
+import { listNames, sentences } from "../../account/phrases.ts";
+import { insertClaim } from "../change/claims.ts";
+import { announce } from "../change/commit.ts";
+import { findFreeId } from "../change/publish.ts";
+import { describeUnwoken } from "../change/unwoken.ts";
 
 type Arguments = ArgumentsOf<typeof updateFields>;
 type ActionArguments = {
@@ -56,6 +62,22 @@ async function amendment(
   };
 }
 
+async function fulfilment(
+  tx: Tx,
+  { bulletin }: Stored,
+  { caller: { actor, selfNamed } }: Context,
+  { conditionId, note }: { conditionId: string; note: string },
+): Promise<Command> {
+  // Otherwise the agent whose call is held could meet a condition in its raiser's name.
+  if (selfNamed && protocolOf(bulletin).needsProvenNames && !sameActor(actor, bulletin.poster)) {
+    throw new BulletinError(
+      "forbidden",
+      `From an agent's shell, only its poster may fulfill a condition of the held call ${bulletin.id}. A raiser uses its own bulletin_update tool.`,
+    );
+  }
+  return { type: "fulfill", actor, conditionId, note, claimId: await findFreeId(tx, null) };
+}
+
 async function commandFor(tx: Tx, stored: Stored, context: Context, args: Arguments): Promise<Command> {
   const { board, caller, settings } = context;
   const { actor } = caller;
@@ -81,8 +103,24 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
     case "withdraw":
       return { type: "withdraw", actor, note: args.note };
     case "fulfill":
-      return { type: "fulfill", actor, conditionId: args.conditionId, note: args.note };
+      return fulfilment(tx, stored, context, args);
   }
+}
+
+/** Puts a claim that has just been made to the raiser, and says so. Null if the act made none. */
+async function putClaim(tx: Tx, context: Context, { stored: parent, command, events }: Acted) {
+  if (command.type !== "fulfill" || !events.some(({ type }) => type === "claim_changed")) return null;
+  const { stored, posted } = await insertClaim(tx, context, parent, command);
+  await announce(tx, null, stored, [posted], context);
+  const agentIds = rosterOf(stored.bulletin);
+  return {
+    claimId: command.claimId,
+    done: sentences(
+      `The condition is not met until ${listNames(agentIds)} agrees, so your note is put to it as the claim ${command.claimId}.`,
+      "Do not go ahead yet. Its outcome will reach you as this bulletin's did, or you can wait for that claim.",
+      await describeUnwoken(tx, context, [{ stored, agentIds }]),
+    ),
+  };
 }
 
 function describeDone({ action }: Arguments, { stored, events }: Acted): string {
@@ -101,6 +139,11 @@ export const update = defineOperation({
     act(context, {
       ...args,
       command: (tx, stored) => commandFor(tx, stored, context, args),
-      report: (tx, acted) => reportAct(tx, context, acted, describeDone(args, acted)),
+      mayPost: args.action === "fulfill",
+      async report(tx, acted) {
+        const claimed = await putClaim(tx, context, acted);
+        const report = await reportAct(tx, context, acted, claimed?.done ?? describeDone(args, acted));
+        return { ...report, ...(claimed && { claimId: claimed.claimId }) };
+      },
     }),
 });

@@ -14,6 +14,7 @@ import { findByIdOrTail, type Found } from "../../store/find-bulletins.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin } from "../../store/load-bulletins.ts";
 import { isWakeRunning } from "../../store/outbox/running.ts";
+import { listPendingClaims } from "../../account/claims.ts";
 
 /** The default wait is under the minute that MCP clients allow a call by default. */
 const DEFAULT_MS = 50_000;
@@ -60,10 +61,11 @@ async function lookAtBulletin(
 ): Promise<Look> {
   const listing = await showBulletin(context, id);
   const [{ status, waitingOn, version }] = listing.bulletins;
+  const isClaimed = listPendingClaims(listing.bulletins[0]).some((claim) => untilClosed || claim.status === "asked");
   const reached = untilClosed
     ? status === "closed" || (waitingOn === "poster" && (await isCallersMove(context, seq)))
     : waitingOn !== "subscribers";
-  return { listing, ready: reached || version > (afterVersion ?? Infinity) };
+  return { listing, ready: (reached && !isClaimed) || version > (afterVersion ?? Infinity) };
 }
 
 async function lookForWork(context: Context): Promise<Look> {

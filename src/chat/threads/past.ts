@@ -1,4 +1,4 @@
-import { type Bulletin, keyOf } from "../../core/bulletin.ts";
+import { type Bulletin, answerKeyOf } from "../../core/bulletin.ts";
 import type { BulletinEvent, RecordedEvent } from "../../core/events.ts";
 import { evolve } from "../../core/evolve.ts";
 
@@ -34,7 +34,8 @@ function asPosted(now: Bulletin, events: RecordedEvent[], topic: string): Bullet
     closure: null,
     conditions: [],
     notes: [],
-    heldCall: now.heldCall && { ...now.heldCall, usedAtMs: null },
+    takenBack: undefined,
+    heldCall: now.heldCall && { ...now.heldCall, usedAtMs: null, voided: undefined },
   };
 }
 
@@ -51,9 +52,9 @@ export function detailAfter(stored: Stored, texts: Texts, events: RecordedEvent[
     // The only time that a message shows is when an approval lapses, which follows from the closure's.
     bulletin = evolve(bulletin, { ...event, text } as BulletinEvent, stored.bulletin.closure?.atMs ?? 0);
   }
-  const votes = new Map(bulletin.votes.map((vote) => [keyOf(vote), vote]));
+  const votes = new Map(bulletin.votes.map((vote) => [answerKeyOf(vote), vote]));
   const answers = texts.answers.flatMap((answer) => {
-    const vote = votes.get(keyOf(answer));
+    const vote = votes.get(answerKeyOf(answer));
     return vote ? [{ ...answer, ...vote }] : [];
   });
   const revisions = texts.revisions.slice(0, bulletin.revisions.length);

@@ -1,7 +1,7 @@
 import { describeStance } from "../../account/quotes.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import { usageError } from "../../common/errors.ts";
-import { keyOf } from "../../core/bulletin.ts";
+import { answerKeyOf } from "../../core/bulletin.ts";
 import type { AskOptions, Request } from "../../gate/ask.ts";
 import { declareAccess } from "../declare-command.ts";
 import { ANY_CHOICE_FLAG, CHOICE_FLAG, formatInvocation, gate, GATE_HELP, readPatience } from "../gate.ts";
@@ -41,12 +41,12 @@ function readRequest(words: string[], flags: AskFlags): Request {
 /** Gives a function that tells of each new answer once. A reader's view holds none that is sealed from it. */
 function watchSeats(first: FullBulletin, note: (text: string) => void) {
   const startMs = performance.now();
-  const told = new Set([...first.responses, ...first.critiques].map(keyOf));
+  const told = new Set([...first.responses, ...first.critiques].map(answerKeyOf));
   return ({ responses, critiques }: FullBulletin): void => {
     for (const answer of [...responses, ...critiques]) {
       // An answer with no time is under an alias, and would be told again under its name.
-      if (told.has(keyOf(answer)) || answer.timestamp === null) continue;
-      told.add(keyOf(answer));
+      if (told.has(answerKeyOf(answer)) || answer.timestamp === null) continue;
+      told.add(answerKeyOf(answer));
       const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
       note(`  ${answer.agentId} answered after ${seconds}s: ${oneLine(describeStance(answer))}`);
     }

@@ -1,16 +1,5 @@
 import { appendVerdict } from "../advance.ts";
-import {
-  type Actor,
-  type Bulletin,
-  keyOf,
-  optionsOf,
-  type Position,
-  POSITIONS,
-  revisionOf,
-  type Round,
-  textRevision,
-  type Vote,
-} from "../bulletin.ts";
+import { type Actor, type AnswerKey, type Bulletin, cautionOf, keyOf, optionsOf, type Position, POSITIONS, revisionOf, type Round, textRevision, type Vote } from "../bulletin.ts";
 import {
   allow,
   type Decision,
@@ -76,10 +65,13 @@ function requireStance(bulletin: Bulletin, { position, text }: Answer): Refused 
   );
 }
 
-/** Once the discussion is over, amendments ask for no new response: its last revision stands for all later. */
-function earlierAnswer(bulletin: Bulletin, vote: Vote): Vote | undefined {
+/**
+ * What the agent has said in this round, the most cautious last. Once the discussion is over, amendments ask for no
+ * new response: its last revision stands for all later.
+ */
+function listEarlierAnswers(bulletin: Bulletin, vote: AnswerKey): Vote[] {
   const last = (vote.round === "discussion" ? bulletin.discussedRevision : null) ?? Infinity;
-  return bulletin.votes.find(
+  return bulletin.votes.filter(
     ({ agentId, round, revision }) =>
       agentId === vote.agentId &&
       round === vote.round &&
@@ -92,8 +84,15 @@ function refuseSecondAnswer(bulletin: Bulletin, { round }: Vote): Refused {
   return refuse(
     owesCritique ? "wrong_round" : "already_answered",
     `You already gave a different answer in the ${round} round of ${bulletin.id}, and it stands. ` +
-      (owesCritique ? `Say what is new with bulletin_critique.` : `Do not send another.`),
+      (owesCritique ? `Say what is new with bulletin_critique.` : `Only a more cautious position can replace it.`),
   );
+}
+
+/** Whether a new, more cautious response is meant to take back the critique that its author has given since. */
+function takesBackCritique(bulletin: Bulletin, vote: Vote): boolean {
+  if (vote.round !== "discussion" || vote.revision < textRevision(bulletin)) return false;
+  const critique = listEarlierAnswers(bulletin, { ...vote, round: "critique", revision: revisionOf(bulletin) }).at(-1);
+  return critique !== undefined && cautionOf(vote) > cautionOf(critique);
 }
 
 function dissentAfter(bulletin: Bulletin, vote: Vote): BulletinEvent[] {
@@ -138,7 +137,9 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
     requireKnownRevision(bulletin, answer.revision);
   if (refused) return refused;
 
-  const { round, text, position = null } = answer;
+  const { round, text } = answer;
+  const isHedged = protocolOf(bulletin).needsPlainYes && answer.position === "align" && Boolean(text.reservations);
+  const position = isHedged ? "partial" : (answer.position ?? null);
   const revision = revisionAnswered(bulletin, answer);
   const inFavour = position === "align" || position === "partial";
   const chosen = resolveChoice(optionsOf(bulletin, revision), answer.choice, inFavour);
@@ -160,11 +161,18 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
     atMs: nowMs,
   };
   if (isResent(bulletin, vote, answer.revision ?? revision)) return allow();
-  const earlier = earlierAnswer(bulletin, vote);
-  if (earlier) return earlier.digest === vote.digest ? allow() : refuseSecondAnswer(bulletin, vote);
+  const earlier = listEarlierAnswers(bulletin, vote);
+  if (earlier.some(({ digest }) => digest === vote.digest)) return allow();
+  const replaced = earlier.at(-1);
+  if (replaced && takesBackCritique(bulletin, vote))
+    return decideAnswer(bulletin, { ...answer, round: "critique", revision: revisionOf(bulletin) }, nowMs);
+  if (replaced && cautionOf(vote) <= cautionOf(replaced)) return refuseSecondAnswer(bulletin, vote);
+  // Only an agent that still owes its answer will be asked again.
+  if (isHedged && !late && !replaced && !bulletin.returned?.some((each) => keyOf(each) === keyOf(vote)))
+    return allow({ type: "answer_returned", to: { agentId: vote.agentId, round, revision } });
 
-  const answered: BulletinEvent = { type: "answered", vote, text };
-  // It stands if its author abstained later, and then it bears on what the poster was asked to accept.
+  const answered: BulletinEvent = { type: "answered", vote, ...(replaced && { replaces: true }), text };
+  // If it stands, it bears on what the poster was asked to accept.
   if (vote.late && bulletin.waitingOn === "poster")
     return allow(...appendVerdict(bulletin, [answered], nowMs));
   // Only an owed answer outlives its bulletin.

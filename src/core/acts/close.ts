@@ -1,10 +1,11 @@
-import { appendVerdict } from "../advance.ts";
+import { appendVerdict, enact } from "../advance.ts";
 import { type Actor, type Bulletin, type Closure, type Condition, optionsOf } from "../bulletin.ts";
 import { allow, type Decision, refuse, type Refused, requireOpen, requireTextSeen } from "../decision.ts";
-import { resolveChoice } from "../options.ts";
-import { PERMISSIONS, requireRightToFulfill } from "../permissions.ts";
+import { findReservations, resolveChoice } from "../options.ts";
+import { PERMISSIONS } from "../permissions.ts";
 import { situationOf } from "../situation.ts";
 import { standingOf, tallyOf, countStandingDissent } from "../tally.ts";
+import { escalate } from "../protocols/protocol.ts";
 
 export interface Accept {
   type: "accept";
@@ -30,9 +31,8 @@ export interface Rule {
   revision?: number | undefined;
 }
 
-const listReservations = (bulletin: Bulletin): Condition["source"][] =>
-  standingOf(bulletin.votes)
-    .filter(({ position }) => position === "partial")
+const listReservations = (bulletin: Bulletin, choice: string | null): Condition["source"][] =>
+  findReservations(standingOf(bulletin.votes), optionsOf(bulletin), choice)
     .map(({ agentId, round, revision }) => ({ agentId, round, revision }));
 
 const asConditions = (sources: Condition["source"][]): Condition[] =>
@@ -65,14 +65,15 @@ export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, no
   const refused = PERMISSIONS.accept.who(now, actor) ?? requireTextSeen(bulletin, revision);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "conditional") return allow();
-  const { choice } = tallyOf(bulletin).leader;
+  const { leader: { choice }, requiredAbstained } = tallyOf(bulletin);
   return (
     PERMISSIONS.accept.when(now) ??
     reweigh(bulletin, nowMs) ??
     (now.onlyReservations ? null : refuseToAccept(bulletin)) ??
+    (requiredAbstained ? allow(...enact(bulletin, escalate("abstained"), nowMs)) : null) ??
     closeAs(
       { resolution: "conditional", choice, by: actor, note: null, verdict: null },
-      asConditions(listReservations(bulletin)),
+      asConditions(listReservations(bulletin, choice)),
     )
   );
 }
@@ -91,7 +92,9 @@ export function decideWithdraw(bulletin: Bulletin, { actor, note }: Withdraw): D
 export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
   const { actor, verdict, reason, withConditions, conditions: own = [] } = rule;
   const now = situationOf(bulletin);
-  const refused = PERMISSIONS.rule.who(now, actor) ?? requireTextSeen(bulletin, rule.revision);
+  const refused = PERMISSIONS.rule.who(now, actor) ??
+    // Only one text was approved, so there is no doubt which is taken back.
+    (now.isRevocable || bulletin.takenBack ? null : requireTextSeen(bulletin, rule.revision));
   if (refused) return refused;
   if ((withConditions || own.length > 0) && verdict === "reject") {
     return refuse(
@@ -99,50 +102,29 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
       "Only an approval can carry conditions. Approve, or reject without them.",
     );
   }
+  if (bulletin.claim && (withConditions || own.length > 0))
+    return refuse("invalid_argument", "A claim is met or it is not. Approve it with no conditions, or reject it.");
   const chosen = resolveChoice(optionsOf(bulletin), rule.choice, verdict === "approve");
   if (!chosen.ok) return requireOpen(bulletin) ?? chosen;
 
   const { choice } = chosen;
   const conditions = asConditions([
-    ...(withConditions ? listReservations(bulletin) : []),
+    ...(withConditions ? listReservations(bulletin, choice) : []),
     ...[...new Set(own)].map((text) => ({ operator: actor.id, text })),
   ]);
-  const { closure } = bulletin;
-  const repeated =
+  const { closure, takenBack } = bulletin;
+  const repeated = takenBack ? verdict === "reject" && takenBack.note === reason :
     closure?.verdict === verdict &&
     closure.note === reason &&
     closure.choice === choice &&
     ownTexts(conditions) === ownTexts(bulletin.conditions);
   if (repeated) return allow();
+  if (verdict === "reject" && now.isRevocable)
+    return allow({ type: "approval_taken_back", by: actor, note: reason });
   return (
-    PERMISSIONS.rule.when(now) ??
+    requireOpen(bulletin) ??
     closeAs({ resolution: "manual", choice, by: actor, note: reason, verdict }, conditions)
   );
-}
-
-export interface Fulfill {
-  type: "fulfill";
-  actor: Actor;
-  conditionId: string;
-  note: string;
-}
-
-export function decideFulfill(bulletin: Bulletin, { actor, conditionId, note }: Fulfill): Decision {
-  const named = conditionId.toLowerCase();
-  const condition = bulletin.conditions.find(({ id }) => id === named || id === `c${named}`);
-  if (!condition) {
-    const ids = bulletin.conditions.map(({ id }) => id).join(", ");
-    return refuse(
-      "unknown_condition",
-      `Bulletin ${bulletin.id} has no condition ${JSON.stringify(conditionId)}. ` +
-        (ids ? `Name one of: ${ids}.` : `It gets conditions only when reservations are accepted.`),
-    );
-  }
-  const raiser = "agentId" in condition.source ? condition.source.agentId : null;
-  const refused = requireRightToFulfill(bulletin.poster, actor, { id: condition.id, raiser });
-  if (refused) return refused;
-  if (condition.fulfilled) return allow();
-  return allow({ type: "condition_fulfilled", conditionId: condition.id, by: actor, note });
 }
 
 export interface Erase {

@@ -36,6 +36,7 @@ export const heldReview: Protocol = {
   stakes:
     "The call runs, once, only if every subscriber aligns. Objections and reservations go back to its agent.",
   needsEveryVote: true,
+  needsPlainYes: true,
   // Otherwise the agent whose call is held could approve it in its reviewers' names.
   needsProvenNames: true,
   approvalLapses: true,
@@ -61,9 +62,13 @@ export const heldReview: Protocol = {
  */
 export type CallState = "undecided" | "approved" | "conditional" | "refused" | "spent";
 
-/** Whoever approved it could not weigh an objection that came afterwards. */
-const isObjectedSince = ({ votes }: Bulletin, closedAtMs: number): boolean =>
-  standingOf(votes).some(({ position, late, atMs }) => position === "oppose" && late && atMs >= closedAtMs);
+/** Whoever approved it could not weigh an objection or a reservation that came afterwards. */
+export const isObjectedSince = ({ votes }: Bulletin, closedAtMs: number): boolean =>
+  standingOf(votes).some(({ late, atMs }) => late && atMs >= closedAtMs);
+
+/** Whether it is a held call that closed in favour, with conditions or without, and has neither run nor been voided. */
+export const isApprovalUnused = (bulletin: Bulletin): boolean =>
+  bulletin.heldCall?.usedAtMs === null && !bulletin.heldCall.voided && closedInFavour(bulletin);
 
 /** When an unused approval lapses. Its time runs from the last condition's fulfilment. Null if there is none to use. */
 export function findApprovalEndMs(bulletin: Bulletin): number | null {
@@ -71,7 +76,7 @@ export function findApprovalEndMs(bulletin: Bulletin): number | null {
   if (!heldCall || !closure || !approvalOf(bulletin)) return null;
   // Once it is erased, nobody can see what the approval was for.
   if (bulletin.erasedAtMs !== undefined) return null;
-  if (heldCall.usedAtMs !== null || isObjectedSince(bulletin, closure.atMs)) return null;
+  if (!isApprovalUnused(bulletin) || isObjectedSince(bulletin, closure.atMs)) return null;
   return Math.max(closure.atMs, ...conditions.map((each) => each.fulfilled?.atMs ?? 0)) + heldCall.validForMs;
 }
 
@@ -80,6 +85,8 @@ export function judgeCall(bulletin: Bulletin, nowMs: number): CallState {
   const { heldCall, closure, policy } = bulletin;
   if (!heldCall) return "spent";
   if (!closure) return "undecided";
+  if (bulletin.takenBack) return nowMs < bulletin.takenBack.atMs + heldCall.validForMs ? "refused" : "spent";
+  if (heldCall.voided) return "spent";
   if (approvalOf(bulletin)) return nowMs < (findApprovalEndMs(bulletin) ?? 0) ? "approved" : "spent";
   // A condition that nobody ever fulfils must not bar the call for good.
   if (closedInFavour(bulletin))

@@ -35,6 +35,8 @@ export interface PosterRules {
   amendmentRestarts: boolean;
   /** Set where nobody may amend the text or accept reservations on it. A refusal quotes both phrases. */
   fixedText?: { what: string; remedy: string };
+  /** Set where only an operator may withdraw it. */
+  mayNotWithdraw?: true;
   /** Whether it is woken to act, under the limits on wakes. Otherwise it is only told. */
   isWoken: boolean;
   /** Whether an assistant that posted learns the outcome from its hook, since nothing else reaches it. */
@@ -55,6 +57,8 @@ export interface Protocol {
   openRoster: boolean;
   /** Whether one abstention keeps it from passing, so that subscribers are not offered that position. */
   needsEveryVote?: true;
+  /** Whether a yes takes effect before anyone reads it, so that an `align` cannot carry reservations. */
+  needsPlainYes?: true;
   /** Whether an answer is refused from a caller who only says who it is, as one in an agent's shell does. */
   needsProvenNames?: true;
   /** Whether an approval lapses, so that the poster must be told when its last condition is met. */

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { FullBulletin } from "../../board/operations/results.ts";
-import { keyOf } from "../../core/bulletin.ts";
+import { answerKeyOf } from "../../core/bulletin.ts";
 import { fullOf, type Ok, useConnection } from "../api.ts";
 import { useDraft } from "../drafts.ts";
 import { DeclaredFields, explainFailure, readForm } from "../parts/declared-fields.tsx";
@@ -17,9 +17,9 @@ interface ChangesProps {
 }
 
 function Changes({ seen, fresh, changes }: ChangesProps) {
-  const read = new Set([...seen.responses, ...seen.critiques].map(keyOf));
+  const read = new Set([...seen.responses, ...seen.critiques].map(answerKeyOf));
   const answers = [...fresh.responses, ...fresh.critiques]
-    .filter((answer) => !read.has(keyOf(answer)))
+    .filter((answer) => !read.has(answerKeyOf(answer)))
     .toSorted((a, b) => rankOf(a) - rankOf(b));
   const [before, after] = [seen, fresh].map(({ record }) => record.revisions.at(-1));
   const events = changes
@@ -37,7 +37,7 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
       {answers.length > 0 && (
         <ul class="card answers">
           {answers.map((answer) => (
-            <Answer key={keyOf(answer)} answer={answer} />
+            <Answer key={answerKeyOf(answer)} answer={answer} />
           ))}
         </ul>
       )}

@@ -16,6 +16,8 @@ import { Choice, Choices } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
 import { AmendmentFields, dropUnedited } from "./amendment.tsx";
 import { RulingFields } from "./ruling.tsx";
+import { whoMay } from "../../core/permissions.ts";
+import { readSituation } from "../../account/state.ts";
 
 export interface ActForm {
   label: string;
@@ -153,8 +155,7 @@ export const fulfill = ({ id, text }: ConditionView): ActForm =>
 export function listActs(bulletin: FullBulletin): ActForm[] {
   const names = new Set<string>(listNextSteps(bulletin).map(({ act }) => act));
   names.delete("fulfill");
-  if (bulletin.status === "open") names.add("subscribe");
-  if (bulletin.status === "open" && bulletin.subscribers.length > 1) names.add("unsubscribe");
+  for (const act of ["subscribe", "unsubscribe"] as const) if (whoMay(readSituation(bulletin), act)) names.add(act);
   return [...names].flatMap((name) => ACTS[name] ?? []);
 }
 

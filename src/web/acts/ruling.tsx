@@ -5,29 +5,31 @@ import type { FullBulletin } from "../../board/operations/results.ts";
 import { useTyped } from "../drafts.ts";
 import { DeclaredFields } from "../parts/declared-fields.tsx";
 import { Choice, Choices } from "../parts/form.tsx";
+import { findReservations } from "../../core/options.ts";
 
 export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
   const { options, standing } = bulletin;
-  const approving = useTyped().verdict?.[0] === "approve";
-  const holding = (position: string) =>
-    standing.filter((answer) => answer.position === position).map(({ agentId }) => agentId);
-  const [opposers, reservers] = [holding("oppose"), holding("partial")];
+  const isClosed = bulletin.status === "closed";
+  const typed = useTyped();
+  const approving = typed.verdict?.[0] === "approve";
+  const opposers = standing.filter(({ position }) => position === "oppose").map(({ agentId }) => agentId);
+  const reservers = findReservations(standing, options, typed.choice?.[0]).map(({ agentId }) => agentId);
   const custom = {
     verdict: (
       <Choices legend="Verdict">
-        <Choice
+        {!isClosed && <Choice
           type="radio"
           name="verdict"
           value="approve"
           label="Approve"
           hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
-        />
+        />}
         <Choice
           type="radio"
           name="verdict"
           value="reject"
           label="Reject"
-          hint="The poster must not go ahead."
+          hint={isClosed ? "Takes the approval back, for good." : "The poster must not go ahead."}
         />
       </Choices>
     ),
@@ -45,8 +47,8 @@ export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
         ))}
       </Choices>
     ),
-    ...(!approving && { conditions: null }),
-    withConditions: approving && reservers.length > 0 && (
+    ...((!approving || bulletin.claim) && { conditions: null }),
+    withConditions: approving && !bulletin.claim && reservers.length > 0 && (
       <Choice
         type="checkbox"
         name="withConditions"

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { STANDING } from "../../../account/account.ts";
 import { describeStage, type Quote, type Section as Quotes } from "../../../account/quotes.ts";
-import { keyOf } from "../../../core/bulletin.ts";
+import { answerKeyOf } from "../../../core/bulletin.ts";
 import type { AnswerView } from "../../../account/views/schemas.ts";
 import { Markdown } from "../../parts/markdown.tsx";
 import { Agent, PositionBadge } from "../../parts/position.tsx";
@@ -10,7 +10,7 @@ import { Time } from "../../parts/time.tsx";
 import { knownPosition } from "../../words.ts";
 
 export const answerId = (answer: AnswerView): string =>
-  `answer-${encodeURIComponent(keyOf(answer).toWellFormed())}`;
+  `answer-${encodeURIComponent(answerKeyOf(answer).toWellFormed())}`;
 
 export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; note?: string }) {
   const { agentId, position, choice, body, reservations, late, model, timestamp } = answer;

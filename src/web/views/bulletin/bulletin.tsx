@@ -129,6 +129,7 @@ function Bulletin({ live }: { live: FullBulletin }) {
   const related = history.data?.related ?? [];
   const fulfilButton = ({ condition }: Quote) =>
     begin &&
+    !bulletin.takenBack &&
     condition?.status === "open" && (
       <button class="button" type="button" onClick={() => begin(fulfill(condition))}>
         Mark fulfilled

@@ -8,7 +8,7 @@ import type { Tone } from "../../../account/state.ts";
 import type { AnswerView } from "../../../account/views/schemas.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
 import { clip } from "../../../common/clip.ts";
-import { keyOf } from "../../../core/bulletin.ts";
+import { answerKeyOf } from "../../../core/bulletin.ts";
 import { standingOf } from "../../../core/tally.ts";
 import type { Ok } from "../../api.ts";
 import { Section, useFirst } from "../../parts/states.tsx";
@@ -68,10 +68,10 @@ function showAmendment(revision: number, { record }: FullBulletin, earlier: Answ
 }
 
 function listChanges({ changes }: History, bulletin: FullBulletin): Entry[] {
-  const answers = new Map([...bulletin.responses, ...bulletin.critiques].map((each) => [keyOf(each), each]));
+  const answers = new Map([...bulletin.responses, ...bulletin.critiques].map((each) => [answerKeyOf(each), each]));
   const earlier: AnswerView[] = [];
   function show(event: Event): Partial<Entry> {
-    const answer = event.answer && answers.get(keyOf(event.answer));
+    const answer = event.answer && answers.get(answerKeyOf(event.answer));
     if (answer) {
       earlier.push(answer);
       return showAnswer(answer);

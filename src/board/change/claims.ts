@@ -1,0 +1,94 @@
+import { paragraphs } from "../../account/phrases.ts";
+import { readDetail } from "../../account/views/detail.ts";
+import { clip } from "../../common/clip.ts";
+import { BulletinError } from "../../common/errors.ts";
+import { dropClaim, findMootClaims, followClaim } from "../../core/acts/fulfill.ts";
+import { decidePost } from "../../core/acts/post.ts";
+import type { Bulletin } from "../../core/bulletin.ts";
+import type { BulletinEvent } from "../../core/events.ts";
+import { findByIds } from "../../store/find-bulletins.ts";
+import { lockBulletin, type Stored } from "../../store/load-bulletins.ts";
+import { loadOrigin, saveOrigin } from "../../store/origins.ts";
+import { insertBulletin } from "../../store/save-bulletin.ts";
+import type { Tx } from "../../store/store.ts";
+import type { Context } from "../board.ts";
+
+// A claim that a condition is met is a bulletin, so it has a round, wakes, a deadline and an alert like any other.
+
+const TOPIC_EXCERPT = 100;
+
+/**
+ * Saves the bulletin for a claim that has just been made, and gives the event to announce. Call it under the `post`
+ * lock. It is bound by no limit on depth or rate, since the condition could otherwise never be met.
+ */
+export async function insertClaim(
+  tx: Tx,
+  { caller }: Context,
+  parent: Stored,
+  { claimId, note }: { claimId: string; note: string },
+): Promise<{ stored: Stored; posted: BulletinEvent }> {
+  const { id, board, topic, urgent, policy, depth, heldCall, conditions } = parent.bulletin;
+  const detail = await readDetail(tx, parent, caller.actor);
+  const at = conditions.findIndex(({ claim }) => claim?.id === claimId);
+  const condition = detail.conditions[at];
+  if (!condition) throw new Error(`No condition of ${id} has the claim ${claimId}.`);
+  const decision = decidePost(
+    {
+      id: claimId,
+      poster: caller.actor,
+      board,
+      protocol: "review",
+      topic: `Is ${condition.id} met? ${clip(topic, TOPIC_EXCERPT)}`,
+      // A seat remembers nothing, so it needs the proposal too. That comes last, where a brief quote cuts it.
+      body: paragraphs(
+        `The condition, which ${condition.raisedBy} raised on ${id}:\n${condition.text}`,
+        `How ${caller.actor.id} says that it was met:\n${note}`,
+        `The proposal${detail.choice === null ? "" : `, with the choice ${detail.choice}`}:\n${detail.body}`,
+      ),
+      options: [],
+      subscribers: [condition.raisedBy],
+      required: [],
+      urgent,
+      parentId: id,
+      parentHidden: false,
+      depth: 0,
+      policy,
+      roundTimeoutMs: undefined,
+      timeoutMs: undefined,
+      closedNotify: null,
+    },
+    tx.nowMs,
+  );
+  if (!decision.ok) throw new BulletinError(decision.refusal.code, decision.refusal.message);
+  const refusals = conditions[at]?.claim?.refusals ?? 0;
+  const claim = { conditionId: condition.id, note, refusals, onHeldCall: heldCall !== undefined };
+  const bulletin = { ...decision.posted.bulletin, policy, depth: depth + 1, claim };
+  const stored = await insertBulletin(tx, {
+    bulletin,
+    text: decision.posted.text,
+    postKey: null,
+    conversation: caller.conversation ?? parent.conversation,
+    relatedIds: [],
+    imported: null,
+  });
+  // The raiser may be a seat that only the first bulletin's origin names.
+  const origin = await loadOrigin(tx, parent.seq);
+  if (origin) await saveOrigin(tx, stored.seq, origin);
+  return { stored, posted: { ...decision.posted, bulletin } };
+}
+
+/** What a change to a claim, or to a bulletin with claims, does to the other. It locks each that it gives. */
+export async function listLinkedChanges(
+  tx: Tx,
+  before: Bulletin,
+  after: Bulletin,
+): Promise<{ stored: Stored; events: BulletinEvent[] }[]> {
+  const ids = after.claim && after.parentId !== null ? [after.parentId] : findMootClaims(before, after);
+  const changes = [];
+  for (const { seq } of ids.length > 0 ? await findByIds(tx, ids, null) : []) {
+    const stored = await lockBulletin(tx, seq);
+    const events = after.claim ? followClaim(stored.bulletin, after) : dropClaim(stored.bulletin);
+    if (events.length > 0) changes.push({ stored, events });
+  }
+  return changes;
+}
