@@ -76,6 +76,9 @@ export function listNextSteps(detail: Detail): Step[] {
   return [...listFulfilments(detail, situation), ...steps];
 }
 
+export const isApproval = ({ act, verdict }: Step): boolean =>
+  verdict === "approve" || act === "accept" || act === "fulfill";
+
 /** What a printed command has where its reader must write something. */
 export const BLANKS = { reason: "WHY", text: "TEXT", how: "HOW" };
 

@@ -8,12 +8,12 @@ import type { Tx } from "../../store/store.ts";
 import type { Seen } from "../buttons/offer.ts";
 import { sendOrExplain } from "../connect/send-or-explain.ts";
 import type { Alert } from "../content/alerts.ts";
-import type { Button, Message } from "../format/message.ts";
+import { type Button, type Message, withoutApprovals } from "../format/message.ts";
 import { CHAT_READER } from "../threads/past.ts";
 
 /**
  * Sends one part of an alert, and notes in `alert` if the platform refused some of its text.
- * The parts after that lose their buttons, since nobody should rule on text unseen.
+ * The parts after that lose their buttons and the commands that approve, since nobody should rule on text unseen.
  */
 export function sendPart<Sent>(
   alert: { incomplete: boolean },
@@ -22,7 +22,7 @@ export function sendPart<Sent>(
 ): Promise<Sent> {
   return sendOrExplain(part, (version) => {
     alert.incomplete ||= version !== part;
-    return send(alert.incomplete ? { title: version.title, blocks: version.blocks } : version);
+    return send(alert.incomplete ? { title: version.title, blocks: withoutApprovals(version.blocks) } : version);
   });
 }
 

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { listNextSteps, type Step } from "../../account/next-steps.ts";
+import type { Step } from "../../account/next-steps.ts";
 import { clip } from "../../common/clip.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import { type Button, BUTTON_NAMESPACE, oneLine } from "../format/message.ts";
+import { listAlertSteps } from "../content/alerts.ts";
 
 /** Slack's limit is 75, and Discord's 80. */
 const LABEL_LIMIT = 64;
@@ -47,7 +48,7 @@ export function readButtonSeq(data: string): number | null {
 /** A button for each next step that needs no text. Ten options make 23 at most, and Discord and Slack take 25. */
 export function offerButtons(seen: Seen): Offer[] {
   const { options, escalation } = seen.detail;
-  const steps = listNextSteps(seen.detail).filter(
+  const steps = listAlertSteps(seen.detail).filter(
     ({ act }) => act === "accept" || act === "rule" || (act === "retry" && escalation),
   );
   return steps.map((step) => ({

@@ -14,6 +14,7 @@ import type { RecordedEvent } from "../../core/events.ts";
 import { type Block, command, label, line, type Message, oneLine, quote } from "../format/message.ts";
 import { formatHeading, formatTime, ICONS, stateIcon } from "./card.ts";
 import { outcomeMessage, quoteBlocks, sectionBlocks, settlingCommands, showCommand } from "./outcome.ts";
+import { isApproval, listNextSteps, type Step } from "../../account/next-steps.ts";
 
 /** About what a phone's notification has room for, below the topic. */
 const EXCERPT_LIMIT = 200;
@@ -49,7 +50,10 @@ function takeLead(account: Account): { lead: Block[]; rest: Account } {
 const ALERT_ROOM = 8000;
 const CLOSING_ROOM = 24_000;
 const BRIEF_ROOM = 800;
+/** The end of a command matters as much as its start. */
+const CALL_ROOM = 3000;
 const MENTIONS_PER_LINE = 20;
+const CALL_CUT = "The call is too long to show whole, so no approval is offered here. Read it on the dashboard, or with:";
 const ATTACHED = "Attached, and not shown in chat. Read on the dashboard or the command line";
 
 export interface Alert {
@@ -69,8 +73,24 @@ function mentions(userIds: string[]): Block[] {
   }));
 }
 
+/** Whether to approve it would let a held call run. */
+const releasesCall = ({ heldCall, claim }: Detail): boolean => heldCall !== undefined || claim?.onHeldCall === true;
+
+const isCallCut = (detail: Detail): boolean => releasesCall(detail) && detail.body.length > CALL_ROOM;
+
+/** The next steps that an alert or a digest may offer. A yes covers only what its giver saw. */
+export const listAlertSteps = (detail: Detail): Step[] =>
+  listNextSteps(detail).filter((step) => !(isApproval(step) && isCallCut(detail)));
+
+function settlingBlocks(detail: Detail): Block[] {
+  const pointer = isCallCut(detail)
+    ? [line(CALL_CUT), showCommand(detail.id)]
+    : [];
+  return [...pointer, ...settlingCommands(detail, listAlertSteps(detail))];
+}
+
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
-export function questionBlocks(detail: Detail, room = BRIEF_ROOM): Block[] {
+export function questionBlocks(detail: Detail, room = releasesCall(detail) ? CALL_ROOM : BRIEF_ROOM): Block[] {
   const revision = findTextRevision(detail);
   const lead = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
   return drawQuestion(detail, {
@@ -126,8 +146,8 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
       ...(news ? [label(news), ...lead, line(title)] : [...lead, label(title)]),
       ...(escalated ? mentions(operators) : []),
       ...blocks,
-      ...(detail.status === "open" ? questionBlocks(detail) : []),
-      ...(alert.reason === "amended" ? [] : settlingCommands(detail)),
+      ...(detail.status === "open" || (detail.heldCall && detail.openConditions > 0) ? questionBlocks(detail) : []),
+      ...(alert.reason === "amended" ? [] : settlingBlocks(detail)),
       line(escalated ? staleSentence(detail) : ""),
     ],
   };
@@ -174,7 +194,8 @@ function conditionBlocks(detail: Detail): Block[] {
     label(formatHeading(detail)),
     line(`${stateIcon(detail)} Posted by ${createdBy}. ${giveAccount(detail).explanation}`),
     ...sectionBlocks(id, BRIEF_ROOM, [{ title: "Open conditions", quotes }]),
-    ...settlingCommands(detail),
+    ...(detail.heldCall ? questionBlocks(detail) : []),
+    ...settlingBlocks(detail),
   ];
 }
 
@@ -188,7 +209,7 @@ export function digestMessage(waiting: { detail: Detail; url: string | null }[],
       line(`${stateIcon(detail)} ${headline} ${staleSentence(detail)}`),
       ...sectionBlocks(detail.id, BRIEF_ROOM, outcome),
       ...questionBlocks(detail),
-      ...settlingCommands(detail),
+      ...settlingBlocks(detail),
       ...linkBlocks(url),
     ];
   });

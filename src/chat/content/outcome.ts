@@ -1,7 +1,7 @@
 import type { Account } from "../../account/account.ts";
 import { fitSections } from "../../account/budget.ts";
 import type { Entry } from "../../account/entries.ts";
-import { formatCommand, listNextSteps } from "../../account/next-steps.ts";
+import { formatCommand, isApproval, listNextSteps } from "../../account/next-steps.ts";
 import { listNames, plural } from "../../account/phrases.ts";
 import type { Section } from "../../account/quotes.ts";
 import type { Detail } from "../../account/views/schemas.ts";
@@ -20,9 +20,9 @@ export const idWord = (id: string): string => (/\s/.test(id) ? `"${id}"` : id);
 export const showCommand = (id: string): Block => command(`/bulletin show ${idWord(id)}`);
 
 /** The commands that are an operator's to settle a bulletin as it now stands. */
-export function settlingCommands(detail: Detail): Block[] {
+export function settlingCommands(detail: Detail, steps = listNextSteps(detail)): Block[] {
   const { id, options, escalation } = detail;
-  const commands = listNextSteps(detail)
+  const commands = steps
     .filter(
       ({ act, by }) =>
         (act === "fulfill" && by === "operator") ||
@@ -30,9 +30,10 @@ export function settlingCommands(detail: Detail): Block[] {
         act === "rule" ||
         ((act === "retry" || act === "contest") && escalation),
     )
-    .map((step) =>
-      command(`/bulletin ${formatCommand(idWord(id), step, (option) => optionWord(option, options))}`),
-    );
+    .map((step): Block => ({
+      ...command(`/bulletin ${formatCommand(idWord(id), step, (option) => optionWord(option, options))}`),
+      ...(isApproval(step) && { approves: true }),
+    }));
   return commands.length === 0 ? [] : [label("To settle it:"), ...commands];
 }
 

@@ -10,7 +10,8 @@ export type Block =
   | { kind: "quote"; text: string }
   /** A fenced part of a quote. Splitting makes these. */
   | { kind: "code"; text: string; language: string }
-  | { kind: "command"; text: string }
+  /** `approves` marks one that must not be shown without the text that it would approve. */
+  | { kind: "command"; text: string; approves?: true }
   | { kind: "link"; label: string; url: string }
   | { kind: "mention"; userIds: string[] };
 
@@ -44,6 +45,9 @@ export const quote = (text: string): Block => ({
   kind: "quote",
   text: text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n"),
 });
+
+/** For a reader who has not been shown all of the text. */
+export const withoutApprovals = (blocks: Block[]): Block[] => blocks.filter((block) => !("approves" in block));
 
 export const mentionedIn = (message: Message): string[] =>
   message.blocks.flatMap((block) => (block.kind === "mention" ? block.userIds : []));
