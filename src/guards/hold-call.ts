@@ -26,6 +26,8 @@ const CANCEL_GRACE_MS = 1000;
 export interface HoldOptions {
   /** How long to wait for the board. With 0, the call is posted and judged as things stand. */
   waitMs: number;
+  /** Replaces `GRACE_MS`, for a host that allows less. */
+  graceMs?: number | undefined;
   /** Ends the wait early. The call is then blocked, and no approval is used. */
   signal?: AbortSignal | undefined;
   /** Told of each open bulletin that the call waits on, before the wait, so that a hook can wake its seats. */
@@ -126,7 +128,7 @@ async function askAndWait(
 }
 
 /** Rejects when the time is up. Some hosts run a call whose hook times out, so a hook must answer first. */
-function giveUp({ waitMs, signal }: HoldOptions, ended: AbortSignal): Promise<never> {
+function giveUp({ waitMs, graceMs = GRACE_MS, signal }: HoldOptions, ended: AbortSignal): Promise<never> {
   return new Promise((_, reject) => {
     function rejectAfter(ms: number): void {
       const fail = () =>
@@ -134,7 +136,7 @@ function giveUp({ waitMs, signal }: HoldOptions, ended: AbortSignal): Promise<ne
       const timer = setTimeout(fail, ms);
       ended.addEventListener("abort", () => clearTimeout(timer));
     }
-    rejectAfter(waitMs + GRACE_MS);
+    rejectAfter(waitMs + graceMs);
     signal?.addEventListener("abort", () => rejectAfter(CANCEL_GRACE_MS), { signal: ended });
   });
 }

@@ -3,7 +3,7 @@ import type { Board } from "../board/board.ts";
 import { messageOf } from "../common/errors.ts";
 import { readFileSync } from "node:fs";
 import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
-import { GRACE_MS, holdCall } from "../guards/hold-call.ts";
+import { holdCall } from "../guards/hold-call.ts";
 import { isGuarded, matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
 import { createHostBoard } from "./host/host-board.ts";
@@ -17,10 +17,14 @@ import type {
 } from "./host/host.ts";
 import { parseWakeSession } from "./wakes/sessions.ts";
 
-/** An agent counts as busy while its hook waits, so its own wakes queue. */
-const WAIT_MS = 10_000;
+/**
+ * OpenClaw's Codex runtime runs a call whose hook has not answered in 10 seconds, and its relay uses several of them.
+ * Nothing tells a hook which runtime made the call, so these two keep every answer within 3 seconds.
+ */
+const WAIT_MS = 2000;
+const GRACE_MS = 800;
 /** Last of all hooks, so that a call which another plugin blocks uses no approval, and our `params` win. */
-const HOOK_OPTIONS = { priority: -1_000_000, timeoutMs: WAIT_MS + GRACE_MS + 5000 };
+const HOOK_OPTIONS = { priority: -1_000_000, timeoutMs: 25_000 };
 
 const block = (blockReason: string): ToolCallRuling => ({ block: true, blockReason });
 
@@ -80,11 +84,12 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
     const shared = running();
     const board = shared ?? createHostBoard(api);
     try {
-      const verdict = await holdCall(board, call, { waitMs: WAIT_MS, signal: abortSignal });
+      const verdict = await holdCall(board, call, { waitMs: WAIT_MS, graceMs: GRACE_MS, signal: abortSignal });
       // Returning the arguments that were approved undoes any other plugin's rewrite of them.
       return verdict.allowed ? { params } : block(verdict.reason);
     } finally {
-      if (!shared) await board.close();
+      // Closing waits for a database that may not answer, so the verdict does not wait for it.
+      if (!shared) board.close().catch((error: unknown) => board.logUnexpected(error));
     }
   }
 
