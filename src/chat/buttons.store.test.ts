@@ -9,6 +9,7 @@ import { startDiscord } from "../../test/support/chat/discord.ts";
 import { EVERY_WAY } from "../../test/support/chat/index.ts";
 import { startSlack } from "../../test/support/chat/slack.ts";
 import { startTelegram } from "../../test/support/chat/telegram.ts";
+import { holdCall } from "../guards/hold-call.ts";
 
 const discord = () => startDiscord("text");
 
@@ -75,8 +76,9 @@ describe.each([
   it("choose among many long options that start alike", async () => {
     const rig = await setUp(start);
     const options = Array.from({ length: 10 }, (_, index) => `${"🙂 é;=".repeat(30)} ${index}`);
-    const id = await rig.post({ options, protocol: "majority" });
-    await rig.respond("ada", id, "partial", { choice: options[0] });
+    const voters = options.map((_, index) => `voter${index}`);
+    const id = await rig.post({ options, protocol: "majority", subscribers: [...voters, "ada"] });
+    for (const [index, voter] of voters.entries()) await rig.respond(voter, id, "partial", { choice: options[index] });
     await rig.lapse();
     expect(new Set(rig.labels()).size).toBe(22);
     await rig.tap(rig.find("Approve #7:"));
@@ -272,4 +274,23 @@ it.each(["sent", "edited"])("has no buttons when an earlier part is refused as i
   expect(rig.alerts()[0].own).toContain("could not be shown");
   expect(rig.alerts().at(-1).own).not.toContain("could not be shown");
   expect(rig.buttons()).toEqual([]);
+});
+
+it.each([
+  [40, ["Approve", "Reject"]],
+  [400, ["Reject"]],
+])("an alert on a held script of %i lines offers %j", async (lines, labels) => {
+  const guards = { sql: { tools: ["query"], subscribers: ["ada"] } };
+  const rig = await setUp(discord, { settings: { bulletinBoardChannel: null, guards } });
+  const args = { sql: `${"SELECT count(*) FROM orders;\n".repeat(lines)}DROP TABLE orders;` };
+  await holdCall(rig.board, { agentId: "lead", tool: "query", args, cwd: "/repo" }, { waitMs: 0 });
+  await rig.lapse();
+  expect(rig.labels()).toEqual([...labels, "Retry"]);
+  rig.advance(DAY_MS);
+  await rig.deliver();
+  const isWhole = labels.includes("Approve");
+  expect(ownOf(rig.alerts())).toContain("Daily digest");
+  expect(quotedOf(rig.alerts()).includes("DROP TABLE")).toBe(isWhole);
+  expect(/ approve /.test(ownOf(rig.alerts()))).toBe(isWhole);
+  expect(ownOf(rig.alerts()).includes("too long to show whole")).toBe(!isWhole);
 });

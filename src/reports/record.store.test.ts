@@ -107,6 +107,6 @@ it("keeps a condition in sight until it is fulfilled", async () => {
       text.includes("Back it up first."),
     );
   expect(await sightings()).toEqual([true, true]);
-  await t.ok("lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Done." });
+  await t.ok("ada", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Done." });
   expect(await sightings()).toEqual([false, false]);
 });

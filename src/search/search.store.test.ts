@@ -43,7 +43,7 @@ describe("search", () => {
     await t.respond("ada", bulletinId, "partial", answer);
     const ruling = { verdict: "approve", reason: "Ibis", withConditions: true, choice: "Camel", revision: 2 };
     await t.ok("operator", "rule", { bulletinId, ...ruling });
-    await t.ok("lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Jackal" });
+    await t.ok("ada", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Jackal" });
 
     const places = {
       topic: ["Aardvark"],

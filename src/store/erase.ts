@@ -119,6 +119,7 @@ const MEMBERS: Record<Member, Fate> & Record<string, Fate> = {
   protocol: "kept",
   parentId: "kept",
   conditionId: "kept",
+  claimId: "kept",
   agentId: "kept",
   agentIds: "kept",
   opposers: "kept",
@@ -201,15 +202,22 @@ export async function eraseTexts(tx: Tx, { seq, bulletin }: Stored): Promise<voi
 
 const MOST_COPIES = 20;
 
-/** The other bulletins that put the same question or have one of the same attachments, newest first. */
+/** The other bulletins that put the same question, have one of the same attachments or quote it in a claim, newest first. */
 export async function findCopies({ db }: Tx, seq: number): Promise<string[]> {
   const keys = db.selectFrom("revisions").select("text_key").where("bulletin_seq", "=", seq);
   const digests = db.selectFrom("attachments").select("digest").where("bulletin_seq", "=", seq);
+  const claims = db
+    .selectFrom("bulletins")
+    .select("seq as bulletin_seq")
+    .where("parent_id", "in", db.selectFrom("bulletins").select("id").where("seq", "=", seq))
+    .where("state", "like", '%"claim":{"conditionId"%')
+    .where("state", "not like", '%"erasedAtMs":%');
   const copies = db
     .selectFrom("revisions")
     .select("bulletin_seq")
     .where("text_key", "in", keys)
     .where("body", "!=", ERASED)
+    .union(claims)
     .union(db.selectFrom("attachments").select("bulletin_seq").where("digest", "in", digests));
   const rows = await db
     .selectFrom("bulletins")

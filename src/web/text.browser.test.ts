@@ -48,7 +48,7 @@ it("keeps markup in every field as text, on every page", async () => {
     choice,
     revision: 2,
   });
-  await ok("lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: marked("met") });
+  await ok("operator", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: marked("met") });
   await visit(`bulletin?id=${bulletinId}`);
   await expectText("topic", "body", "note", "answer", "but", "reason", "met");
   await visit(`new?parent=${encodeURIComponent(marked("address"))}`);

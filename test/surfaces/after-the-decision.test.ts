@@ -20,7 +20,7 @@ async function approveWithConditions(world, more = {}) {
   return bulletinId;
 }
 const fulfil = (world, bulletinId) =>
-  world.ok("lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Snapshot taken." });
+  world.ok("operator", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Snapshot taken." });
 
 const NEXT_TURNS = {
   async "an OpenClaw agent"({ board }, agent) {
@@ -43,7 +43,7 @@ it.each(Object.entries(NEXT_TURNS))(
       expect(await turn(world, agent)).toMatch(/closed as manual[^]*Worth it\./);
     for (const agent of ["ada", "bo", "cy"]) expect(await turn(world, agent)).toBe("");
     await fulfil(world, id);
-    expect(await turn(world, "bo")).toMatch(/"lead" fulfilled c1[^]*Snapshot taken\./);
+    expect(await turn(world, "bo")).toMatch(/"operator" fulfilled c1[^]*Snapshot taken\./);
     for (const agent of ["ada", "bo"]) expect(await turn(world, agent)).toBe("");
   },
 );

@@ -42,7 +42,7 @@ export const STORIES = {
     await round(world.critique, id, { ada: "partial", bo: "partial", cy: "align" }, { revision: 2 });
     const ruling = { verdict: "approve", reason: "Worth it.", withConditions: true, revision: 2 };
     await world.ok("operator", "rule", { bulletinId: id, ...ruling });
-    await world.ok("lead", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
+    await world.ok("ada", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
   },
   async "a review that is amended and passes"(world, id, deliver) {
     await world.post({ id, protocol: "review" });
@@ -72,7 +72,7 @@ export const STORIES = {
     await round(world.respond, id, { ada: "oppose", cy: "partial" });
     const ruling = { verdict: "approve", reason: "Go.", withConditions: true, conditions: ["After 18:00."] };
     await world.ok("operator", "rule", { bulletinId: id, ...ruling });
-    await world.ok("lead", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
+    await world.ok("cy", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: "Done." });
   },
   async "a review whose voters choose differently"(world, id) {
     await world.post({ id, protocol: "review", options: ["NATS", "Kafka"], subscribers: ["ada", "cy"] });

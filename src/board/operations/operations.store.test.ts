@@ -226,7 +226,7 @@ it("gives results that fit their published schemas", async () => {
     ["operator", "rule", { bulletinId, verdict: "approve", reason: "Go", withConditions: true }],
     ["lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Done" }],
     ...[{ bulletinId }, {}, { status: "all" }, { search: "plan" }].map((args) => ["ada", "list", args]),
-    ["lead", "wait", { bulletinId }],
+    ["lead", "wait", { bulletinId, timeout: "1ms" }],
     ["operator", "timeline", { bulletinId }],
     ["operator", "resend", { all: true }],
     ...["outbox", "pause", "resume"].map((name) => ["operator", name, {}]),

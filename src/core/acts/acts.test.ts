@@ -157,6 +157,12 @@ describe("closing by hand", () => {
     expect(approvalOf(story.bulletin)).toBe(true);
   });
 
+  it("approving one option takes no reservation about another", () => {
+    const story = deliberation("review", 2, { options: ["a", "b"] }).round("partial:a partial:b");
+    story.act({ type: "rule", actor: OPERATOR, verdict: "approve", reason: "Go.", choice: "b", withConditions: true });
+    expect(story.bulletin.conditions).toMatchObject([{ source: { agentId: "bo" } }]);
+  });
+
   it("accepting is only for a wait on the poster", () => {
     expect(critiqued("partial align").act(ACCEPT)).toBe("not_waiting_on_poster");
   });
@@ -176,10 +182,10 @@ describe("closing by hand", () => {
   });
 
   it("a ruling is an operator's, names the option, and never changes", () => {
-    const story = deliberation("consensus", 2, { options: ["a", "b"] }).round("partial:a oppose");
+    const story = deliberation("consensus", 2, { options: ["a", "b"] }).round("partial:b oppose");
     expect([story.act(rule({ actor: POSTER })), story.act(rule())]).toEqual(["forbidden", "choice_required"]);
     const approval = rule({ choice: "b", withConditions: true });
-    expect([story.act(approval), story.act(approval), story.act(rule({ verdict: "reject" }))]).toEqual([
+    expect([story.act(approval), story.act(approval), story.act(rule({ choice: "a" }))]).toEqual([
       ["closed"],
       [],
       "closed",

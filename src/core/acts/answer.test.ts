@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { critiqued, deliberation, OPERATOR } from "../../../test/support/rules.ts";
+import { critiqued, deliberation, OPERATOR, POSTER } from "../../../test/support/rules.ts";
 import { standingOf } from "../tally.ts";
+import { POSITIONS } from "../bulletin.ts";
 
 const lastVote = (story) => story.bulletin.votes.at(-1);
 const standing = (story) =>
@@ -29,12 +30,52 @@ describe("an answer", () => {
     expect(lastVote(story).choice).toBeNull();
   });
 
-  it("may be repeated, even after its round, but not changed", () => {
+  it("may be repeated, even after its round, but not reworded", () => {
     const story = deliberation("consensus", 2).round("align -");
-    expect([story.answer("ada", "align"), story.answer("ada", "oppose")]).toEqual([[], "already_answered"]);
+    expect([story.answer("ada", "align"), story.answer("ada", "abstain")]).toEqual([[], "already_answered"]);
     story.answer("bo", "align");
     expect(story.answer("ada", "align", { round: "discussion" })).toEqual([]);
-    expect(story.answer("ada", "oppose", { round: "discussion" })).toBe("wrong_round");
+    expect(story.answer("ada", "align", { round: "discussion", body: "More." })).toBe("wrong_round");
+  });
+
+  it("is replaced by a more cautious position, and by no other", () => {
+    const replacements = POSITIONS.flatMap((first) =>
+      POSITIONS.flatMap((second) => {
+        const story = deliberation("consensus").round(first);
+        return story.answer("ada", second, { body: "Wait." }) === "already_answered" ? [] : `${first} ${second}`;
+      }),
+    );
+    expect(replacements).toEqual(["align partial", "align oppose", "partial oppose", "abstain partial", "abstain oppose"]);
+  });
+
+  it("that replaces another after the round keeps the poster from accepting", () => {
+    const consensus = critiqued("partial align align align");
+    expect([consensus.answer("bo", "oppose"), consensus.state]).toEqual([["answered", "escalated"], "opposed"]);
+    const review = deliberation("review").round("partial align align");
+    review.answer("bo", "oppose");
+    expect(review.act({ type: "accept", actor: POSTER })).toBe("cannot_accept");
+  });
+
+  it("takes back its author's critique, though it is sent as a response", () => {
+    const story = deliberation("consensus", 2).round("oppose align").round("align -");
+    expect(story.answer("ada", "oppose", { round: "discussion" })).toEqual([]);
+    story.answer("ada", "oppose", { round: "discussion", body: "Wait, no." });
+    story.answer("bo", "align");
+    expect(story.state).toBe("opposed");
+  });
+
+  it.each([
+    ["majority", ["abstain align align"], "abstained"],
+    ["majority", ["abstain oppose oppose"], "rejected"],
+    ["review", ["abstain align align"], "abstained"],
+    ["review", ["abstain partial align"], "abstained"],
+    ["consensus", ["align align align", "abstain align align"], "abstained"],
+    ["consensus", ["abstain align align", "align align align"], "consensus"],
+  ])("from a required agent, in a %s of %j, leaves it %s", (protocol, rounds, state) => {
+    const story = deliberation(protocol, 3, { required: ["ada"] });
+    for (const stances of rounds) story.round(stances);
+    story.act({ type: "accept", actor: POSTER });
+    expect(story.state).toBe(state);
   });
 
   it("is kept as late after the bulletin closed, and stands", () => {
@@ -79,7 +120,7 @@ describe("an answer", () => {
     const story = deliberation("consensus").round("align align -");
     story.minutes(30);
     story.amend();
-    const respond = (id) => story.answer(id, "oppose", { round: "discussion", revision: 2 });
+    const respond = (id) => story.answer(id, "abstain", { round: "discussion", revision: 2 });
     expect([respond("cy"), respond("ada")]).toEqual([["answered"], "wrong_round"]);
   });
 });

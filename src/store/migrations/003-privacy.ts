@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Tx } from "../store.ts";
+import { allowReplacedAnswers } from "./003-answers.ts";
 import { addQuestionKeys } from "./003-questions.ts";
 
 /** Gives the board a key of its own. It is a row, so that a backup, a restore and a copy all carry it. */
@@ -12,5 +13,6 @@ async function addBoardKey({ db }: Tx): Promise<void> {
 
 export async function addPrivacy(tx: Tx): Promise<void> {
   await addBoardKey(tx);
+  await allowReplacedAnswers(tx);
   await addQuestionKeys(tx);
 }
