@@ -85,17 +85,16 @@ describe("a gate that passes warns of", () => {
   const shell = (source) => ({ command: ["sh", "-c", source] });
   const run = (home, line) => cli(home, line.split(" "), { env: { PATH: process.env.PATH } });
 
-  it("a no that was printed after a yes by tool, and quotes it only to an operator", async () => {
+  it("a no that was printed after a yes by tool, which is kept as a late objection", async () => {
     const yes = `'${process.execPath}' '${builtFile()}' respond plan --position align --response Fine >&2`;
     const home = mailroom({
       agents: { lead: {}, ada: shell(`${yes}; echo '{"position":"oppose","response":"WAIT"}'`) },
     });
     expect(await run(home, `${POST} --subscribers ada`)).toMatchObject({
       code: 0,
-      stderr: expect.stringMatching(/Warning: ada[^]*WAIT/),
+      stderr: expect.stringMatching(/Warning: a late objection from ada[^]*WAIT/),
     });
-    const { stderr } = await run(home, "wait plan --as lead");
-    expect([stderr.includes("Warning: ada"), stderr.includes("WAIT")]).toEqual([true, false]);
+    expect((await run(home, "wait plan --as lead")).stderr).toContain("WAIT");
   });
 
   it.each([

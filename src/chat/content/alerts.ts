@@ -82,11 +82,13 @@ const isCallCut = (detail: Detail): boolean => releasesCall(detail) && detail.bo
 export const listAlertSteps = (detail: Detail): Step[] =>
   listNextSteps(detail).filter((step) => !(isApproval(step) && isCallCut(detail)));
 
-function settlingBlocks(detail: Detail): Block[] {
-  const pointer = isCallCut(detail)
+/** News of a closure asks for no decision, so it does not offer to take the approval back. */
+function settlingBlocks(detail: Detail, isClosure = false): Block[] {
+  const steps = listAlertSteps(detail).filter(({ act }) => !(isClosure && act === "rule"));
+  const pointer = isCallCut(detail) && listNextSteps(detail).some(isApproval)
     ? [line(CALL_CUT), showCommand(detail.id)]
     : [];
-  return [...pointer, ...settlingCommands(detail, listAlertSteps(detail))];
+  return [...pointer, ...settlingCommands(detail, steps)];
 }
 
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
@@ -147,7 +149,7 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
       ...(escalated ? mentions(operators) : []),
       ...blocks,
       ...(detail.status === "open" || (detail.heldCall && detail.openConditions > 0) ? questionBlocks(detail) : []),
-      ...(alert.reason === "amended" ? [] : settlingBlocks(detail)),
+      ...(alert.reason === "amended" ? [] : settlingBlocks(detail, alert.reason === "closed")),
       line(escalated ? staleSentence(detail) : ""),
     ],
   };
