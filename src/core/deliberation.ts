@@ -1,4 +1,4 @@
-import { approvalOf, type Bulletin, type Closure, revisionOf, rosterOf, type Vote } from "./bulletin.ts";
+import { approvalOf, type Bulletin, revisionOf, rosterOf, rulingOf, type Vote } from "./bulletin.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { byStage, standingOf } from "./tally.ts";
 
@@ -43,10 +43,7 @@ export const isApproved = (asking: Asking): boolean =>
 const approvedAtMs = ({ bulletin: { closure, conditions } }: Asking): number =>
   Math.max(closure?.atMs ?? 0, ...conditions.map(({ fulfilled }) => fulfilled?.atMs ?? 0));
 
-function rulingOn(asking: Asking): (Pick<Closure, "verdict"> & { atMs: number }) | null {
-  const { closure } = asking.bulletin;
-  return isLatest(asking) && closure?.verdict ? closure : null;
-}
+const rulingOn = (asking: Asking) => (isLatest(asking) ? rulingOf(asking.bulletin) : null);
 
 /** The answers to it, and the dissent that it took over from earlier revisions. Not those of the unsubscribed. */
 function listStances({ bulletin, revision, arrivals }: Asking): Stance[] {

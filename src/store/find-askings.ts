@@ -23,7 +23,7 @@ type Row = Awaited<ReturnType<Query["execute"]>>[number];
 
 /** Appending '' keeps the planner off this column's index, which would scan all of a poster's bulletins. */
 const isBy = (poster: Actor) => sql<boolean>`poster || '' = ${encodeActor(poster)}`;
-const WAS_RULED = sql<boolean>`resolution || '' = 'manual'`;
+const WAS_RULED = sql<boolean>`(resolution || '' = 'manual' or state like '%"takenBack":%')`;
 const MAY_BE_APPROVED = sql<boolean>`resolution || '' in ('consensus', 'majority', 'conditional')`;
 const MET_DISSENT = sql<boolean>`exists (select 1 from answers
   where answers.bulletin_seq = seq and position in ('oppose', 'partial'))`;

@@ -4,10 +4,10 @@ import { clip } from "../../common/clip.ts";
 import { BulletinError } from "../../common/errors.ts";
 import { dropClaim, findMootClaims, followClaim } from "../../core/acts/fulfill.ts";
 import { decidePost } from "../../core/acts/post.ts";
-import type { Bulletin } from "../../core/bulletin.ts";
+import { type Bulletin, isPendingClaim } from "../../core/bulletin.ts";
 import type { BulletinEvent } from "../../core/events.ts";
 import { findByIds } from "../../store/find-bulletins.ts";
-import { lockBulletin, type Stored } from "../../store/load-bulletins.ts";
+import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import { loadOrigin, saveOrigin } from "../../store/origins.ts";
 import { insertBulletin } from "../../store/save-bulletin.ts";
 import type { Tx } from "../../store/store.ts";
@@ -77,7 +77,17 @@ export async function insertClaim(
   return { stored, posted: { ...decision.posted, bulletin } };
 }
 
-/** What a change to a claim, or to a bulletin with claims, does to the other. It locks each that it gives. */
+async function findSeqs(tx: Tx, ids: string[]): Promise<number[]> {
+  return ids.length === 0 ? [] : (await findByIds(tx, ids, null)).map(({ seq }) => seq);
+}
+
+/** Locks a claim's parent, or a bulletin's pending claims. Call it before anything takes the lock on the history. */
+export async function lockLinked(tx: Tx, { claim, parentId, conditions }: Bulletin): Promise<void> {
+  const pending = conditions.flatMap((each) => (isPendingClaim(each.claim) ? each.claim.id : []));
+  for (const seq of await findSeqs(tx, claim && parentId !== null ? [parentId] : pending)) await tx.lock(`bulletin:${seq}`);
+}
+
+/** What a change to a claim, or to a bulletin with claims, does to the other. Call `lockLinked` first. */
 export async function listLinkedChanges(
   tx: Tx,
   before: Bulletin,
@@ -85,8 +95,8 @@ export async function listLinkedChanges(
 ): Promise<{ stored: Stored; events: BulletinEvent[] }[]> {
   const ids = after.claim && after.parentId !== null ? [after.parentId] : findMootClaims(before, after);
   const changes = [];
-  for (const { seq } of ids.length > 0 ? await findByIds(tx, ids, null) : []) {
-    const stored = await lockBulletin(tx, seq);
+  for (const seq of await findSeqs(tx, ids)) {
+    const stored = await loadBulletin(tx, seq);
     const events = after.claim ? followClaim(stored.bulletin, after) : dropClaim(stored.bulletin);
     if (events.length > 0) changes.push({ stored, events });
   }

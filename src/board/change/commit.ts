@@ -30,7 +30,7 @@ import { respectEarlierAskings } from "./asked-before.ts";
 import { hasProgram, isPostersMove, orderMove } from "./poster-move.ts";
 import type { Board, Caller } from "../board.ts";
 import { findChannels } from "../access/channels.ts";
-import { listLinkedChanges } from "./claims.ts";
+import { listLinkedChanges, lockLinked } from "./claims.ts";
 
 export interface Cause {
   board: Board;
@@ -167,11 +167,11 @@ export async function commit(
   decided: BulletinEvent[],
   cause: Cause,
 ): Promise<Stored> {
+  if (decided.length > 0) await lockLinked(tx, before.bulletin);
   const { events: allowed, carried } = await respectEarlierAskings(tx, before, decided, cause);
   const events = await withSilences(tx, before, allowed);
   if (events.length === 0) return before;
   const after = { ...before, bulletin: { ...evolveAll(before.bulletin, events, tx.nowMs), carried } };
-  // These take their locks before `announce` takes the one on the history.
   const linked = await listLinkedChanges(tx, before.bulletin, after.bulletin);
   await updateBulletin(tx, before, after.bulletin, events);
   await announce(tx, before.bulletin, after, events, cause);
