@@ -78,7 +78,9 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
     case "erased":
       return { line: "Its texts were erased" };
     case "claim_changed":
-      return { line: `The claim ${event.claimId}, on condition ${event.conditionId}, ${CLAIM_STATES[event.status]}` };
+      return {
+        line: `The claim ${event.claimId}, on condition ${event.conditionId}, ${CLAIM_STATES[event.status]}`,
+      };
     case "approval_taken_back":
       return { line: "The approval was taken back" };
     case "approval_voided":

@@ -30,7 +30,9 @@ function listRulings({ options, revision, standing, status, claim }: Detail): Of
     choice,
     effect: "approves it",
   }));
-  const reserved = approvals.filter(({ choice }) => !claim && findReservations(standing, options, choice).length > 0);
+  const reserved = approvals.filter(
+    ({ choice }) => !claim && findReservations(standing, options, choice).length > 0,
+  );
   return [
     ...approvals,
     ...reserved.map((step) => ({ ...step, withConditions: true, effect: "approves it with conditions" })),

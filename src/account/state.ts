@@ -94,7 +94,14 @@ export const titleDecided = ({ length }: Summary[]): string =>
   `Decided since yesterday${length < MOST_DECIDED ? "" : ` (the latest ${length})`}`;
 
 /** How a closed bulletin ended, led by whether anyone may go ahead. */
-export function labelDecision({ approved, verdict, resolution, openConditions, takenBack, claim }: Summary): string {
+export function labelDecision({
+  approved,
+  verdict,
+  resolution,
+  openConditions,
+  takenBack,
+  claim,
+}: Summary): string {
   if (takenBack) return "rejected (approval taken back)";
   if (resolution === "advised") return "advised";
   if (resolution === "rejected") return claim ? "refused (claim)" : "rejected (majority)";

@@ -5,7 +5,8 @@ import type { AnswerView, Detail } from "./views/schemas.ts";
 export function listCounted({ round, critiques, responses, revision, subscribers }: Detail): AnswerView[] {
   const roster = new Set(subscribers);
   return (round === "critique" ? critiques : responses).filter(
-    (answer) => !answer.late && !answer.replaced && answer.revision === revision && roster.has(answer.agentId),
+    (answer) =>
+      !answer.late && !answer.replaced && answer.revision === revision && roster.has(answer.agentId),
   );
 }
 

@@ -8,7 +8,13 @@ import { holdCall } from "../guards/hold-call.ts";
 
 const hostAgents = ["lead", "ada", "bo", "cy"];
 const guards = { push: { tools: ["exec"], match: ["git push*--force"], subscribers: ["ada", "bo"] } };
-const CALL = { agentId: "lead", tool: "exec", args: { command: "git push --force" }, cwd: "/repo", conversation: "chat" };
+const CALL = {
+  agentId: "lead",
+  tool: "exec",
+  args: { command: "git push --force" },
+  cwd: "/repo",
+  conversation: "chat",
+};
 
 function setUp(settings = {}) {
   const t = testBoard({ settings: { guards, ...settings }, hostAgents });
@@ -77,14 +83,17 @@ describe("a more cautious answer", () => {
     expect(shown.outcome).toContain("ada says oppose");
   });
 
-  it.each(["oppose", "partial"])("as a late %s, voids an unused approval, and the agent is told", async (position) => {
-    const t = setUp();
-    const id = await t.approvedCall();
-    await t.tells();
-    expect(await t.respond("ada", id, position)).toMatchObject({ counted: false });
-    expect(await t.tells()).toEqual([expect.stringContaining(`ada says ${position}`)]);
-    expect(await t.runs()).toBe(false);
-  });
+  it.each(["oppose", "partial"])(
+    "as a late %s, voids an unused approval, and the agent is told",
+    async (position) => {
+      const t = setUp();
+      const id = await t.approvedCall();
+      await t.tells();
+      expect(await t.respond("ada", id, position)).toMatchObject({ counted: false });
+      expect(await t.tells()).toEqual([expect.stringContaining(`ada says ${position}`)]);
+      expect(await t.runs()).toBe(false);
+    },
+  );
 
   it("leaves a condition its own text", async () => {
     const t = setUp();
@@ -104,7 +113,9 @@ describe("an align with reservations on a held call", () => {
     const t = setUp();
     const bulletinId = await t.hold();
     await t.respond("bo", bulletinId, "align");
-    expect(await t.call("ada", "respond", { bulletinId, ...HEDGED })).toMatchObject({ code: "position_required" });
+    expect(await t.call("ada", "respond", { bulletinId, ...HEDGED })).toMatchObject({
+      code: "position_required",
+    });
     expect((await t.show(bulletinId)).pending).toEqual(["ada"]);
     expect(await t.ok("ada", "respond", { bulletinId, ...second })).toMatchObject({ position });
     expect(await t.runs()).toBe(runs);
@@ -168,7 +179,10 @@ describe("a poster's fulfilment of another's condition", () => {
     for (const action of ["withdraw", "accept"])
       expect(await t.call("lead", "update", { bulletinId, action })).toMatchObject({ code: "forbidden" });
     t.advance(8 * DAY);
-    expect(await t.show(id)).toMatchObject({ approved: false, conditions: [{ claim: { status: "dropped" } }] });
+    expect(await t.show(id)).toMatchObject({
+      approved: false,
+      conditions: [{ claim: { status: "dropped" } }],
+    });
     expect(await t.tells()).toEqual([expect.stringContaining(`${id} is not approved`)]);
   });
 
@@ -190,7 +204,10 @@ describe("a poster's fulfilment of another's condition", () => {
     expect(await t.wakes()).toEqual([]);
     expect(await t.tells()).toEqual([expect.stringContaining(`Bulletin ${id} closed`)]);
     await t.respond("ada", claimId, "align");
-    expect([(await t.show(claimId)).resolution, (await t.show(id)).approved]).toEqual(["withdrawn", approved]);
+    expect([(await t.show(claimId)).resolution, (await t.show(id)).approved]).toEqual([
+      "withdrawn",
+      approved,
+    ]);
   });
 
   it("releases a held call only on the raiser's own word, which it can still take back", async () => {
@@ -216,11 +233,11 @@ describe("an operator's rejection of an approval", () => {
     const id = await t.approvedCall();
     await t.tells();
     expect(listNextSteps(await t.show(id))).toMatchObject([{ act: "rule", verdict: "reject" }]);
-    expect([await t.rule(id, "reject"), await t.rule(id, "reject"), await t.rule(id, "approve")]).toMatchObject([
-      { changed: true },
-      { changed: false },
-      { code: "closed" },
-    ]);
+    expect([
+      await t.rule(id, "reject"),
+      await t.rule(id, "reject"),
+      await t.rule(id, "approve"),
+    ]).toMatchObject([{ changed: true }, { changed: false }, { code: "closed" }]);
     expect(await t.show(id)).toMatchObject({ resolution: "consensus", approved: false, verdict: "reject" });
     expect(await t.tells()).toEqual([expect.stringMatching(/took back[^]*I reject\./)]);
     expect(await t.runs()).toBe(false);

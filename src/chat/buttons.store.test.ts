@@ -78,7 +78,8 @@ describe.each([
     const options = Array.from({ length: 10 }, (_, index) => `${"🙂 é;=".repeat(30)} ${index}`);
     const voters = options.map((_, index) => `voter${index}`);
     const id = await rig.post({ options, protocol: "majority", subscribers: [...voters, "ada"] });
-    for (const [index, voter] of voters.entries()) await rig.respond(voter, id, "partial", { choice: options[index] });
+    for (const [index, voter] of voters.entries())
+      await rig.respond(voter, id, "partial", { choice: options[index] });
     await rig.lapse();
     expect(new Set(rig.labels()).size).toBe(22);
     await rig.tap(rig.find("Approve #7:"));

@@ -239,9 +239,7 @@ export const APPROVING: Resolution[] = ["consensus", "majority", "conditional"];
 /** Whether it closed in favour, even if conditions still hold the approval back, and no operator has taken that back. */
 export function closedInFavour({ closure, takenBack }: Bulletin): boolean {
   if (!closure || takenBack) return false;
-  return (
-    closure.verdict === "approve" || APPROVING.includes(closure.resolution)
-  );
+  return closure.verdict === "approve" || APPROVING.includes(closure.resolution);
 }
 
 export function approvalOf(bulletin: Bulletin): boolean | null {
@@ -250,7 +248,10 @@ export function approvalOf(bulletin: Bulletin): boolean | null {
 }
 
 /** An operator's latest ruling on it. To take back an approval is to reject. */
-export function rulingOf({ closure, takenBack }: Bulletin): Omit<Closure & { atMs: number }, "resolution" | "choice"> | null {
+export function rulingOf({
+  closure,
+  takenBack,
+}: Bulletin): Omit<Closure & { atMs: number }, "resolution" | "choice"> | null {
   if (takenBack) return { ...takenBack, verdict: "reject" };
   return closure?.verdict ? closure : null;
 }
@@ -259,5 +260,6 @@ export function rulingOf({ closure, takenBack }: Bulletin): Omit<Closure & { atM
 export const countOpenConditions = ({ conditions, takenBack }: Bulletin): number =>
   takenBack ? 0 : conditions.filter(({ fulfilled }) => !fulfilled).length;
 
-export const isPendingClaim = <Some extends { status: ClaimStatus }>(claim: Some | undefined): claim is Some =>
-  claim?.status === "asked" || claim?.status === "escalated";
+export const isPendingClaim = <Some extends { status: ClaimStatus }>(
+  claim: Some | undefined,
+): claim is Some => claim?.status === "asked" || claim?.status === "escalated";

@@ -1,5 +1,14 @@
 import { type Answer, decideAnswer } from "./acts/answer.ts";
-import { type Accept, decideAccept, decideErase, decideRule, decideWithdraw, type Erase, type Rule, type Withdraw } from "./acts/close.ts";
+import {
+  type Accept,
+  decideAccept,
+  decideErase,
+  decideRule,
+  decideWithdraw,
+  type Erase,
+  type Rule,
+  type Withdraw,
+} from "./acts/close.ts";
 import { decideFulfill, type Fulfill } from "./acts/fulfill.ts";
 import { type Amend, type Contest, decideAmend, decideContest } from "./acts/revise.ts";
 import {

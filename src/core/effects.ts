@@ -1,4 +1,12 @@
-import { type Actor, approvalOf, type Bulletin, closedInFavour, isPendingClaim, rosterOf, sameActor } from "./bulletin.ts";
+import {
+  type Actor,
+  approvalOf,
+  type Bulletin,
+  closedInFavour,
+  isPendingClaim,
+  rosterOf,
+  sameActor,
+} from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { posterWaitOf } from "./situation.ts";

@@ -1,5 +1,15 @@
 import type { Attachment, AttachmentLabel } from "./text.ts";
-import { type Actor, type AnswerKey, type Bulletin, type ClaimStatus, type Closure, type Condition, type EscalationReason, type Round, type Vote } from "./bulletin.ts";
+import {
+  type Actor,
+  type AnswerKey,
+  type Bulletin,
+  type ClaimStatus,
+  type Closure,
+  type Condition,
+  type EscalationReason,
+  type Round,
+  type Vote,
+} from "./bulletin.ts";
 import type { Silence } from "./silence.ts";
 
 export interface QuestionText {

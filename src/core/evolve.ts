@@ -1,4 +1,11 @@
-import { type Bulletin, type Condition, isPendingClaim, revisionOf, type Subscriber, type Vote } from "./bulletin.ts";
+import {
+  type Bulletin,
+  type Condition,
+  isPendingClaim,
+  revisionOf,
+  type Subscriber,
+  type Vote,
+} from "./bulletin.ts";
 import type { BulletinEvent } from "./events.ts";
 import { protocolOf } from "./protocols/index.ts";
 

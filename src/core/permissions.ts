@@ -159,8 +159,17 @@ export const PERMISSIONS = {
     when: (now, actor) =>
       requireOpen(now) ?? (actor.kind === "operator" ? requireFirstRoundOver(now) : requirePostersMove(now)),
   },
-  withdraw: { who: (now, actor) => now.rules.poster.mayNotWithdraw ? requireOperator(actor, "withdraw a claim") : requirePoster(now, actor, "withdraw"), when: requireOpen },
-  rule: { who: (_now, actor) => requireOperator(actor, "rule on a bulletin"), when: (now) => (now.isRevocable ? null : requireOpen(now)) },
+  withdraw: {
+    who: (now, actor) =>
+      now.rules.poster.mayNotWithdraw
+        ? requireOperator(actor, "withdraw a claim")
+        : requirePoster(now, actor, "withdraw"),
+    when: requireOpen,
+  },
+  rule: {
+    who: (_now, actor) => requireOperator(actor, "rule on a bulletin"),
+    when: (now) => (now.isRevocable ? null : requireOpen(now)),
+  },
   retry: {
     who: (_now, actor) => requireOperator(actor, "retry a round"),
     when: (now) => requireOpen(now) ?? requireSomeoneSilent(now),

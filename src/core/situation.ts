@@ -1,4 +1,16 @@
-import { type Actor, type Bulletin, type Clock, closedInFavour, countAmendmentsLeft, countOpenConditions, nextDueMs, revisionOf, rosterOf, type Round, type WaitingOn } from "./bulletin.ts";
+import {
+  type Actor,
+  type Bulletin,
+  type Clock,
+  closedInFavour,
+  countAmendmentsLeft,
+  countOpenConditions,
+  nextDueMs,
+  revisionOf,
+  rosterOf,
+  type Round,
+  type WaitingOn,
+} from "./bulletin.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { close, type PosterWait, type Protocol, type Verdict } from "./protocols/protocol.ts";
 import { tallyOf, countStandingDissent } from "./tally.ts";
@@ -44,7 +56,8 @@ export function situationOf(bulletin: Bulletin): Situation {
     silent,
     amendmentsLeft: rules.poster.fixedText ? 0 : countAmendmentsLeft(bulletin),
     onlyReservations: count.oppose === 0 && choices.length === 1,
-    isRevocable: countOpenConditions(bulletin) > 0 || (closedInFavour(bulletin) && bulletin.heldCall?.usedAtMs === null),
+    isRevocable:
+      countOpenConditions(bulletin) > 0 || (closedInFavour(bulletin) && bulletin.heldCall?.usedAtMs === null),
   };
 }
 

@@ -1,4 +1,16 @@
-import { type AnswerKey, type Bulletin, cautionOf, countAmendmentsLeft, keyOf, optionsOf, type Position, revisionOf, rosterOf, type Round, type Vote } from "./bulletin.ts";
+import {
+  type AnswerKey,
+  type Bulletin,
+  cautionOf,
+  countAmendmentsLeft,
+  keyOf,
+  optionsOf,
+  type Position,
+  revisionOf,
+  rosterOf,
+  type Round,
+  type Vote,
+} from "./bulletin.ts";
 
 type Positioned = AnswerKey & { position: string | null };
 
@@ -15,7 +27,8 @@ export function standingOf<Answer extends Positioned>(answers: Answer[]): Answer
   for (const answer of answers) {
     if (answer.position === "abstain") continue;
     const held = latest.get(answer.agentId);
-    if (!held || (byStage(answer, held) || cautionOf(answer) - cautionOf(held)) > 0) latest.set(answer.agentId, answer);
+    if (!held || (byStage(answer, held) || cautionOf(answer) - cautionOf(held)) > 0)
+      latest.set(answer.agentId, answer);
   }
   const holding = (position: string): Answer[] =>
     answers.filter((answer) => answer.position === position && latest.get(answer.agentId) === answer);
@@ -29,7 +42,9 @@ export function withoutReplaced<Answer extends Positioned>(answers: Answer[]): A
     const caution = cautionOf(answer);
     if (caution > (most.get(keyOf(answer)) ?? 0)) most.set(keyOf(answer), caution);
   }
-  return most.size === 0 ? answers : answers.filter((each) => cautionOf(each) >= (most.get(keyOf(each)) ?? 0));
+  return most.size === 0
+    ? answers
+    : answers.filter((each) => cautionOf(each) >= (most.get(keyOf(each)) ?? 0));
 }
 
 /** The current round, as the protocols see it. */
@@ -59,9 +74,11 @@ export interface Tally {
 export function countedVotes(bulletin: Bulletin, round: Round = bulletin.round): Vote[] {
   const revision = (round === "discussion" ? bulletin.discussedRevision : null) ?? revisionOf(bulletin);
   const roster = new Set(rosterOf(bulletin));
-  return withoutReplaced(bulletin.votes.filter(
-    (vote) => vote.round === round && vote.revision === revision && !vote.late && roster.has(vote.agentId),
-  ));
+  return withoutReplaced(
+    bulletin.votes.filter(
+      (vote) => vote.round === round && vote.revision === revision && !vote.late && roster.has(vote.agentId),
+    ),
+  );
 }
 
 export function silentOf(bulletin: Bulletin): string[] {

@@ -191,10 +191,14 @@ it.each([
   ["oppose", 3],
   ["abstain", 4],
 ])("a gate wakes the raiser of a claimed condition, and on its %s exits %i", async (position, exitCode) => {
-  const t = await setUp("local", { agents: { lead: {}, ada: printing({ position, response: "I looked." }) } });
+  const t = await setUp("local", {
+    agents: { lead: {}, ada: printing({ position, response: "I looked." }) },
+  });
   await t.run("post --as lead --id plan --topic Ship? --body Plan --subscribers ada --protocol review");
   await t.run("respond plan --as ada --position partial --response Hm --reservations Backup");
   await t.run("accept plan --as lead");
-  expect((await t.run("fulfill plan c1 --as lead --note Later")).stdout).toContain("not met until ada agrees");
+  expect((await t.run("fulfill plan c1 --as lead --note Later")).stdout).toContain(
+    "not met until ada agrees",
+  );
   expect((await t.gate("wait plan")).code).toBe(exitCode);
 });

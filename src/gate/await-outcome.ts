@@ -130,7 +130,12 @@ async function awaitRunningWakes(client: Client, bulletinId: string, endsAt: num
 }
 
 /** Wakes whom it can, and returns when the wait is over and no agent is left running. */
-async function awaitOne(client: Client, bulletin: FullBulletin, endsAt: number, waiting: Waiting): Promise<void> {
+async function awaitOne(
+  client: Client,
+  bulletin: FullBulletin,
+  endsAt: number,
+  waiting: Waiting,
+): Promise<void> {
   const { forMs, signal } = waiting;
   const panel = isPending(bulletin, forMs) ? await startPanel(client, bulletin, waiting) : undefined;
   // The bulletin was read before the panel started, when nothing could wake these.

@@ -84,7 +84,11 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
     const shared = running();
     const board = shared ?? createHostBoard(api);
     try {
-      const verdict = await holdCall(board, call, { waitMs: WAIT_MS, graceMs: GRACE_MS, signal: abortSignal });
+      const verdict = await holdCall(board, call, {
+        waitMs: WAIT_MS,
+        graceMs: GRACE_MS,
+        signal: abortSignal,
+      });
       // Returning the arguments that were approved undoes any other plugin's rewrite of them.
       return verdict.allowed ? { params } : block(verdict.reason);
     } finally {

@@ -23,7 +23,8 @@ function roundTallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   return { round: first.round, revision: first.revision, ...count, choices };
 }
 
-const inOrder = (votes: Vote[]): Vote[] => withoutReplaced(votes.filter(({ late }) => !late)).toSorted(byStage);
+const inOrder = (votes: Vote[]): Vote[] =>
+  withoutReplaced(votes.filter(({ late }) => !late)).toSorted(byStage);
 
 function firstVotes(bulletin: Bulletin): Vote[] {
   const votes = inOrder(bulletin.votes);

@@ -91,7 +91,13 @@ export async function indexLater({ db }: Tx, seq: number): Promise<void> {
     .execute();
 }
 
-const INDEXED_AT_ONCE: BulletinEvent["type"][] = ["posted", "amended", "closed", "condition_fulfilled", "approval_taken_back"];
+const INDEXED_AT_ONCE: BulletinEvent["type"][] = [
+  "posted",
+  "amended",
+  "closed",
+  "condition_fulfilled",
+  "approval_taken_back",
+];
 
 /** Call it once a change is saved, with the bulletin still locked. An answer costs one small row at most. */
 export async function indexChange(tx: Tx, seq: number, events: Pick<BulletinEvent, "type">[]): Promise<void> {

@@ -1,5 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { type Bulletin, countOpenConditions, listAttached, nextDueMs, optionsOf, revisionOf, type Vote } from "../core/bulletin.ts";
+import {
+  type Bulletin,
+  countOpenConditions,
+  listAttached,
+  nextDueMs,
+  optionsOf,
+  revisionOf,
+  type Vote,
+} from "../core/bulletin.ts";
 import type { AnswerText, BulletinEvent, QuestionText } from "../core/events.ts";
 import { looseKeyOf } from "../core/question.ts";
 import { pendingOf } from "../core/tally.ts";

@@ -46,7 +46,8 @@ const conditions = list(
     id: text,
     source: (value) => object(answerKey)(value) || object({ operator: text, text })(value),
     fulfilled: orNull(object({ by: actor, note: text, atMs: isTime })),
-    claim: (value) => value === undefined || object({ id: text, status: oneOf(CLAIM_STATUSES), refusals: count })(value),
+    claim: (value) =>
+      value === undefined || object({ id: text, status: oneOf(CLAIM_STATUSES), refusals: count })(value),
   }),
 );
 const policy = object({
@@ -116,7 +117,9 @@ export const isState = object({
   conditions,
   erasedAtMs: (value) => value === undefined || isTime(value),
   returned: (value) => value === undefined || list(object(answerKey))(value),
-  claim: (value) => value === undefined || object({ conditionId: text, note: text, refusals: count, onHeldCall: flag })(value),
+  claim: (value) =>
+    value === undefined ||
+    object({ conditionId: text, note: text, refusals: count, onHeldCall: flag })(value),
   takenBack: (value) => value === undefined || object({ by: actor, note: text, atMs: isTime })(value),
   heldCall: (value) => value === undefined || heldCall(value),
   carried: (value) =>

@@ -20,7 +20,12 @@ async function approveWithConditions(world, more = {}) {
   return bulletinId;
 }
 const fulfil = (world, bulletinId) =>
-  world.ok("operator", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Snapshot taken." });
+  world.ok("operator", "update", {
+    bulletinId,
+    action: "fulfill",
+    conditionId: "c1",
+    note: "Snapshot taken.",
+  });
 
 const NEXT_TURNS = {
   async "an OpenClaw agent"({ board }, agent) {

@@ -88,7 +88,9 @@ export function detailOf(
   const situation = situationOf(bulletin);
   const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
   const { usage, unmetered } = addUpBill(bulletin, wakes, reader);
-  const kept = new Set(withoutReplaced(sight.answers.map(({ answer }) => answer).filter(({ late }) => !late)));
+  const kept = new Set(
+    withoutReplaced(sight.answers.map(({ answer }) => answer).filter(({ late }) => !late)),
+  );
   const seen = sight.answers.map((each) => ({
     ...answerOf(each),
     ...(!each.answer.late && !kept.has(each.answer) && { replaced: true }),

@@ -103,7 +103,9 @@ export const AnswerSchema = Type.Object({
   choice: Nullable(Type.String()),
   late: Type.Boolean(),
   replaced: Type.Optional(
-    Type.Boolean({ description: "True if its author gave a more cautious answer in time, which counts instead." }),
+    Type.Boolean({
+      description: "True if its author gave a more cautious answer in time, which counts instead.",
+    }),
   ),
   revision: Type.Integer(),
   model: Nullable(Type.String()),

@@ -1,4 +1,14 @@
-import { type Actor, approvalOf, type Bulletin, countOpenConditions, listAttached, optionsOf, revisionOf, rosterOf, rulingOf } from "../../core/bulletin.ts";
+import {
+  type Actor,
+  approvalOf,
+  type Bulletin,
+  countOpenConditions,
+  listAttached,
+  optionsOf,
+  revisionOf,
+  rosterOf,
+  rulingOf,
+} from "../../core/bulletin.ts";
 import { findApprovalEndMs } from "../../core/protocols/held-call.ts";
 import { countedVotes, pendingOf, tallyOf } from "../../core/tally.ts";
 import { isParentHidden, isTallySealed } from "../../core/visibility.ts";
@@ -55,7 +65,9 @@ export function summaryOf(
     pending: pendingOf(bulletin).toSorted(),
     tally: isTallySealed(bulletin, reader) ? null : tallyOf(bulletin).count,
     openConditions: countOpenConditions(bulletin),
-    ...(takenBack && { takenBack: { by: takenBack.by.id, note: takenBack.note, at: timeOf(takenBack.atMs) } }),
+    ...(takenBack && {
+      takenBack: { by: takenBack.by.id, note: takenBack.note, at: timeOf(takenBack.atMs) },
+    }),
     ...(claim && { claim: { conditionId: claim.conditionId, onHeldCall: claim.onHeldCall } }),
     ...viewHeldCall(bulletin),
     ...(bulletin.erasedAtMs !== undefined && { erasedAt: timeOf(bulletin.erasedAtMs) }),

@@ -84,7 +84,8 @@ async function findSeqs(tx: Tx, ids: string[]): Promise<number[]> {
 /** Locks a claim's parent, or a bulletin's pending claims. Call it before anything takes the lock on the history. */
 export async function lockLinked(tx: Tx, { claim, parentId, conditions }: Bulletin): Promise<void> {
   const pending = conditions.flatMap((each) => (isPendingClaim(each.claim) ? each.claim.id : []));
-  for (const seq of await findSeqs(tx, claim && parentId !== null ? [parentId] : pending)) await tx.lock(`bulletin:${seq}`);
+  for (const seq of await findSeqs(tx, claim && parentId !== null ? [parentId] : pending))
+    await tx.lock(`bulletin:${seq}`);
 }
 
 /** What a change to a claim, or to a bulletin with claims, does to the other. Call `lockLinked` first. */

@@ -100,8 +100,7 @@ export const respond = defineOperation({
 });
 
 export const critique = defineOperation({
-  description:
-    "Give your final position in a bulletin's critique round, having read the responses.",
+  description: "Give your final position in a bulletin's critique round, having read the responses.",
   access: "act",
   fields,
   resultSchema: async () => (await import("./results.ts")).CritiqueResult,

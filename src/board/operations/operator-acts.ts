@@ -29,7 +29,8 @@ export const resume = switchTo(false, "Send wakes again after a pause.", "Wakes 
 const resultSchema = async () => (await import("./results.ts")).ActResult;
 
 export const rule = defineOperation({
-  description: "Settle an open bulletin by your own decision, or reject an approval that has yet to take effect.",
+  description:
+    "Settle an open bulletin by your own decision, or reject an approval that has yet to take effect.",
   access: "operator",
   fields: ruleFields,
   resultSchema,

@@ -84,7 +84,9 @@ export const ActResult = Type.Object({
   bulletinId: Type.String(),
   changed: Type.Boolean({ description: "False if the act had no effect, as when it was already done." }),
   done: Type.String({ description: "What was done, or why nothing was, without the bulletin's state." }),
-  claimId: Type.Optional(Type.String({ description: "The bulletin that asks a condition's raiser, if a fulfill made one." })),
+  claimId: Type.Optional(
+    Type.String({ description: "The bulletin that asks a condition's raiser, if a fulfill made one." }),
+  ),
   warning,
 });
 
@@ -134,7 +136,12 @@ export const TimelineResult = Type.Object({
           type: Type.String(),
           text: Type.String(),
           answer: Type.Optional(
-            Type.Object({ agentId: Type.String(), round: RoundSchema, revision: Type.Integer(), position: Nullable(Type.String()) }),
+            Type.Object({
+              agentId: Type.String(),
+              round: RoundSchema,
+              revision: Type.Integer(),
+              position: Nullable(Type.String()),
+            }),
           ),
           revision: Type.Optional(Type.Integer({ description: "The one that an amendment made." })),
           note: Type.Optional(Type.String({ description: "The reason or note that was given with it." })),

@@ -61,7 +61,9 @@ async function lookAtBulletin(
 ): Promise<Look> {
   const listing = await showBulletin(context, id);
   const [{ status, waitingOn, version }] = listing.bulletins;
-  const isClaimed = listPendingClaims(listing.bulletins[0]).some((claim) => untilClosed || claim.status === "asked");
+  const isClaimed = listPendingClaims(listing.bulletins[0]).some(
+    (claim) => untilClosed || claim.status === "asked",
+  );
   const reached = untilClosed
     ? status === "closed" || (waitingOn === "poster" && (await isCallersMove(context, seq)))
     : waitingOn !== "subscribers";

@@ -22,7 +22,9 @@ export function sendPart<Sent>(
 ): Promise<Sent> {
   return sendOrExplain(part, (version) => {
     alert.incomplete ||= version !== part;
-    return send(alert.incomplete ? { title: version.title, blocks: withoutApprovals(version.blocks) } : version);
+    return send(
+      alert.incomplete ? { title: version.title, blocks: withoutApprovals(version.blocks) } : version,
+    );
   });
 }
 

@@ -53,7 +53,8 @@ const BRIEF_ROOM = 800;
 /** The end of a command matters as much as its start. */
 const CALL_ROOM = 3000;
 const MENTIONS_PER_LINE = 20;
-const CALL_CUT = "The call is too long to show whole, so no approval is offered here. Read it on the dashboard, or with:";
+const CALL_CUT =
+  "The call is too long to show whole, so no approval is offered here. Read it on the dashboard, or with:";
 const ATTACHED = "Attached, and not shown in chat. Read on the dashboard or the command line";
 
 export interface Alert {
@@ -74,7 +75,8 @@ function mentions(userIds: string[]): Block[] {
 }
 
 /** Whether to approve it would let a held call run. */
-const releasesCall = ({ heldCall, claim }: Detail): boolean => heldCall !== undefined || claim?.onHeldCall === true;
+const releasesCall = ({ heldCall, claim }: Detail): boolean =>
+  heldCall !== undefined || claim?.onHeldCall === true;
 
 const isCallCut = (detail: Detail): boolean => releasesCall(detail) && detail.body.length > CALL_ROOM;
 
@@ -85,14 +87,18 @@ export const listAlertSteps = (detail: Detail): Step[] =>
 /** News of a closure asks for no decision, so it does not offer to take the approval back. */
 function settlingBlocks(detail: Detail, isClosure = false): Block[] {
   const steps = listAlertSteps(detail).filter(({ act }) => !(isClosure && act === "rule"));
-  const pointer = isCallCut(detail) && listNextSteps(detail).some(isApproval)
-    ? [line(CALL_CUT), showCommand(detail.id)]
-    : [];
+  const pointer =
+    isCallCut(detail) && listNextSteps(detail).some(isApproval)
+      ? [line(CALL_CUT), showCommand(detail.id)]
+      : [];
   return [...pointer, ...settlingCommands(detail, steps)];
 }
 
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
-export function questionBlocks(detail: Detail, room = releasesCall(detail) ? CALL_ROOM : BRIEF_ROOM): Block[] {
+export function questionBlocks(
+  detail: Detail,
+  room = releasesCall(detail) ? CALL_ROOM : BRIEF_ROOM,
+): Block[] {
   const revision = findTextRevision(detail);
   const lead = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";
   return drawQuestion(detail, {
@@ -148,7 +154,9 @@ export function alertMessage(alert: Alert, detail: Detail, operators: string[]):
       ...(news ? [label(news), ...lead, line(title)] : [...lead, label(title)]),
       ...(escalated ? mentions(operators) : []),
       ...blocks,
-      ...(detail.status === "open" || (detail.heldCall && detail.openConditions > 0) ? questionBlocks(detail) : []),
+      ...(detail.status === "open" || (detail.heldCall && detail.openConditions > 0)
+        ? questionBlocks(detail)
+        : []),
       ...(alert.reason === "amended" ? [] : settlingBlocks(detail, alert.reason === "closed")),
       line(escalated ? staleSentence(detail) : ""),
     ],

@@ -47,7 +47,8 @@ export const quote = (text: string): Block => ({
 });
 
 /** For a reader who has not been shown all of the text. */
-export const withoutApprovals = (blocks: Block[]): Block[] => blocks.filter((block) => !("approves" in block));
+export const withoutApprovals = (blocks: Block[]): Block[] =>
+  blocks.filter((block) => !("approves" in block));
 
 export const mentionedIn = (message: Message): string[] =>
   message.blocks.flatMap((block) => (block.kind === "mention" ? block.userIds : []));

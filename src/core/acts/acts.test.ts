@@ -159,7 +159,14 @@ describe("closing by hand", () => {
 
   it("approving one option takes no reservation about another", () => {
     const story = deliberation("review", 2, { options: ["a", "b"] }).round("partial:a partial:b");
-    story.act({ type: "rule", actor: OPERATOR, verdict: "approve", reason: "Go.", choice: "b", withConditions: true });
+    story.act({
+      type: "rule",
+      actor: OPERATOR,
+      verdict: "approve",
+      reason: "Go.",
+      choice: "b",
+      withConditions: true,
+    });
     expect(story.bulletin.conditions).toMatchObject([{ source: { agentId: "bo" } }]);
   });
 

@@ -42,15 +42,26 @@ describe("an answer", () => {
     const replacements = POSITIONS.flatMap((first) =>
       POSITIONS.flatMap((second) => {
         const story = deliberation("consensus").round(first);
-        return story.answer("ada", second, { body: "Wait." }) === "already_answered" ? [] : `${first} ${second}`;
+        return story.answer("ada", second, { body: "Wait." }) === "already_answered"
+          ? []
+          : `${first} ${second}`;
       }),
     );
-    expect(replacements).toEqual(["align partial", "align oppose", "partial oppose", "abstain partial", "abstain oppose"]);
+    expect(replacements).toEqual([
+      "align partial",
+      "align oppose",
+      "partial oppose",
+      "abstain partial",
+      "abstain oppose",
+    ]);
   });
 
   it("that replaces another after the round keeps the poster from accepting", () => {
     const consensus = critiqued("partial align align align");
-    expect([consensus.answer("bo", "oppose"), consensus.state]).toEqual([["answered", "escalated"], "opposed"]);
+    expect([consensus.answer("bo", "oppose"), consensus.state]).toEqual([
+      ["answered", "escalated"],
+      "opposed",
+    ]);
     const review = deliberation("review").round("partial align align");
     review.answer("bo", "oppose");
     expect(review.act({ type: "accept", actor: POSTER })).toBe("cannot_accept");

@@ -1,5 +1,18 @@
 import { appendVerdict } from "../advance.ts";
-import { type Actor, type AnswerKey, type Bulletin, cautionOf, keyOf, optionsOf, type Position, POSITIONS, revisionOf, type Round, textRevision, type Vote } from "../bulletin.ts";
+import {
+  type Actor,
+  type AnswerKey,
+  type Bulletin,
+  cautionOf,
+  keyOf,
+  optionsOf,
+  type Position,
+  POSITIONS,
+  revisionOf,
+  type Round,
+  textRevision,
+  type Vote,
+} from "../bulletin.ts";
 import {
   allow,
   type Decision,
@@ -84,14 +97,20 @@ function refuseSecondAnswer(bulletin: Bulletin, { round }: Vote): Refused {
   return refuse(
     owesCritique ? "wrong_round" : "already_answered",
     `You already gave a different answer in the ${round} round of ${bulletin.id}, and it stands. ` +
-      (owesCritique ? `Say what is new with bulletin_critique.` : `Only a more cautious position can replace it.`),
+      (owesCritique
+        ? `Say what is new with bulletin_critique.`
+        : `Only a more cautious position can replace it.`),
   );
 }
 
 /** Whether a new, more cautious response is meant to take back the critique that its author has given since. */
 function takesBackCritique(bulletin: Bulletin, vote: Vote): boolean {
   if (vote.round !== "discussion" || vote.revision < textRevision(bulletin)) return false;
-  const critique = listEarlierAnswers(bulletin, { ...vote, round: "critique", revision: revisionOf(bulletin) }).at(-1);
+  const critique = listEarlierAnswers(bulletin, {
+    ...vote,
+    round: "critique",
+    revision: revisionOf(bulletin),
+  }).at(-1);
   return critique !== undefined && cautionOf(vote) > cautionOf(critique);
 }
 
@@ -138,7 +157,8 @@ export function decideAnswer(bulletin: Bulletin, answer: Answer, nowMs: number):
   if (refused) return refused;
 
   const { round, text } = answer;
-  const isHedged = protocolOf(bulletin).needsPlainYes && answer.position === "align" && Boolean(text.reservations);
+  const isHedged =
+    protocolOf(bulletin).needsPlainYes && answer.position === "align" && Boolean(text.reservations);
   const position = isHedged ? "partial" : (answer.position ?? null);
   const revision = revisionAnswered(bulletin, answer);
   const inFavour = position === "align" || position === "partial";

@@ -32,8 +32,9 @@ export interface Rule {
 }
 
 const listReservations = (bulletin: Bulletin, choice: string | null): Condition["source"][] =>
-  findReservations(standingOf(bulletin.votes), optionsOf(bulletin), choice)
-    .map(({ agentId, round, revision }) => ({ agentId, round, revision }));
+  findReservations(standingOf(bulletin.votes), optionsOf(bulletin), choice).map(
+    ({ agentId, round, revision }) => ({ agentId, round, revision }),
+  );
 
 const asConditions = (sources: Condition["source"][]): Condition[] =>
   sources.map((source, index) => ({ id: `c${index + 1}`, source, fulfilled: null }));
@@ -65,7 +66,10 @@ export function decideAccept(bulletin: Bulletin, { actor, revision }: Accept, no
   const refused = PERMISSIONS.accept.who(now, actor) ?? requireTextSeen(bulletin, revision);
   if (refused) return refused;
   if (bulletin.closure?.resolution === "conditional") return allow();
-  const { leader: { choice }, requiredAbstained } = tallyOf(bulletin);
+  const {
+    leader: { choice },
+    requiredAbstained,
+  } = tallyOf(bulletin);
   return (
     PERMISSIONS.accept.when(now) ??
     reweigh(bulletin, nowMs) ??
@@ -92,7 +96,8 @@ export function decideWithdraw(bulletin: Bulletin, { actor, note }: Withdraw): D
 export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
   const { actor, verdict, reason, withConditions, conditions: own = [] } = rule;
   const now = situationOf(bulletin);
-  const refused = PERMISSIONS.rule.who(now, actor) ??
+  const refused =
+    PERMISSIONS.rule.who(now, actor) ??
     // Only one text was approved, so there is no doubt which is taken back.
     (now.isRevocable || bulletin.takenBack ? null : requireTextSeen(bulletin, rule.revision));
   if (refused) return refused;
@@ -103,7 +108,10 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
     );
   }
   if (bulletin.claim && (withConditions || own.length > 0))
-    return refuse("invalid_argument", "A claim is met or it is not. Approve it with no conditions, or reject it.");
+    return refuse(
+      "invalid_argument",
+      "A claim is met or it is not. Approve it with no conditions, or reject it.",
+    );
   const chosen = resolveChoice(optionsOf(bulletin), rule.choice, verdict === "approve");
   if (!chosen.ok) return requireOpen(bulletin) ?? chosen;
 
@@ -113,11 +121,12 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
     ...[...new Set(own)].map((text) => ({ operator: actor.id, text })),
   ]);
   const { closure, takenBack } = bulletin;
-  const repeated = takenBack ? verdict === "reject" && takenBack.note === reason :
-    closure?.verdict === verdict &&
-    closure.note === reason &&
-    closure.choice === choice &&
-    ownTexts(conditions) === ownTexts(bulletin.conditions);
+  const repeated = takenBack
+    ? verdict === "reject" && takenBack.note === reason
+    : closure?.verdict === verdict &&
+      closure.note === reason &&
+      closure.choice === choice &&
+      ownTexts(conditions) === ownTexts(bulletin.conditions);
   if (repeated) return allow();
   if (verdict === "reject" && now.isRevocable)
     return allow({ type: "approval_taken_back", by: actor, note: reason });

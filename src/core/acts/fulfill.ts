@@ -1,4 +1,12 @@
-import { type Actor, approvalOf, type Bulletin, type ClaimStatus, closedInFavour, type Condition, isPendingClaim } from "../bulletin.ts";
+import {
+  type Actor,
+  approvalOf,
+  type Bulletin,
+  type ClaimStatus,
+  closedInFavour,
+  type Condition,
+  isPendingClaim,
+} from "../bulletin.ts";
 import { allow, type Decision, refuse } from "../decision.ts";
 import type { BulletinEvent } from "../events.ts";
 import { requireRightToFulfill } from "../permissions.ts";

@@ -15,7 +15,15 @@ export const PROTOCOLS = Object.keys(protocols) as ProtocolName[];
 export const DEFAULT_PROTOCOL: ProtocolName = "advisory";
 
 /** An imported bulletin can name any protocol. Advisory is the one that can approve nothing. */
-export function protocolOf({ protocol, heldCall, claim: claimed }: { protocol: string; heldCall?: unknown; claim?: { onHeldCall: boolean } | undefined }): Protocol {
+export function protocolOf({
+  protocol,
+  heldCall,
+  claim: claimed,
+}: {
+  protocol: string;
+  heldCall?: unknown;
+  claim?: { onHeldCall: boolean } | undefined;
+}): Protocol {
   if (claimed) return claimed.onHeldCall ? heldClaim : claim;
   if (heldCall) return heldReview;
   return Object.hasOwn(protocols, protocol) ? protocols[protocol as ProtocolName] : advisory;

@@ -155,7 +155,8 @@ export const fulfill = ({ id, text }: ConditionView): ActForm =>
 export function listActs(bulletin: FullBulletin): ActForm[] {
   const names = new Set<string>(listNextSteps(bulletin).map(({ act }) => act));
   names.delete("fulfill");
-  for (const act of ["subscribe", "unsubscribe"] as const) if (whoMay(readSituation(bulletin), act)) names.add(act);
+  for (const act of ["subscribe", "unsubscribe"] as const)
+    if (whoMay(readSituation(bulletin), act)) names.add(act);
   return [...names].flatMap((name) => ACTS[name] ?? []);
 }
 

@@ -17,13 +17,15 @@ export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
   const custom = {
     verdict: (
       <Choices legend="Verdict">
-        {!isClosed && <Choice
-          type="radio"
-          name="verdict"
-          value="approve"
-          label="Approve"
-          hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
-        />}
+        {!isClosed && (
+          <Choice
+            type="radio"
+            name="verdict"
+            value="approve"
+            label="Approve"
+            hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
+          />
+        )}
         <Choice
           type="radio"
           name="verdict"

@@ -68,7 +68,9 @@ function showAmendment(revision: number, { record }: FullBulletin, earlier: Answ
 }
 
 function listChanges({ changes }: History, bulletin: FullBulletin): Entry[] {
-  const answers = new Map([...bulletin.responses, ...bulletin.critiques].map((each) => [answerKeyOf(each), each]));
+  const answers = new Map(
+    [...bulletin.responses, ...bulletin.critiques].map((each) => [answerKeyOf(each), each]),
+  );
   const earlier: AnswerView[] = [];
   function show(event: Event): Partial<Entry> {
     const answer = event.answer && answers.get(answerKeyOf(event.answer));
