@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { isRecord } from "../config/read-file.ts";
 import type { Guard, Risk } from "../config/settings.ts";
+import type { Talk } from "./evidence/sources.ts";
 import { fold, holdsInOrder, listTexts, matchesWhole } from "./patterns.ts";
 import { findPattern, isFreed } from "./shell/find-pattern.ts";
 import { readShell } from "./shell/read.ts";
@@ -20,6 +21,10 @@ export interface ToolCall {
   conversation?: string | undefined;
   /** The bulletin that the agent was woken for. The held call is a follow-up to it, which bounds nesting. */
   causeId?: string | undefined;
+  /** Missing if the host gives no way to read the conversation. */
+  talk?: Talk | undefined;
+  /** Where the call would run if our disk is not its disk, such as "a sandbox". */
+  elsewhere?: string | undefined;
 }
 
 /** A call whose agent is not known is checked against every guard. */
