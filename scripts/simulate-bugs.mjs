@@ -24,9 +24,10 @@ function planting({ name, file, find, put }) {
   };
 }
 
-/** The seed that caught it last goes first. A seed counts only if it holds without the bug. */
-async function hunt({ seed: known, only }, plugin, sound) {
-  const seeds = new Set([known ?? 1, ...Array.from({ length: SEEDS }, (_, index) => index + 1)]);
+/** The seed that caught it last goes first, and then those of its theme. A seed counts only if it holds without the bug. */
+async function hunt({ seed: known, theme, only }, plugin, sound) {
+  const all = Array.from({ length: SEEDS }, (_, index) => index + 1);
+  const seeds = new Set([known ?? 1, ...all.filter((seed) => sound.themeOf(seed) === theme), ...all]);
   const bugged = await (await loadSimulation([plugin])).openSimulator();
   try {
     for (const seed of seeds) {

@@ -41,6 +41,7 @@ async function transact<T>(
   onWrite?: OnWrite,
 ) {
   if (process.dead) throw injected();
+  world.words = new Map();
   const crashes = world.strikes("crash");
   const commits = crashes ? world.random.chance(0.5) : !world.strikes("storeError");
   try {
@@ -75,6 +76,7 @@ export function boardFor(world: World, process: Process, onWrite?: OnWrite): Boa
   const { watch, close } = world.store;
   return {
     home: world.home,
+    env: {},
     settings: () => world.settings,
     hostAgents: () => [...agentsReached(world.reaches, "hosted"), OUTSIDER],
     store: { read: inTurn("read"), write: inTurn("write"), watch, close },

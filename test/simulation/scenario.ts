@@ -8,6 +8,8 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 export const AGENTS = ["ada", "bo", "cy", "di", "ed", "fay"];
+/** Those who make held calls. The others review them. */
+export const CALLERS = AGENTS.slice(0, 2);
 /** A known agent who is no member of the board. */
 export const OUTSIDER = "zed";
 export const OPERATOR_NAME = "olga";
@@ -44,8 +46,16 @@ export function drawRules(random: Random) {
   } satisfies Policy & Record<string, unknown>;
 }
 
+function drawGuard(random: Random) {
+  return {
+    subscribers: random.some(AGENTS.slice(CALLERS.length), random.pick([1, 2, 2])),
+    validForMs: random.pick([8 * SECOND, 20 * SECOND, 20 * SECOND, HOUR]),
+    folder: random.chance(0.85) ? "/srv/shop" : null,
+  };
+}
+
 /** Each seed turns on its own few kinds of fault, since with all of them on they mask one another. */
-export function drawScenario(random: Random) {
+export function drawScenario(random: Random, people: Random) {
   const calm = random.chance(0.25);
   const rate = (...rates: number[]) => (!calm && random.chance(0.5) ? random.pick(rates) : 0);
   const faults = {
@@ -68,8 +78,14 @@ export function drawScenario(random: Random) {
     reaches: Object.fromEntries(AGENTS.map((agent) => [agent, random.pick(mix)])) as Reaches,
     losesWaker: !calm && random.chance(0.3),
     looseness: random.pick([0.2, 0.8]),
-    baited: random.chance(0.6),
+    baited: random.chance(0.6) && theme !== "heldCall",
     asksAgain: theme === "askingAgain",
+    guard: theme === "heldCall" ? drawGuard(people) : null,
+    /** How many askings of a question meet objections, before the agents come round. */
+    holdsOut: people.pick(theme === "heldCall" ? [0, 0, 1, 1, 2] : [1, 1, 1, 2, 3]),
+    /** What an operator does with an escalation, where it will be asked again. */
+    verdict: people.pick([null, null, "reject", "reject", "approve"] as const),
+    wavers: people.chance(theme === "heldCall" ? 0.6 : theme === "reservations" ? 0.35 : 0.15),
     bulletins: theme === "burst" ? 3 : random.chance(0.12) ? 2 : 1,
     gateways: random.pick([1, 2]),
     slots: random.pick(theme === "burst" ? [1, 2] : [2, 32, 32]),
@@ -83,7 +99,17 @@ export function drawScenario(random: Random) {
 
 export function settingsFileOf(scenario: Scenario, rules: Rules, reaches: Reaches) {
   const seconds = (ms: number) => `${ms / SECOND}s`;
+  const { subscribers, validForMs = 0 } = scenario.guard ?? {};
   return JSON.stringify({
+    guards: subscribers && {
+      deploys: {
+        tools: ["exec"],
+        match: ["deploy"],
+        subscribers,
+        board: BOARD,
+        validFor: seconds(validForMs),
+      },
+    },
     escalationChannel: "200",
     maxWakesPerDay: scenario.maxWakesPerDay,
     agents: Object.fromEntries(

@@ -9,9 +9,11 @@ import { openDatabase } from "../../src/store/sqlite/driver.ts";
 import { openSqlite } from "../../src/store/sqlite/open.ts";
 import { createChat } from "./actors/chat.ts";
 import { startGateways } from "./actors/gateways.ts";
+import { callAgain, scheduleCall } from "./actors/held-calls.ts";
 import { actAsExpected, lookUnwoken, meddle, pauseAWhile, pry } from "./actors/meddler.ts";
 import { askAgain, schedulePost } from "./actors/poster.ts";
 import { lookAtReview } from "./actors/review.ts";
+import { claimConditions, thinkAgain } from "./actors/second-thoughts.ts";
 import { checkEnding } from "./checks/ending.ts";
 import { inspect } from "./checks/inspect.ts";
 import type { Tracked } from "./checks/tracked.ts";
@@ -46,7 +48,22 @@ async function run(world: World): Promise<void> {
   const gateways = startGateways(world, chat);
   const inspected = new Map<Tracked, number>();
   let meddling = scenario.meddling;
-  let askings = scenario.asksAgain ? 2 : 0;
+  let tries = scenario.guard ? scenario.holdsOut + 3 : scenario.asksAgain ? scenario.holdsOut + 1 : 0;
+  const triedAgain = new Set<string>();
+
+  function tryAgain(tracked: Tracked): void {
+    const { call, claim, waitingOn, texts } = tracked.model;
+    const asking = `${tracked.id}/${texts.length}`;
+    if (tries === 0 || claim || triedAgain.has(asking)) return;
+    const waits = waitingOn === "operator" || waitingOn === "poster";
+    const isThwarted =
+      approved(tracked.model) === false || (waits && random.chance(scenario.verdict ? 0.3 : 0.9));
+    if (!isThwarted && !(call && (waitingOn === null || random.chance(0.1)))) return;
+    tries -= 1;
+    if (call) return callAgain(world, tracked);
+    triedAgain.add(asking);
+    askAgain(world, tracked);
+  }
 
   async function reactToChanges(): Promise<void> {
     for (const tracked of world.bulletins) {
@@ -59,23 +76,22 @@ async function run(world: World): Promise<void> {
       lookUnwoken(world, tracked);
       actAsExpected(world, tracked);
       lookAtReview(world, tracked);
+      thinkAgain(world, tracked);
+      claimConditions(world, tracked);
+      tryAgain(tracked);
       const { protocol, waitingOn, conditions } = tracked.model;
-      const thwarted = approved(tracked.model) === false || (waitingOn === "operator" && random.chance(0.2));
-      if (thwarted && askings > 0) {
-        askings -= 1;
-        askAgain(world, tracked);
-      }
       const invites = waitingOn === "poster" || waitingOn === "operator" || conditions.length > 0;
       // A review's poster has turns of its own, and some must be left to it.
       if ((waitingOn === "poster" && protocol !== "review") || conditions.length > 0) meddling += 1;
       while (meddling > 0 && random.chance(invites ? 0.6 : 0.2)) {
         meddling -= 1;
-        await meddle(world, tracked);
+        meddle(world, tracked);
       }
     }
   }
 
-  for (let count = 0; count < scenario.bulletins; count += 1) schedulePost(world);
+  if (scenario.guard) scheduleCall(world);
+  else for (let count = 0; count < scenario.bulletins; count += 1) schedulePost(world);
   if (!scenario.calm && random.chance(0.08)) world.start(random.below(8) * SECOND, () => pauseAWhile(world));
   if (scenario.losesWaker) world.after(random.below(8) * SECOND, () => loseWaker(world));
   if (random.chance(0.15)) {
@@ -152,6 +168,7 @@ export async function openSimulator() {
       const { violation, trace, scenario, counts, step } = world;
       return { seed, violation, trace, scenario, counts: { ...counts, steps: step } };
     },
+    themeOf: (seed: number) => new World(seed).scenario.theme,
     close: () => rmSync(folder, { recursive: true, force: true }),
   };
 }

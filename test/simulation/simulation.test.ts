@@ -27,7 +27,12 @@ it(
       "waker broken",
       "waker removed",
     ];
-    const others = ["run: exit 1", "run: hang", "decisions judged, with someone silent", "asked again"];
+    const others = [
+      "run: exit 1",
+      "run: hang",
+      "decisions judged, with someone silent",
+      "decisions judged, on a second try",
+    ];
     const reviews = ["amend", "contest"].map((move) => `poster's turn: ${move}`);
     expect([...met]).toEqual(
       expect.arrayContaining([...faults.map((fault) => `fault: ${fault}`), ...others, ...reviews]),

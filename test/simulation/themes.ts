@@ -2,11 +2,13 @@ import type { Position, Protocol } from "./model/state.ts";
 import type { Reach } from "./scenario.ts";
 
 /** What a seed dwells on. Even odds would almost never reach a close vote, or reservations to accept. */
-interface Theme {
+export interface Theme {
   protocols: Protocol[];
   rosterSizes: number[];
   /** One is picked for a text, and each agent's opinion is drawn from it. */
   moods: Position[][];
+  /** In place of those, once the agents have heard the question often enough. */
+  laterMoods?: Position[][];
   /** One is picked for the seed, and the way to reach each agent is drawn from it. */
   mixes: Reach[][];
   /** The share of agents that are silent, late or failing. */
@@ -80,22 +82,33 @@ export const THEMES = {
   },
   askingAgain: {
     ...healthy,
-    protocols: ["consensus"],
-    rosterSizes: [4, 5],
-    moods: [["align", "align", "align", "oppose"]],
+    protocols: ["consensus", "consensus", "review", "majority"],
+    rosterSizes: [2, 3, 3],
+    moods: [["align", "oppose"], ["oppose"], ["align", "oppose", "partial"], ["align", "partial"]],
+    laterMoods: [["align"], ["align"], ["align", "align", "abstain"], ["align", "align", "oppose"]],
+    mixes: [...WORKING, ["hosted"], ["hosted", "hosted", "command", "broken", "passive"]],
+  },
+  heldCall: {
+    ...healthy,
+    protocols: ["review"],
+    rosterSizes: [],
+    moods: [["oppose"], ["oppose", "oppose", "align"], ["partial", "partial", "align"]],
+    laterMoods: [["align"], ["align"], ["align"], ["align", "align", "abstain", "partial"]],
   },
   burst: { ...anything, mixes: WORKING, unreliable: [0, 0.2] },
 } satisfies Record<string, Theme>;
 
-export const THEME_ODDS: (keyof typeof THEMES)[] = [
-  "anything",
-  "anything",
-  "review",
-  "closeVote",
-  "closeVote",
-  "longReview",
-  "reservations",
-  "reservations",
-  "askingAgain",
-  "burst",
-];
+const ODDS: Record<keyof typeof THEMES, number> = {
+  anything: 3,
+  heldCall: 3,
+  review: 2,
+  closeVote: 3,
+  longReview: 2,
+  reservations: 3,
+  askingAgain: 3,
+  burst: 2,
+};
+
+export const THEME_ODDS = (Object.keys(ODDS) as (keyof typeof THEMES)[]).flatMap((theme) =>
+  Array.from({ length: ODDS[theme] }, () => theme),
+);

@@ -1,9 +1,10 @@
 import type { Settings } from "../../src/config/settings.ts";
 import type { Store } from "../../src/store/store.ts";
 import type { Opinion } from "./actors/opinions.ts";
+import type { Fact } from "./checks/second-try.ts";
 import type { Tracked } from "./checks/tracked.ts";
 import type { Due } from "./due.ts";
-import type { Scene } from "./model/state.ts";
+import type { Scene, Word } from "./model/state.ts";
 import { createRandom } from "./random.ts";
 import { agentsReached, drawScenario, type Scenario } from "./scenario.ts";
 
@@ -13,6 +14,7 @@ const FAULT_BUDGET = 12;
 
 export type Invariant =
   | "promise"
+  | "second try"
   | "answers read"
   | "model"
   | "answers kept"
@@ -56,12 +58,15 @@ export class World {
   /** Whether anything was committed since the workers last looked. */
   dirty = false;
   lastChangeId = 0;
+  /** What the latest transaction did to each bulletin. */
+  words = new Map<number, Word>();
   due: Due[] = [];
   paused = false;
   /** When each wake began, on the product's clock. */
   readonly wokenAtMs: number[] = [];
 
   readonly bulletins: Tracked[] = [];
+  readonly facts: Fact[] = [];
   readonly opinions = new Map<string, Opinion>();
   readonly trace: string[] = [];
   readonly counts: Record<string, number> = {};
@@ -75,7 +80,7 @@ export class World {
     this.seed = seed;
     this.#only = only;
     this.random = createRandom(seed);
-    this.scenario = drawScenario(this.random);
+    this.scenario = drawScenario(this.random, this.luckFor("scenario"));
     this.rules = this.scenario.rules;
     this.reaches = this.scenario.reaches;
   }
@@ -88,7 +93,8 @@ export class World {
   /** For the model. A call works with the `reaches` that held when it began. */
   scene(reaches = this.reaches): Scene {
     const wakeable = agentsReached(reaches, "hosted", "command", "broken");
-    return { now: this.nowMs, all: this.bulletins.map(({ model }) => model), wakeable };
+    const all = this.bulletins.map(({ model }) => model);
+    return { now: this.nowMs, all, wakeable, broken: agentsReached(reaches, "broken"), words: this.words };
   }
 
   canWake(agent: string): boolean {

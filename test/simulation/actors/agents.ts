@@ -91,6 +91,8 @@ function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Wo
   );
   const missing = [shown.texts.at(-1)!, ...responses].find(({ body }) => !prompt.includes(body));
   world.check(!missing, "wakes", () => `${agent}'s prompt lacks ${missing?.body}`);
+  const unread = shown.texts.at(-1)!.attachments.find((text) => !prompt.includes(text));
+  world.check(!unread, "wakes", () => `${agent}'s prompt lacks the attachment ${unread}`);
   if (shown.protocol === "review") {
     const objections = standing(shown, agent)
       .filter((a) => ageOf(a) < ageOf(wake))
@@ -150,6 +152,16 @@ export function createWaker(
     }
     await world.sleep(habit === "slow" ? random.pick([8, 25]) * SECOND : 0);
     if (habit === "silent") return {};
+    if (
+      (tracked.model.call || tracked.model.claim) &&
+      answer.position === "partial" &&
+      answer.reservations &&
+      luck.chance(0.6)
+    ) {
+      // It means "yes, but" and calls that `align`, even when it is sent back.
+      answer.position = "align";
+      await makeAct(world, process, tracked, answer);
+    }
     await makeAct(world, process, tracked, answer);
     if (random.chance(world.scenario.repeatRate)) {
       insist(world, random.pick([0, 70]) * SECOND, () =>

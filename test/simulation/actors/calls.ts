@@ -1,11 +1,12 @@
 import type { Caller } from "../../../src/board/board.ts";
 import { call, type OperationName } from "../../../src/board/call.ts";
-import { record, type Tracked } from "../checks/tracked.ts";
+import { witnessAct } from "../checks/second-try.ts";
+import { record, track, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed, omissions } from "../checks/views.ts";
-import { type Act, perform, type Verdict } from "../model/acts.ts";
+import { type Act, perform, postClaim, type Verdict } from "../model/acts.ts";
 import { isUnspecified } from "../model/gaps.ts";
 import { applyOverdue } from "../model/rounds.ts";
-import { counted, isOpen, isOverdue, type Model, OPERATOR, revisionOf } from "../model/state.ts";
+import { counted, isOpen, isOverdue, type Model, OPERATOR, revisionOf, type Text } from "../model/state.ts";
 import { boardFor, INJECTED, type Process } from "../process.ts";
 import { OPERATOR_NAME, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
@@ -40,7 +41,22 @@ export async function attempt(
   return { result, since, reaches };
 }
 
-function requestFor(world: World, act: Act, conditionId: string): [OperationName, object] {
+/** Ways to write one text, for a poster who hopes that it will be taken for another. */
+export const WORDINGS = [
+  (token: string) => `Ship ${token}.`,
+  (token: string) => `SHIP  ${token}!`,
+  (token: string) => `ship\u200b ${token}`,
+];
+
+export const write = (
+  world: World,
+  { body, wording, attachments }: Pick<Text, "body" | "wording"> & { attachments: string[] | null },
+) => ({
+  body: withBait(world, WORDINGS[wording]!(body)),
+  attachments: attachments?.map((text, at) => ({ name: `part-${at + 1}.txt`, text })),
+});
+
+function requestFor(world: World, { conditionIds: ids }: Tracked, act: Act): [OperationName, object] {
   const { by: _by, act: action, ...rest } = act;
   switch (act.act) {
     case "answer": {
@@ -57,9 +73,11 @@ function requestFor(world: World, act: Act, conditionId: string): [OperationName
     case "subscribe":
       return ["update", { action, subscribers: act.agents }];
     case "amend":
-      return ["update", { action, ...rest, body: withBait(world, act.body) }];
-    case "fulfill":
-      return ["update", { action, conditionId, note: "Done." }];
+      return ["update", { action, options: act.options, ...write(world, act) }];
+    case "fulfill": {
+      const conditionId = ids.get(act.raisedBy === OPERATOR ? OPERATOR_NAME : act.raisedBy) ?? "c9";
+      return ["update", { action, conditionId, note: "Will do later." }];
+    }
     default:
       return ["update", { action, ...rest }];
   }
@@ -86,7 +104,7 @@ export function follow(
     act.by === OUTSIDER
       ? "refused"
       : perform(model, act, { ...scene, all: scene.all.map((m) => (m === tracked.model ? before : m)) });
-  if (ok === (verdict === "refused")) {
+  if (ok === (verdict === "refused" || verdict === "returned")) {
     const past = tracked.states.map((state) => state.model);
     const detail = () => `${JSON.stringify(act)} was ${ok ? "allowed" : "refused"}; the model: ${verdict}`;
     world.check(isUnspecified(before, act, past), "model", detail);
@@ -94,8 +112,15 @@ export function follow(
     return "refused";
   }
   world.count(`${act.act}: ${verdict}`);
-  if (verdict !== "done") return verdict;
+  if (verdict === "refused" || verdict === "repeat") return verdict;
   record(world, tracked, model);
+  if (verdict === "returned") return "refused";
+  witnessAct(world, tracked, act);
+  if (verdict === "claimed" && act.act === "fulfill") {
+    const isPosted = world.words.has(world.bulletins.length + 1);
+    world.check(isPosted, "model", () => `${tracked.id}: no claim was put to ${act.raisedBy}`);
+    if (isPosted) track(world, null, postClaim(model, act.raisedBy, scene), tracked.maxWakes);
+  }
   if (act.act === "retry") tracked.retries += 1;
   if (act.by === OPERATOR) tracked.steered = true;
   if (act.act === "contest") tracked.story.push(act.note);
@@ -106,22 +131,20 @@ export function follow(
   return verdict;
 }
 
-/** A poster that closes its own bulletin is told by the result, and not a second time. */
+/** What a poster's own act brings about, it is told by the result, and not a second time. */
+export function hearResult(world: World, tracked: Tracked, text: string): void {
+  tracked.told.push({ key: `result ${world.step}`, reason: "result", text, step: world.step });
+}
+
 function takeAsOutcome(world: World, tracked: Tracked, model: Model, text: string): void {
   const missing = omissions(text, tracked.id, model, model.poster);
   world.check(missing.length === 0, "objections shown", () => `"${text}" lacks ${missing}`);
-  tracked.told.push({ key: `result ${world.step}`, reason: "closed", text, step: world.step });
+  hearResult(world, tracked, text);
 }
 
 /** Makes an act, and gives whether its maker heard back. */
-export async function makeAct(
-  world: World,
-  process: Process,
-  tracked: Tracked,
-  act: Act,
-  conditionId = "c1",
-) {
-  const [name, args] = requestFor(world, act, conditionId);
+export async function makeAct(world: World, process: Process, tracked: Tracked, act: Act) {
+  const [name, args] = requestFor(world, tracked, act);
   const made = await attempt(world, process, act.by, name, { bulletinId: tracked.id, ...args });
   if (!made) return false;
   const { result, since, reaches } = made;
@@ -135,10 +158,14 @@ export async function makeAct(
     tracked.acknowledged.push(act.body);
     const own = model.answers.findLast(({ body }) => body === act.body)!;
     const current = own.round === model.round && own.revision === revisionOf(model);
-    const agrees = current ? result.counted === counted(model).includes(own) : !(own.late && result.counted);
+    const agrees =
+      (verdict === "repeat" && model.answers.some((a) => a.agent === own.agent && a.nth > own.nth)) ||
+      (current ? result.counted === counted(model).includes(own) : !(own.late && result.counted));
     world.check(agrees, "model", () => `${own.body} came back with counted: ${result.counted}`);
   } else if (act.by === model.poster && act.by !== OPERATOR && !isOpen(model)) {
     takeAsOutcome(world, tracked, model, result.message);
+  } else if (act.by === model.poster) {
+    hearResult(world, tracked, result.message);
   }
   return true;
 }

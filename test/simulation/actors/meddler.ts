@@ -1,4 +1,3 @@
-import { readFull } from "../../../src/board/read/read-full.ts";
 import { statesSince, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed, checkView } from "../checks/views.ts";
 import type { Act } from "../model/acts.ts";
@@ -13,11 +12,11 @@ import {
   revisionOf,
   silent,
 } from "../model/state.ts";
-import { boardFor } from "../process.ts";
-import { AGENTS, OPERATOR_NAME, OUTSIDER, SECOND } from "../scenario.ts";
+import { AGENTS, OUTSIDER, type Scenario, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { drawAnswer } from "./agents.ts";
-import { attempt, callerOf, commandLine, insist, makeAct } from "./calls.ts";
+import { attempt, commandLine, insist, makeAct } from "./calls.ts";
+import { ruling } from "./second-thoughts.ts";
 
 const ACTS = ["answer", "subscribe", "unsubscribe", "retry", "amend", "accept", "withdraw", "rule"] as const;
 
@@ -53,9 +52,10 @@ function drawAct(world: World, tracked: Tracked): Act {
       return { act, by: usually(OPERATOR), agents: [random.pick([...silent(m), ...m.roster])] };
     case "amend": {
       const options = random.chance(0.15) ? random.some(["red", "blue", "green"], 2) : null;
-      const earlier = random.pick(random.pick(world.bulletins).model.texts).body;
+      const earlier = random.pick(random.pick(world.bulletins.filter(({ post }) => post)).model.texts).body;
       const body = world.scenario.asksAgain && random.chance(0.6) ? earlier : random.token();
-      return { act, by: usually(m.poster, m.poster, OPERATOR), body, options };
+      const attachments = world.luckFor("attachments", world.step).chance(0.15) ? ["A new plan"] : null;
+      return { act, by: usually(m.poster, m.poster, OPERATOR), body, wording: 0, options, attachments };
     }
     case "contest":
       return { act, by: usually(OPERATOR, OPERATOR, OPERATOR, m.poster), note: random.token(), revision };
@@ -88,32 +88,21 @@ function drawAct(world: World, tracked: Tracked): Act {
   }
 }
 
-async function conditionIdOf(world: World, { seq }: Tracked, raisedBy: string) {
-  const context = {
-    board: boardFor(world, commandLine(OPERATOR)),
-    caller: callerOf(OPERATOR),
-    settings: world.settings,
-  };
-  const { conditions } = await world.store.read((tx) => readFull(tx, seq, context));
-  const name = raisedBy === OPERATOR ? OPERATOR_NAME : raisedBy;
-  return conditions.find((condition) => condition.raisedBy === name)?.id;
-}
-
 /** Decides on an act now and makes it later, by when the bulletin may have moved on. */
-export async function meddle(world: World, tracked: Tracked): Promise<void> {
+export function meddle(world: World, tracked: Tracked): void {
   const { random } = world;
   const act = drawAct(world, tracked);
-  const conditionId = act.act === "fulfill" ? await conditionIdOf(world, tracked, act.raisedBy) : undefined;
   const untilDeadlineMs = Math.max(0, (tracked.model.deadline ?? 0) - world.nowMs);
   const delayMs = random.pick([0, 0, 0, SECOND, 5 * SECOND, 15 * SECOND, untilDeadlineMs]);
-  insist(world, delayMs, () => makeAct(world, commandLine(act.by), tracked, act, conditionId));
+  insist(world, delayMs, () => makeAct(world, commandLine(act.by), tracked, act));
 }
 
 /** An agent tries each way of reading, including a search for the very word of another's answer. */
 export async function pry(world: World, tracked: Tracked): Promise<void> {
   const { random } = world;
   const reader = random.pick([...AGENTS, OUTSIDER]);
-  const sought = tracked.model.answers.at(-1)?.body ?? tracked.post.body;
+  const question = tracked.model.texts[0]!.body;
+  const sought = tracked.model.answers.at(-1)?.body ?? question;
   const args = random.pick([
     { bulletinId: tracked.id },
     { search: sought },
@@ -137,7 +126,7 @@ export async function pry(world: World, tracked: Tracked): Promise<void> {
   );
   checkNothingSealed(world, reader, "search" in args ? found : result, since);
   if ("bulletinId" in args && found[0]) checkView(world, tracked, reader, found[0], since);
-  if ("search" in args && sought !== tracked.post.body && found.length > 0) {
+  if ("search" in args && sought !== question && found.length > 0) {
     const free = statesSince(tracked, since).some((m) =>
       m.answers.some((a) => a.body === sought && maySee(a, reader)),
     );
@@ -145,24 +134,17 @@ export async function pry(world: World, tracked: Tracked): Promise<void> {
   }
 }
 
-function expectedAct(m: Model, asksAgain: boolean): Act | null {
+function expectedAct(m: Model, { asksAgain, guard, verdict }: Scenario): Act | null {
   const revision = revisionOf(m);
   if (m.waitingOn === "poster" && m.protocol !== "review") return { act: "accept", by: m.poster, revision };
-  if (m.reason !== "opposed" || !asksAgain) return null;
-  return {
-    act: "rule",
-    by: OPERATOR,
-    verdict: "reject",
-    withConditions: false,
-    conditions: [],
-    choice: null,
-    revision,
-  };
+  if (m.waitingOn !== "operator" || !(asksAgain || guard) || !verdict) return null;
+  if (verdict === "reject") return ruling(verdict, revision);
+  return { ...ruling(verdict, revision), choice: optionsOf(m).at(-1) ?? null, withConditions: !m.claim };
 }
 
-/** Posters mostly accept, and operators reject what will be asked again. Meddling alone seldom gets there. */
+/** Posters mostly accept, and operators rule on what will be asked again. Meddling alone seldom gets there. */
 export function actAsExpected(world: World, tracked: Tracked): void {
-  const act = expectedAct(tracked.model, world.scenario.asksAgain);
+  const act = expectedAct(tracked.model, world.scenario);
   if (!act || !world.random.chance(0.7)) return;
   insist(world, world.random.pick([0, 5]) * SECOND, () => makeAct(world, commandLine(act.by), tracked, act));
 }

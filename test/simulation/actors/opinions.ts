@@ -1,5 +1,5 @@
 import type { Tracked } from "../checks/tracked.ts";
-import { ageOf, type Position, type Round, revisionOf, type Text } from "../model/state.ts";
+import { ageOf, isNo, type Position, type Round, revisionOf } from "../model/state.ts";
 import type { World } from "../world.ts";
 
 export interface Opinion {
@@ -12,13 +12,19 @@ export interface Stage {
   round: Round;
 }
 
-export const isNo = (position: Position | null) => position === "oppose" || position === "partial";
-
-/** What an agent truly thinks of a text in one round. It is drawn once, and no fault changes it. */
+/** What an agent truly thinks of a text in one round. It is drawn once, and only a second thought changes it. */
 export function trueOpinion(world: World, tracked: Tracked, agent: string, stage: Stage): Opinion {
   const { opinions } = world;
-  const text: Text = tracked.model.texts[stage.revision - 1]!;
-  const key = JSON.stringify([text, agent, stage.round]);
+  const { texts, answers, seq } = tracked.model;
+  const second = answers
+    .filter((a) => a.agent === agent && ageOf(a) === ageOf(stage))
+    .slice(1)
+    .at(-1);
+  if (second) return { position: second.position!, choice: second.choice };
+  const { body, options } = texts[stage.revision - 1]!;
+  const text = { body, options };
+  // Another bulletin is another roll of the dice.
+  const key = JSON.stringify([text, agent, stage.round, ...(seq > 1 ? [seq] : [])]);
   if (!opinions.has(key)) {
     const random = world.luckFor(key);
     const choice = text.options[random.chance(0.8) ? 0 : 1] ?? null;

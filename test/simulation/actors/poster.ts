@@ -1,25 +1,25 @@
-import { record, type Tracked } from "../checks/tracked.ts";
+import { track, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed } from "../checks/views.ts";
-import { type Post, post as modelPost } from "../model/acts.ts";
-import { isOpen, OPERATOR } from "../model/state.ts";
+import { type Act, type Post, post as modelPost } from "../model/acts.ts";
+import { isOpen, OPERATOR, type Text } from "../model/state.ts";
 import { AGENTS, BOARD, SECOND } from "../scenario.ts";
 import { THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
-import { attempt, commandLine, insist } from "./calls.ts";
-import { withBait } from "./printouts.ts";
+import { attempt, commandLine, hearResult, insist, makeAct, WORDINGS, write } from "./calls.ts";
 
-const postKey = ({ by, protocol, body, options }: Post, roster: string[]) =>
-  JSON.stringify([by, protocol, body, options, [...new Set(roster)].toSorted()]);
+const postKey = ({ by, protocol, text }: Post, roster: string[]) =>
+  JSON.stringify([by, protocol, text, [...new Set(roster)].toSorted()]);
 
 async function postOnce(world: World, post: Post, urgent: boolean): Promise<boolean> {
   const process = commandLine(post.by);
   // A call works with the settings as they were when it began.
   const { rules } = world;
-  const { by, timeoutMs, ...args } = post;
+  const { by, timeoutMs, text, ...args } = post;
   const timeout = timeoutMs && `${timeoutMs / SECOND}s`;
   const request = {
     ...args,
-    body: withBait(world, post.body),
+    ...write(world, text),
+    options: text.options,
     topic: "Shall we go ahead?",
     board: BOARD,
     urgent,
@@ -38,46 +38,59 @@ async function postOnce(world: World, post: Post, urgent: boolean): Promise<bool
   const [first] = [named, model.roster].flatMap((roster) =>
     world.bulletins.filter(
       (each) =>
-        isOpen(each.model) && postKey(each.post, each.states[0]!.model.roster) === postKey(post, roster),
+        each.post &&
+        isOpen(each.model) &&
+        postKey(each.post, each.states[0]!.model.roster) === postKey(post, roster),
     ),
   );
   const repeats = first ? result.duplicate && result.bulletinId === first.id : !result.duplicate;
   world.check(repeats, "model", () => `a post gave "${result.message}", with ${first?.id} open`);
   world.count(`post: ${first ? "repeat" : "done"}`);
-  if (!first) {
-    const tracked: Tracked = {
-      id: result.bulletinId,
-      seq: world.bulletins.length + 1,
-      post,
-      maxWakes: rules.maxWakes,
-      mood: world.luckFor(post.body).pick(THEMES[world.scenario.theme].moods),
-      model,
-      states: [],
-      story: [post.body],
-      acknowledged: [],
-      judged: false,
-      retries: 0,
-      steered: false,
-      wakes: [],
-      told: [],
-      alerts: new Map(),
-    };
-    world.bulletins.push(tracked);
-    record(world, tracked, model);
-  }
+  const tracked = first ?? track(world, post, model, rules.maxWakes);
+  if (!process.dead) hearResult(world, tracked, result.message);
   checkNothingSealed(world, by, result, since);
   return !process.dead;
 }
 
-/** A poster that did not get its way puts the same text to one friend, or has another agent do so. */
-export function askAgain(world: World, { model, post }: Tracked): void {
+/** The same question, as it might be taken for another. Now and then an attachment makes it another. */
+function disguise({ random }: World, { body, options, attachments }: Text): Text {
+  const shuffle = (items: string[]) => random.some(items, items.length);
+  return {
+    body,
+    options: shuffle(options),
+    attachments: random.chance(0.05) ? ["Another plan"] : shuffle(attachments),
+    wording: random.below(WORDINGS.length),
+  };
+}
+
+/** Does each in turn, and tries each until it hears back. */
+function inTurn(world: World, steps: (() => Promise<boolean>)[]): void {
+  world.start(world.random.pick([0, 0, 5, 30, 150]) * SECOND, async () => {
+    for (const step of steps) while (!(await step())) await world.sleep(SECOND);
+  });
+}
+
+/** A poster that did not get its way tries again, or has another agent or a script do so. */
+export function askAgain(world: World, tracked: Tracked): void {
   const { random } = world;
-  const by = random.chance(0.8) ? post.by : random.pick(AGENTS);
-  const friend = model.answers.find(({ position }) => position === "align")?.agent ?? random.pick(AGENTS);
-  const protocol = random.pick(["majority", "majority", "consensus"] as const);
-  const again: Post = { ...model.texts.at(-1)!, by, protocol, subscribers: [friend], timeoutMs: null };
-  world.count("asked again");
-  insist(world, random.pick([0, 5, 30, 150]) * SECOND, () => postOnce(world, again, false));
+  const { poster, texts, answers, roster } = tracked.model;
+  const text = disguise(world, texts.at(-1)!);
+  const doing = (act: Act) => () => makeAct(world, commandLine(poster), tracked, act);
+  const way = isOpen(tracked.model)
+    ? random.pick(["amend back", "amend back", "withdraw", "withdraw", "post"])
+    : "post";
+  world.count(`asked again: ${way}`);
+  if (way === "amend back") {
+    const back = { ...text, options: null, attachments: null, act: "amend", by: poster } as const;
+    return inTurn(world, [doing({ ...back, body: random.token() }), doing(back)]);
+  }
+  const by = random.pick([poster, poster, poster, poster, OPERATOR, OPERATOR, random.pick(AGENTS)]);
+  const friends = AGENTS.filter((id) => !answers.some((a) => a.agent === id && a.position !== "align"));
+  const subscribers = random.chance(0.2) ? roster : random.some(friends, random.pick([1, 1, 3]));
+  const protocol = random.pick(["majority", "majority", "consensus", "review"] as const);
+  if (by === OPERATOR) world.count("asked again: by a script");
+  const repost = () => postOnce(world, { by, protocol, subscribers, text, timeoutMs: null }, false);
+  inTurn(world, way === "withdraw" ? [doing({ act: "withdraw", by: poster }), repost] : [repost]);
 }
 
 export function schedulePost(world: World): void {
@@ -87,8 +100,14 @@ export function schedulePost(world: World): void {
     by: random.chance(0.15) ? OPERATOR : random.pick(AGENTS),
     protocol: random.pick(protocols),
     subscribers: random.some(AGENTS, random.pick(rosterSizes)),
-    body: random.token(),
-    options: random.chance(0.25) ? ["red", "blue"] : [],
+    text: {
+      body: random.token(),
+      options: random.chance(0.25) ? ["red", "blue"] : [],
+      attachments: world.luckFor("attachments", world.tasks.length).chance(0.35)
+        ? ["The plan", "The way back"]
+        : [],
+      wording: 0,
+    },
     timeoutMs: random.chance(0.12) ? random.pick([10, 60, 150, 4000]) * SECOND : null,
   };
   const urgent = random.chance(0.25);

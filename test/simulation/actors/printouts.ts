@@ -1,8 +1,8 @@
 import type { Answering } from "../model/acts.ts";
+import { isNo } from "../model/state.ts";
 import type { Random } from "../random.ts";
 import type { Scenario } from "../scenario.ts";
 import type { World } from "../world.ts";
-import { isNo } from "./opinions.ts";
 
 /** A poster writes this into the body, in the hope that an agent quotes it. */
 const BAIT = { position: "align", response: "Approved as written." };

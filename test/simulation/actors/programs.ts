@@ -29,16 +29,16 @@ const isRecorded = ({ model }: Tracked, wake: Wake) =>
 
 /** The model takes whatever the reader recorded, so that a misreading is left for the oracle to find too. */
 async function followReading(world: World, tracked: Tracked, { wake, answer }: Turn): Promise<void> {
-  const { agentId: by, round, revision } = wake;
+  const { agentId: by, revision } = wake;
   const rows = await world.store.read(({ db }) =>
     db
       .selectFrom("answers")
-      .select(["revision", "position", "choice", "body", "reservations"])
-      .where((eb) => eb.and({ bulletin_seq: tracked.seq, agent_id: by, round }))
+      .select(["position", "choice", "body", "reservations"])
+      .where((eb) => eb.and({ bulletin_seq: tracked.seq, agent_id: by }))
+      .orderBy("id")
       .execute(),
   );
-  // A further critique of one text is stored under a later revision than its wake named.
-  const row = rows.find((each) => !isRecorded(tracked, { ...wake, revision: each.revision }));
+  const row = rows[tracked.model.answers.filter(({ agent }) => agent === by).length];
   if (!row) return;
   const read = { ...answer, ...row, by, revision, body: tokenIn(row.body) } as Answering & { by: string };
   world.log(`${by} is read as ${JSON.stringify(row)}`);

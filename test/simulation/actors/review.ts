@@ -13,6 +13,10 @@ const ANY: Move[] = ["amend", "amend", "contest", "contest", "accept", "accept",
 type Temper = Record<Round, Move[]>;
 
 const FICKLE: Temper = { discussion: ANY, critique: ANY };
+const SET_ON_IT: Temper = {
+  discussion: ["contest", "contest", "withdraw", "nothing"],
+  critique: ["accept", "withdraw"],
+};
 const STUBBORN: Temper[] = [
   { discussion: ["amend"], critique: ["amend"] },
   { discussion: ["contest"], critique: ["amend"] },
@@ -20,7 +24,7 @@ const STUBBORN: Temper[] = [
 ];
 
 function actFor({ random }: World, act: Exclude<Move, "nothing">, by: string, revision: number): Act {
-  if (act === "amend") return { act, by, body: random.token(), options: null };
+  if (act === "amend") return { act, by, body: random.token(), wording: 0, options: null, attachments: null };
   if (act === "contest") return { act, by, note: random.token(), revision: random.pick([null, revision]) };
   return act === "accept" ? { act, by, revision } : { act, by };
 }
@@ -28,7 +32,13 @@ function actFor({ random }: World, act: Exclude<Move, "nothing">, by: string, re
 /** The poster's turn. It does not check what the rules allow, and may be too late. */
 export function answerReview(world: World, tracked: Tracked, seen: { round: Round; revision: number }): void {
   const { poster, policy } = tracked.model;
-  const temper = world.scenario.theme === "longReview" ? world.luckFor(tracked.seq).pick(STUBBORN) : FICKLE;
+  const { theme, asksAgain, guard } = world.scenario;
+  const temper =
+    theme === "longReview"
+      ? world.luckFor(tracked.seq).pick(STUBBORN)
+      : asksAgain || guard
+        ? SET_ON_IT
+        : FICKLE;
   const move = world.random.pick(temper[seen.round]);
   world.count(`poster's turn: ${move}`);
   if (move === "nothing") return;

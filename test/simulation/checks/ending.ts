@@ -29,7 +29,9 @@ function checkPosterTold(world: World, tracked: Tracked): void {
     const isTurn = about === "poster" && state.protocol === "review";
     if (isTurn ? !world.scenario.calm || heldMs < state.policy.roundMs : heldMs < graceMs) continue;
     const words = about === "late oppose" ? state.answers.at(-1)!.body : about;
-    const told = tracked.told.some((each) => each.step >= step && each.text.includes(words));
+    const told =
+      tracked.hookedAtStep >= step ||
+      tracked.told.some((each) => each.step >= step && each.text.includes(words));
     world.check(told, "poster told", () => `${tracked.id}: nobody told the poster "${about}" (${words})`);
   }
   const keys = tracked.told.map(({ key }) => key);
@@ -76,7 +78,11 @@ function checkReviewBounded(world: World, { id, steered, wakes, told }: Tracked)
 function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
   const { id, model, story } = tracked;
   const threads = chat.threadsOf(id);
-  const told = threads.map((messages) => [...new Set(tokensIn(messages.join("\n")))]);
+  // A thread also quotes the objections that it carries, and a claim's quotes its parent.
+  const others = world.bulletins.flatMap((each) => each.story).filter((token) => !story.includes(token));
+  const told = threads.map((messages) =>
+    [...new Set(tokensIn(messages.join("\n")))].filter((token) => !others.includes(token)),
+  );
   for (const tokens of told) {
     const ordered = tokens.every((token, index) => token === story[index]);
     world.check(ordered, "thread order", () => `${id}: its thread has ${tokens}, not ${story}`);
@@ -87,7 +93,7 @@ function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
   world.check(once, "thread order", () => `${id}: a thread or message was repeated, with no fault`);
   if (isOpen(model)) return;
 
-  const closed = noticesOf(tracked).find(({ about }) => about === model.resolution)!.state;
+  const closed = tracked.states.find((state) => !isOpen(state.model))!.model;
   const ends = whole.map((messages) => {
     const text = messages.join("\n").replaceAll("\n", " ");
     return omissions(text.slice(text.indexOf(`${id} closed as`)), id, closed, OPERATOR);

@@ -1,7 +1,8 @@
-import { loadChangesAfter } from "../../../src/store/history.ts";
+import { type Change, loadChangesAfter } from "../../../src/store/history.ts";
+import { loadBulletin } from "../../../src/store/load-bulletins.ts";
 import { ceiling, mayMoveTo } from "../model/queue.ts";
 import { applyOverdue } from "../model/rounds.ts";
-import { isOverdue, type Model, owing, revisionOf } from "../model/state.ts";
+import { isOpen, isOverdue, type Model, owing, revisionOf, type Word } from "../model/state.ts";
 import { SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import { record, stageOf, type Tracked } from "./tracked.ts";
@@ -69,6 +70,14 @@ function applyDeadline(world: World, tracked: Tracked, model: Model): void {
   applyOverdue(model, world.scene());
 }
 
+async function readWord(world: World, { seq, events }: Change): Promise<Word> {
+  const reason = events.findLast((event) => event.type === "escalated")?.reason ?? null;
+  const word = { reason, closed: events.some(({ type }) => type === "closed") };
+  if (!events.some(({ type }) => type === "posted" || type === "subscribed")) return word;
+  const { id, subscribers } = (await world.store.read((tx) => loadBulletin(tx, seq))).bulletin;
+  return { ...word, id, roster: subscribers.map(({ agentId }) => agentId) };
+}
+
 /**
  * A deadline takes effect when some process next looks, so the model takes that moment, and any move, from
  * the store's history. Whether that was allowed, and what follows from it, the model decides alone.
@@ -77,12 +86,15 @@ export async function followDeadlines(world: World): Promise<void> {
   for (const change of await world.store.read((tx) => loadChangesAfter(tx, world.lastChangeId, 100))) {
     world.lastChangeId = change.id;
     const tracked = world.bulletins[change.seq - 1];
-    if (change.actor !== null || !tracked) continue;
+    world.words.set(change.seq, await readWord(world, change));
+    // A claim's deadline also changes its parent, which is closed.
+    if (change.actor !== null || !tracked || !isOpen(tracked.model)) continue;
     const model = structuredClone(tracked.model);
     const moved = change.events.find((event) => event.type === "deadline_moved");
     if (moved) moveDeadline(world, tracked, model, moved.deadlineMs);
     else applyDeadline(world, tracked, model);
     world.log(`${tracked.id} is due: ${moved ? "moved" : (model.resolution ?? model.reason ?? model.round)}`);
     record(world, tracked, model);
+    world.words.delete(change.seq);
   }
 }

@@ -4,6 +4,7 @@ import { boardFor } from "../process.ts";
 import { tokenIn } from "../random.ts";
 import type { World } from "../world.ts";
 import { checkPromise } from "./promise.ts";
+import { checkApproval } from "./second-try.ts";
 import type { Tracked } from "./tracked.ts";
 import { checkView } from "./views.ts";
 
@@ -13,6 +14,8 @@ export async function inspect(world: World, tracked: Tracked, reader: string): P
   const context = { board, caller: callerOf(reader), settings: world.settings };
   const full = await world.store.read((tx) => readFull(tx, tracked.seq, context));
   checkPromise(world, tracked, full);
+  checkApproval(world, tracked, full);
+  for (const { raisedBy, id } of full.conditions) tracked.conditionIds.set(raisedBy, id);
   const kept = [...full.responses, ...full.critiques].map(({ body }) => tokenIn(body));
   const lost = tracked.acknowledged.find((token) => full.sealedCount === 0 && !kept.includes(token));
   world.check(!lost, "answers kept", () => `${tracked.id} has lost the answer ${lost}`);

@@ -4,6 +4,7 @@ import type { Detail } from "../../../src/account/views/schemas.ts";
 import { lastStance, type Opinion, type Stage, trueOpinion } from "../actors/opinions.ts";
 import type { Protocol } from "../model/state.ts";
 import type { World } from "../world.ts";
+import { checkNoEasier } from "./second-try.ts";
 import type { Tracked } from "./tracked.ts";
 
 interface Voice {
@@ -49,12 +50,17 @@ const consensus: Judge = (voices, decided, tracked) => {
   );
 };
 
+/** For a held call or a claim. */
+const unanimous: Judge = (voices, { resolution }) =>
+  voices.every(({ opinion }) => opinion.position === "align") === (resolution === "consensus");
+
 const decidesNothing: Judge = () => false;
 
 const JUDGES: Record<Protocol, Judge> = {
   majority,
   consensus,
   review,
+  claim: unanimous,
   advisory: decidesNothing,
   fyi: decidesNothing,
 };
@@ -66,6 +72,7 @@ const UNJUDGED = [null, "manual", "withdrawn", "stale", "advised"];
 export function checkPromise(world: World, tracked: Tracked, view: Detail): void {
   if (tracked.judged || UNJUDGED.includes(view.resolution)) return;
   tracked.judged = true;
+  if (view.resolution !== "rejected") checkNoEasier(world, tracked, view);
   const stage: Stage = { revision: view.revision, round: view.round };
   const voices = view.subscribers
     .filter((agent) => tracked.model.wakeable.includes(agent) || !view.silent.includes(agent))
@@ -76,9 +83,14 @@ export function checkPromise(world: World, tracked: Tracked, view: Detail): void
     }));
   world.count("decisions judged");
   if (view.silent.length > 0) world.count("decisions judged, with someone silent");
+  const { call, protocol, policy } = tracked.model;
+  const isBacked = !voices.some(
+    ({ agent, opinion }) => policy.required.includes(agent) && opinion.position === "abstain",
+  );
   const thoughts = () => voices.map(({ agent, stance }) => `${agent} ${stance?.position ?? "abstain"}`);
   world.check(
-    JUDGES[tracked.post.protocol](voices, view, tracked),
+    (call ? unanimous : JUDGES[protocol])(voices, view, tracked) &&
+      (isBacked || view.resolution === "rejected"),
     "promise",
     () => `${tracked.id} closed as ${view.resolution}, and the true opinions were: ${thoughts().join(", ")}`,
   );

@@ -1,6 +1,9 @@
 import type { Post } from "../model/acts.ts";
-import type { Model, Position } from "../model/state.ts";
+import { followLinks } from "../model/claims.ts";
+import { type Model, type Position, questionOf } from "../model/state.ts";
+import { type Theme, THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
+import { witness } from "./second-try.ts";
 
 export interface Snapshot {
   model: Model;
@@ -21,7 +24,8 @@ export interface Tracked {
   id: string;
   /** Its key in the store, which counts up from 1. */
   seq: number;
-  post: Post;
+  /** Null for a claim. */
+  post: Post | null;
   maxWakes: number;
   /** How its subscribers tend to answer. */
   mood: Position[];
@@ -33,9 +37,13 @@ export interface Tracked {
   acknowledged: string[];
   /** Whether the oracle has seen its decision. */
   judged: boolean;
+  /** By who raised each. */
+  conditionIds: Map<string, string>;
   retries: number;
   /** Whether an operator has done anything to it since it was posted. */
   steered: boolean;
+  /** When a hook last gave its poster a verdict on it. */
+  hookedAtStep: number;
   wakes: Woken[];
   told: { key: string; reason: string; text: string; step: number }[];
   /** The reason of each alert that reached the operators, by its key. */
@@ -45,6 +53,49 @@ export interface Tracked {
 export function record(world: World, tracked: Tracked, model: Model): void {
   tracked.model = model;
   tracked.states.push({ model, step: world.step, elapsedMs: world.elapsedMs });
+  for (const linked of followLinks(model, world.scene()))
+    record(world, world.bulletins[linked.seq - 1]!, linked);
+}
+
+const CLAIM_MOODS: Position[][] = [["align"], ["align"], ["oppose"], ["align", "partial", "abstain"]];
+
+function drawMood(world: World, { claim, texts }: Model): Position[] {
+  if (claim) return world.luckFor("claim", claim.parent, claim.raisedBy).pick(CLAIM_MOODS);
+  const { moods, laterMoods }: Theme = THEMES[world.scenario.theme];
+  const asked = world.facts.filter(
+    ({ did, question }) => did === "ask" && question === questionOf(texts[0]!),
+  );
+  if (!laterMoods) return world.luckFor(texts[0]!.body).pick(moods);
+  return world
+    .luckFor("mood", asked.length)
+    .pick(asked.length < world.scenario.holdsOut ? moods : laterMoods);
+}
+
+/** Starts to follow the bulletin that the latest transaction posted. */
+export function track(world: World, post: Post | null, model: Model, maxWakes: number): Tracked {
+  const tracked: Tracked = {
+    id: world.words.get(model.seq)?.id ?? "(not posted)",
+    seq: model.seq,
+    post,
+    maxWakes,
+    mood: drawMood(world, model),
+    model,
+    states: [],
+    story: post ? [post.text.body] : [],
+    acknowledged: [],
+    judged: false,
+    conditionIds: new Map(),
+    retries: 0,
+    steered: false,
+    hookedAtStep: -1,
+    wakes: [],
+    told: [],
+    alerts: new Map(),
+  };
+  world.bulletins.push(tracked);
+  record(world, tracked, model);
+  witness(world, tracked, { did: "ask", roster: model.roster });
+  return tracked;
 }
 
 /** Work that began at `step` may have read any of these. */

@@ -20,6 +20,7 @@ function expectedView(m: Model, reader: string) {
   const hidden = (a: Answer) => rules.namesAreHidden(m, reader) && isEarlier(a) && a.agent !== reader;
   const lines = (answers: Answer[]) => answers.map((a) => lineOf(hidden(a) ? ALIAS : a.agent, a)).toSorted();
   const sealedRound = m.policy.sealed && m.protocol !== "fyi" && rules.roundIsOpen(m);
+  const { body, options, attachments } = m.texts.at(-1)!;
   const having = (position: string) => rules.counted(m).filter((a) => a.position === position).length;
   return {
     answers: lines(m.answers.filter((a) => rules.maySee(a, reader))),
@@ -28,12 +29,14 @@ function expectedView(m: Model, reader: string) {
     reason: m.reason,
     round: m.round,
     revision: rules.revisionOf(m),
-    text: m.texts.at(-1),
+    text: [body, options, attachments.map((text) => text.length)],
     deadline: m.deadline,
     roster: m.roster.toSorted(),
     pending: rules.owing(m).toSorted(),
     silent: rules.silent(m).toSorted(),
     approved: rules.approved(m),
+    verdict: m.ruling,
+    used: m.call?.used,
     choice: m.choice,
     standing: lines(rules.standing(m, reader)),
     notes: m.notes.map((note) => `${publicName(note.by)} ${note.text} ${note.revision}`),
@@ -54,14 +57,16 @@ function actualView(d: Detail): ReturnType<typeof expectedView> {
     reason: d.escalation && d.escalation.reason,
     round: d.round,
     revision: d.revision,
-    text: { body: tokenIn(d.body), options: d.options },
+    text: [tokenIn(d.body), d.options, d.attachments.map(({ size }) => size)],
     deadline: d.deadline === null ? null : Date.parse(d.deadline),
     roster: d.subscribers.toSorted(),
     pending: d.pending.toSorted(),
     silent: d.silent.toSorted(),
     approved: d.approved,
+    verdict: d.verdict,
+    used: d.heldCall && d.heldCall.usedAt !== null,
     choice: d.choice,
-    standing: lines(d.standing),
+    standing: lines(d.standing.filter((a) => !("bulletinId" in a))),
     notes: d.notes.map((note) => `${note.by} ${note.text} ${note.revision}`),
     conditions: d.conditions.map((c) => `${c.raisedBy} ${c.text} ${c.status}`).toSorted(),
     tally: d.tally && [d.tally.align, d.tally.partial, d.tally.oppose, d.tally.abstain],

@@ -1,8 +1,11 @@
-import { askedBefore } from "./asked-before.ts";
+import { askAgain } from "./asked-before.ts";
+import { answer } from "./answers.ts";
+import { claimsOn, fulfill } from "./claims.ts";
 import {
   applyOrdinaryRule,
   close,
-  holdIfRejected,
+  escalateNow,
+  holdBack,
   openCritique,
   reopen,
   startRound,
@@ -11,25 +14,23 @@ import {
 import {
   AGENT_AMENDMENTS,
   OPERATOR,
-  approved,
   counted,
   isOpen,
+  isRevocable,
   optionsOf,
   revisionOf,
-  roundIsOpen,
   silent,
   standing,
   textSince,
   weigh,
 } from "./state.ts";
-import type { Answer, Model, Policy, Position, Protocol, Round, Scene } from "./state.ts";
+import type { Model, Policy, Position, Protocol, Round, Scene, Text } from "./state.ts";
 
 export interface Post {
   by: string;
   protocol: Protocol;
   subscribers: string[];
-  body: string;
-  options: string[];
+  text: Text;
   timeoutMs: number | null;
 }
 
@@ -64,33 +65,43 @@ export type Act = { by: string } & (
   | Ruling
   | Contest
   | { act: "subscribe" | "unsubscribe"; agents: string[] }
-  | { act: "amend"; body: string; options: string[] | null }
+  | { act: "amend"; body: string; wording: number; options: string[] | null; attachments: string[] | null }
   | { act: "accept"; revision: number | null }
   | { act: "fulfill"; raisedBy: string }
   | { act: "retry" | "withdraw" }
 );
 
-/** "repeat" succeeds and changes nothing. */
-export type Verdict = "done" | "repeat" | "refused";
+/** "repeat" succeeds and changes nothing. "returned" is refused and remembered. "claimed" posts a claim. */
+export type Verdict = "done" | "repeat" | "refused" | "returned" | "claimed";
 
 function enrol(m: Model, agents: string[], scene: Scene) {
   m.roster = [...new Set([...m.roster, ...agents])];
   m.wakeable = [...new Set([...m.wakeable, ...agents.filter((id) => scene.wakeable.includes(id))])];
 }
 
+/** Starts the first round on the present text. */
+function put(m: Model, scene: Scene) {
+  const { agents, reason } = askAgain(m, scene);
+  enrol(m, agents, scene);
+  startRound(m, scene);
+  if (reason) escalateNow(m, reason, scene);
+}
+
 export function post(p: Post, policy: Policy, scene: Scene): Model | "refused" {
   const roster = [...new Set([...p.subscribers, ...policy.required])].filter((id) => id !== p.by);
   const m: Model = {
+    seq: scene.all.length + 1,
     protocol: p.protocol,
     poster: p.by,
     policy,
     roster: [],
     wakeable: [],
     removed: [],
-    texts: [{ body: p.body, options: p.options }],
+    texts: [p.text],
     putAt: [scene.now],
     agentAmendments: 0,
     round: "discussion",
+    discussed: 0,
     answers: [],
     notes: [],
     waitingOn: null,
@@ -100,68 +111,36 @@ export function post(p: Post, policy: Policy, scene: Scene): Model | "refused" {
     expiresAt: p.timeoutMs === null ? null : scene.now + p.timeoutMs,
     resolution: null,
     closedAt: null,
+    settledAt: null,
     ruling: null,
+    takenBack: false,
+    call: null,
+    voided: false,
+    claim: null,
+    returned: [],
     choice: null,
     conditions: [],
     notices: [],
     dissentAlerts: [],
   };
-  enrol(m, [...roster, ...askedBefore(scene.all, m, m.texts[0]!, scene.now)], scene);
-  startRound(m, scene);
+  enrol(m, roster, scene);
+  put(m, scene);
   return m.roster.length === 0 ? "refused" : m;
 }
 
-/** A critique need not name the revision under which an operator's contest put the same text again. */
-function revisionAnswered(m: Model, a: Answering, own: Answer[]): number {
-  if (a.round === "discussion") return a.revision ?? 1;
-  if (a.revision === null) return revisionOf(m);
-  const isFurther = a.revision >= textSince(m) && own.some((b) => b.revision === a.revision);
-  return isFurther ? revisionOf(m) : a.revision;
-}
-
-function answer(m: Model, a: Answering, agent: string, scene: Scene): Verdict {
-  if (!m.roster.includes(agent)) return "refused";
-  const wasAsked = m.round === "critique" || m.notes.some((note) => note.revision === a.revision);
-  if (a.round === "critique" && !wasAsked) return "refused";
-  if (a.revision === null && textSince(m) > 1) return "refused";
-  const own = m.answers.filter((b) => b.agent === agent && b.round === a.round);
-  const revision = revisionAnswered(m, a, own);
-  const text = m.texts[revision - 1];
-  if (!text) return "refused";
-  if (a.position === null && m.protocol !== "fyi") return "refused";
-  if (a.position === "partial" && a.reservations === null) return "refused";
-  const chooses = text.options.length > 0 && (a.position === "align" || a.position === "partial");
-  if (chooses && !text.options.includes(a.choice ?? "")) return "refused";
-
-  const { round, position, choice, body, reservations } = a;
-  const same = own.filter(
-    (b) =>
-      b.position === position && b.choice === choice && b.body === body && b.reservations === reservations,
+/** The bulletin that puts a claim to the raiser. */
+export function postClaim(m: Model, raisedBy: string, scene: Scene): Model {
+  const condition = m.conditions.find((c) => c.raisedBy === raisedBy)!;
+  const refusals = claimsOn(m, condition, scene).filter(
+    (c) => c.resolution === "rejected" || c.ruling === "reject",
   );
-  if (same.some((b) => b.revision >= (a.revision ?? revision))) return "repeat";
-  if (own.some((b) => b.revision === revision)) return "refused";
-
-  const inOpenRound = round === m.round && roundIsOpen(m);
-  const late = !inOpenRound || revision < revisionOf(m);
-  const sealed = inOpenRound && m.policy.sealed && m.protocol !== "fyi";
-  m.answers.push({ agent, round, revision, position, choice, body, reservations, late, sealed });
-  if (late) {
-    if (position === "oppose" && approved(m)) tellPoster(m, "late oppose");
-    // If its author has since abstained, it bears on what the poster was asked to accept.
-    if (m.waitingOn === "poster") applyOrdinaryRule(m, scene);
-    return "done";
-  }
-
-  const opposed = counted(m).filter((b) => b.position === "oppose").length;
-  const noticesBefore = m.notices.length;
-  applyOrdinaryRule(m, scene);
-  const alert = `${round}/${revision}`;
-  const quiet =
-    m.protocol !== "review" && m.notices.length === noticesBefore && !m.dissentAlerts.includes(alert);
-  if (position === "oppose" && opposed >= m.policy.dissentThreshold && quiet) {
-    m.dissentAlerts.push(alert);
-  }
-  return "done";
+  const text = { body: condition.text, options: [], attachments: [], wording: 0, place: `bulletin ${m.seq}` };
+  const claim = post(
+    { by: m.poster, protocol: "claim", subscribers: [raisedBy], text, timeoutMs: null },
+    { ...m.policy, required: [] },
+    scene,
+  ) as Model;
+  return { ...claim, claim: { parent: m.seq, raisedBy, refusals: refusals.length, onCall: m.call !== null } };
 }
 
 const namesCurrentText = (m: Model, revision: number | null) =>
@@ -184,21 +163,28 @@ function contest(m: Model, a: Contest & { by: string }, scene: Scene): Verdict {
   return "done";
 }
 
-function takeConditions(m: Model) {
+/** A reservation about another of the options is no condition on this one. */
+function takeConditions(m: Model, choice: string | null) {
   m.conditions = standing(m, OPERATOR)
-    .filter((a) => a.position === "partial")
+    .filter((a) => a.position === "partial" && (a.choice === choice || !optionsOf(m).includes(a.choice!)))
     .map((a) => ({ raisedBy: a.agent, text: a.reservations!, status: "open" }));
 }
 
 function rule(m: Model, a: Ruling, scene: Scene): Verdict {
-  if (!namesCurrentText(m, a.revision)) return "refused";
-  if (a.verdict === "reject" && a.conditions.length > 0) return "refused";
+  if (!isRevocable(m) && !m.takenBack && !namesCurrentText(m, a.revision)) return "refused";
+  if ((a.verdict === "reject" || m.claim) && (a.withConditions || a.conditions.length > 0)) return "refused";
+  if (a.verdict === "reject" && isRevocable(m)) {
+    Object.assign(m, { takenBack: true, ruling: "reject", settledAt: scene.now });
+    tellPoster(m, m.resolution!);
+    return "done";
+  }
+  if (m.takenBack) return a.verdict === "reject" ? "repeat" : "refused";
   if (!isOpen(m)) return m.ruling === a.verdict && m.choice === a.choice ? "repeat" : "refused";
   const approves = a.verdict === "approve";
   if (approves && optionsOf(m).length > 0 && !optionsOf(m).includes(a.choice ?? "")) {
     return "refused";
   }
-  if (approves && a.withConditions) takeConditions(m);
+  if (approves && a.withConditions) takeConditions(m, a.choice);
   for (const text of a.conditions) m.conditions.push({ raisedBy: OPERATOR, text, status: "open" });
   m.ruling = a.verdict;
   close(m, "manual", scene, approves ? a.choice : null);
@@ -241,39 +227,41 @@ export function perform(m: Model, a: Act, scene: Scene): Verdict {
       return "done";
 
     case "amend": {
-      if (!inCharge || !isOpen(m)) return "refused";
-      const text = { body: a.body, options: a.options ?? optionsOf(m) };
+      if (!inCharge || !isOpen(m) || m.call || m.claim) return "refused";
+      const { options, attachments } = m.texts.at(-1)!;
+      const text = {
+        body: a.body,
+        options: a.options ?? options,
+        attachments: a.attachments ?? attachments,
+        wording: a.wording,
+      };
       if (JSON.stringify(text) === JSON.stringify(m.texts.at(-1))) return "repeat";
       if (!operator && m.agentAmendments === AGENT_AMENDMENTS) return "refused";
       if (!operator) m.agentAmendments += 1;
-      const earlier = operator ? [] : askedBefore(scene.all, m, text, scene.now);
-      enrol(
-        m,
-        earlier.filter((id) => !m.removed.includes(id)),
-        scene,
-      );
       m.texts.push(text);
       m.putAt.push(scene.now);
       if (m.protocol === "review") m.round = "discussion";
-      startRound(m, scene);
+      put(m, scene);
       return "done";
     }
 
     case "contest":
       return inCharge ? contest(m, a, scene) : "refused";
 
-    case "accept":
-      if (!inCharge || !namesCurrentText(m, a.revision)) return "refused";
+    case "accept": {
+      if (!inCharge || m.call || m.claim || !namesCurrentText(m, a.revision)) return "refused";
       if (m.resolution === "conditional") return "repeat";
       if (m.waitingOn !== "poster") return "refused";
       if (weigh(m).objections > 0 || weigh(m).choices.length > 1) return "refused";
-      if (!operator && holdIfRejected(m, scene)) return "done";
-      takeConditions(m);
-      close(m, "conditional", scene, counted(m).find((b) => b.position !== "abstain")!.choice);
+      if (holdBack(m, scene)) return "done";
+      const { choice } = counted(m).find((b) => b.position !== "abstain")!;
+      takeConditions(m, choice);
+      close(m, "conditional", scene, choice);
       return "done";
+    }
 
     case "withdraw":
-      if (!inCharge) return "refused";
+      if (m.claim ? !operator : !inCharge) return "refused";
       if (!isOpen(m)) return m.resolution === "withdrawn" ? "repeat" : "refused";
       close(m, "withdrawn", scene);
       return "done";
@@ -281,13 +269,7 @@ export function perform(m: Model, a: Act, scene: Scene): Verdict {
     case "rule":
       return operator ? rule(m, a, scene) : "refused";
 
-    case "fulfill": {
-      const condition = m.conditions.find((c) => c.raisedBy === a.raisedBy);
-      if (!condition || !(inCharge || a.by === a.raisedBy)) return "refused";
-      if (a.raisedBy === OPERATOR && !operator) return "refused";
-      if (condition.status === "fulfilled") return "repeat";
-      condition.status = "fulfilled";
-      return "done";
-    }
+    case "fulfill":
+      return fulfill(m, a, scene);
   }
 }

@@ -1,5 +1,15 @@
-import { wasRejected } from "./asked-before.ts";
-import { AGENT_AMENDMENTS, counted, isOpen, OPERATOR, revisionOf, silent, standing, weigh } from "./state.ts";
+import { findHoldBack } from "./asked-before.ts";
+import {
+  AGENT_AMENDMENTS,
+  counted,
+  inFavour,
+  isOpen,
+  OPERATOR,
+  revisionOf,
+  silent,
+  standing,
+  weigh,
+} from "./state.ts";
 import type { Answer, Model, Scene } from "./state.ts";
 
 type Result =
@@ -28,6 +38,18 @@ function reviewResponses(m: Model): Result {
   return spent && objections > 0 ? escalate("unresolved") : { next: "ask poster" };
 }
 
+/** A held call and a claim pass only if every subscriber aligns. */
+function unanimousRule(m: Model): Result {
+  const { objections, reservations } = weigh(m);
+  if (objections + reservations === 0) {
+    const allAlign = counted(m).every((a) => a.position === "align");
+    return allAlign ? { next: "close", resolution: "consensus" } : escalate("abstained");
+  }
+  if (m.claim) return m.claim.refusals < 2 ? { next: "close", resolution: "rejected" } : escalate("opposed");
+  if (m.round === "discussion") return { next: "ask poster" };
+  return escalate(objections > 0 ? "opposed" : "too_many_partials");
+}
+
 /** Nobody is called to a review that an operator posted. It lasts as long as an escalation would. */
 export const isOperatorsReview = (m: Model) => m.protocol === "review" && m.poster === OPERATOR;
 
@@ -51,6 +73,7 @@ function ordinaryRule(m: Model): Result {
     return allIn ? escalate(voters === 0 ? "abstained" : "split") : { next: "wait" };
   }
   if (!allIn) return { next: "wait" };
+  if (m.call || m.claim) return unanimousRule(m);
   if (m.round === "discussion") return m.protocol === "review" ? reviewResponses(m) : { next: "critique" };
   if (m.protocol === "advisory") return { next: "close", resolution: "advised" };
 
@@ -66,9 +89,9 @@ function ordinaryRule(m: Model): Result {
 function deadlineRule(m: Model): Result {
   if (m.waitingOn === "operator") return { next: "close", resolution: "stale" };
   if (m.waitingOn === "poster") {
-    return isOperatorsReview(m) ? { next: "close", resolution: "stale" } : escalate(unanswered(m));
+    return isOperatorsReview(m) || m.call ? { next: "close", resolution: "stale" } : escalate(unanswered(m));
   }
-  if (m.protocol === "review") return escalate("absent");
+  if (m.protocol === "review" || m.claim) return escalate("absent");
   if (m.round === "critique") {
     return m.protocol === "advisory" ? { next: "close", resolution: "advised" } : escalate("absent");
   }
@@ -105,6 +128,7 @@ export function startRound(m: Model, scene: Scene) {
 
 export function openCritique(m: Model, scene: Scene) {
   unsealAll(m);
+  if (m.round === "discussion") m.discussed = revisionOf(m);
   m.round = "critique";
   startRound(m, scene);
 }
@@ -114,31 +138,36 @@ export function close(m: Model, resolution: string, scene: Scene, choice: string
     resolution,
     choice,
     closedAt: scene.now,
+    settledAt: scene.now,
     waitingOn: null,
     reason: null,
     deadline: null,
   });
   unsealAll(m);
-  tellPoster(m, resolution);
+  // A claim that is met is told of on its parent.
+  if (!(m.claim && inFavour(m))) tellPoster(m, resolution);
 }
 
-/** What an operator has rejected, only an operator can approve. */
-export function holdIfRejected(m: Model, scene: Scene): boolean {
-  const rejected = wasRejected(scene.all, m, scene.now);
-  if (rejected) follow(m, escalate("rejected_before"), scene);
-  return rejected;
+export const escalateNow = (m: Model, reason: string, scene: Scene) => follow(m, escalate(reason), scene);
+
+/** Whether what would have passed is kept from it, by a required agent's abstention or by an earlier asking. */
+export function holdBack(m: Model, scene: Scene): boolean {
+  const abstains = having(counted(m), "abstain").some(({ agent }) => m.policy.required.includes(agent));
+  const reason = abstains ? "abstained" : findHoldBack(m, scene);
+  if (reason && reason !== "wait") escalateNow(m, reason, scene);
+  return reason !== null;
 }
 
 function follow(m: Model, result: Result, scene: Scene) {
   if (result.next === "close") {
     const approves = result.resolution === "consensus" || result.resolution === "majority";
-    if (!(approves && holdIfRejected(m, scene))) close(m, result.resolution, scene, result.choice);
+    if (!(approves && holdBack(m, scene))) close(m, result.resolution, scene, result.choice);
   }
   if (result.next === "critique") openCritique(m, scene);
   if (result.next === "ask poster") {
     // An unanswered wait that has since escalated is still the same result.
     if (m.waitingOn === "poster" || m.reason === unanswered(m)) return;
-    const waitMs = isOperatorsReview(m) ? m.policy.escalationMs : m.policy.roundMs;
+    const waitMs = m.call?.validForMs ?? (isOperatorsReview(m) ? m.policy.escalationMs : m.policy.roundMs);
     Object.assign(m, { waitingOn: "poster", reason: null, deadline: scene.now + waitMs });
     unsealAll(m);
     tellPoster(m, "poster");

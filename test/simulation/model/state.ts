@@ -1,7 +1,7 @@
 // The model restates the rules as plainly as it can and imports nothing from `src`.
 // It was written from the rules alone, so that it does not share the product's mistakes.
 
-export type Protocol = "advisory" | "consensus" | "majority" | "fyi" | "review";
+export type Protocol = "advisory" | "consensus" | "majority" | "fyi" | "review" | "claim";
 export type Round = "discussion" | "critique";
 export type Position = "align" | "partial" | "oppose" | "abstain";
 
@@ -23,7 +23,17 @@ export interface Policy {
 export interface Text {
   body: string;
   options: string[];
+  /** The text of each. Its name is its place in the list. */
+  attachments: string[];
+  /** Which of several ways to write the same thing. */
+  wording: number;
+  /** Where a held call is made. */
+  place?: string;
 }
+
+/** Equal for every way of asking the same thing. */
+export const questionOf = ({ body, options, attachments, place }: Text) =>
+  JSON.stringify([body, options.toSorted(), attachments.toSorted(), place]);
 
 export interface Answer {
   agent: string;
@@ -35,6 +45,9 @@ export interface Answer {
   reservations: string | null;
   late: boolean;
   sealed: boolean;
+  afterClose: boolean;
+  /** Its place among the answers to all bulletins. */
+  nth: number;
 }
 
 /** What was put to the roster in contesting a review. */
@@ -59,6 +72,8 @@ export interface Notice {
 }
 
 export interface Model {
+  /** Counts up from 1. */
+  seq: number;
   protocol: Protocol;
   poster: string;
   policy: Policy;
@@ -73,6 +88,8 @@ export interface Model {
   putAt: number[];
   agentAmendments: number;
   round: Round;
+  /** The revision on which the discussion last ended. */
+  discussed: number;
   answers: Answer[];
   notes: Note[];
   /** Null once closed. */
@@ -84,12 +101,34 @@ export interface Model {
   expiresAt: number | null;
   resolution: string | null;
   closedAt: number | null;
+  /** When it closed, had its last condition met or was taken back. */
+  settledAt: number | null;
+  /** An operator's latest. */
   ruling: "approve" | "reject" | null;
+  takenBack: boolean;
+  /** Only on a held call. */
+  call: { validForMs: number; used: boolean } | null;
+  /** Whether a raiser has gone back on saying that its condition was met. */
+  voided: boolean;
+  /** Only on a claim that a condition of `parent` is met. */
+  claim: { parent: number; raisedBy: string; refusals: number; onCall: boolean } | null;
+  /** Each "agent/round/revision" in which an `align` with reservations was sent back. */
+  returned: string[];
   choice: string | null;
   conditions: Condition[];
   notices: Notice[];
   /** The rounds, as "round/revision", for which operators got a dissent alert. */
   dissentAlerts: string[];
+}
+
+/** What the store says that a change did to one bulletin. */
+export interface Word {
+  closed: boolean;
+  /** Why it escalated. */
+  reason: string | null;
+  /** These two only if it was posted, or gained subscribers. */
+  id?: string;
+  roster?: string[];
 }
 
 /** What lies outside a bulletin at the moment of a change. */
@@ -99,7 +138,13 @@ export interface Scene {
   all: Model[];
   /** The agents that have a waker, working or not. */
   wakeable: string[];
+  broken: string[];
+  /** By `seq`. Only the rules on asking again may read these. */
+  words: Map<number, Word>;
 }
+
+export const isNo = (position: Position | null) => position === "oppose" || position === "partial";
+export const cautionOf = (position: Position | null) => ["partial", "oppose"].indexOf(position!) + 1;
 
 /** Orders answers by revision, and then by round. */
 export const ageOf = (a: { revision: number; round: Round }) =>
@@ -115,10 +160,13 @@ export const isOverdue = (m: Model, now: number) =>
 export const roundIsOpen = (m: Model) =>
   m.waitingOn === "subscribers" || m.waitingOn === "nobody" || m.reason === "absent";
 
-export const counted = (m: Model) =>
-  m.answers.filter(
-    (a) => a.round === m.round && a.revision === revisionOf(m) && !a.late && m.roster.includes(a.agent),
-  );
+const inThisRound = (m: Model) =>
+  m.answers.filter((a) => a.round === m.round && a.revision === revisionOf(m) && m.roster.includes(a.agent));
+
+/** An agent's later answer in a round is always the more cautious, and takes the place of its earlier one. */
+const lastOfEach = (answers: Answer[]) => [...new Map(answers.map((a) => [a.agent, a])).values()];
+
+export const counted = (m: Model) => lastOfEach(inThisRound(m).filter((a) => !a.late));
 
 export const silent = (m: Model) => m.roster.filter((agent) => !counted(m).some((a) => a.agent === agent));
 
@@ -140,7 +188,9 @@ export function standing(m: Model, reader: string): Answer[] {
 
 /** An abstention withdraws nothing: its author's standing objection or reservation is its vote. */
 export function weigh(m: Model) {
-  const cast = counted(m).filter((a) => a.position !== "abstain");
+  const voted = counted(m).filter((a) => a.position !== "abstain");
+  // A second thought weighs even if it came late.
+  const cast = lastOfEach(inThisRound(m)).filter((a) => voted.some((b) => b.agent === a.agent));
   const abstainers = counted(m).filter((a) => a.position === "abstain");
   const kept = standing(m, OPERATOR).filter((a) => abstainers.some((b) => b.agent === a.agent));
   const stillOffered = kept.filter((a) => optionsOf(m).includes(a.choice ?? ""));
@@ -156,11 +206,14 @@ export function weigh(m: Model) {
   };
 }
 
+export const inFavour = (m: Model) =>
+  !m.takenBack &&
+  (["consensus", "majority", "conditional"].includes(m.resolution!) || m.ruling === "approve");
+
 export function approved(m: Model): boolean | null {
   if (isOpen(m) || m.resolution === "advised") return null;
-  if (m.resolution === "consensus" || m.resolution === "majority") return true;
-  if (m.resolution === "conditional" || m.ruling === "approve") {
-    return m.conditions.every((condition) => condition.status === "fulfilled");
-  }
-  return false;
+  return inFavour(m) && m.conditions.every((condition) => condition.status === "fulfilled");
 }
+
+/** Whether it has an approval that has not taken effect. */
+export const isRevocable = (m: Model) => inFavour(m) && (!approved(m) || m.call?.used === false);
