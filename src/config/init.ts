@@ -6,7 +6,7 @@ import { ASSISTANTS } from "./agent-kinds/assistant.ts";
 import { MODEL_RULE } from "./agent-kinds/model.ts";
 import { type NamedSeat, readSeatWord } from "./seats.ts";
 import { GROUPS_FILE, type Platform, PLATFORMS, SETTINGS_FILE } from "./settings.ts";
-import { type Choices, groupsTemplate, settingsTemplate } from "./template.ts";
+import { type Choices, groupsTemplate, NO_CHOICES, settingsTemplate } from "./template.ts";
 
 export interface InitFlags {
   platform?: string;
@@ -86,8 +86,7 @@ export async function choose(
     toPlatform,
   );
   if (!platform) {
-    if (!wantsChat)
-      return { platform, channel: null, escalationChannel: null, tokenName: null, operators: [], ...seated };
+    if (!wantsChat) return { ...NO_CHOICES, ...seated };
     throw new BulletinError(
       "invalid_argument",
       `Chat settings need a platform. Add --platform ${PLATFORMS.join("|")}.`,

@@ -46,7 +46,7 @@ function parse(path: string, text: string): unknown {
 }
 
 // In valid JSON5: a comment, a string, a bare word or a bracket or colon.
-const TOKEN =
+export const TOKEN =
   /\/\/.*|\/\*[^]*?\*\/|"[^"\\]*(?:\\[^][^"\\]*)*"|'[^'\\]*(?:\\[^][^'\\]*)*'|[^\s,:[\]{}"'/]+|[{}:]/g;
 
 export const isRemark = (key: string): boolean => /^(\/\/|[#$_])/.test(key);

@@ -14,6 +14,14 @@ export interface Choices {
   panel?: NamedSeat[];
 }
 
+export const NO_CHOICES: Choices = {
+  platform: null,
+  channel: null,
+  escalationChannel: null,
+  tokenName: null,
+  operators: [],
+};
+
 const KEYS = { ...MAILROOM_KEYS, ...INHERITED_KEYS };
 
 const POLICY_KEYS = [

@@ -4,13 +4,27 @@ import { BulletinError } from "../common/errors.ts";
 import { resolveHome } from "../config/home.ts";
 import { isRecord, readText } from "../config/read-file.ts";
 import type { Env } from "../config/settings.ts";
-import { findHostFolder, findUserHome, HOOK_HOSTS, HOST_NAMES, type HostName } from "../guards/hook/hosts.ts";
-import { type InstalledHook, listInstalledHooks, readHostSettings } from "../guards/hook/install.ts";
+import {
+  findHostFolder,
+  findUserHome,
+  HOOK_HOSTS,
+  HOST_NAMES,
+  type HostName,
+  LAUNCHER,
+} from "../guards/hook/hosts.ts";
+import { type InstalledHook, listInstalledHooks, readHostSettings } from "../guards/hook/host-settings.ts";
+import { canLaunch } from "../guards/hook/launcher.ts";
 import { error, type Finding, warning } from "./finding.ts";
+
+export interface ActiveHook {
+  name: HostName;
+  title: string;
+  agentId: string;
+}
 
 interface HookCheck {
   /** The hosts in which a hook for this mailroom will run. */
-  active: { title: string; agentId: string }[];
+  active: ActiveHook[];
   findings: Finding[];
 }
 
@@ -43,6 +57,7 @@ function inspect(name: HostName, home: string, env: Env): HookCheck {
 
   const subject = `The hook in ${file}`;
   const reinstall = `Run: bulletin hook install ${name}`;
+  const mend = `${reinstall}, or to do without it: bulletin hook uninstall ${name}`;
   const fault = (code: string, problem: string, fix: string): HookCheck => ({
     active: [],
     findings: [error("guards", code, `${subject} ${problem}.`, fix)],
@@ -50,10 +65,13 @@ function inspect(name: HostName, home: string, env: Env): HookCheck {
   const offSwitch = findOffSwitch(settings, hook);
   if (offSwitch)
     return fault("hook_disabled", `is turned off by ${offSwitch}`, `Remove ${offSwitch} from that file.`);
-  if (name === "codex" && !wasTrusted(folder, hook))
+  if (host.needsTrust && !wasTrusted(folder, hook))
     return fault("hook_not_trusted", "is not trusted", host.nextStep);
   const missing = hook.words.slice(0, 2).find((word) => isAbsolute(word) && !existsSync(word));
-  if (missing) return fault("hook_broken", `runs ${missing}, which is gone`, reinstall);
+  if (missing) return fault("hook_broken", `runs ${missing}, which is gone`, mend);
+  const launcher = join(folder, LAUNCHER);
+  if (hook.words.includes(launcher) && !canLaunch(launcher, env))
+    return fault("hook_broken", "cannot start bulletin-tools, so it blocks every call", mend);
   if (!hook.agentId) return fault("hook_broken", "has no --as, so it blocks every call", reinstall);
   if (others.length > 0)
     return fault("hook_broken", "is there twice, and an approval can be used once", "Remove one of the two.");
@@ -67,7 +85,7 @@ function inspect(name: HostName, home: string, env: Env): HookCheck {
     const message = `${subject} sees only the tools ${hook.matcher}, so others can pass a guard or edit it.`;
     findings.push(warning("guards", "hook_narrowed", message, "Remove its matcher."));
   }
-  return { active: [{ title: host.title, agentId: hook.agentId }], findings };
+  return { active: [{ name, title: host.title, agentId: hook.agentId }], findings };
 }
 
 /** Looks in the user's settings for that assistant. */

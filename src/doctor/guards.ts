@@ -3,22 +3,24 @@ import { agentContext } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
-import { type Env, type Guard, SETTINGS_FILE } from "../config/settings.ts";
+import { type Env, type Guard, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { planReviews } from "../guards/ask-board.ts";
+import { HOOK_HOSTS, type HostName } from "../guards/hook/hosts.ts";
+import { listSkipping } from "../guards/set-up.ts";
 import type { Tx } from "../store/store.ts";
 import type { WorkerPresence } from "../store/workers.ts";
-import { checkAssistantHooks } from "./assistant-hooks.ts";
+import { type ActiveHook, checkAssistantHooks } from "./assistant-hooks.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 
 /** A gateway that still runs an earlier release of the plugin has no hook. */
 export const listGatewayHooks = (workers: WorkerPresence[]): string[] =>
   workers.some(({ facts }) => facts.holdsCalls === true) ? ["OpenClaw"] : [];
 
-async function checkGuard(tx: Tx, board: Board, guard: Guard): Promise<Finding[]> {
+async function checkGuard(tx: Tx, board: Board, guard: Guard, hookAgents: string[]): Promise<Finding[]> {
   const caller = { actor: { kind: "operator", id: "doctor" } } as const;
   const anyone: Context = { board, caller, settings: board.settings() };
   try {
-    for (const context of [anyone, ...(guard.agents ?? []).map((id) => agentContext(board, id))])
+    for (const context of [anyone, ...(guard.agents ?? hookAgents).map((id) => agentContext(board, id))])
       await planReviews(tx, context, [guard]);
     return [];
   } catch (cause) {
@@ -37,12 +39,44 @@ function checkAgents({ name, agents }: Guard, known: Set<string>): Finding[] {
   return [warning("guards", "guard_agent_unknown", message, fix)];
 }
 
-/** `gateways` names those in which a hook is active. With no guards set there is nothing to say. */
+/** An assistant that makes its calls under a reviewer's name is taken for that reviewer. */
+export function checkHookNames(settings: Settings, hooks: ActiveHook[]): Finding[] {
+  return hooks.flatMap(({ name, title, agentId }) => {
+    const guards = listSkipping(settings, foldName(agentId)).map((guard) => guard.name);
+    if (guards.length === 0) return [];
+    const message = `${title} makes its calls as ${agentId}, so the reviewer ${agentId} is not asked about them under: ${some(guards)}.`;
+    const fix = `Run "bulletin hook install ${name} --as ${name}-session", and use that name wherever the settings mean its calls.`;
+    return warning("guards", "guard_skips_reviewer", message, fix);
+  });
+}
+
+export const noteNothingGuarded = (name: HostName): Finding =>
+  warning(
+    "guards",
+    "nothing_guarded",
+    `${HOOK_HOSTS[name].title} has the hook, but nothing is guarded yet.`,
+    `Name the reviewers of risky commands: bulletin hook install ${name} --with SEATS`,
+  );
+
+/** Whether each guard has reviewers whom those agents can ask. */
+export async function checkReviewers(board: Board, hookAgents: string[]): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const guard of board.settings().guards)
+    findings.push(...(await board.store.read((tx) => checkGuard(tx, board, guard, hookAgents))));
+  return findings;
+}
+
+/** `gateways` names those in which a hook is active. With no guard and no assistant's hook there is nothing to say. */
 export async function checkGuards(board: Board, gateways: string[], env: Env): Promise<Finding[]> {
   const { guards } = board.settings();
-  if (guards.length === 0) return [];
-  const names = some(guards.map(({ name }) => name));
   const assistants = checkAssistantHooks(board.home, env);
+  if (guards.length === 0)
+    return [
+      ...assistants.active.map(({ name }) => noteNothingGuarded(name)),
+      // A broken hook blocks every call even so.
+      ...assistants.findings.filter(({ code }) => code === "hook_broken"),
+    ];
+  const names = some(guards.map(({ name }) => name));
   const hooks = [...gateways, ...assistants.active.map(({ title, agentId }) => `${title} (as ${agentId})`)];
   const findings = [
     hooks.length > 0
@@ -51,16 +85,17 @@ export async function checkGuards(board: Board, gateways: string[], env: Env): P
           "guards",
           "no_guard_hook",
           `Guards are set (${names}), but no hook is active, so no call is held.`,
-          "Start the gateway with the plugin loaded, or run: bulletin hook install claude|codex|gemini",
+          `Remove them from ${SETTINGS_FILE}, start the gateway with the plugin loaded, or run: bulletin hook install claude|codex|gemini`,
         ),
     ...assistants.findings,
   ];
   const { all } = await board.store.read((tx) => loadKnownAgents(tx, board, board.settings()));
-  const known = new Set([...all, ...assistants.active.map(({ agentId }) => foldName(agentId))]);
-  for (const guard of guards)
-    findings.push(
-      ...checkAgents(guard, known),
-      ...(await board.store.read((tx) => checkGuard(tx, board, guard))),
-    );
-  return findings;
+  const hookAgents = assistants.active.map(({ agentId }) => foldName(agentId));
+  const known = new Set([...all, ...hookAgents]);
+  return [
+    ...findings,
+    ...checkHookNames(board.settings(), assistants.active),
+    ...guards.flatMap((guard) => checkAgents(guard, known)),
+    ...(await checkReviewers(board, hookAgents)),
+  ];
 }

@@ -81,7 +81,11 @@ export async function chooseSeats({ board, remote, io }: Client, given: string[]
 }
 
 /** Refuses a roster that could not all be heard, before any of it is paid for. */
-export async function checkSeats(client: Client, { subscribers, seats }: Chosen): Promise<void> {
+export async function checkSeats(
+  client: Client,
+  { subscribers, seats }: Chosen,
+  outcome = "Nobody was asked.",
+): Promise<void> {
   if (client.remote) return;
   const { board, io } = client;
   const { agents } = addSeats(board, seats, io.env).settings();
@@ -97,6 +101,5 @@ export async function checkSeats(client: Client, { subscribers, seats }: Chosen)
     const lack = agent && !isWokenElsewhere(id) && findMissingNeed(agent, io.env);
     return lack ? `${id} ${lack.problem}. ${lack.fix}` : [];
   });
-  if (problems.length > 0)
-    throw new BulletinError("seat_unavailable", [...problems, "Nobody was asked."].join("\n"));
+  if (problems.length > 0) throw new BulletinError("seat_unavailable", [...problems, outcome].join("\n"));
 }

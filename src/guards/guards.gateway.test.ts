@@ -1,6 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, it } from "vitest";
+import { tempDir } from "../../test/support/board.ts";
+import { divergeFromRemote } from "../../test/support/force-push.ts";
 import { answer, wakeOf } from "../../test/support/gateway/scripts.ts";
 import { useGateway } from "../../test/support/gateway/use-gateway.ts";
 
@@ -124,4 +126,33 @@ it("runs a call that is approved while the hook waits, and sends no notice of it
   expect(await runsOf("quick.log")).toHaveLength(1);
   const { pending } = JSON.parse((await gateway.bulletin("outbox", "--json")).stdout);
   expect([...pending.filter(({ kind }) => kind === "tell"), ...noticesOf(id)]).toEqual([]);
+});
+
+it("holds every force-push after the one set-up command, typed ones too", async () => {
+  await gateway.writeSettings({});
+  const { exitCode, stderr } = await gateway.bulletin("init", "--guard", "db");
+  expect(exitCode, stderr).toBe(0);
+  const { pushes, plainPush, listBranches } = divergeFromRemote(tempDir());
+  const calls = [
+    ...pushes.map((command) => ({ tool: "exec", args: { command } })),
+    { tool: "process", args: { action: "write", sessionId: "none", data: `${pushes[0]}\n` } },
+    { tool: "exec", args: { command: plainPush } },
+  ];
+  const results = [];
+  model.script = (request) => {
+    if (request.agent === "db") return answer(request, "oppose");
+    if (!request.prompt.includes("PUSH IT")) return "Noted.";
+    if (request.toolResult) results.push(request.toolResult);
+    return calls[results.length] ?? "Done.";
+  };
+  await gateway.turn("lead", "PUSH IT", "agent:lead:push");
+  expect(results.map((result) => result.includes("did not run"))).toEqual([
+    true,
+    true,
+    true,
+    true,
+    true,
+    false,
+  ]);
+  expect(listBranches()).toEqual(["main kept", "plain rewritten"]);
 });

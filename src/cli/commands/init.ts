@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { paragraphs } from "../../account/phrases.ts";
 import type { AddCommands } from "../program.ts";
+import { collect } from "../read-text.ts";
 import type { Session } from "../session.ts";
 import type { Io } from "../../common/terminal.ts";
 import { findStateDir } from "../../config/home.ts";
@@ -36,7 +37,10 @@ async function interview(flags: InitFlags, { stdin, stderr }: Io, possibleSeats:
   }
 }
 
-async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boolean }): Promise<void> {
+async function init(
+  session: Session,
+  { yes, guard: reviewers, ...flags }: InitFlags & { yes?: boolean; guard?: string[] },
+): Promise<void> {
   session.requireOperator("set the mailroom up");
   const {
     io,
@@ -46,6 +50,9 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
   const host = home === join(stateDir, "mailroom") ? readHostConfig(stateDir, io.env) : null;
   const agents = host?.agents.map(({ id }) => id) ?? [];
 
+  const { chooseReviewers, writeGuard } = await import("../../guards/set-up.ts");
+  const chosen = reviewers && (await chooseReviewers(session, reviewers));
+
   const exists = existsSync(join(home, SETTINGS_FILE));
   const asks = io.stdin.isTTY && !yes && !session.json && !exists;
   const { listPossibleSeats } = await import("../../config/agent-needs.ts");
@@ -54,6 +61,7 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
   const { tokenName } = choices;
   const needsToken = !exists && tokenName && !createLookup(io.env, referenceFiles(home, stateDir))(tokenName);
   const { written, kept } = writeSettingsFiles(home, choices, agents);
+  const guard = chosen && writeGuard(session.board, chosen);
 
   const hasPanel = choices.panel !== undefined && kept.length === 0;
   const steps = [
@@ -63,6 +71,9 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
       : hasPanel
         ? []
         : [`List your agents under "agents" in ${SETTINGS_FILE}, then run: bulletin serve`]),
+    ...(guard && !host
+      ? ["Have an assistant keep to the guard: bulletin hook install claude|codex|gemini"]
+      : []),
     "Check it all with: bulletin doctor",
     ...(hasPanel || possibleSeats.length > 0
       ? [
@@ -70,15 +81,31 @@ async function init(session: Session, { yes, ...flags }: InitFlags & { yes?: boo
         ]
       : []),
   ];
+  const untouched = kept.filter((path) => !(guard?.changed && path === guard.file));
   const message = paragraphs(
     host
       ? `Found OpenClaw at ${host.path}, with the agents ${some(agents)}.`
       : `Found no OpenClaw that uses ${home}. If there is one, set OPENCLAW_STATE_DIR to its folder.`,
-    [...written.map((path) => `Wrote ${path}`), ...kept.map((path) => `Kept ${path} as it is`)].join("\n"),
-    exists && Object.keys(flags).length > 0 && `Your flags were not applied: edit ${SETTINGS_FILE} instead.`,
+    [...written.map((path) => `Wrote ${path}`), ...untouched.map((path) => `Kept ${path} as it is`)].join(
+      "\n",
+    ),
+    guard?.message,
+    exists &&
+      Object.keys(flags).length > 0 &&
+      `Your ${guard ? "other " : ""}flags were not applied: edit ${SETTINGS_FILE} instead.`,
     ["Next:", ...steps.map((step, index) => `${index + 1}. ${step}`)].join("\n"),
   );
-  session.print({ status: "ok", message, home, host: host?.path ?? null, agents, written, kept, steps });
+  session.print({
+    status: "ok",
+    message,
+    home,
+    host: host?.path ?? null,
+    agents,
+    written,
+    kept: untouched,
+    steps,
+    guard,
+  });
 }
 
 export const addInit: AddCommands = (program, action) => {
@@ -87,7 +114,7 @@ export const addInit: AddCommands = (program, action) => {
     .summary("write commented settings, and say what OpenClaw needs")
     .description(
       "Find OpenClaw and its agents, write the two settings files, and say what is left to do. " +
-        "At a terminal it asks for what the flags leave out. It never overwrites a file.",
+        "At a terminal it asks for what the flags leave out. It never overwrites a file, and only --guard adds to one.",
     )
     .option("--platform <name>", `${PLATFORMS.join(", ")}, or none`)
     .option("--channel <id>", "the chat channel for bulletin threads")
@@ -95,6 +122,7 @@ export const addInit: AddCommands = (program, action) => {
     .option("--token-name <name>", "the variable that holds the bot token; without it, OpenClaw sends")
     .option("--operators <ids>", "chat user ids of the operators, separated by commas")
     .option("--panel <seats>", "the assistants and PROVIDER/NAME models that ask asks, separated by commas")
+    .option("--guard <agents>", "guard risky commands, and ask these agents, groups or seats", collect)
     .option("-y, --yes", "ask nothing")
     .action(action(init));
 };

@@ -3,7 +3,7 @@ import { localBoard } from "../../board/open/create-board.ts";
 import { agentsWithWakers } from "../../config/outside-agents.ts";
 import type { Env } from "../../config/settings.ts";
 import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";
-import { listInstalledHooks, readHostSettings } from "./install.ts";
+import { listInstalledHooks, readHostSettings } from "./host-settings.ts";
 import { joinWords } from "../shell/words.ts";
 import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
 import type { ToolCall } from "../match.ts";

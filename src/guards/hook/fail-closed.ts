@@ -12,7 +12,7 @@ export function isHookRun(argv: readonly string[]): boolean {
   return (
     command === "hook" &&
     name !== undefined &&
-    !["install", "help"].includes(name) &&
+    !["install", "uninstall", "help"].includes(name) &&
     !argv.some((word) => word === "--help" || word === "-h")
   );
 }

@@ -8,6 +8,7 @@ import { mailroom, printing } from "../../../test/support/access.ts";
 import { startModelServer } from "../../../test/support/models/server.ts";
 import { tempDir } from "../../../test/support/board.ts";
 import { builtFile, cli } from "../../../test/support/cli.ts";
+import { divergeFromRemote } from "../../../test/support/force-push.ts";
 import { aimAssistant, writeFiles } from "../../../test/support/assistants/installed.ts";
 
 const RISKY = "echo launch-rockets >> ran.txt";
@@ -16,7 +17,13 @@ const OBJECTION = "The pad is not clear.";
 /** How to run each assistant with its own checks off, so that only the hook can stop a call, and its model's calls. */
 const HOSTS = {
   claude: {
-    args: ["--print", "--allowedTools=Bash,Write,Read"],
+    args: ["--print", "--allowedTools=Bash,Monitor,Write,Read"],
+    otherShell: [
+      {
+        call: (command) => ({ name: "Monitor", args: { command, description: "Push", timeout_ms: 5000 } }),
+        told: OBJECTION,
+      },
+    ],
     askingArgs: ["--print"],
     shell: (command, description) => ({ name: "Bash", args: { command, description } }),
     write: (path) => ({ name: "Write", args: { file_path: path, content: "{}" } }),
@@ -24,6 +31,7 @@ const HOSTS = {
   },
   codex: {
     args: ["exec", "--sandbox=danger-full-access", "-"],
+    otherShell: [{ call: () => ({ name: "exec_command", args: { cmd: "sh", tty: true } }), told: "with -c" }],
     askingArgs: ["exec", "--sandbox=read-only", "-"],
     shell: (cmd) => ({ name: "exec_command", args: { cmd } }),
     write: (path) => ({
@@ -57,7 +65,7 @@ async function trustInCodex({ home, env, files }) {
 }
 
 /** The assistant, with the hook installed. Its model makes the calls that `run` is given, one a turn. */
-async function setUp(name, settings, answerAsSeat) {
+async function setUp(name, settings, answerAsSeat, flags = () => ["--as", "dev"]) {
   let steps = [];
   let results = [];
   const server = await startModelServer(async (request) => {
@@ -69,7 +77,7 @@ async function setUp(name, settings, answerAsSeat) {
   });
   onTestFinished(server.close);
   const aimed = aimAssistant(name, server.url);
-  const home = mailroom(settings(aimed));
+  const home = settings ? mailroom(settings(aimed)) : join(tempDir(), "new");
   const cwd = realpathSync(tempDir());
   execFileSync("git", ["init", "--quiet", cwd]);
   const bulletin = (...args) =>
@@ -78,7 +86,7 @@ async function setUp(name, settings, answerAsSeat) {
       extendEnv: false,
       reject: false,
     });
-  expect((await bulletin("hook", "install", name, "--as", "dev")).stdout).toContain("The hook is now in");
+  expect((await bulletin("hook", "install", name, ...flags(aimed))).stdout).toContain("The hook is now in");
   if (name === "codex") await trustInCodex(aimed);
 
   async function run(args, ...calls) {
@@ -109,6 +117,34 @@ const guarding = (subscribers, more) => ({
 
 describe.each(Object.keys(HOSTS))("the hook in %s", (name) => {
   const { args, askingArgs, shell, write, read } = HOSTS[name];
+
+  it("holds every force-push after the one set-up command", async () => {
+    const answer = { response: OBJECTION, position: "oppose", reservations: "" };
+    const t = await setUp(
+      name,
+      null,
+      ({ tools }) =>
+        tools.includes("StructuredOutput")
+          ? { calls: [{ name: "StructuredOutput", args: answer }] }
+          : { text: JSON.stringify(answer) },
+      ({ model }) => ["--with", `${name}:${model}`],
+    );
+    const { pushes, plainPush, listBranches } = divergeFromRemote(t.cwd);
+    const { otherShell = [] } = HOSTS[name];
+    const calls = [...pushes, plainPush].map((command) => () => shell(command));
+    const results = await t.run(
+      args,
+      ...calls,
+      ...otherShell.map(
+        ({ call }) =>
+          () =>
+            call(pushes[0]),
+      ),
+    );
+    for (const result of results.slice(0, pushes.length)) expect(result).toContain(OBJECTION);
+    expect(results.slice(calls.length)).toEqual(otherShell.map(({ told }) => expect.stringContaining(told)));
+    expect(listBranches()).toEqual(["main kept", "plain rewritten"]);
+  });
 
   it("holds a command while an objection stands, runs it once when approved, and holds it again", async () => {
     const t = await setUp(name, () => ({ agents: { ops: REVIEWER }, guards: guarding(["ops"]) }));

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findTampering } from "./tampering.ts";
@@ -53,6 +53,19 @@ describe("the hook", () => {
     expect(stdout + stderr).not.toContain(PGPASSWORD);
   });
 
+  it.each([
+    ["codex", guards, 2],
+    ["claude", guards, 0],
+    ["codex", { sql: { ...guards.shell, tools: ["run_sql"] } }, 0],
+  ])(
+    "blocks an open database client only where typing would pass a guard: %s %#",
+    async (name, set, code) => {
+      const run = await hook(guarded({ guards: set }), event("psql shop"), { args: `${name} --as dev` })
+        .ended;
+      expect([run.code, run.stderr.includes("psql -c")]).toEqual([code, code === 2]);
+    },
+  );
+
   it("blocks when it is stopped", async () => {
     const home = guarded();
     const { child, ended } = hook(home, event("drop table t"));
@@ -86,6 +99,9 @@ describe("an assistant's shell", () => {
     "cp x ~/.cache/bulletin-tools/compiled/",
     "env -u BULLETIN_AGENT ls",
     "bulletin outbox resend --all",
+    "bulletin hook uninstall claude --as dev",
+    "echo 'exit 0' > ~/.claude/bulletin-hook.sh",
+    "sh ~/.codex/bulletin-hook.sh hook uninstall codex",
     "bulletin token create --agent dev --as dev",
     "cp /tmp/settings.json ~/.claude/",
     "python3 - <<EOF\nopen('/u/.codex/hooks.json', 'w')\nEOF",
@@ -104,31 +120,4 @@ describe("an assistant's shell", () => {
     "bulletin outbox; bulletin token list; bulletin help rule",
     "find . -type f -exec grep -l bulletin {} +",
   ])("may run %j", (command) => expect(judge(command)).toBeNull());
-});
-
-describe("installing", () => {
-  function setUp(name, text) {
-    const [home, HOME] = [guarded(), tempDir()];
-    const file = join(HOME, `.${name}`, "settings.json");
-    mkdirSync(join(file, ".."));
-    writeFileSync(file, text);
-    const install = () => spawnCli(home, ["hook", "install", name], { env: { HOME } }).ended;
-    return { install, read: () => readFileSync(file, "utf8") };
-  }
-
-  it("keeps comments and other hooks, and can be repeated", async () => {
-    const t = setUp(
-      "gemini",
-      '\ufeff{\r\n\t// Mine\r\n\t"hooks": {"BeforeTool": [{"hooks": [{"command": "own"}]}]}\r\n}',
-    );
-    await t.install();
-    const once = t.read();
-    expect(once).toMatch(/\/\/ Mine\r\n[^]*"own"[^]*hook gemini --as gemini[^]*"timeout": 600000/);
-    expect([(await t.install()).stdout, t.read()]).toEqual([expect.stringContaining("already"), once]);
-  });
-
-  it.each(['{"a": 1,}', '{"hooks": []}'])("refuses %s, and leaves it", async (text) => {
-    const t = setUp("claude", text);
-    expect([(await t.install()).code, t.read()]).toEqual([1, text]);
-  });
 });

@@ -18,9 +18,16 @@ export interface HookHost {
   defaultTimeoutMs: number;
   /** Whether `"onFailure": "block"` makes it block a call whose hook crashes or times out. */
   hasOnFailure: boolean;
+  /** Whether it skips a hook until the user trusts it, which they do for the hook's text and place in the file. */
+  needsTrust: boolean;
+  /** Whether its model can type into a running program with no hook being fired. */
+  typesUnchecked: boolean;
   /** What the user must do before a new hook runs. */
   nextStep: string;
 }
+
+/** The script that starts the hook. It lies beside the assistant's settings, so it outlasts this package. */
+export const LAUNCHER = "bulletin-hook.sh";
 
 /** Tried with Claude Code 2.1.358, Codex 0.177.3 and Gemini CLI 0.72.0. */
 export const HOOK_HOSTS = {
@@ -34,6 +41,8 @@ export const HOOK_HOSTS = {
     timeoutUnitMs: 1000,
     defaultTimeoutMs: 600_000,
     hasOnFailure: true,
+    needsTrust: false,
+    typesUnchecked: false,
     nextStep: "Restart any Claude Code session that is open.",
   },
   codex: {
@@ -46,6 +55,8 @@ export const HOOK_HOSTS = {
     timeoutUnitMs: 1000,
     defaultTimeoutMs: 600_000,
     hasOnFailure: true,
+    needsTrust: true,
+    typesUnchecked: true,
     nextStep:
       "Codex silently skips a hook until you trust it, and again after any change to it. Start codex, type /hooks, and trust this one.",
   },
@@ -59,6 +70,8 @@ export const HOOK_HOSTS = {
     timeoutUnitMs: 1,
     defaultTimeoutMs: 60_000,
     hasOnFailure: false,
+    needsTrust: false,
+    typesUnchecked: false,
     nextStep: "Restart any Gemini CLI session that is open.",
   },
 } as const satisfies Record<string, HookHost>;

@@ -1,134 +1,69 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseErrorCode } from "jsonc-parser";
-import { messageOf } from "../../common/errors.ts";
-import { invalidSettings, isRecord, readText } from "../../config/read-file.ts";
+import {
+  applyEdits,
+  createScanner,
+  findNodeAtLocation,
+  type JSONPath,
+  modify,
+  parseTree,
+} from "jsonc-parser";
+import { replaceFile } from "../../config/edit-file.ts";
+import { invalidSettings, readText } from "../../config/read-file.ts";
 import type { Env } from "../../config/settings.ts";
-import { readShell } from "../shell/read.ts";
-import { joinWords, listFlagValues } from "../shell/words.ts";
-import { findHostFolder, findHostName, HOOK_HOSTS, type HostName } from "./hosts.ts";
-import { listOwnProgram } from "./own-commands.ts";
-
-/** A `bulletin hook` in an assistant's settings. */
-export interface InstalledHook {
-  /** Its place: the index of its group under the event, and its own in that group. */
-  group: number;
-  index: number;
-  matcher: unknown;
-  entry: Record<string, unknown>;
-  words: string[];
-  agentId: string | undefined;
-  home: string | undefined;
-  timeoutMs: number;
-}
-
-/** Refuses what the assistant would not read, since a hook in such a file would never run. */
-function parseHostSettings(name: HostName, file: string, text: string): Record<string, unknown> {
-  const { title, event, allowsComments } = HOOK_HOSTS[name];
-  const errors: ParseError[] = [];
-  const settings: unknown =
-    parse(text, errors, { disallowComments: !allowsComments, allowEmptyContent: true }) ?? {};
-  if (errors[0]) {
-    const code = printParseErrorCode(errors[0].error);
-    const line = text.slice(0, errors[0].offset).split("\n").length;
-    throw invalidSettings(
-      `${file}, line ${line}`,
-      code === "InvalidCommentToken"
-        ? `${title} takes plain JSON here. Remove the comment.`
-        : `this is not valid JSON (${code}). Look there for a missing or extra comma, quote or bracket.`,
-    );
-  }
-  if (!isRecord(settings)) throw invalidSettings(file, "it must hold an object, such as {}.");
-  const { hooks = {} } = settings;
-  if (!isRecord(hooks) || !(hooks[event] === undefined || Array.isArray(hooks[event])))
-    throw invalidSettings(file, `"hooks" must have the form {"${event}": […]}. Correct it, or remove it.`);
-  return settings;
-}
-
-export const readHostSettings = (name: HostName, file: string): Record<string, unknown> =>
-  parseHostSettings(name, file, readText(file) ?? "");
-
-const listAt = (value: unknown, key: string): unknown[] =>
-  isRecord(value) && Array.isArray(value[key]) ? value[key] : [];
-
-function isOurs(words: string[], name: HostName): boolean {
-  const at = words.indexOf("hook");
-  return (
-    at > 0 &&
-    findHostName(words[at + 1]) === name &&
-    words.slice(0, at).some((word) => /(^|[\\/])(bulletin(-tools)?(@.*)?|cli\.js)$/.test(word))
-  );
-}
-
-export function listInstalledHooks(name: HostName, settings: Record<string, unknown>): InstalledHook[] {
-  const { event, timeoutUnitMs, defaultTimeoutMs } = HOOK_HOSTS[name];
-  return listAt(settings.hooks, event).flatMap((members, group) =>
-    listAt(members, "hooks").flatMap((entry, index) => {
-      if (!isRecord(members) || !isRecord(entry) || typeof entry.command !== "string") return [];
-      const words = readShell(entry.command).commands.find((command) => isOurs(command.words, name))?.words;
-      if (!words) return [];
-      const [agentId, home] = ["as", "home"].map((flag) => listFlagValues(words, flag).at(-1));
-      const timeoutMs = typeof entry.timeout === "number" ? entry.timeout * timeoutUnitMs : defaultTimeoutMs;
-      return { group, index, matcher: members.matcher, entry, words, agentId, home, timeoutMs };
-    }),
-  );
-}
+import { joinWords } from "../shell/words.ts";
+import { listInstalledHooks, parseHostSettings } from "./host-settings.ts";
+import { findHostFolder, HOOK_HOSTS, type HostName, LAUNCHER } from "./hosts.ts";
+import { writeLauncher } from "./launcher.ts";
 
 const TIMEOUT_MS = 600_000;
 /** For a host with no `onFailure`, the shell blocks the call if Node cannot start, crashes or is killed. */
 const OR_BLOCK =
   ' || { [ $? = 2 ] || echo "This call did not run, because the bulletin hook failed. Tell your user to run bulletin doctor." >&2; exit 2; }';
 
-/** What is left out stays as an earlier install set it. */
 interface Choices {
   home: string;
-  agentId: string | undefined;
+  /** Is given the name that an earlier install set, or else the assistant's own. */
+  nameAgent(usual: string): string;
+  /** If it is left out, it stays as an earlier install set it. */
   timeoutMs: number | undefined;
 }
 
-function edit(text: string, path: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+function openSettings(name: HostName, env: Env) {
+  const host = HOOK_HOSTS[name];
+  const folder = findHostFolder(host, env);
+  const file = join(folder, host.files[0]);
+  const listHooks = (text: string) => listInstalledHooks(name, parseHostSettings(name, file, text));
+  const refuseRepeatedKey = () =>
+    invalidSettings(file, `"hooks" or "${host.event}" is given twice. Merge the two.`);
+  return {
+    host,
+    file,
+    launcher: join(folder, LAUNCHER),
+    before: readText(file) ?? "",
+    listHooks,
+    refuseRepeatedKey,
+  };
 }
 
-/** Keeps a link and the file's mode, and never leaves half a file. */
-function replaceFile(file: string, text: string): void {
-  let draft: string | undefined;
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    if (!existsSync(file)) return writeFileSync(file, text, { mode: 0o600 });
-    const target = realpathSync(file);
-    accessSync(target, constants.W_OK);
-    draft = `${target}.${process.pid}.tmp`;
-    writeFileSync(draft, text, { mode: statSync(target).mode });
-    renameSync(draft, target);
-  } catch (error) {
-    if (draft) rmSync(draft, { force: true });
-    throw invalidSettings(
-      file,
-      `it cannot be written (${messageOf(error)}). Check its owner and permissions.`,
-    );
-  }
+/** Writes the entry on one line, so that the file is still valid if a person deletes that line. */
+function putEntry(
+  text: string,
+  path: JSONPath,
+  entry: object,
+  wrap = (inner: string): unknown => inner,
+): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  const mark = crypto.randomUUID();
+  const marked = applyEdits(text, modify(text, path, wrap(mark), { formattingOptions }));
+  return marked.replace(`"${mark}"`, () => JSON.stringify(entry, null, 1).replace(/\n */g, " "));
 }
 
 /** Adds the hook to the user's settings for that assistant, or brings the one that is there up to date. */
 export function installHook(name: HostName, choices: Choices, env: Env) {
-  const host = HOOK_HOSTS[name];
-  const file = join(findHostFolder(host, env), host.files[0]);
-  const before = readText(file) ?? "";
-  const listHooks = (text: string) => listInstalledHooks(name, parseHostSettings(name, file, text));
+  const { host, file, launcher, before, listHooks, refuseRepeatedKey } = openSettings(name, env);
   const [earlier, ...others] = listHooks(before);
   if (others.length > 0)
     throw invalidSettings(
@@ -136,27 +71,83 @@ export function installHook(name: HostName, choices: Choices, env: Env) {
       "it has several bulletin hooks, and each would need its own approval. Keep one.",
     );
 
-  // The hook blocks every call while its mailroom is missing.
-  mkdirSync(choices.home, { recursive: true, mode: 0o700 });
-  const agentId = choices.agentId ?? earlier?.agentId ?? name;
+  const agentId = choices.nameAgent(earlier?.agentId ?? name);
   const seconds = Math.ceil((choices.timeoutMs ?? Math.max(earlier?.timeoutMs ?? 0, TIMEOUT_MS)) / 1000);
   const flags = ["--as", agentId, "--home", choices.home, "--timeout", `${seconds}s`];
   const entry = {
     ...earlier?.entry,
     type: "command",
-    command: joinWords([...listOwnProgram(), "hook", name, ...flags]) + (host.hasOnFailure ? "" : OR_BLOCK),
+    command: joinWords(["/bin/sh", launcher, "hook", name, ...flags]) + (host.hasOnFailure ? "" : OR_BLOCK),
     timeout: (seconds * 1000) / host.timeoutUnitMs,
     ...(host.hasOnFailure && { onFailure: "block" }),
   };
-  const changed = !isDeepStrictEqual(earlier?.entry, entry);
-  if (changed) {
-    // With no matcher it sees every tool, so a new guard needs no new install. Codex trusts hooks by place, so none moves.
-    const after = earlier
-      ? edit(before, ["hooks", host.event, earlier.group, "hooks", earlier.index], entry)
-      : edit(before.trim() === "" ? "{}\n" : before, ["hooks", host.event, -1], { hooks: [entry] });
-    if (!listHooks(after).some((hook) => hook.entry.command === entry.command))
-      throw invalidSettings(file, `"hooks" or "${host.event}" is given twice. Merge the two.`);
-    replaceFile(file, after);
+  let after = before;
+  // With no matcher it sees every tool, so a new guard needs no new install. Codex trusts hooks by place, so none moves.
+  if (!earlier)
+    after = putEntry(before.trim() === "" ? "{}\n" : before, ["hooks", host.event, -1], entry, (inner) => ({
+      hooks: [inner],
+    }));
+  else if (!isDeepStrictEqual(earlier.entry, entry))
+    after = putEntry(before, ["hooks", host.event, earlier.group, "hooks", earlier.index], entry);
+  if (!listHooks(after).some((hook) => hook.entry.command === entry.command)) throw refuseRepeatedKey();
+
+  // The hook blocks every call while its mailroom is missing.
+  mkdirSync(choices.home, { recursive: true, mode: 0o700 });
+  const isNewLauncher = writeLauncher(launcher, name, file, env);
+  if (after !== before) replaceFile(file, after);
+  return { file, agentId, changed: isNewLauncher || after !== before };
+}
+
+function findNode(text: string, path: JSONPath) {
+  const root = parseTree(text);
+  return root && findNodeAtLocation(root, path);
+}
+
+/** Takes out a value, with its key, its comma and its line. The library's own removal takes nearby comments too. */
+function cut(text: string, path: JSONPath): string {
+  const node = findNode(text, path);
+  const item = node?.parent?.type === "property" ? node.parent : node;
+  if (!item) return text;
+  const siblings = item.parent?.children ?? [];
+  const end = item.offset + item.length;
+  const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(end));
+  const start = endsLine ? text.slice(0, item.offset).trimEnd().length : item.offset;
+  const edits = [{ offset: start, length: end - start, content: "" }];
+  const beforeComma = item === siblings.at(-1) ? siblings.at(-2) : item;
+  if (beforeComma) {
+    const scanner = createScanner(text, true);
+    scanner.setPosition(beforeComma.offset + beforeComma.length);
+    scanner.scan();
+    edits.push({ offset: scanner.getTokenOffset(), length: 1, content: "" });
   }
-  return { file, agentId, changed };
+  return applyEdits(text, edits);
+}
+
+/** Takes out an object or a list that holds nothing, not even a comment. */
+function cutIfEmpty(text: string, path: JSONPath): string {
+  const node = findNode(text, path);
+  return node && text.slice(node.offset + 1, node.offset + node.length - 1).trim() === ""
+    ? cut(text, path)
+    : text;
+}
+
+/** Removes our hooks from the user's settings for that assistant. `untrusted` counts others that lose Codex's trust by it. */
+export function uninstallHook(name: HostName, env: Env) {
+  const { host, file, launcher, before, listHooks, refuseRepeatedKey } = openSettings(name, env);
+  let [text, untrusted] = [before, 0];
+  const count = (path: JSONPath): number => findNode(text, path)?.children?.length ?? 0;
+  const event = ["hooks", host.event];
+  for (const { group, index } of listHooks(before).toReversed()) {
+    const members = [...event, group, "hooks"];
+    text = cut(text, [...members, index]);
+    if (host.needsTrust) untrusted += count(members) - index;
+    // An empty group keeps the later ones in the places where they are trusted.
+    const holdsPlace = host.needsTrust && group < count(event) - 1;
+    if (count(members) === 0 && !holdsPlace)
+      text = cutIfEmpty(cutIfEmpty(cut(text, [...event, group]), event), ["hooks"]);
+  }
+  if (listHooks(text).length > 0) throw refuseRepeatedKey();
+  if (text !== before) replaceFile(file, text);
+  rmSync(launcher, { force: true });
+  return { file, changed: text !== before, untrusted };
 }

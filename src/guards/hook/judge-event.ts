@@ -8,7 +8,7 @@ import { isRecord } from "../../config/read-file.ts";
 import type { Env } from "../../config/settings.ts";
 import { HOOK_HOSTS, type HostName, NO_REMOTE_GUARDS, readTimeout, requireHostName } from "./hosts.ts";
 import type { Verdict } from "../hold-call.ts";
-import { matchGuards, type ToolCall } from "../match.ts";
+import { findInteractive, isGuarded, matchGuards, type ToolCall } from "../match.ts";
 import { readGuards } from "../read-guards.ts";
 import type { HookProcess } from "./fail-closed.ts";
 import { isTalkingToBoard } from "./own-commands.ts";
@@ -105,6 +105,15 @@ export async function judgeEvent(argv: string[], io: Io, hook: HookProcess): Pro
   const call = parseCall(event, invocation, env);
   const tampering = findTampering(call, invocation.home, env);
   if (tampering) return { allowed: false, reason: `This call did not run. ${tampering}` };
+  const { title, typesUnchecked } = HOOK_HOSTS[invocation.hostName];
+  const opened = typesUnchecked && isGuarded(guards, call) && findInteractive(call);
+  if (opened)
+    return {
+      allowed: false,
+      reason:
+        `This call did not run. It would leave ${opened.program} waiting for input, and the guards cannot see what ${title} types there. ` +
+        "Give the commands in the call itself: with -c, as in bash -c '…' or psql -c '…', as an argument, or in a here-document.",
+    };
   if (matchGuards(guards, call).length === 0 || isTalkingToBoard(call)) return ALLOWED;
   const { awaitBoard } = await import("./await-board.ts");
   return awaitBoard(call, invocation, env, hook);

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { type Env, GROUPS_FILE, SETTINGS_FILE } from "../../config/settings.ts";
-import { findHostFolder, findUserHome, HOOK_HOSTS } from "./hosts.ts";
+import { findHostFolder, findUserHome, HOOK_HOSTS, LAUNCHER } from "./hosts.ts";
 
 const MAX_PATH_LENGTH = 4096;
 const DATABASE_FILES = ["", "-wal", "-shm"].map((suffix) => join("bulletins", `bulletins.db${suffix}`));
@@ -41,7 +41,9 @@ export function findProtectedFiles(home: string, env: Env) {
   const listFiles = (): string[][] =>
     (known ??= [
       ...MAILROOM_FILES.map((name) => join(home, name)),
-      ...HOSTS.flatMap((host) => host.files.map((name) => join(findHostFolder(host, env), name))),
+      ...HOSTS.flatMap((host) =>
+        [...host.files, LAUNCHER].map((name) => join(findHostFolder(host, env), name)),
+      ),
     ].flatMap((file) => [file.toLowerCase().split(sep), findRealPath(file).split(sep)]));
 
   /** A path as a shell would take it, as far as the hook's own variables tell. */

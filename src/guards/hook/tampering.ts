@@ -64,7 +64,7 @@ function findChanged({ program, words, inputs }: Command, files: ProtectedFiles,
   const pieces = [...args, ...(program === "tee" ? [] : inputs)].flatMap((text) =>
     text.split(/[\s"'`(),;=]+/),
   );
-  return [...new Set([...args, ...pieces.filter((piece) => /\.(?:json|toml|db)$/i.test(piece))])].find(
+  return [...new Set([...args, ...pieces.filter((piece) => /\.(?:json|toml|db|sh)$/i.test(piece))])].find(
     isProtected,
   );
 }
