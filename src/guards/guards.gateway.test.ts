@@ -141,8 +141,8 @@ it("holds every force-push after the one set-up command, typed ones too", async 
   const results = [];
   model.script = (request) => {
     if (request.agent === "db") return answer(request, "oppose");
-    if (!request.prompt.includes("PUSH IT")) return "Noted.";
     if (request.toolResult) results.push(request.toolResult);
+    else if (!request.prompt.includes("PUSH IT")) return "Noted.";
     return calls[results.length] ?? "Done.";
   };
   await gateway.turn("lead", "PUSH IT", "agent:lead:push");
