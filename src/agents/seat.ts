@@ -9,7 +9,7 @@ import { type Wake, WakeFailure, type WakeReport } from "../delivery/waker.ts";
 import type { Visit } from "./carry-notices.ts";
 import { consult } from "./consult.ts";
 import { makeAnswerSchema } from "./consultation.ts";
-import { readReply, recordAnswer, unreadable } from "./replies/record.ts";
+import { readReply, recordAnswer, explainUnreadable } from "./replies/record.ts";
 
 function explainAnswer({ bulletin }: Wake): string {
   const keys = makeAnswerSchema(bulletin.options.length > 0).required.map((key) => `"${key}"`);
@@ -47,12 +47,12 @@ export async function wakeSeat(
   const output = { text, errors: "", cut: false, failure: failure?.reason ?? null, secrets, keys: secrets };
   try {
     const reading = readReply(wake, notices, output);
-    if (failure && !reading.answer) throw unreadable(board, failure.reason, output);
+    if (failure && !reading.answer) throw await explainUnreadable(board, failure.reason, output);
     arrived();
     // The wake's end records its cost too, so a fault here must not cost the seat its answer.
     await charge?.(report).catch(board.logUnexpected);
     if (reading.answer) await recordAnswer(board, wake, reading.answer, output, signal);
-    else if (isOwed || reading.attempted) throw unreadable(board, reading.fault, output);
+    else if (isOwed || reading.attempted) throw await explainUnreadable(board, reading.fault, output);
     return report;
   } catch (error) {
     const kept = error instanceof WakeFailure ? error.facts.output : undefined;

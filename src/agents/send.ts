@@ -16,7 +16,7 @@ import {
   readReply,
   recordAct,
   recordAnswer,
-  unreadable,
+  explainUnreadable,
 } from "./replies/record.ts";
 import { limitRunMs, runCommand } from "./run-command.ts";
 import { postWebhook, type WebhookEvent } from "./webhook.ts";
@@ -25,7 +25,7 @@ import { postWebhook, type WebhookEvent } from "./webhook.ts";
 const ACKNOWLEDGING = /\b(?:ok|true|status|success|accepted|received|queued|20[0-4])\b|[\s{}":,.!]/gi;
 
 /** A reply that is no answer may still be an objection in the receiver's own words. */
-const keepReply = (board: Board, output: Output): string | undefined =>
+const keepReply = async (board: Board, output: Output): Promise<string | undefined> =>
   output.text.replace(ACKNOWLEDGING, "") === "" ? undefined : keepOutput(board, output);
 
 export function promptFor({ prompt, tool, bulletin }: Wake, notices: Detail[]): string {
@@ -87,12 +87,12 @@ export function createSender(board: Board, env: Env, sender: Sender<OutsideAgent
         return {};
       }
       // If the agent has answered with its tools, nothing that is thrown here counts against it.
-      if (output.failure !== null) throw unreadable(board, output.failure, output);
-      if (!reading.answer && reading.attempted) throw unreadable(board, reading.fault, output);
-      if (answersLater) return { answersLater, output: keepReply(board, output) };
+      if (output.failure !== null) throw await explainUnreadable(board, output.failure, output);
+      if (!reading.answer && reading.attempted) throw await explainUnreadable(board, reading.fault, output);
+      if (answersLater) return { answersLater, output: await keepReply(board, output) };
       if (reading.answer || !output.text || bulletin.waitingOn === "nobody") return {};
       const cited = citeOutput(", only: ", redact(output.text, output.secrets ?? []));
-      throw unreadable(board, reading.fault + cited, output);
+      throw await explainUnreadable(board, reading.fault + cited, output);
     },
 
     async tell(tell: Tell, { agent, notices, arrived, signal }: Visit): Promise<WakeReport> {
@@ -116,8 +116,8 @@ export function createSender(board: Board, env: Env, sender: Sender<OutsideAgent
       const fault = move ? await recordAct(board, tell, notices, output) : null;
       if (fault === null) return {};
       // A reply with no act acknowledges the wake, and the poster acts later through the API.
-      if (answersLater) return { output: keepReply(board, output) };
-      if (output.text) throw unreadable(board, fault, output);
+      if (answersLater) return { output: await keepReply(board, output) };
+      if (output.text) throw await explainUnreadable(board, fault, output);
       return {};
     },
   };

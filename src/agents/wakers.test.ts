@@ -294,8 +294,8 @@ describe("a run that goes wrong", () => {
     });
     await t.worker.drain();
     const [page, printed] = (await t.outputs()).toSorted();
-    expect(page).toBe("Cannot POST /[redacted]");
-    expect(printed).toMatch(/^first [[\]redact …]{1,9000} last\n\nStandard error:\nwhy$/);
+    expect(page).toMatch(/^Cannot POST \/\[redacted:credential:\w+\]$/);
+    expect(printed).toMatch(/^first [[\]redactinl:\da-f …]{1,9000} last\n\nStandard error:\nwhy$/);
   });
 });
 

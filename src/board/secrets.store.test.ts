@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -5,6 +6,7 @@ import { testServer } from "../../test/support/access.ts";
 import { tempDir, testBoard } from "../../test/support/board.ts";
 import { cli } from "../../test/support/cli.ts";
 import { dumpBoard } from "../../test/support/dump.ts";
+import { keepOutput } from "../agents/replies/record.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";
 import { WakeFailure } from "../delivery/waker.ts";
 import { holdCall } from "../guards/hold-call.ts";
@@ -56,6 +58,17 @@ describe("no secret is stored", () => {
     await worker.drain();
     expect((await t.ok("operator", "timeline", { bulletinId })).wakes[0].output).toMatch(MASKED);
     expect((await dumpBoard(t.board)) + worker.warnings.join()).not.toContain("hunter2");
+  });
+
+  it("from a reply that is kept, even if it is shortened in the middle of a private key", async () => {
+    const { board } = testBoard();
+    const key = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
+    const [, line] = key.split("\n");
+    const text = `${"Before. ".repeat(500)}\n${key.replace(line, `${line}\n`.repeat(50).trim())}`;
+    const kept = await keepOutput(board, { text, errors: login(), cut: false, failure: null });
+    expect(kept).toContain("[redacted:private-key:");
+    expect(kept).not.toContain(line.slice(-20));
+    expect(kept).not.toContain("hunter2");
   });
 
   it("from a held call, whose approval covers only its own secret", async () => {

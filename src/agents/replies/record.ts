@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { paragraphs } from "../../account/phrases.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import type { Board } from "../../board/board.ts";
@@ -6,7 +7,6 @@ import type { Result } from "../../board/operation.ts";
 import { MAX_BODY, MAX_NOTE } from "../../board/operations/common-fields.ts";
 import { maskingFor, maskSecrets } from "../../board/secrets.ts";
 import type { Output } from "../../config/agent-kinds/kind.ts";
-import { redact } from "../../config/redact.ts";
 import type { Position } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import { type Tell, type Wake, WakeFailure } from "../../delivery/waker.ts";
@@ -52,17 +52,29 @@ export function readReply(
 }
 
 /** What operators are shown of an agent's output. */
-export function keepOutput(board: Board, { text, errors, cut, secrets = [] }: Output): string | undefined {
-  const mask = (said: string): string => redact(said, [...board.settings().secrets, ...secrets]);
+export async function keepOutput(
+  board: Board,
+  { cut, secrets, ...output }: Output,
+): Promise<string | undefined> {
+  // Masked before it is shortened, which could leave half of a secret.
+  const { text, errors } = await maskSecrets(
+    { text: output.text, errors: output.errors },
+    maskingFor(board, null, secrets),
+  );
   // Output that was cut may end in half a secret, which no mask would match.
-  const printed = cut ? `${mask(text).slice(0, KEPT_LENGTH / 2)} …` : shorten(mask(text), KEPT_LENGTH);
-  const kept = paragraphs(printed, errors && `Standard error:\n${shorten(mask(errors), KEPT_LENGTH)}`);
+  const printed = cut ? `${text.slice(0, KEPT_LENGTH / 2)} …` : shorten(text, KEPT_LENGTH);
+  const kept = paragraphs(printed, errors && `Standard error:\n${shorten(errors, KEPT_LENGTH)}`);
   return kept.replaceAll("\0", "").toWellFormed() || undefined;
 }
 
 /** The error that ends a wake with no answer, and keeps for operators whatever the agent said. */
-export const unreadable = (board: Board, fault: string, output: Output, refused?: Position): WakeFailure =>
-  new WakeFailure(fault, { ...output.advice, output: keepOutput(board, output), refused });
+export const explainUnreadable = async (
+  board: Board,
+  fault: string,
+  output: Output,
+  refused?: Position,
+): Promise<WakeFailure> =>
+  new WakeFailure(fault, { ...output.advice, output: await keepOutput(board, output), refused });
 
 async function submitAnswer(board: Board, wake: Wake, answer: Answer, output: Output): Promise<Result> {
   const { agentId, bulletinId, revision, round } = wake;
@@ -103,13 +115,15 @@ export async function recordAnswer(
   );
   if (result.status === "ok") return;
   if (isOutage(result)) {
-    const said = redact(JSON.stringify(answer), [...board.settings().secrets, ...(output.secrets ?? [])]);
+    // The board's key is out of reach too, and a log has no use for tags that match.
+    const masking = { ...maskingFor(board, null, output.secrets), loadKey: async () => randomUUID() };
+    const said = JSON.stringify(await maskSecrets(answer, masking));
     board.warn(
       `The answer of ${wake.agentId} to ${wake.bulletinId} could not be saved. ${result.message} It was: ${said}`,
     );
   }
   const no = answer.position === "oppose" || answer.position === "partial" ? answer.position : undefined;
-  throw unreadable(board, `Its answer was refused: ${result.message}`, output, no);
+  throw await explainUnreadable(board, `Its answer was refused: ${result.message}`, output, no);
 }
 
 /** The instructions give no example, since JSON that repeats the prompt is never taken. */
@@ -136,12 +150,12 @@ export async function recordAct(
   output: Output,
 ): Promise<string | null> {
   const { agentId, bulletinId, bulletin, text, move } = told;
-  if (output.failure !== null) throw unreadable(board, output.failure, output);
+  if (output.failure !== null) throw await explainUnreadable(board, output.failure, output);
   const { revision } = bulletin;
   const shown = gatherShown([text, ...(move?.wordings ?? [])], bulletin, notices);
   const reading = readAct(output.text, { bulletinId, revision, shown });
   if (!reading.act) {
-    if (reading.attempted) throw unreadable(board, reading.fault, output);
+    if (reading.attempted) throw await explainUnreadable(board, reading.fault, output);
     return reading.fault;
   }
   const result = await call(
@@ -150,6 +164,7 @@ export async function recordAct(
     { ...reading.act, bulletinId, revision, version: move?.version },
     { actor: { kind: "agent", id: agentId }, secrets: output.secrets },
   );
-  if (result.status === "error") throw unreadable(board, `Its act was refused: ${result.message}`, output);
+  if (result.status === "error")
+    throw await explainUnreadable(board, `Its act was refused: ${result.message}`, output);
   return null;
 }

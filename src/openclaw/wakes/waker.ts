@@ -1,4 +1,4 @@
-import { readReply, recordAnswer, unreadable } from "../../agents/replies/record.ts";
+import { readReply, recordAnswer, explainUnreadable } from "../../agents/replies/record.ts";
 import { promptFor } from "../../agents/send.ts";
 import type { Board } from "../../board/board.ts";
 import { messageOf } from "../../common/errors.ts";
@@ -50,7 +50,7 @@ async function recordReply(
   const output = { text: await readLastReply(runtime, run), errors: "", cut: false, failure: null };
   const reading = readReply(wake, [], output);
   if (reading.answer) await recordAnswer(board, wake, reading.answer, output, signal);
-  else if (wake.bulletin.waitingOn !== "nobody") throw unreadable(board, reading.fault, output);
+  else if (wake.bulletin.waitingOn !== "nobody") throw await explainUnreadable(board, reading.fault, output);
 }
 
 /** A wake has a session to itself, so the session's figures are the wake's. */

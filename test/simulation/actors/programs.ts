@@ -1,5 +1,5 @@
 import type { Wake } from "../../../src/delivery/waker.ts";
-import { readReply, recordAnswer, unreadable } from "../../../src/agents/replies/record.ts";
+import { readReply, recordAnswer, explainUnreadable } from "../../../src/agents/replies/record.ts";
 import type { Tracked } from "../checks/tracked.ts";
 import type { Answering } from "../model/acts.ts";
 import { ageOf } from "../model/state.ts";
@@ -84,7 +84,7 @@ export async function runProgram(world: World, gateway: Process, tracked: Tracke
   const output = { text: printout.text, errors: "", cut: false, failure: FAILURES[ending] };
   const reading = readReply(wake, [], output);
   try {
-    if (!reading.answer) throw unreadable(board, output.failure ?? reading.fault, output);
+    if (!reading.answer) throw await explainUnreadable(board, output.failure ?? reading.fault, output);
     await recordAnswer(board, wake, reading.answer, output, AbortSignal.abort());
     return {};
   } finally {
