@@ -47,14 +47,14 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
 }
 
 /** For an agent whose call is a variant of this bulletin's. */
-export function adviseOnVariant(detail: Detail, onConditions: string, isOwn: boolean): string {
+export function adviseOnVariant(detail: Detail, onConditions: string, { isOwn, told }: { isOwn: boolean; told: boolean }): string {
   const isRefused = detail.waitingOn === null && detail.openConditions === 0;
   if (isRefused || (isOwn && detail.waitingOn === "poster"))
     return adviseOnHeldCall(detail, onConditions, false);
   return (
     `${detail.waitingOn === "operator" ? "It waits for a human, so tell your user. " : ""}` +
-    "Repeat your call later, which gives you the outcome. An approval covers only the call that its reviewers saw, " +
-    "so yours is then put to them. Do not reach the same end another way."
+    `${told ? "You will be told the outcome." : "Repeat your call later, which gives you the outcome."} An approval ` +
+    "covers only the call that its reviewers saw, so yours must then ask for itself. Do not reach the same end another way."
   );
 }
 

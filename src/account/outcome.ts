@@ -64,11 +64,19 @@ export const writeToHeldAgent = (detail: Detail, told: boolean): string =>
   writeBlock(detail, explainBlock(detail), (onConditions) => adviseOnHeldCall(detail, onConditions, told));
 
 /** The same, where the bulletin is about another way of making the call. `isOwn` is whether this agent made that one too. */
-export const writeToVariant = (detail: Detail, isOwn: boolean): string =>
+export const writeToVariant = (detail: Detail, { isOwn, told }: { isOwn: boolean; told: boolean }): string =>
   writeBlock(
     detail,
     `${explainBlock(detail)} ${isOwn ? "You have" : `${detail.createdBy} has`} made the same call before, so nobody was asked again.`,
-    (onConditions) => adviseOnVariant(detail, onConditions, isOwn),
+    (onConditions) => adviseOnVariant(detail, onConditions, { isOwn, told }),
+  );
+
+/** What such an agent is told once that bulletin closes. */
+export const writeToFollower = (detail: Detail): string =>
+  writeBlock(detail, `A call of yours was blocked while the same call of ${detail.createdBy}'s was reviewed.`, () =>
+    detail.approved || detail.resolution === "stale"
+      ? "That approves no call of yours. If you still need yours, repeat it, and it is put to the reviewers."
+      : "Your call is not approved either. Do not reach the same end another way. Tell your user how it ended.",
   );
 
 function advisePoster(detail: Detail, account: Account): string {

@@ -5,7 +5,7 @@ import { messageOf } from "../common/errors.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery, Payloads } from "../store/outbox/delivery.ts";
-import { writeToPoster } from "../account/outcome.ts";
+import { writeToFollower, writeToPoster } from "../account/outcome.ts";
 import { readDetail } from "../account/views/detail.ts";
 import type { Courier, Report } from "./courier.ts";
 import { WakeFailure, type Waker } from "./waker.ts";
@@ -41,10 +41,10 @@ async function deliver(
     const error = `${agentId} may no longer see this bulletin's board. Add it to the board's "members", then resend.`;
     return { type: "dead", error };
   }
-  const { reason } = payload;
-  const { conversation } = stored;
+  const { reason, followsIn } = payload;
+  const conversation = followsIn ?? stored.conversation;
   try {
-    const text = writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
+    const text = followsIn !== undefined ? writeToFollower(bulletin) : writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
     await waker.tell(
       { key, createdAtMs, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin },
       signal,

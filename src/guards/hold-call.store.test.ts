@@ -411,6 +411,20 @@ describe("a no", () => {
     });
   });
 
+  it("reaches the agent of a variant in its own conversation, once", async () => {
+    const t = guarded();
+    const id = await t.hold();
+    const told = [];
+    const tell = async ({ agentId, conversation, text }) => void told.push([agentId, conversation, text]);
+    for (const _ of [1, 2])
+      expect((await t.attempt({ agentId: "sec", conversation: "own" })).reason).toContain("You will be told");
+    await t.rule(id, "reject");
+    await t.worker(couriersFor(t.board, { ...t.waker, tell })).drain();
+    expect(told.filter(([agentId]) => agentId === "sec")).toEqual([
+      ["sec", "own", expect.stringMatching(/My call\.[^]*not approved either/)],
+    ]);
+  });
+
   it("is all that a waiting variant takes from the first: after a yes it asks for itself", async () => {
     const t = guarded();
     const first = await t.hold();

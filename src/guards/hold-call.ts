@@ -9,7 +9,7 @@ import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
 import { sameActor } from "../core/bulletin.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
-import { endHookWait, startHookWait } from "../store/held-calls.ts";
+import { addFollower, endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { writeToHeldAgent, writeToVariant } from "../account/outcome.ts";
@@ -70,14 +70,18 @@ async function conclude(tx: Tx, context: Context, held: Deciding[]): Promise<Ver
     return { allowed, reason: "This call was cancelled while a guard held it, so it did not run." };
 
   const { wakeable } = await loadKnownAgents(tx, board, settings);
-  const canBeTold = caller.conversation !== undefined && wakeable.has(caller.actor.id);
+  const { actor, conversation } = caller;
+  const canBeTold = conversation !== undefined && wakeable.has(actor.id);
   const reasons: string[] = [];
   for (const stored of held.filter(({ bulletin }) => judgeCall(bulletin, tx.nowMs) !== "approved")) {
     const detail = await readDetail(tx, stored, caller.actor);
-    const isOwn = sameActor(stored.bulletin.poster, caller.actor);
+    const isOwn = sameActor(stored.bulletin.poster, actor);
+    const isOpen = stored.bulletin.closure === null;
+    if (stored.isVariant && isOpen && canBeTold && !isOwnConversation(context, stored))
+      await addFollower(tx, stored.seq, { agentId: actor.id, conversation });
     reasons.push(
       stored.isVariant
-        ? writeToVariant(detail, isOwn)
+        ? writeToVariant(detail, { isOwn, told: canBeTold && isOpen })
         : writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)),
     );
   }

@@ -150,7 +150,7 @@ describe("filters", () => {
     const old = await t.post({ board: "ops", protocol: "majority", subscribers: ["ada"] }, "bo");
     await t.respond("ada", old, "oppose");
     t.advance(3 * DAY);
-    return { t, old, recent: await t.post({ subscribers: ["cy"] }) };
+    return { t, old, recent: await t.post({ subscribers: ["cy"], body: "Another matter." }) };
   }
 
   it("narrow a search and a plain list alike", async () => {

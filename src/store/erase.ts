@@ -113,6 +113,7 @@ const MEMBERS: Record<Member, Fate> & Record<string, Fate> = {
   key: "kept",
   folder: "kept",
   otherBoards: "kept",
+  followsIn: "kept",
   bulletinId: "kept",
   id: "kept",
   board: "kept",

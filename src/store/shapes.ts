@@ -82,6 +82,8 @@ const isReviewed = object({
   changes: orNull(list(list(text, 2))),
 });
 
+export const isFollowers = list(object({ agentId: text, conversation: text }));
+
 export const isOrigin = object({
   host: text,
   folder: orNull(text),

@@ -130,10 +130,8 @@ async function settleTerms(
 
   const carried = listCarried(deliberations, null);
   const known = askings.filter(isKnown);
-  // To single out an objector whose answer is sealed would give that answer away.
-  const sealed = known.flatMap(({ bulletin }) => bulletin.votes.filter((vote) => vote.sealed));
-  const agentIds =
-    poster.kind === "agent" ? everyoneAsked(known) : [...carried, ...sealed].map(({ agentId }) => agentId);
+  const agentIds = poster.kind === "agent" ? everyoneAsked(known) : carried.map(({ agentId }) => agentId);
+  // To escalate over an answer that is still sealed would give it away. It bars the approval all the same.
   const isStuck = carried.some(
     (each) => !each.sealed && (!isKnown(each) || !canAsk(each.agentId) || isBroken(each.agentId)),
   );

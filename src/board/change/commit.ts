@@ -7,7 +7,7 @@ import { evolveAll } from "../../core/evolve.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import { silentOf } from "../../core/tally.ts";
 import { indexChange } from "../../search/indexer.ts";
-import { deferTellsToHook } from "../../store/held-calls.ts";
+import { deferTellsToHook, followerLane, takeFollowers } from "../../store/held-calls.ts";
 import { appendChange } from "../../store/history.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
 import {
@@ -121,6 +121,18 @@ function chatFor(
   return deliveries;
 }
 
+async function tellFollowers(tx: Tx, { seq, bulletin }: Stored, events: BulletinEvent[]): Promise<NewDelivery[]> {
+  const closed = bulletin.heldCall && events.find(({ type }) => type === "closed");
+  if (!closed) return [];
+  return (await takeFollowers(tx, seq)).map(({ agentId, conversation }) => ({
+    kind: "tell",
+    payload: { reason: "closed", event: recordOf(closed), followsIn: conversation },
+    lane: followerLane(seq, agentId),
+    bulletinSeq: seq,
+    recipient: agentId,
+  }));
+}
+
 /** Writes the history and the outbox rows of a change whose state is already saved. */
 export async function announce(
   tx: Tx,
@@ -140,6 +152,7 @@ export async function announce(
   await enqueue(tx, [
     ...chatFor(after, events, cause),
     ...effects.flatMap((effect) => messagesFor(after, effect, cause)),
+    ...(await tellFollowers(tx, after, events)),
   ]);
   if (protocolOf(after.bulletin).poster.toldByHook) await deferTellsToHook(tx, after);
   await indexChange(tx, after.seq, events);

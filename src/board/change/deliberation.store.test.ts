@@ -140,7 +140,7 @@ describe("an objection to a text that is asked again", () => {
     const t = world();
     await t.vote(await t.ask("review", ["ada", "bo", "cy"]), { ada: "oppose", bo: "align" });
     const id = await t.ask("majority", ["di"], "operator");
-    expect(await t.show(id, "di")).toMatchObject({ subscribers: ["ada", "bo", "di"], standing: [] });
+    expect(await t.show(id, "di")).toMatchObject({ subscribers: ["ada", "di"], standing: [] });
     expect((await t.show(id)).standing).toMatchObject([{ agentId: "ada" }]);
   });
 });

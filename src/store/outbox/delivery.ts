@@ -6,7 +6,8 @@ import type { DeliveryKind } from "../tables.ts";
 /** A row holds no text. The text is read at sending time, as the recipient may then see it. */
 export interface Payloads {
   wake: { round: Round; revision: number };
-  tell: { reason: TellReason; event: RecordedEvent };
+  /** `followsIn` is the conversation of a recipient that is not the poster, but made a variant of its held call. */
+  tell: { reason: TellReason; event: RecordedEvent; followsIn?: string };
   thread: { events: RecordedEvent[]; actor: Actor | null };
   alert:
     | { reason: AlertReason; event: RecordedEvent; actor: Actor | null }
