@@ -47,7 +47,11 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
 }
 
 /** For an agent whose call is a variant of this bulletin's. */
-export function adviseOnVariant(detail: Detail, onConditions: string, { isOwn, told }: { isOwn: boolean; told: boolean }): string {
+export function adviseOnVariant(
+  detail: Detail,
+  onConditions: string,
+  { isOwn, told }: { isOwn: boolean; told: boolean },
+): string {
   const isRefused = detail.waitingOn === null && detail.openConditions === 0;
   if (isRefused || (isOwn && detail.waitingOn === "poster"))
     return adviseOnHeldCall(detail, onConditions, false);

@@ -73,10 +73,13 @@ export const writeToVariant = (detail: Detail, { isOwn, told }: { isOwn: boolean
 
 /** What such an agent is told once that bulletin closes. */
 export const writeToFollower = (detail: Detail): string =>
-  writeBlock(detail, `A call of yours was blocked while the same call of ${detail.createdBy}'s was reviewed.`, () =>
-    detail.approved || detail.resolution === "stale"
-      ? "That approves no call of yours. If you still need yours, repeat it, and it is put to the reviewers."
-      : "Your call is not approved either. Do not reach the same end another way. Tell your user how it ended.",
+  writeBlock(
+    detail,
+    `A call of yours was blocked while the same call of ${detail.createdBy}'s was reviewed.`,
+    () =>
+      detail.approved || detail.resolution === "stale"
+        ? "That approves no call of yours. If you still need yours, repeat it, and it is put to the reviewers."
+        : "Your call is not approved either. Do not reach the same end another way. Tell your user how it ended.",
   );
 
 function advisePoster(detail: Detail, account: Account): string {

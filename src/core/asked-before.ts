@@ -71,7 +71,9 @@ function findShortfall(earlier: Bulletin, passed: Bulletin, stances: Stance[]): 
   )
     return "objected_before";
   const replayed = replayOn(earlier, passed, stances);
-  const verdict = rules.rounds[replayed.round]?.onAnswers(tallyOf(replayed), earlier.policy);
+  const tally = tallyOf(replayed);
+  if (tally.requiredAbstained) return "abstained";
+  const verdict = rules.rounds[replayed.round]?.onAnswers(tally, earlier.policy);
   const dissent = replayed.votes.filter(dissents);
   const raisers = new Set(
     passed.conditions.flatMap(({ source }) => ("agentId" in source ? source.agentId : [])),

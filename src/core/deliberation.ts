@@ -1,4 +1,5 @@
 import { approvalOf, type Bulletin, revisionOf, rosterOf, rulingOf, type Vote } from "./bulletin.ts";
+import { isApprovalUnused, isObjectedSince } from "./protocols/held-call.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { byStage, standingOf } from "./tally.ts";
 
@@ -37,8 +38,12 @@ export const dissents = ({ position }: Pick<Vote, "position">): boolean =>
 /** A closure settles only the text that the bulletin held then. */
 const isLatest = ({ bulletin, revision }: Asking): boolean => revision === revisionOf(bulletin);
 
-export const isApproved = (asking: Asking): boolean =>
-  isLatest(asking) && approvalOf(asking.bulletin) === true;
+/** A held call's approval settles nothing if a late objection has voided it. */
+function isApproved(asking: Asking): boolean {
+  const { bulletin } = asking;
+  if (!isLatest(asking) || !bulletin.closure || !approvalOf(bulletin)) return false;
+  return !(isApprovalUnused(bulletin) && isObjectedSince(bulletin, bulletin.closure.atMs));
+}
 
 const approvedAtMs = ({ bulletin: { closure, conditions } }: Asking): number =>
   Math.max(closure?.atMs ?? 0, ...conditions.map(({ fulfilled }) => fulfilled?.atMs ?? 0));

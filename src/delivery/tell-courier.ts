@@ -44,7 +44,10 @@ async function deliver(
   const { reason, followsIn } = payload;
   const conversation = followsIn ?? stored.conversation;
   try {
-    const text = followsIn !== undefined ? writeToFollower(bulletin) : writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
+    const text =
+      followsIn !== undefined
+        ? writeToFollower(bulletin)
+        : writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
     await waker.tell(
       { key, createdAtMs, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin },
       signal,

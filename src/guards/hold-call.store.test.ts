@@ -399,6 +399,13 @@ describe("a no", () => {
     expect(await t.runs()).toBe(false);
   });
 
+  it("that came after the approval stands when the call is asked again", async () => {
+    const t = guarded();
+    const first = await t.approve(await t.hold());
+    await t.respond("db", first, "oppose");
+    expect((await t.show(await t.hold())).standing).toMatchObject([{ agentId: "db", bulletinId: first }]);
+  });
+
   it("is not worn down: the fourth round goes to an operator", async () => {
     const t = guarded();
     for (let round = 0; round < 3; round++) {

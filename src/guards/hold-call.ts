@@ -128,7 +128,10 @@ async function askAndWait(
     for (const stored of now) if (isOwnConversation(context, stored)) await endHookWait(tx, stored, false);
     return null;
   });
-  return concluded ?? askAndWait(context, call, holds, { ...options, waitMs: endsAt - performance.now() });
+  return (
+    concluded ??
+    askAndWait(context, call, holds, { ...options, waitMs: Math.floor(endsAt - performance.now()) })
+  );
 }
 
 /** Rejects when the time is up. Some hosts run a call whose hook times out, so a hook must answer first. */

@@ -15,6 +15,8 @@ import {
   optionsOf,
   listAttached,
   revisionOf,
+  rulingOf,
+  closedInFavour,
   sameActor,
 } from "../../core/bulletin.ts";
 import {
@@ -159,6 +161,23 @@ export const findAskedBefore = async (
   textKey?: string,
 ): Promise<AskedBefore> => settleTerms(tx, mailroom, asker, await findDeliberations(tx, asker, textKey));
 
+/** The take-back of an approval that has yet to take effect, if an operator has rejected the question on another bulletin. */
+async function takeBackIfRejected(
+  tx: Tx,
+  { seq, bulletin }: Pick<Stored, "seq" | "bulletin">,
+): Promise<BulletinEvent[]> {
+  await tx.lock("history");
+  const deliberations = await findDeliberations(
+    tx,
+    bulletin,
+    await loadTextKey(tx, seq, revisionOf(bulletin)),
+  );
+  const [by] = deliberations.flatMap(({ rejection }) => (rejection && rulingOf(rejection)?.by) ?? []);
+  // The ruling's own reason may be a private board's.
+  const note = "This question has since been rejected on another bulletin.";
+  return by ? [{ type: "approval_taken_back", by, note }] : [];
+}
+
 /** After these, the bulletin is put before someone, who must see what stands against it by then. */
 const NEW_STAGES = new Set([
   "amended",
@@ -180,6 +199,8 @@ export async function respectEarlierAskings(
   cause: Mailroom & { caller: unknown },
 ): Promise<{ events: BulletinEvent[]; carried: Carried[] | undefined }> {
   const unchanged = { events, carried: bulletin.carried };
+  if (closedInFavour(bulletin) && events.some(({ type }) => type === "condition_fulfilled"))
+    return { ...unchanged, events: [...events, ...(await takeBackIfRejected(tx, { seq, bulletin }))] };
   if (!protocolOf(bulletin).asksForAnswers || !events.some(({ type }) => NEW_STAGES.has(type)))
     return unchanged;
   const after = evolveAll(bulletin, events, tx.nowMs);

@@ -121,7 +121,11 @@ function chatFor(
   return deliveries;
 }
 
-async function tellFollowers(tx: Tx, { seq, bulletin }: Stored, events: BulletinEvent[]): Promise<NewDelivery[]> {
+async function tellFollowers(
+  tx: Tx,
+  { seq, bulletin }: Stored,
+  events: BulletinEvent[],
+): Promise<NewDelivery[]> {
   const closed = bulletin.heldCall && events.find(({ type }) => type === "closed");
   if (!closed) return [];
   return (await takeFollowers(tx, seq)).map(({ agentId, conversation }) => ({

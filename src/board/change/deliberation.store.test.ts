@@ -170,6 +170,24 @@ it("an operator's open condition is not shed by asking again", async () => {
   expect(await t.vote(await t.ask("review", ["ada"]), { ada: "align" })).toMatchObject(BARRED);
 });
 
+it("an approval with an open condition does not take effect once a repeat is rejected", async () => {
+  const t = world();
+  const first = await t.ask("review", ["ada"]);
+  await t.vote(first, { ada: "partial" });
+  await t.update(first, "accept");
+  const bulletinId = await t.ask("review", ["bo"], "cy");
+  await t.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "Keep it." });
+  await t.update(first, "fulfill", { conditionId: "c1", note: "Done." }, "ada");
+  expect((await t.show(first)).approved).toBe(false);
+});
+
+it("a required agent's abstention is not shed by moving to another board", async () => {
+  const t = world({ boards: { data: { required: ["ada"] } } });
+  await t.update(await t.ask("review", ["bo"], "lead", { board: "data" }), "withdraw");
+  const moved = await t.vote(await t.ask("review", ["bo"]), { ada: "abstain", bo: "align" });
+  expect(moved.escalation.reason).toBe("abstained");
+});
+
 describe("who is asked again", () => {
   it("is only the objectors for a script, which can so drop a broken seat", async () => {
     const t = world();
