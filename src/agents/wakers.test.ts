@@ -289,13 +289,18 @@ describe("a run that goes wrong", () => {
 
   it("leaves the operator both ends of its output, with no part of a secret", async () => {
     const t = await asking({
-      ada: script(`console.log("first", process.argv[1].repeat(5000), "last"); console.error("why")`, SECRET),
+      ada: script(
+        `console.log("first", (process.argv[1] + " ").repeat(5000), "last"); console.error("why")`,
+        SECRET,
+      ),
       bo: await replying((response) => response.writeHead(404).end("Cannot POST /private-path")),
     });
     await t.worker.drain();
     const [page, printed] = (await t.outputs()).toSorted();
     expect(page).toMatch(/^Cannot POST \/\[redacted:credential:\w+\]$/);
-    expect(printed).toMatch(/^first [[\]redactinl:\da-f …]{1,9000} last\n\nStandard error:\nwhy$/);
+    const [mask] = /\[redacted:webhook-secret:\w+\]/.exec(printed);
+    const [, middle] = /^first (.{1,9000}) last\n\nStandard error:\nwhy$/.exec(printed);
+    expect(middle.split(" ").filter((word) => !mask.includes(word))).toEqual(["…"]);
   });
 });
 
