@@ -495,4 +495,13 @@ export const BUGS = [
     find: "answer.choice === choice ||",
     put: "true ||",
   },
+  {
+    name: "conditions can be met after an operator has rejected a second try",
+    seed: 1,
+    theme: "askingAgain",
+    file: "board/change/asked-before.ts",
+    find: "return by ? [",
+    put: "return false ? [",
+    only: "second try",
+  },
 ];

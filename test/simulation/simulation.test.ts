@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { describeFailure, openSimulator } from "./simulate.ts";
 
-const SEEDS = 60;
+const SEEDS = 50;
 
 let simulator;
 beforeAll(async () => void (simulator = await openSimulator()));

@@ -110,11 +110,12 @@ function checkWake(world: World, tracked: Tracked, wake: Wake, taken: Taken): Wo
 function checkNotice(world: World, tracked: Tracked, notice: Notice, taken: Taken): void {
   const { agentId, conversation, text } = notice;
   const { poster } = tracked.model;
-  const addressed = agentId === poster && conversation === conversationOf(poster);
+  const addressed =
+    (agentId === poster || tracked.followers.has(agentId)) && conversation === conversationOf(agentId);
   world.check(addressed, "poster told", () => `${poster}'s outcome went to ${agentId} in ${conversation}`);
   checkNothingSealed(world, agentId, notice, taken.step);
   const shown = checkView(world, tracked, agentId, notice.bulletin, taken.step);
-  if (!shown) return;
+  if (!shown || agentId !== poster) return;
   world.check(hasOutcome(shown), "poster told", () => `there was no outcome, but it was told "${text}"`);
   const missing = omissions(text, tracked.id, shown, poster);
   world.check(missing.length === 0, "objections shown", () => `"${text}" lacks ${missing}`);
@@ -197,7 +198,8 @@ export function createWaker(
       if (isTurn) checkNotHeld(world, takenFor(signal));
       checkNotice(world, tracked, notice, takenFor(signal));
       world.log(`${notice.agentId} is told of ${tracked.id}: ${notice.reason}`);
-      tracked.told.push({ key: notice.key, reason: notice.reason, text: notice.text, step: world.step });
+      if (tracked.followers.has(notice.agentId)) tracked.followers.set(notice.agentId, true);
+      else tracked.told.push({ key: notice.key, reason: notice.reason, text: notice.text, step: world.step });
       if (isTurn) answerReview(world, tracked, notice.bulletin);
       if (world.strikes("crash")) crash(world, process, "after telling");
     },

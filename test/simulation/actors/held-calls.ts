@@ -4,7 +4,7 @@ import { record, track, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed } from "../checks/views.ts";
 import { post as modelPost, type Post } from "../model/acts.ts";
 import { type Handling, isSameCall, listHandlings } from "../model/held-calls.ts";
-import { approved, type Model, type Text } from "../model/state.ts";
+import { approved, isOpen, type Model, type Text } from "../model/state.ts";
 import { boardFor, INJECTED } from "../process.ts";
 import { CALLERS, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
@@ -72,11 +72,13 @@ async function callOnce(world: World, by: string, text: Text): Promise<boolean> 
   } else {
     checkNothingSealed(world, by, verdict, since);
   }
-  // The verdict takes the place of any news that was still on its way.
-  for (const each of world.bulletins.filter(({ id }) =>
-    verdict.allowed ? id === own?.id : verdict.reason.includes(id),
-  ))
+  for (const each of verdict.allowed
+    ? same.slice(-1)
+    : world.bulletins.filter(({ id }) => verdict.reason.includes(id))) {
+    // The verdict takes the place of any news that was still on its way to the poster.
     if (each.model.poster === by) each.hookedAtStep = world.step;
+    else if (isOpen(each.model)) each.followers.set(by, false);
+  }
   return !process.dead;
 }
 

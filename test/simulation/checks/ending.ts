@@ -108,6 +108,12 @@ export function checkEnding(world: World, tracked: Tracked, chat: Chat): void {
   const mayStayOpen = model.protocol === "fyi" && model.expiresAt === null;
   world.check(mayStayOpen || !isOpen(model), "ends", () => `${id} still waits on ${model.waitingOn}`);
   checkPosterTold(world, tracked);
+  for (const [agent, heard] of tracked.followers)
+    world.check(
+      heard || !world.canWake(agent),
+      "poster told",
+      () => `${id} blocked ${agent}, who never heard its end`,
+    );
   checkOperatorsTold(world, tracked);
   if (model.protocol === "review") checkReviewBounded(world, tracked);
   if (world.scenario.hasThreads) checkThreads(world, tracked, chat);

@@ -72,8 +72,9 @@ function applyDeadline(world: World, tracked: Tracked, model: Model): void {
 
 async function readWord(world: World, { seq, events }: Change): Promise<Word> {
   const reason = events.findLast((event) => event.type === "escalated")?.reason ?? null;
-  const word = { reason, closed: events.some(({ type }) => type === "closed") };
-  if (!events.some(({ type }) => type === "posted" || type === "subscribed")) return word;
+  const has = (...types: string[]) => events.some(({ type }) => types.includes(type));
+  const word = { reason, closed: has("closed"), takenBack: has("approval_taken_back") };
+  if (!has("posted", "subscribed")) return word;
   const { id, subscribers } = (await world.store.read((tx) => loadBulletin(tx, seq))).bulletin;
   return { ...word, id, roster: subscribers.map(({ agentId }) => agentId) };
 }

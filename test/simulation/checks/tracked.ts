@@ -44,6 +44,8 @@ export interface Tracked {
   steered: boolean;
   /** When a hook last gave its poster a verdict on it. */
   hookedAtStep: number;
+  /** Other agents whose calls it blocked while it was open, and whether each has heard how it ended. */
+  followers: Map<string, boolean>;
   wakes: Woken[];
   told: { key: string; reason: string; text: string; step: number }[];
   /** The reason of each alert that reached the operators, by its key. */
@@ -88,6 +90,7 @@ export function track(world: World, post: Post | null, model: Model, maxWakes: n
     retries: 0,
     steered: false,
     hookedAtStep: -1,
+    followers: new Map(),
     wakes: [],
     told: [],
     alerts: new Map(),

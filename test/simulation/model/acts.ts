@@ -9,7 +9,7 @@ import {
   openCritique,
   reopen,
   startRound,
-  tellPoster,
+  takeBack,
 } from "./rounds.ts";
 import {
   AGENT_AMENDMENTS,
@@ -174,8 +174,7 @@ function rule(m: Model, a: Ruling, scene: Scene): Verdict {
   if (!isRevocable(m) && !m.takenBack && !namesCurrentText(m, a.revision)) return "refused";
   if ((a.verdict === "reject" || m.claim) && (a.withConditions || a.conditions.length > 0)) return "refused";
   if (a.verdict === "reject" && isRevocable(m)) {
-    Object.assign(m, { takenBack: true, ruling: "reject", settledAt: scene.now });
-    tellPoster(m, m.resolution!);
+    takeBack(m, scene);
     return "done";
   }
   if (m.takenBack) return a.verdict === "reject" ? "repeat" : "refused";

@@ -107,3 +107,7 @@ export function findHoldBack(asker: Model, scene: Scene): string | null {
   if (isWonOver(asker, askings)) return null;
   return reason ?? (roundIsOpen(asker) && silent(asker).length > 0 ? "wait" : null);
 }
+
+/** Whether an approval whose condition has just been met is taken back, for a rejection on another bulletin. */
+export const isOverruled = (m: Model, scene: Scene): boolean =>
+  scene.words.get(m.seq)?.takenBack === true && needsRuling(m, findAskings(m, scene), "rejected_before");

@@ -1,5 +1,6 @@
 import type { Act, Verdict } from "./acts.ts";
-import { close, tellPoster } from "./rounds.ts";
+import { isOverruled } from "./asked-before.ts";
+import { close, takeBack, tellPoster } from "./rounds.ts";
 import {
   approved,
   type Condition,
@@ -14,10 +15,11 @@ import {
 export const claimsOn = (m: Model, { raisedBy }: Condition, { all }: Scene) =>
   all.filter(({ claim }) => claim?.parent === m.seq && claim.raisedBy === raisedBy);
 
-function meet(m: Model, condition: Condition, wasClaimed: boolean, { now }: Scene) {
-  m.settledAt = Math.max(m.settledAt!, now);
+function meet(m: Model, condition: Condition, wasClaimed: boolean, scene: Scene) {
+  m.settledAt = Math.max(m.settledAt!, scene.now);
   condition.status = "fulfilled";
-  if (wasClaimed || (m.call && approved(m))) tellPoster(m, m.resolution!);
+  if (isOverruled(m, scene)) takeBack(m, scene);
+  else if (wasClaimed || (m.call && approved(m))) tellPoster(m, m.resolution!);
 }
 
 /** A condition is met when its raiser or an operator says so. The poster's word changes nothing here. */

@@ -148,6 +148,11 @@ export function close(m: Model, resolution: string, scene: Scene, choice: string
   if (!(m.claim && inFavour(m))) tellPoster(m, resolution);
 }
 
+export function takeBack(m: Model, scene: Scene) {
+  Object.assign(m, { takenBack: true, ruling: "reject", settledAt: scene.now });
+  tellPoster(m, m.resolution!);
+}
+
 export const escalateNow = (m: Model, reason: string, scene: Scene) => follow(m, escalate(reason), scene);
 
 /** Whether what would have passed is kept from it, by a required agent's abstention or by an earlier asking. */

@@ -124,6 +124,7 @@ export interface Model {
 /** What the store says that a change did to one bulletin. */
 export interface Word {
   closed: boolean;
+  takenBack: boolean;
   /** Why it escalated. */
   reason: string | null;
   /** These two only if it was posted, or gained subscribers. */
