@@ -63,9 +63,8 @@ export function makeAnswerSchema(hasOptions: boolean, offersAbstain = true) {
 
 export type AnswerSchema = ReturnType<typeof makeAnswerSchema>;
 
-/** Scripts with no spaces between words are counted by fours, which is about their longest common token. */
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,4}|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}]){1,200}/gu;
+/** Chinese has no spaces between words, so four of its characters count as one. "Don't" is often one token. */
+const WORD = /\p{sc=Han}{1,4}|(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}]|(?<=\p{L})['’]){1,200}/gu;
 /** No server's context is smaller. */
 const LEAST_CONTEXT_TOKENS = 512;
 
@@ -137,4 +136,16 @@ export async function canKnowCost(seat: Seat): Promise<boolean> {
   if (REPORT_THEIR_COST.includes(service) || (service === "gemini" && !seat.model)) return true;
   const { usage } = await measureUsage(seat, { text: "", failure: null, tokens: { input: 1, output: 1 } });
   return usage.cost !== null;
+}
+
+/** A long answer, with the thinking before it. */
+const EXPECTED_OUTPUT_TOKENS = 4000;
+
+/** In US dollars, and on the high side. It is 0 if the cost will not be known, and null if only the reply can tell. */
+export async function estimateCost(seat: Seat, prompt: string): Promise<number | null> {
+  if (!(await canKnowCost(seat))) return 0;
+  // A seat that reads files makes any number of requests.
+  if (seatingOf(seat).usesFolder) return null;
+  const tokens = { input: Buffer.byteLength(prompt) / 3, output: EXPECTED_OUTPUT_TOKENS };
+  return (await measureUsage(seat, { text: "", failure: null, tokens })).usage?.cost ?? null;
 }

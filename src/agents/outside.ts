@@ -5,6 +5,7 @@ import { findMissingNeed } from "../config/agent-needs.ts";
 import type { Env } from "../config/settings.ts";
 import type { Waker, WakeReport } from "../delivery/waker.ts";
 import { createNoticeCarrier, type Visit } from "./carry-notices.ts";
+import { estimateCost } from "./consultation.ts";
 import { wakeSeat } from "./seat.ts";
 import { createSender } from "./send.ts";
 
@@ -48,6 +49,10 @@ export function outsideWaker(
       [...board.settings().agents]
         .filter(([, agent]) => kindOf(agent) === kind && canReach(agent))
         .map(([id]) => id),
+    async estimateCost(agentId, prompt) {
+      const agent = board.settings().agents.get(agentId);
+      return agent && isSeat(agent) ? estimateCost(agent, prompt) : 0;
+    },
     wake: (wake, signal, charge) =>
       visit(wake.agentId, signal, async (each) =>
         isSeat(each.agent)

@@ -180,6 +180,7 @@ export async function prepareAnswer(
   return {
     policy,
     keepsFault: true,
+    prompt: ready.wake.prompt,
     run(waker, wakeId, signal) {
       // The time keeps the key unique after a restore, when the same numbers come round again.
       const key = `bulletin-${row.createdAtMs}-${row.id}-${wakeId}`;

@@ -20,6 +20,8 @@ export interface Errand {
   policy: Policy;
   /** Whether the row keeps why the agent was silent, which only a subscriber's account shows. */
   keepsFault: boolean;
+  /** What a subscriber is sent, from which its cost is estimated. */
+  prompt?: string;
   run(waker: Waker, wakeId: number, signal: AbortSignal): Promise<WakeReport | void>;
   /** Puts the wake on the bill, and gives the reason to wake the agent again, if there is one. */
   settle(tx: Tx, wakeId: number, ending: WakeEnd): Promise<string | null>;

@@ -2,6 +2,7 @@ import type { Settings } from "../config/settings.ts";
 import { DAY_MS } from "../core/policy.ts";
 import { readMark, writeMark } from "../store/marks.ts";
 import { enqueue } from "../store/outbox/enqueue.ts";
+import { findDearestWakes, loadReservedCosts, saveReservedCosts } from "../store/reserved-costs.ts";
 import type { Tx } from "../store/store.ts";
 import {
   countWakesInLastDay,
@@ -11,6 +12,7 @@ import {
   readSpentCap,
   type Spending,
   type SpentCap,
+  sumCostInLastDay,
   writeSpentCap,
 } from "../store/wakes.ts";
 import type { WakeReport } from "./waker.ts";
@@ -50,6 +52,37 @@ export async function hasWakeBudget(tx: Tx, settings: Settings): Promise<boolean
   if (!cap?.refused) return true;
   if (settings.escalationChannel) await alertOnceADay(tx, cap, settings.escalationChannel);
   return false;
+}
+
+/** For an agent whose price is not known until its first wake ends. */
+const UNKNOWN_SHARE = 1 / 4;
+
+/** A wake that is about to start. `estimate` is in US dollars, and null if its waker cannot tell. */
+interface Start {
+  agentId: string;
+  deliveryId: number;
+  estimate: number | null;
+}
+
+/**
+ * A cost is known only at a wake's end, so each running wake sets aside what it is expected to cost.
+ * Gives the way to do so, or null if those that are running may already reach `maxCostPerDay`.
+ */
+export async function findRoomForCost(
+  tx: Tx,
+  { maxCostPerDay: limit }: Settings,
+  { agentId, deliveryId, estimate }: Start,
+): Promise<((wakeId: number) => Promise<void>) | null> {
+  if (limit === null || estimate === 0) return async () => undefined;
+  const running = (await loadReservedCosts(tx)).filter((each) => each.deliveryId !== deliveryId);
+  const spent = (await sumCostInLastDay(tx)).cost ?? 0;
+  const reserved = running.reduce((sum, { dollars }) => sum + dollars, 0);
+  if (reserved > 0 && spent + reserved >= limit) return null;
+  const { own, any } = await findDearestWakes(tx, agentId);
+  // With no cost yet to go by, this wake runs alone.
+  const dollars =
+    own === null ? Math.max(estimate ?? limit * UNKNOWN_SHARE, any ?? limit) : Math.max(estimate ?? 0, own);
+  return (wakeId) => saveReservedCosts(tx, [...running, { wakeId, deliveryId, dollars }]);
 }
 
 /** Whether a cap has turned a wake away, and has not been raised since. */

@@ -14,10 +14,12 @@ import type { Courier, Report } from "./courier.ts";
 import type { WakeEnd, Owed } from "./errand.ts";
 import { prepareMove } from "./move-errand.ts";
 import { tellCourier } from "./tell-courier.ts";
-import { hasWakeBudget, isKeptBackByCap, noteSpentCost, readSpending } from "./wake-budget.ts";
+import { findRoomForCost, hasWakeBudget, isKeptBackByCap, noteSpentCost, readSpending } from "./wake-budget.ts";
 import { WakeFailure, type Waker } from "./waker.ts";
 
 const FIRST_GAP_MS = 15_000;
+/** How often a wake looks whether those that are running have left room under `maxCostPerDay`. */
+const COST_WAIT_MS = 1000;
 
 /** Gaps double, and are short enough that the usual three attempts all fall inside the round. */
 function gapAfter(attempts: number, { roundTimeoutMs }: Policy, ending: WakeEnd): number {
@@ -74,13 +76,20 @@ async function deliver(
   if (spent >= policy.maxWakes) return giveUp(delivery.lastError ?? "Its wake was cut short.");
 
   const settings = board.settings();
+  const estimate =
+    settings.maxCostPerDay === null ? null : ((await waker.estimateCost?.(recipient, errand.prompt ?? "")) ?? null);
   const wakeId = await board.store.write(async (tx) => {
     if (!(await hasWakeBudget(tx, settings))) return null;
+    const reserve = await findRoomForCost(tx, settings, { agentId: recipient, deliveryId: delivery.id, estimate });
+    if (!reserve) return "crowded";
     if (!(await saveProgress(tx, delivery.id, delivery.owner, spent + 1))) return null;
     // This fault stands if this process dies, so that a crash is never taken for the agent's failure.
     if (keepsFault) await saveFault(tx, delivery, "cut_short");
-    return recordWakeStart(tx, owed.seq, owed);
+    const id = await recordWakeStart(tx, owed.seq, owed);
+    await reserve(id);
+    return id;
   });
+  if (wakeId === "crowded") return { type: "wait", afterMs: COST_WAIT_MS };
   // The row keeps its place, and the courier claims nothing more until the cap has room.
   if (wakeId === null) return { type: "wait", afterMs: 0 };
 

@@ -84,6 +84,8 @@ export interface Waker {
   usesFolder?: boolean;
   /** The agents in mid-turn. Nudge the worker when a turn ends. */
   busy?(): string[];
+  /** In US dollars. It is 0 for an agent that reveals no cost, and null if only a wake can tell. */
+  estimateCost?(agentId: string, prompt: string): Promise<number | null>;
   /**
    * Resolves when the agent has finished, answered or not. Throws, with a readable reason, if it fails. A waker that
    * knows the usage before it records the answer calls `charge` first, so that the outcome has the whole bill.

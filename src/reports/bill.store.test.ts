@@ -1,4 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { outsideWakers } from "../agents/outside.ts";
+import { KEY, startModelServer } from "../../test/support/models/server.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";
 import { WakeFailure } from "../delivery/waker.ts";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
@@ -136,6 +138,33 @@ describe("maxCostPerDay", () => {
     t.configure(settings);
     await t.worker.drain();
     expect((await t.show(id)).approved).toBe(true);
+  });
+
+  /** Seventeen seats, whose every reply costs `cost`. */
+  async function askMany(cost) {
+    const usage = { input: cost * 1e6, output: 0 };
+    const server = await startModelServer(() => ({ text: '{"position":"align","response":"Fine."}', usage }));
+    onTestFinished(server.close);
+    const seat = { model: "ollama/qwen3", baseUrl: server.url, apiKey: KEY, price: { input: 1, output: 1 } };
+    const seats = Object.fromEntries(Array.from({ length: 17 }, (_, at) => [`seat${at}`, seat]));
+    const t = testBoard({ settings: { maxCostPerDay: 1, agents: { lead: {}, ...seats } } });
+    await t.post({ subscribers: Object.keys(seats), protocol: "consensus" });
+    const worker = t.worker(couriersFor(t.board, ...outsideWakers(t.board, {})));
+    for (let step = 0; step < 4; step++) {
+      await worker.drain();
+      t.advance(1000);
+    }
+    return { spent: (await t.ok("operator", "overview")).costToday, requests: server.requests.length };
+  }
+
+  it.each([1.1, 0.3])("is passed by one wake at most when many seats at $%d are due at once", async (cost) => {
+    const { spent } = await askMany(cost);
+    expect(spent).toBeGreaterThanOrEqual(1);
+    expect(spent).toBeLessThan(1 + cost);
+  });
+
+  it("lets cheap seats all answer", async () => {
+    expect((await askMany(0.002)).requests).toBe(34);
   });
 
   it("is explained by doctor, which names the seats that it cannot count", async () => {
