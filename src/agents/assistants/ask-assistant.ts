@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { findProgram } from "../../config/agent-needs.ts";
 import { listOwnVariables } from "../../config/agent-kinds/shared.ts";
 import type { Assistant, AssistantSeat } from "../../config/agent-kinds/assistant.ts";
@@ -13,6 +13,7 @@ import { codex } from "./codex.ts";
 import type { Driver } from "./driver.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
+import { withoutLinks } from "./without-links.ts";
 
 const DRIVERS: Record<Assistant, Driver> = { claude, codex, gemini, opencode };
 
@@ -53,6 +54,10 @@ function explainError(
       reason: `${assistant} does not know the model ${model ?? "that it is set to use"}${said}`,
       retry: "never",
     };
+  if (/per.?day|daily quota/i.test(error) && !/try again in/i.test(error))
+    return { reason: `The daily quota of ${assistant} is used up${said}`, retry: "never" };
+  if (/prompt is too long|context.(?:length|window)/i.test(error))
+    return { reason: `The bulletin and what ${assistant} read do not fit its model${said}`, retry: "never" };
   return { reason: `${assistant} failed${said}`, retry: status === 429 ? "when_allowed" : "soon" };
 }
 
@@ -64,7 +69,7 @@ export async function askAssistant(
   { role, prompt, schema, limitMs, signal, mask }: Consultation,
 ): Promise<Reply> {
   const driver = DRIVERS[seat.assistant];
-  // Gemini CLI runs the user's hooks even in a seat. This tells ours to stand aside.
+  // An administrator's hooks can run even in a seat. This tells ours to stand aside.
   const env = { ...inherited, ...QUIET_GIT, ...listOwnVariables(seat), BULLETIN_SEAT: "1" };
   const program = findProgram(seat.assistant, env) ?? seat.assistant;
   const asked = cwd && (await realpath(cwd).catch(() => null));
@@ -78,21 +83,28 @@ export async function askAssistant(
     const scratch = join(temporary, "empty");
     await mkdir(scratch);
     const run = { env, limitMs, signal, mask, maxBytes: MAX_OUTPUT_BYTES };
+    const folder =
+      asked && driver.followsLinks ? await withoutLinks(asked, join(temporary, "copy"), run) : asked;
+    const place = folder
+      ? `The files in question are in ${JSON.stringify(folder)}. Read what you need there. You cannot change them.`
+      : "You have no files to read.";
+    const input = `${role}\n${place}\n\n${prompt}`;
     const launch = await driver.launch({
-      folder: asked ?? scratch,
+      folder: folder ?? scratch,
       scratch,
+      program,
+      input,
       model: seat.model,
       schema,
       env,
       async saveFile(name, text) {
-        await writeFile(join(temporary, name), text);
-        return join(temporary, name);
+        const path = join(temporary, name);
+        await mkdir(dirname(path), { recursive: true });
+        await writeFile(path, text);
+        return path;
       },
       query: (args) => runCommand({ ...run, argv: [program, ...args], input: "", cwd: scratch }),
     });
-    const place = asked
-      ? `The files in question are in ${JSON.stringify(asked)}. Read what you need there. You cannot change them.`
-      : "You have no files to read.";
     const stuck = new AbortController();
     let brokenReplies = 0;
     const output = await runCommand({
@@ -102,7 +114,7 @@ export async function askAssistant(
         if (driver.reportsBrokenReply?.(line) && ++brokenReplies >= MOST_BROKEN_REPLIES) stuck.abort();
       },
       argv: [program, ...launch.args],
-      input: `${role}\n${place}\n\n${prompt}`,
+      input,
       cwd: launch.cwd,
       env: { ...env, ...launch.env },
     });

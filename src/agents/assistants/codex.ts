@@ -1,4 +1,6 @@
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { entriesAt, parseJson, readEvents, sumAt, textAt } from "../replies/output.ts";
 import type { Driver, Setting } from "./driver.ts";
 
@@ -21,11 +23,32 @@ async function listServers({ query }: Setting): Promise<string[]> {
   return entriesAt(servers).flatMap(([, server]) => textAt(server, "name") ?? []);
 }
 
+/** Codex starts its own program again inside the sandbox. npm puts that in a package beside the command's. */
+async function findInstall(program: string): Promise<string> {
+  const real = await realpath(program);
+  const packages = /^.*node_modules[\\/]@openai(?=[\\/])/.exec(real)?.[0];
+  const root = dirname(dirname(real));
+  return packages ?? (existsSync(join(root, "codex-package.json")) ? root : real);
+}
+
+/** Codex cannot be kept from compacting. It then cuts the middle out of a long prompt, but keeps these words. */
+const explainRereading = (file: string): string =>
+  `The user's message is also in the file ${JSON.stringify(file)}. If you find it truncated or summarised, ` +
+  "read all of that file again, in parts, before you answer. Never align with what you have not read whole.";
+
 /** Tried with Codex 0.177.3. */
 export const codex: Driver = {
   async launch(setting) {
-    const { folder, scratch, model, schema, saveFile } = setting;
+    const { folder, scratch, program, input, model, schema, saveFile } = setting;
+    const question = await saveFile("question/bulletin.txt", input);
+    const readable = [":minimal", folder, dirname(question), await findInstall(program)];
     const overrides = [
+      // Its read-only sandbox can read every file that its user can.
+      'default_permissions="bulletin-seat"',
+      `permissions.bulletin-seat.filesystem={${readable.map((path) => `${JSON.stringify(path)}="read"`).join(",")}}`,
+      `developer_instructions=${JSON.stringify(explainRereading(question))}`,
+      // A change could instruct its reviewer through AGENTS.md.
+      "project_doc_max_bytes=0",
       // A trusted repository starts its own MCP servers, and the trust may be on a folder above this one.
       `projects=${makeTable(listWithParents(folder), 'trust_level="untrusted"')}`,
       `mcp_servers=${makeTable(await listServers(setting), "enabled=false")}`,
@@ -40,7 +63,6 @@ export const codex: Driver = {
       args: [
         "exec",
         `--cd=${folder}`,
-        "--sandbox=read-only",
         // A command that one of the user's rules allows would run outside the sandbox.
         "--ignore-rules",
         "--skip-git-repo-check",

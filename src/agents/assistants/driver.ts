@@ -7,10 +7,14 @@ export interface Setting {
   folder: string;
   /** An empty folder, which is removed afterwards. */
   scratch: string;
+  /** The assistant's program, as it was found. */
+  program: string;
+  /** All that it is sent. */
+  input: string;
   model: string | undefined;
   schema: AnswerSchema | null;
   env: Env;
-  /** Writes a file outside both folders, and gives its path. */
+  /** Writes a file outside both folders, at a path that may have folders of its own, and gives its path. */
   saveFile(name: string, text: string): Promise<string>;
   /** Runs the same program in `scratch`, to ask it about its own settings. */
   query(args: string[]): Promise<Output>;
@@ -35,6 +39,8 @@ export interface Result extends Omit<Reply, "failure"> {
 export interface Driver {
   launch(setting: Setting): Launch | Promise<Launch>;
   read(output: Output, log: string): Result;
+  /** Whether it checks only how a path is spelled, so that a link can lead it out of the folder. */
+  followsLinks?: boolean;
   /** For one that repeats a broken reply without end: whether this line of its output reports one. */
   reportsBrokenReply?(line: string): boolean;
 }

@@ -1,5 +1,10 @@
-import { entriesAt, numberAt, parseJson, sumAt, textAt } from "../replies/output.ts";
-import type { Driver } from "./driver.ts";
+import { existsSync } from "node:fs";
+import { copyFile, readdir, readFile, symlink } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import JSON5 from "json5";
+import { entriesAt, numberAt, parseJson, sumAt, textAt, valueAt } from "../replies/output.ts";
+import type { Driver, Setting } from "./driver.ts";
 
 /** Plan mode is not enough: a model that leaves it can run commands. */
 const POLICY = `[[rule]]
@@ -13,9 +18,40 @@ decision = "allow"
 priority = 950
 `;
 
+/** The rest could add hooks, folders to read, or other ways to shorten its context. */
+const KEPT_SETTINGS = ["general", "privacy", "billing", "modelConfigs", "admin"];
+const SIGN_IN = /cred|account|^installation_id$|^\.env$/;
+
+/** Windows lets few users make links. */
+const share = process.platform === "win32" ? copyFile : symlink;
+
+/**
+ * Only in a folder that it does not trust does Gemini ignore GEMINI.md, and only a user's settings can let it run
+ * there. So it gets a home of its own, with the user's sign-in and settings.
+ */
+async function makeHome({ env, saveFile }: Setting): Promise<string> {
+  const usersHome = env.GEMINI_CLI_HOME ?? env.HOME ?? homedir();
+  const users = join(usersHome, ".gemini");
+  const own: unknown = JSON5.parse(await readFile(join(users, "settings.json"), "utf8").catch(() => "{}"));
+  const section = (name: string) => Object.fromEntries(entriesAt(own, name));
+  const settings = {
+    security: { ...section("security"), folderTrust: { enabled: false } },
+    // Gemini would replace the bulletin with a summary once this share of its context is full.
+    model: { ...section("model"), compressionThreshold: 1000 },
+    ...Object.fromEntries(KEPT_SETTINGS.map((name) => [name, valueAt(own, name)])),
+  };
+  const folder = dirname(await saveFile("home/.gemini/settings.json", JSON.stringify(settings)));
+  for (const entry of await readdir(users, { withFileTypes: true }).catch(() => [])) {
+    if (!entry.isDirectory() && SIGN_IN.test(entry.name)) await share(join(users, entry.name), join(folder, entry.name));
+  }
+  if (existsSync(join(usersHome, ".env"))) await share(join(usersHome, ".env"), join(dirname(folder), ".env"));
+  return dirname(folder);
+}
+
 /** Tried with Gemini CLI 0.72.0. */
 export const gemini: Driver = {
-  async launch({ folder, scratch, model, saveFile }) {
+  async launch(setting) {
+    const { folder, scratch, model, saveFile } = setting;
     if (folder.includes(","))
       throw new Error(`gemini would take ${folder} for two folders. Use a path with no comma`);
     const log = await saveFile("telemetry.json", "");
@@ -23,7 +59,6 @@ export const gemini: Driver = {
       // Started in the repository, it would run that repository's hooks.
       cwd: scratch,
       args: [
-        "--skip-trust",
         `--include-directories=${folder}`,
         `--policy=${await saveFile("policy.toml", POLICY)}`,
         "--extensions=none",
@@ -31,8 +66,10 @@ export const gemini: Driver = {
         "--output-format=json",
         ...(model ? [`--model=${model}`] : []),
       ],
-      // Only Gemini's telemetry says that a reply was cut off or filtered, so it is kept in a file of ours.
       env: {
+        GEMINI_CLI_HOME: await makeHome(setting),
+        GEMINI_CLI_TRUST_WORKSPACE: "false",
+        // Only Gemini's telemetry says that a reply was cut off or filtered, so it is kept in a file of ours.
         GEMINI_TELEMETRY_ENABLED: "true",
         GEMINI_TELEMETRY_TARGET: "local",
         GEMINI_TELEMETRY_OUTFILE: log,

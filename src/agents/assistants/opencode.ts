@@ -35,9 +35,14 @@ export const opencode: Driver = {
         "--format=json",
         ...(model ? [`--model=${model}`] : []),
       ],
-      env: { OPENCODE_DISABLE_PROJECT_CONFIG: "1", OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
+      env: {
+        // With a full context it would replace the bulletin with a summary, and vote on that.
+        OPENCODE_DISABLE_AUTOCOMPACT: "1",
+        OPENCODE_DISABLE_PROJECT_CONFIG: "1", OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
     };
   },
+
+  followsLinks: true,
 
   reportsBrokenReply: (line) => textAt(parseJson(line), "part", "reason") === "unknown",
 

@@ -60,7 +60,7 @@ model_providers.loopback = { name = "loopback", base_url = "${url}/v1", env_key 
           loopback: {
             npm: "@ai-sdk/openai-compatible",
             options: { baseURL: `${url}/v1`, apiKey: "{env:LOOPBACK_API_KEY}" },
-            models: { small: {} },
+            models: { small: { limit: { context: 100_000, output: 10_000 } } },
           },
         },
       },
