@@ -13,12 +13,13 @@ import {
 import type { DecisionRecord } from "./views/record.ts";
 import type { Detail } from "./views/schemas.ts";
 import { fence, QUOTE_WARNING } from "./fence.ts";
-import { countTokens, shorten, takeTokens, TOKEN_ROOM } from "./budget.ts";
+import { countTokens, shorten, takeTokens } from "./budget.ts";
 
 /** Every part opens with the state and the dissenters, and ends with the way to the next. */
 const STATE_ROOM = 1000;
 const DISSENT_ROOM = 1000;
-const PART_ROOM = TOKEN_ROOM - STATE_ROOM - DISSENT_ROOM - 2000;
+/** Codex can print a part twice, as text and as structured content, and cuts the two at 40,000 bytes. */
+const PART_ROOM = 12_000;
 /** Below this a text is repeated, since a pointer to it would be no shorter. */
 const WORTH_A_POINTER = 200;
 const LEAST_PIECE = 1000;

@@ -8,11 +8,19 @@ const SURFACES = {
   async mcp(t, agentId) {
     const client = await mcpClient(httpTransport(t.url, await t.tokenFor(agentId)));
     return async (name, args) => {
-      const { content, structuredContent } = await client.callTool({
+      const {
+        content,
+        structuredContent,
+        _meta: meta,
+      } = await client.callTool({
         name: `bulletin_${name}`,
         arguments: args,
       });
-      return { text: content[0].text, whole: structuredContent };
+      const [{ text }] = content;
+      // A client may show its model either of the two.
+      expectWithinCap(JSON.stringify(structuredContent));
+      if (structuredContent.shortened) expect(structuredContent.message).toBe(text);
+      return { text, whole: meta?.["bulletin-tools/result"] ?? structuredContent };
     };
   },
   openclaw: async (t, agentId) => async (name, args) => {

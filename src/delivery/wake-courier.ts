@@ -14,7 +14,13 @@ import type { Courier, Report } from "./courier.ts";
 import type { WakeEnd, Owed } from "./errand.ts";
 import { prepareMove } from "./move-errand.ts";
 import { tellCourier } from "./tell-courier.ts";
-import { findRoomForCost, hasWakeBudget, isKeptBackByCap, noteSpentCost, readSpending } from "./wake-budget.ts";
+import {
+  findRoomForCost,
+  hasWakeBudget,
+  isKeptBackByCap,
+  noteSpentCost,
+  readSpending,
+} from "./wake-budget.ts";
 import { WakeFailure, type Waker } from "./waker.ts";
 
 const FIRST_GAP_MS = 15_000;
@@ -77,10 +83,16 @@ async function deliver(
 
   const settings = board.settings();
   const estimate =
-    settings.maxCostPerDay === null ? null : ((await waker.estimateCost?.(recipient, errand.prompt ?? "")) ?? null);
+    settings.maxCostPerDay === null
+      ? null
+      : ((await waker.estimateCost?.(recipient, errand.prompt ?? "")) ?? null);
   const wakeId = await board.store.write(async (tx) => {
     if (!(await hasWakeBudget(tx, settings))) return null;
-    const reserve = await findRoomForCost(tx, settings, { agentId: recipient, deliveryId: delivery.id, estimate });
+    const reserve = await findRoomForCost(tx, settings, {
+      agentId: recipient,
+      deliveryId: delivery.id,
+      estimate,
+    });
     if (!reserve) return "crowded";
     if (!(await saveProgress(tx, delivery.id, delivery.owner, spent + 1))) return null;
     // This fault stands if this process dies, so that a crash is never taken for the agent's failure.

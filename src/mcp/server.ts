@@ -1,4 +1,5 @@
 import {
+  type CallToolResult,
   ProtocolError,
   ProtocolErrorCode,
   type RequestId,
@@ -62,6 +63,10 @@ const outputSchemaOf = (added: TObject): { type: "object"; [keyword: string]: un
     status: { type: "string", enum: ["ok", "error"] },
     message: { type: "string", description: "What happened, and what to do next." },
     code: { type: "string", description: "On an error, its stable name." },
+    shortened: {
+      type: "boolean",
+      description: "The result was too long, so `message` gives a part of it and says how to read on.",
+    },
     ...flatten(added as Schema).properties,
   },
   required: ["status", "message"],
@@ -132,6 +137,23 @@ function reportProgress({ _meta: meta, notify }: ServerContext["mcpReq"]): () =>
   };
 }
 
+/** Where a program finds a result that was too long for a model. */
+const WHOLE_RESULT = "bulletin-tools/result";
+
+/** Some clients show their model the text, and others `structuredContent`, so both must fit. None shows `_meta`. */
+function toToolResult(result: Result, text: string): CallToolResult {
+  const common = { content: [{ type: "text" as const, text }], isError: result.status === "error" };
+  if (text === JSON.stringify(result)) return { ...common, structuredContent: { ...result } };
+  const brief = Object.entries(result).filter(
+    ([key, value]) => key === "status" || key === "code" || typeof value === "boolean",
+  );
+  return {
+    ...common,
+    structuredContent: { ...Object.fromEntries(brief), shortened: true, message: text },
+    _meta: { [WHOLE_RESULT]: result },
+  };
+}
+
 /**
  * Built on the SDK's low-level server, since its high-level one checks arguments against the schema first,
  * and would refuse what the board can repair.
@@ -155,11 +177,7 @@ export function createMcpServer(invoke: Invoke): Server {
     const result = await invoke(name, params.arguments, mcpReq.signal, mcpReq.id).finally(() =>
       clearInterval(ticker),
     );
-    return {
-      content: [{ type: "text", text: writeForModel(name, params.arguments, result) }],
-      structuredContent: { ...result },
-      isError: result.status === "error",
-    };
+    return toToolResult(result, writeForModel(name, params.arguments, result));
   });
   return server;
 }

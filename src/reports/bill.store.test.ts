@@ -157,11 +157,14 @@ describe("maxCostPerDay", () => {
     return { spent: (await t.ok("operator", "overview")).costToday, requests: server.requests.length };
   }
 
-  it.each([1.1, 0.3])("is passed by one wake at most when many seats at $%d are due at once", async (cost) => {
-    const { spent } = await askMany(cost);
-    expect(spent).toBeGreaterThanOrEqual(1);
-    expect(spent).toBeLessThan(1 + cost);
-  });
+  it.each([1.1, 0.3])(
+    "is passed by one wake at most when many seats at $%d are due at once",
+    async (cost) => {
+      const { spent } = await askMany(cost);
+      expect(spent).toBeGreaterThanOrEqual(1);
+      expect(spent).toBeLessThan(1 + cost);
+    },
+  );
 
   it("lets cheap seats all answer", async () => {
     expect((await askMany(0.002)).requests).toBe(34);

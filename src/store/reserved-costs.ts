@@ -20,18 +20,27 @@ export async function loadReservedCosts(tx: Tx): Promise<ReservedCost[]> {
   const wakes = await tx.db
     .selectFrom("wakes")
     .select("id")
-    .where("id", "in", all.map(({ wakeId }) => wakeId))
+    .where(
+      "id",
+      "in",
+      all.map(({ wakeId }) => wakeId),
+    )
     .where("ended_at", "is", null)
     .where("cost_nanos", "is", null)
     .execute();
   const leased = await tx.db
     .selectFrom("outbox")
     .select("id")
-    .where("id", "in", all.map(({ deliveryId }) => deliveryId))
+    .where(
+      "id",
+      "in",
+      all.map(({ deliveryId }) => deliveryId),
+    )
     .where("lease_until", ">", tx.nowMs)
     .execute();
   return all.filter(
-    ({ wakeId, deliveryId }) => wakes.some(({ id }) => id === wakeId) && leased.some(({ id }) => id === deliveryId),
+    ({ wakeId, deliveryId }) =>
+      wakes.some(({ id }) => id === wakeId) && leased.some(({ id }) => id === deliveryId),
   );
 }
 

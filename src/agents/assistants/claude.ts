@@ -9,7 +9,9 @@ function gatherWords(lines: string): string {
     .filter((event) => textAt(event, "message", "model") !== "<synthetic>")
     .flatMap((event) => entriesAt(event, "message", "content"));
   const words = blocks.map(([, block]) =>
-    textAt(block, "name") === "StructuredOutput" ? JSON.stringify(valueAt(block, "input")) : textAt(block, "text"),
+    textAt(block, "name") === "StructuredOutput"
+      ? JSON.stringify(valueAt(block, "input"))
+      : textAt(block, "text"),
   );
   return [...new Set(words.filter(Boolean))].join("\n");
 }

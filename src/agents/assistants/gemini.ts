@@ -42,9 +42,11 @@ async function makeHome({ env, saveFile }: Setting): Promise<string> {
   };
   const folder = dirname(await saveFile("home/.gemini/settings.json", JSON.stringify(settings)));
   for (const entry of await readdir(users, { withFileTypes: true }).catch(() => [])) {
-    if (!entry.isDirectory() && SIGN_IN.test(entry.name)) await share(join(users, entry.name), join(folder, entry.name));
+    if (!entry.isDirectory() && SIGN_IN.test(entry.name))
+      await share(join(users, entry.name), join(folder, entry.name));
   }
-  if (existsSync(join(usersHome, ".env"))) await share(join(usersHome, ".env"), join(dirname(folder), ".env"));
+  if (existsSync(join(usersHome, ".env")))
+    await share(join(usersHome, ".env"), join(dirname(folder), ".env"));
   return dirname(folder);
 }
 

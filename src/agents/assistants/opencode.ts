@@ -38,7 +38,9 @@ export const opencode: Driver = {
       env: {
         // With a full context it would replace the bulletin with a summary, and vote on that.
         OPENCODE_DISABLE_AUTOCOMPACT: "1",
-        OPENCODE_DISABLE_PROJECT_CONFIG: "1", OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
+        OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+        OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+      },
     };
   },
 

@@ -119,7 +119,11 @@ const giveAnswer = ({ tools }) =>
     ? { calls: [{ name: "StructuredOutput", args: ANSWER }] }
     : { text: JSON.stringify(ANSWER) };
 
-async function seat(assistant, script, { server: options = {}, cwd = undefined, body = "The plan.", attachments = undefined } = {}) {
+async function seat(
+  assistant,
+  script,
+  { server: options = {}, cwd = undefined, body = "The plan.", attachments = undefined } = {},
+) {
   const server = await startModelServer(script, options);
   onTestFinished(server.close);
   const aimed = aimAssistant(assistant, server.url);
@@ -199,15 +203,24 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
   });
 
   it("has its objection counted though the reply is cut off", async () => {
-    const t = await seat(assistant, () => ({ text: '{"position": "oppose", "response": "It loses da', end: "cut" }));
+    const t = await seat(assistant, () => ({
+      text: '{"position": "oppose", "response": "It loses da',
+      end: "cut",
+    }));
     await t.worker.drain();
     expect((await t.show(t.bulletinId)).responses).toMatchObject([{ position: "oppose" }]);
   });
 
   it("with a full context votes on all of a long bulletin, or not at all", async () => {
-    const lines = Array.from({ length: 1800 }, (_, at) => `+ line_${at}_of_the_diff = compute(first, second, third);`);
+    const lines = Array.from(
+      { length: 1800 },
+      (_, at) => `+ line_${at}_of_the_diff = compute(first, second, third);`,
+    );
     const repository = makeRepository(tempDir());
-    const full = { input: { claude: 190_000, codex: 265_000, gemini: 600_000, opencode: 95_000 }[assistant], output: 100 };
+    const full = {
+      input: { claude: 190_000, codex: 265_000, gemini: 600_000, opencode: 95_000 }[assistant],
+      output: 100,
+    };
     let count = 0;
     let missing = [];
     const script = (request) => {

@@ -13,12 +13,14 @@ function makeOutput({ text, calls, end }) {
     ...(text
       ? [{ type: "message", id: "msg_1", role: "assistant", status: "completed", content: [part] }]
       : []),
-    ...calls.map(({ id, name, args }) => ({
-      type: "function_call",
+    ...calls.map(({ id, name, namespace, args, script }) => ({
+      ...(script
+        ? { type: "custom_tool_call", input: script }
+        : { type: "function_call", arguments: JSON.stringify(args) }),
       id: `fc_${id}`,
       call_id: id,
       name,
-      arguments: JSON.stringify(args),
+      namespace,
       status: "completed",
     })),
   ];
