@@ -20,7 +20,7 @@ priority = 950
 
 /** The rest could add hooks, folders to read, or other ways to shorten its context. */
 const KEPT_SETTINGS = ["general", "privacy", "billing", "modelConfigs", "admin"];
-const SIGN_IN = /cred|account|^installation_id$|^\.env$/;
+const SIGN_IN = /cred|account|^installation_id$/;
 
 /** Windows lets few users make links. */
 const share = process.platform === "win32" ? copyFile : symlink;
@@ -45,8 +45,9 @@ async function makeHome({ env, saveFile }: Setting): Promise<string> {
     if (!entry.isDirectory() && SIGN_IN.test(entry.name))
       await share(join(users, entry.name), join(folder, entry.name));
   }
-  if (existsSync(join(usersHome, ".env")))
-    await share(join(usersHome, ".env"), join(dirname(folder), ".env"));
+  // In a folder that it does not trust, Gemini looks for its key only in the second of these places.
+  const variables = [users, usersHome].map((each) => join(each, ".env")).find(existsSync);
+  if (variables) await share(variables, join(dirname(folder), ".env"));
   return dirname(folder);
 }
 

@@ -122,13 +122,13 @@ const giveAnswer = ({ tools }) =>
 async function seat(
   assistant,
   script,
-  { server: options = {}, cwd = undefined, body = "The plan.", attachments = undefined } = {},
+  { server: options = {}, cwd = undefined, body = "The plan.", attachments = undefined, env = {} } = {},
 ) {
   const server = await startModelServer(script, options);
   onTestFinished(server.close);
   const aimed = aimAssistant(assistant, server.url);
   const t = testBoard({ settings: { agents: { lead: {}, ada: { assistant, model: aimed.model } } } });
-  const waker = outsideWaker(t.board, { ...aimed.env, OPENROUTER_API_KEY: OTHER_KEY }, assistantKind);
+  const waker = outsideWaker(t.board, { ...aimed.env, ...env, OPENROUTER_API_KEY: OTHER_KEY }, assistantKind);
   const reports = [];
   const wake = async (each, signal) => reports[reports.push(await waker.wake({ ...each, cwd }, signal)) - 1];
   const worker = t.worker(couriersFor(t.board, { ...waker, wake }));
@@ -268,6 +268,13 @@ it("claude casts no vote with a structured answer that was cut off", async () =>
   await t.worker.drain();
   expect(await t.listWakes()).toMatchObject([{ failure: expect.stringContaining("cut off") }]);
   expect((await t.show(t.bulletinId)).responses).toEqual([]);
+});
+
+it("gemini finds a key that is kept in its own .env file", async () => {
+  const t = await seat("gemini", giveAnswer, { env: { GEMINI_API_KEY: undefined } });
+  writeFiles(t.aimed.home, { ".gemini/.env": `GEMINI_API_KEY=${KEY}\n` });
+  await t.worker.drain();
+  expect(await t.listWakes()).toMatchObject([{ failure: null }]);
 });
 
 it("opencode is stopped when its model's replies keep breaking off", async () => {
