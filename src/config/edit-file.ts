@@ -3,6 +3,7 @@ import {
   constants,
   existsSync,
   mkdirSync,
+  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -14,6 +15,10 @@ import JSON5 from "json5";
 import { messageOf } from "../common/errors.ts";
 import { COMMA, foldName } from "./groups.ts";
 import { invalidSettings, TOKEN } from "./read-file.ts";
+
+/** The byte order mark that `readText` leaves out, if the file has one. */
+export const readBom = (file: string): string =>
+  existsSync(file) && readFileSync(file, "utf8").startsWith("\ufeff") ? "\ufeff" : "";
 
 /** Keeps a link and the file's mode, and never leaves half a file. */
 export function replaceFile(file: string, text: string): void {

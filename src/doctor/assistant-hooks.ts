@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { BulletinError } from "../common/errors.ts";
+import { readBom } from "../config/edit-file.ts";
 import { resolveHome } from "../config/home.ts";
 import { isRecord, readText } from "../config/read-file.ts";
 import type { Env } from "../config/settings.ts";
@@ -65,6 +66,12 @@ function inspect(name: HostName, home: string, env: Env): HookCheck {
   const offSwitch = findOffSwitch(settings, hook);
   if (offSwitch)
     return fault("hook_disabled", `is turned off by ${offSwitch}`, `Remove ${offSwitch} from that file.`);
+  if (!host.allowsBom && readBom(file))
+    return fault(
+      "hook_broken",
+      `never runs, since ${host.title} cannot read a file with a byte order mark`,
+      reinstall,
+    );
   if (host.needsTrust && !wasTrusted(folder, hook))
     return fault("hook_not_trusted", "is not trusted", host.nextStep);
   const missing = hook.words.slice(0, 2).find((word) => isAbsolute(word) && !existsSync(word));

@@ -14,6 +14,8 @@ export interface HookHost {
   /** The files of that folder that can add or turn off a hook. A hook is installed in the first. */
   files: readonly [string, ...string[]];
   allowsComments: boolean;
+  /** With a byte order mark in the file, Codex silently runs no hook, and Gemini CLI does not start. */
+  allowsBom: boolean;
   timeoutUnitMs: number;
   defaultTimeoutMs: number;
   /** Whether `"onFailure": "block"` makes it block a call whose hook crashes or times out. */
@@ -38,6 +40,7 @@ export const HOOK_HOSTS = {
     findUserFolder: (env) => env.CLAUDE_CONFIG_DIR,
     files: ["settings.json", "settings.local.json"],
     allowsComments: false,
+    allowsBom: true,
     timeoutUnitMs: 1000,
     defaultTimeoutMs: 600_000,
     hasOnFailure: true,
@@ -52,6 +55,7 @@ export const HOOK_HOSTS = {
     findUserFolder: (env) => env.CODEX_HOME,
     files: ["hooks.json", "config.toml"],
     allowsComments: false,
+    allowsBom: false,
     timeoutUnitMs: 1000,
     defaultTimeoutMs: 600_000,
     hasOnFailure: true,
@@ -67,6 +71,7 @@ export const HOOK_HOSTS = {
     findUserFolder: (env) => env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, ".gemini"),
     files: ["settings.json"],
     allowsComments: true,
+    allowsBom: false,
     timeoutUnitMs: 1,
     defaultTimeoutMs: 60_000,
     hasOnFailure: false,

@@ -109,6 +109,18 @@ describe("an assistant's settings", () => {
     expect([t.read(), existsSync(t.launcher)]).toEqual([hostText, false]);
   });
 
+  it.each([
+    ["claude", true],
+    ["codex", false],
+  ])("keep a byte order mark only if %s can read it, and doctor agrees", async (name, isRead) => {
+    const t = setUp(name);
+    await t.install();
+    writeFileSync(t.file, `\ufeff${t.read()}`);
+    expect(await t.doctor()).toEqual([isRead ? "nothing_guarded" : "hook_broken"]);
+    await t.install(...(isRead ? ["--timeout", "20m"] : []));
+    expect(t.read().startsWith("\ufeff")).toBe(isRead);
+  });
+
   it.each(['{"a": 1,}', '{"hooks": []}'])("are refused as %s, and left", async (hostText) => {
     const t = setUp("claude", { hostText });
     expect([(await t.install()).code, t.read()]).toEqual([1, hostText]);

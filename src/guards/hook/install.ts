@@ -9,7 +9,7 @@ import {
   modify,
   parseTree,
 } from "jsonc-parser";
-import { replaceFile } from "../../config/edit-file.ts";
+import { readBom, replaceFile } from "../../config/edit-file.ts";
 import { invalidSettings, readText } from "../../config/read-file.ts";
 import type { Env } from "../../config/settings.ts";
 import { joinWords } from "../shell/words.ts";
@@ -94,8 +94,10 @@ export function installHook(name: HostName, choices: Choices, env: Env) {
   // The hook blocks every call while its mailroom is missing.
   mkdirSync(choices.home, { recursive: true, mode: 0o700 });
   const isNewLauncher = writeLauncher(launcher, name, file, env);
-  if (after !== before) replaceFile(file, after);
-  return { file, agentId, changed: isNewLauncher || after !== before };
+  const bom = readBom(file);
+  const isEdited = after !== before || (bom !== "" && !host.allowsBom);
+  if (isEdited) replaceFile(file, host.allowsBom ? bom + after : after);
+  return { file, agentId, changed: isNewLauncher || isEdited };
 }
 
 function findNode(text: string, path: JSONPath) {
@@ -147,7 +149,7 @@ export function uninstallHook(name: HostName, env: Env) {
       text = cutIfEmpty(cutIfEmpty(cut(text, [...event, group]), event), ["hooks"]);
   }
   if (listHooks(text).length > 0) throw refuseRepeatedKey();
-  if (text !== before) replaceFile(file, text);
+  if (text !== before) replaceFile(file, readBom(file) + text);
   rmSync(launcher, { force: true });
   return { file, changed: text !== before, untrusted };
 }
