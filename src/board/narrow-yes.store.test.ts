@@ -210,6 +210,19 @@ describe("a poster's fulfilment of another's condition", () => {
     ]);
   });
 
+  it.each([
+    ["align", { allowed: true }],
+    ["oppose", { allowed: false, reason: expect.stringContaining("ada says oppose") }],
+  ])("is waited for by a repeat of its held call, which hears an %s", async (position, expected) => {
+    const t = setUp();
+    const id = await t.hold();
+    await t.respond("ada", id, "partial");
+    await t.rule(id, "approve", { withConditions: true });
+    await t.fulfill(id);
+    const onHeld = (claimId) => void t.respond("ada", claimId, position);
+    expect(await holdCall(t.board, CALL, { waitMs: MINUTE, onHeld })).toMatchObject(expected);
+  });
+
   it("releases a held call only on the raiser's own word, which it can still take back", async () => {
     const t = setUp();
     const id = await t.hold();

@@ -7,16 +7,17 @@ import { watchCommits } from "../board/read/watch.ts";
 import { maskingFor } from "../board/secrets.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
-import { sameActor } from "../core/bulletin.ts";
+import { isPendingClaim, sameActor } from "../core/bulletin.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
 import { addFollower, endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
-import { writeToHeldAgent, writeToVariant } from "../account/outcome.ts";
+import { writeToHeldAgent, writeToPoster, writeToVariant } from "../account/outcome.ts";
 import { readDetail } from "../account/views/detail.ts";
 import { type Deciding, findOrPost, mustAskAgain, useApprovals } from "./ask-board.ts";
 import { maskCall } from "./describe-call.ts";
 import { findHolds, type Hold, type ToolCall } from "./match.ts";
+import { loadRefusedClaims } from "../board/change/claims.ts";
 
 /** How long after `waitMs` a database that does not answer is given up on. A host's own limit must be later. */
 export const GRACE_MS = 10_000;
@@ -50,7 +51,10 @@ function isWorthWaiting(held: Stored[], nowMs: number): boolean {
   return (
     unapproved.length > 0 &&
     unapproved.every(
-      ({ bulletin }) => bulletin.waitingOn === "subscribers" || bulletin.waitingOn === "operator",
+      ({ bulletin }) =>
+        bulletin.waitingOn === "subscribers" ||
+        bulletin.waitingOn === "operator" ||
+        bulletin.conditions.some(({ claim }) => isPendingClaim(claim)),
     )
   );
 }
@@ -84,6 +88,9 @@ async function conclude(tx: Tx, context: Context, held: Deciding[]): Promise<Ver
         ? writeToVariant(detail, { isOwn, told: canBeTold && isOpen })
         : writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)),
     );
+    // An assistant hears of a claim in no other way.
+    for (const claim of isOwn ? await loadRefusedClaims(tx, stored.bulletin) : [])
+      reasons.push(writeToPoster(await readDetail(tx, claim, caller.actor), null));
   }
   const mayContest = held.some(
     ({ bulletin }) => bulletin.waitingOn === "poster" && sameActor(bulletin.poster, caller.actor),
@@ -110,7 +117,10 @@ async function askAndWait(
         await startHookWait(tx, stored.seq, tx.nowMs + waitMs + GRACE_MS);
     return { held: found, verdict: null };
   });
-  for (const { bulletin } of held) if (bulletin.waitingOn === "subscribers") onHeld?.(bulletin.id);
+  for (const { bulletin } of held) {
+    if (bulletin.waitingOn === "subscribers") onHeld?.(bulletin.id);
+    for (const { claim } of bulletin.conditions) if (claim?.status === "asked") onHeld?.(claim.id);
+  }
   if (verdict) return verdict;
 
   const seqs = held.map(({ seq }) => seq).toSorted((a, b) => a - b);

@@ -174,3 +174,25 @@ it("takes a second act at once, before the live view has caught up with the firs
   await confirm(page, "Withdraw it");
   expect((await show(id)).resolution).toBe("withdrawn");
 });
+
+it("shows an answer beside the one that replaced it, and takes an approval back", async () => {
+  const { page, ok, show, visit } = await signedIn();
+  const question = { topic: "Ship it?", body: "The plan.", protocol: "review", subscribers: ["ada", "bo"] };
+  const { bulletinId } = await ok("lead", "post", question);
+  await ok("ada", "respond", { bulletinId, position: "align", response: "Fine." });
+  await ok("ada", "respond", {
+    bulletinId,
+    position: "partial",
+    response: "Wait.",
+    reservations: "Back up.",
+  });
+  await ok("operator", "rule", { bulletinId, verdict: "approve", reason: "Go.", withConditions: true });
+  await visit(`bulletin?id=${bulletinId}`);
+  await page.getByText("response, replaced").waitFor();
+  await button(page, "Take back").click();
+  await page.getByRole("textbox", { name: /^Reason/ }).fill("Too risky.");
+  await confirm(page, "Take it back");
+  await page.getByText("Approval taken back").waitFor();
+  expect(await show(bulletinId)).toMatchObject({ approved: false, takenBack: { note: "Too risky." } });
+  expect(await button(page, "Mark fulfilled").count()).toBe(0);
+});

@@ -7,7 +7,7 @@ import { decidePost } from "../../core/acts/post.ts";
 import { type Bulletin, isPendingClaim } from "../../core/bulletin.ts";
 import type { BulletinEvent } from "../../core/events.ts";
 import { findByIds } from "../../store/find-bulletins.ts";
-import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
+import { loadBulletin, loadBulletins, type Stored } from "../../store/load-bulletins.ts";
 import { loadOrigin, saveOrigin } from "../../store/origins.ts";
 import { insertBulletin } from "../../store/save-bulletin.ts";
 import type { Tx } from "../../store/store.ts";
@@ -79,6 +79,14 @@ export async function insertClaim(
 
 async function findSeqs(tx: Tx, ids: string[]): Promise<number[]> {
   return ids.length === 0 ? [] : (await findByIds(tx, ids, null)).map(({ seq }) => seq);
+}
+
+/** The latest claim on each open condition, where that was refused. */
+export async function loadRefusedClaims(tx: Tx, { conditions }: Bulletin): Promise<Stored[]> {
+  const ids = conditions.flatMap(({ claim, fulfilled }) =>
+    !fulfilled && claim?.status === "refused" ? claim.id : [],
+  );
+  return loadBulletins(tx, await findSeqs(tx, ids));
 }
 
 /** Locks a claim's parent, or a bulletin's pending claims. Call it before anything takes the lock on the history. */

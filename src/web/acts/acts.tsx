@@ -135,6 +135,16 @@ const ACTS: Record<string, ActForm> = {
 };
 for (const name of Object.keys(ACTIONS) as ActionName[]) ACTS[name] ??= update(name);
 
+const TAKE_BACK: ActForm = {
+  label: "Take back",
+  title: "Take the approval back",
+  confirm: "Take it back",
+  operation: "rule",
+  fields: { bulletinId: ruleFields.bulletinId, reason: ruleFields.reason, version: ruleFields.version },
+  fixed: { verdict: "reject" },
+  explain: () => "It is rejected for good, and its poster is told not to go ahead.",
+};
+
 export const fulfill = ({ id, text }: ConditionView): ActForm =>
   update("fulfill", {
     label: "Mark fulfilled",
@@ -154,7 +164,7 @@ export const fulfill = ({ id, text }: ConditionView): ActForm =>
 /** The likeliest first, then changes to the roster. Each condition has its own button to fulfill it. */
 export function listActs(bulletin: FullBulletin): ActForm[] {
   const names = new Set<string>(listNextSteps(bulletin).map(({ act }) => act));
-  names.delete("fulfill");
+  if (bulletin.status === "closed") return names.has("rule") ? [TAKE_BACK] : [];
   for (const act of ["subscribe", "unsubscribe"] as const)
     if (whoMay(readSituation(bulletin), act)) names.add(act);
   return [...names].flatMap((name) => ACTS[name] ?? []);

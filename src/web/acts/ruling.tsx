@@ -9,7 +9,6 @@ import { findReservations } from "../../core/options.ts";
 
 export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
   const { options, standing } = bulletin;
-  const isClosed = bulletin.status === "closed";
   const typed = useTyped();
   const approving = typed.verdict?.[0] === "approve";
   const opposers = standing.filter(({ position }) => position === "oppose").map(({ agentId }) => agentId);
@@ -17,21 +16,19 @@ export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
   const custom = {
     verdict: (
       <Choices legend="Verdict">
-        {!isClosed && (
-          <Choice
-            type="radio"
-            name="verdict"
-            value="approve"
-            label="Approve"
-            hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
-          />
-        )}
+        <Choice
+          type="radio"
+          name="verdict"
+          value="approve"
+          label="Approve"
+          hint={opposers.length > 0 ? `Overrules ${listNames(opposers)}.` : "The poster may go ahead."}
+        />
         <Choice
           type="radio"
           name="verdict"
           value="reject"
           label="Reject"
-          hint={isClosed ? "Takes the approval back, for good." : "The poster must not go ahead."}
+          hint="The poster must not go ahead."
         />
       </Choices>
     ),

@@ -53,7 +53,11 @@ function Outcome({ bulletin, account, begin }: Props) {
           {listActs(bulletin).map((act, index) => (
             <button
               key={act.label}
-              class={index === 0 && hasOutcome(bulletin) ? "button primary" : "button"}
+              class={
+                index === 0 && hasOutcome(bulletin) && bulletin.status === "open"
+                  ? "button primary"
+                  : "button"
+              }
               type="button"
               onClick={() => begin(act)}
             >
