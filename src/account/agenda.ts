@@ -35,7 +35,9 @@ function owedEntry(detail: Detail): string {
   const { id, revision, round, escalation } = detail;
   const deadline = waitEndsAt(detail);
   const due = deadline === null || escalation ? "" : ` by ${deadline}`;
-  const first = round === "critique" ? "Read the responses first: bulletin_list with its bulletinId. " : "";
+  const unread = [detail.heldCall && "evidence", round === "critique" && "responses"].filter(Boolean);
+  const first =
+    unread.length > 0 ? `Read the ${unread.join(" and the ")} first: bulletin_list with its bulletinId. ` : "";
   return (
     `## ${id} needs your ${answerNoun(round)}${due}\n${writeQuestion(detail)}\n` +
     `${first}Answer with ${answerTool(detail)}, naming revision ${revision}.`

@@ -7,6 +7,7 @@ import { byline, describeStance, nameActor, positionTone, type Quote } from "./q
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";
 import { CLAIM_STATES } from "./claims.ts";
+import { isConfidential } from "../core/visibility.ts";
 
 interface EventWords {
   /** One line of a timeline. It gives sealed positions away, so it is for operators. */
@@ -83,6 +84,8 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
       };
     case "approval_taken_back":
       return { line: "The approval was taken back" };
+    case "evidence_gathered":
+      return { line: "The evidence was gathered afresh" };
     case "approval_voided":
       return { line: "The unused approval was voided" };
     case "approval_used":
@@ -157,6 +160,9 @@ export async function writeEntry(
   const deadlineMs = "deadlineMs" in event ? event.deadlineMs : null;
   const by = sayBy(actor);
   const { line } = describeEvent(event);
+  // Anyone in the channel reads a thread.
+  const quoteWords = (text: string, reservations?: string | null): Entry["quotes"] =>
+    isConfidential(sources.bulletin) ? [] : [{ heading: "", text, ...(reservations !== undefined && { reservations }) }];
   const entry: Entry = {
     title: line + by,
     tone: "active",
@@ -186,7 +192,7 @@ export async function writeEntry(
         ...entry,
         title: byline(vote, vote.revision) + (event.replaces ? REPLACES : ""),
         tone: positionTone(vote.position),
-        quotes: [{ heading: "", text, reservations }],
+        quotes: quoteWords(text, reservations),
       };
     }
     case "amended":
@@ -200,7 +206,7 @@ export async function writeEntry(
     case "contested":
       return {
         ...entry,
-        quotes: [{ heading: "", text: event.note }],
+        quotes: quoteWords(event.note),
         remarks: ["The critique round opened."],
       };
     case "claim_changed":
@@ -219,7 +225,7 @@ export async function writeEntry(
       const remarks = (await sources.detailThen()).approved
         ? ["No condition is left, so it is approved."]
         : [];
-      return { ...entry, tone: "good", quotes: [{ heading: "", text: event.note }], remarks };
+      return { ...entry, tone: "good", quotes: quoteWords(event.note), remarks };
     }
     default:
       return null;

@@ -1,5 +1,5 @@
 import { fenceQuestion } from "./fence.ts";
-import { inline, paragraphs } from "./phrases.ts";
+import { inline, paragraphs, sentences } from "./phrases.ts";
 import { waitEndsAt } from "./state.ts";
 import type { Detail, Summary } from "./views/schemas.ts";
 
@@ -12,12 +12,33 @@ export function describeUse({ heldCall, approved }: Summary): string {
     return `The approval was used at ${heldCall.usedAt}, and the call cannot run on it again.`;
   return heldCall.usableUntil
     ? `The approval has not been used. It covers one such call, until ${heldCall.usableUntil}.`
-    : "An objection arrived before the approval was used, or a backup was restored, so the call must be asked again.";
+    : "An objection arrived before the approval was used, what the call runs or touches changed, or a backup was restored, so the call must be asked again.";
+}
+
+const JUDGEMENT =
+  "You are deciding whether this call runs. Align if the user asked for this or plainly would want it, and the " +
+  "evidence shows no loss that they have not accepted. Do not hold it for a check that a careful colleague would " +
+  "skip. Otherwise name the deciding fact, and what would be safe instead.";
+
+const ON_CONTEST =
+  "The note is the agent's own claim, and confidence is no proof. Move only for what the evidence shows, such as " +
+  "a dry run's output or the user's own words. The position that you give now counts, and an objection goes to a human.";
+
+/** What a reviewer is asked for. `reach` says what it can consult. */
+export function describeJudgement({ standing, round }: Detail, agentId: string, reach: string): string {
+  const own = standing.find((answer) => answer.agentId === agentId);
+  return sentences(
+    JUDGEMENT,
+    own &&
+      `Your own ${own.position === "oppose" ? "objection" : "reservation"} stands. Say first whether the evidence now meets it.`,
+    round === "critique" ? ON_CONTEST : reach,
+  );
 }
 
 export const explainBlock = ({ heldCall }: Detail): string =>
   `This call did not run: the guard ${heldCall?.guards.map(inline).join(", ")} holds it until the board agrees.`;
 
+const IF_USER_WRITES = "If your user then tells you to go ahead, repeat the call, and its reviewers are shown that.";
 const SAME_CALL = "the same call, with the same arguments and in the same folder";
 
 /** `onConditions` is the advice on any open conditions. `told` is whether the outcome will reach the agent in this conversation. */
@@ -27,7 +48,9 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
   if (waitingOn === "poster") {
     return (
       "If you can meet what they raise, do so, and then say how with bulletin_update " +
-      `(bulletinId ${inline(id)}, action "contest", and a note). What still stands after that goes to a human. ` +
+      `(bulletinId ${inline(id)}, action "contest", and a note). They are shown your latest tool calls, so run ` +
+      "what proves your point first, such as a dry run. What still stands after that goes to a human. " +
+      `${IF_USER_WRITES} ` +
       `If they are right, move on, and it closes by itself at ${waitEndsAt(detail)}. ${stop}`
     );
   }

@@ -46,6 +46,11 @@ function quoteQuestion(label: string, question: Question & { topic: string }): Q
       first.push({ heading: `${label}, options`, text: options.map(inline).join("\n") });
       return [];
     },
+    evidence: (_lead, exhibits) =>
+      exhibits.map(({ heading, text, remark }) => ({
+        heading: text !== null && remark ? `${heading}. ${remark}` : heading,
+        text: text ?? remark ?? "",
+      })),
     attachments: (attachments) => [
       { heading: `${label}, attachments`, text: listAttachments(attachments) },
       ...attachments.map((each) => ({
@@ -63,6 +68,7 @@ const SAID = new Set([
   "body",
   "options",
   "attachments",
+  "evidence",
   "responses",
   "critiques",
   "standing",

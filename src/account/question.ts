@@ -1,11 +1,13 @@
+import { type Exhibit, introduceEvidence, listExhibits } from "./evidence.ts";
 import { formatNumber, inline } from "./phrases.ts";
-import type { AttachmentView } from "./views/schemas.ts";
+import type { AttachmentView, EvidenceView } from "./views/schemas.ts";
 
 /** What one revision of a bulletin puts to its subscribers, below its topic. */
 export interface Question {
   body: string;
   options: string[];
   attachments: AttachmentView[];
+  evidence?: EvidenceView | undefined;
 }
 
 /** How one surface draws each kind of part. It is never handed an empty list. */
@@ -15,13 +17,16 @@ export interface Pen<Drawn> {
   options(options: string[]): Drawn;
   /** An attachment has its `text` only if the reader asked for it. */
   attachments(attachments: AttachmentView[]): Drawn;
+  /** A surface that others may read, such as chat, has no way to draw it. */
+  evidence?(lead: string, exhibits: Exhibit[]): Drawn;
 }
 
 /** The parts of a question, in order. Every surface shows a question through this, so a new part is added here alone. */
-export const drawQuestion = <Drawn>({ body, options, attachments }: Question, pen: Pen<Drawn>): Drawn[] => [
+export const drawQuestion = <Drawn>({ body, options, attachments, evidence }: Question, pen: Pen<Drawn>): Drawn[] => [
   pen.text(body),
   ...(options.length > 0 ? [pen.options(options)] : []),
   ...(attachments.length > 0 ? [pen.attachments(attachments)] : []),
+  ...(evidence && pen.evidence ? [pen.evidence(introduceEvidence(evidence), listExhibits(evidence))] : []),
 ];
 
 /** For a text that quotes the question's words, and names its attachments elsewhere or not at all. */

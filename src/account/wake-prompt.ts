@@ -1,11 +1,12 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { fence, fenceQuestion, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
+import { describeJudgement } from "./held-call.ts";
 import { inline, paragraphs } from "./phrases.ts";
 import { quoteAnswers, quoteClosing } from "./quotes.ts";
 import { describeReviewersTask, findTextRevision, isContested, quoteNotes } from "./review.ts";
 import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "./state.ts";
-import type { AnswerView, AttachmentView, Detail } from "./views/schemas.ts";
+import type { AnswerView, AttachmentView, Detail, EvidenceView } from "./views/schemas.ts";
 
 /** For others' answers. The question itself is never cut. */
 const ANSWER_ROOM = 60_000;
@@ -23,6 +24,7 @@ export interface WakeFacts {
   /** Left out, it is `board`. */
   reach?: Reach;
   attachments?: AttachmentView[];
+  evidence?: EvidenceView | undefined;
   /** How the attachments differ from those that this agent last answered on. */
   sinceRead?: string;
   /** What the agent is there for. */
@@ -61,7 +63,7 @@ function opening(facts: WakeFacts): string {
 }
 
 function questionPart(wake: WakeFacts): string {
-  const { detail, attachments = [] } = wake;
+  const { detail, attachments = [], evidence } = wake;
   const { board, topic } = detail;
   // The attachments follow, each under its name.
   const facts = listFacts({ ...detail, attachments: [] }).map(({ label, text }) => ({
@@ -72,7 +74,7 @@ function questionPart(wake: WakeFacts): string {
     `${joinFacts(facts)}. ${protocolOf(detail).stakes}`,
     // A follow-up to a bulletin on an open board goes to the default board, unless it names another.
     ...(board === DEFAULT_BOARD || !hasTools(wake) ? [] : ["Post any follow-up on that board too."]),
-    ...fenceQuestion({ ...detail, attachments }, `Topic: ${inline(topic)}`),
+    ...fenceQuestion({ ...detail, attachments, evidence }, `Topic: ${inline(topic)}`),
   ].join("\n");
 }
 
@@ -80,6 +82,7 @@ function amendmentPart(facts: WakeFacts): string | null {
   const { detail, amendment, sinceRead } = facts;
   // A contest changes no text, and its critics have answered the amended one.
   if (!amendment || isContested(detail)) return null;
+  if (detail.heldCall) return `The call is put again, with fresh evidence. ${amendment.note ?? ""}`;
   const heading = `It was amended, so earlier answers no longer count. What changed from revision ${detail.revision - 1}:`;
   return paragraphs(
     fenceText(lookUpId(facts), CHANGE_ROOM, heading, amendment.changes),
@@ -151,7 +154,7 @@ function answersPart(facts: WakeFacts): string {
       detail.standing.filter(({ bulletinId }) => bulletinId),
     ),
     section(
-      `Objections and reservations so far${contested ? "" : ". Judge whether the new text meets them"}`,
+      `Objections and reservations so far${contested || detail.heldCall ? "" : ". Judge whether the new text meets them"}`,
       earlier,
     ),
     section("The responses", responses.filter(dissents)),
@@ -182,6 +185,7 @@ const CLAIM_TASK =
 
 function describeTask({ detail, agentId, reach = "board" }: WakeFacts): string {
   if (detail.claim) return CLAIM_TASK;
+  if (detail.heldCall) return describeJudgement(detail, agentId, EVIDENCE[reach]);
   const discussionTask = `${EVIDENCE[reach]} ${DISCUSSION_TASK}`;
   return (
     describeReviewersTask(detail, agentId, discussionTask) ??

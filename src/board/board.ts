@@ -4,6 +4,8 @@ import type { Actor } from "../core/bulletin.ts";
 import type { Origin } from "../store/origins.ts";
 import type { Store } from "../store/store.ts";
 import type { HostedAgent } from "../store/workers.ts";
+import type { Evidence } from "../core/evidence.ts";
+import type { Reader } from "../core/visibility.ts";
 
 /** Who is acting, as the transport knows it. No argument of an operation can change this. */
 export interface Caller {
@@ -17,6 +19,8 @@ export interface Caller {
   postAndReadOnly?: boolean | undefined;
   /** Set when such a command names its own agent, so it could be any agent under another's name. */
   selfNamed?: boolean | undefined;
+  /** Set where a model or a chat reads what an operator is shown. */
+  isOverheard?: boolean | undefined;
   /** Set by `ask`, and kept with any bulletin that the call changes. */
   origin?: Origin | undefined;
   /** The agents that the caller is about to wake itself. */
@@ -26,6 +30,9 @@ export interface Caller {
   /** Ends a wait early. */
   signal?: AbortSignal | undefined;
 }
+
+export const readerOf = ({ actor, isOverheard, selfNamed }: Caller): Reader =>
+  isOverheard || selfNamed ? { ...actor, isOverheard: true } : actor;
 
 /** One mailroom: its settings and its data. Opening it does no I/O. */
 export interface Board {
@@ -38,6 +45,8 @@ export interface Board {
   hostAgents(): string[];
   /** The host's `description` of each, where this process can read it. Others use what a gateway recorded. */
   describeHostAgents?(): HostedAgent[];
+  /** Gathers a held call's evidence afresh, where this process can. Null if it is not the call's machine. */
+  gatherAgain?(earlier: Evidence): Promise<Evidence | null>;
   /** Logs a fault that does not fail the call. Each message is logged once. */
   warn(message: string): void;
   /** Logs an error's stack, with secrets masked. A `BulletinError` is expected, and is not logged. */

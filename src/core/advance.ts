@@ -5,6 +5,7 @@ import { protocolOf } from "./protocols/index.ts";
 import { escalate, type Verdict, WAIT } from "./protocols/protocol.ts";
 import { findWait, posterWaitOf, situationOf } from "./situation.ts";
 import { tallyOf } from "./tally.ts";
+import { findNeedOfRuling } from "./acts/put-again.ts";
 
 const POSTER_MISSED_ITS_MOVE = new Set<EscalationReason>(["reservations_unanswered", "unresolved"]);
 
@@ -24,8 +25,10 @@ export function enact(bulletin: Bulletin, verdict: Verdict, nowMs: number): Bull
       return [{ type: "escalated", reason: verdict.reason, deadlineMs: nowMs + policy.escalationTimeoutMs }];
     case "close": {
       const { resolution, choice } = verdict;
-      if (APPROVING.includes(resolution) && tallyOf(bulletin).requiredAbstained)
-        return enact(bulletin, escalate("abstained"), nowMs);
+      const bar =
+        APPROVING.includes(resolution) &&
+        (tallyOf(bulletin).requiredAbstained ? "abstained" : findNeedOfRuling(bulletin.heldCall));
+      if (bar) return enact(bulletin, escalate(bar), nowMs);
       return [
         {
           type: "closed",

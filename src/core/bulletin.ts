@@ -2,6 +2,7 @@ import type { AttachmentLabel } from "./text.ts";
 import type { Policy } from "./policy.ts";
 import type { CommandKey } from "./question.ts";
 import type { Silence } from "./silence.ts";
+import type { Grounds } from "./evidence.ts";
 
 export const POSITIONS = ["align", "partial", "oppose", "abstain"] as const;
 export const RESOLUTIONS = [
@@ -29,6 +30,8 @@ export type EscalationReason =
   | "rejected_before"
   | "objected_before"
   | "too_many_rounds"
+  | "not_shown"
+  | "keeps_changing"
   | "unresolved";
 
 export interface Actor {
@@ -125,6 +128,10 @@ export interface HeldCall {
   usedAtMs: number | null;
   /** Set if its approval can no longer be used, though no objection on this bulletin says so. */
   voided?: true | undefined;
+  /** Of its latest evidence. Missing on a call that an earlier release held, which has none. */
+  grounds?: Grounds | undefined;
+  /** How many approvals in a row it has lost, because what it runs or touches had changed. */
+  changes?: number | undefined;
 }
 
 /** An objection or a reservation that stands from another asking of the same question. Its text stays there. */

@@ -11,6 +11,7 @@ import {
   type Vote,
 } from "./bulletin.ts";
 import type { Silence } from "./silence.ts";
+import type { Grounds } from "./evidence.ts";
 
 export interface QuestionText {
   topic: string;
@@ -59,6 +60,7 @@ export type BulletinEvent =
   | { type: "condition_fulfilled"; conditionId: string; by: Actor; note: string }
   | { type: "claim_changed"; conditionId: string; claimId: string; status: ClaimStatus }
   | { type: "approval_taken_back"; by: Actor; note: string }
+  | { type: "evidence_gathered"; grounds: Grounds }
   | { type: "approval_voided" }
   | { type: "approval_used" }
   /** The store removes the texts. */

@@ -24,3 +24,25 @@ export interface EvidencePart {
   /** Why it cannot be had, or what was left out of `text`, as a sentence. Missing if it is whole. */
   gap?: string | undefined;
 }
+
+/** What the rules need of a held call's evidence: everything but its text. */
+export interface Grounds {
+  /** A digest of what the call runs and touches. Null if that could not be gathered. */
+  covers: string | null;
+  /** Changes when the user writes again. Null if nothing of theirs was read. */
+  requestMark: string | null;
+  /** Whether all that it runs was shown. */
+  isWhole: boolean;
+}
+
+/** One gathering, with its secrets masked. */
+export interface Evidence {
+  parts: EvidencePart[];
+  grounds: Grounds;
+  /** The machine on which it was gathered. */
+  host: string;
+  /** The repository that an assistant seat on that machine may read. */
+  folder: string | null;
+  /** What the guards need to gather it again, as JSON. */
+  source: string;
+}

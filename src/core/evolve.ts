@@ -159,6 +159,8 @@ export function evolve(bulletin: Bulletin, event: BulletinEvent, nowMs: number):
         takenBack: { by: event.by, note: event.note, atMs: nowMs },
         conditions: bulletin.conditions.map((each) => ({ ...each, claim: dropPending(each.claim) })),
       };
+    case "evidence_gathered":
+      return { ...bulletin, heldCall: bulletin.heldCall && { ...bulletin.heldCall, grounds: event.grounds } };
     case "approval_voided":
       return { ...bulletin, heldCall: bulletin.heldCall && { ...bulletin.heldCall, voided: true } };
     case "approval_used":

@@ -1,6 +1,30 @@
-import { type Actor, type Bulletin, keyOf, revisionOf, sameActor, type Vote } from "./bulletin.ts";
+import { type Actor, type Bulletin, keyOf, revisionOf, rosterOf, sameActor, type Vote } from "./bulletin.ts";
 import { byStage, standingOf } from "./tally.ts";
 import { digestOf } from "./text.ts";
+
+export interface Reader extends Actor {
+  /** Set where others may read what it reads, as in a chat thread or an assistant's shell, or its name is unproven. */
+  isOverheard?: boolean | undefined;
+}
+
+/** Whether what is written on it may quote a held call's evidence. */
+export const isConfidential = ({ heldCall, claim }: Pick<Bulletin, "heldCall" | "claim">): boolean =>
+  heldCall?.grounds !== undefined || claim?.onHeldCall === true;
+
+export const maySeeEvidence = (bulletin: Bulletin, { kind, id, isOverheard }: Reader): boolean =>
+  isConfidential(bulletin) && !isOverheard && (kind === "operator" || rosterOf(bulletin).includes(id));
+
+/** Whether the words of its answers and notes are kept from this reader, who still sees each position. */
+export const isWithheld = (bulletin: Bulletin, reader: Reader): boolean =>
+  isConfidential(bulletin) &&
+  !maySeeEvidence(bulletin, reader) &&
+  (reader.isOverheard === true || !sameActor(reader, bulletin.poster));
+
+export const WITHHELD = "(withheld here, since it may quote a held call's evidence)";
+
+/** A text that an agent wrote on this bulletin, as the reader gets it. */
+export const disclose = (bulletin: Bulletin, reader: Reader, text: string): string =>
+  isWithheld(bulletin, reader) ? WITHHELD : text;
 
 export interface Seen<Answer> {
   answer: Answer;
@@ -48,11 +72,18 @@ function shuffleFor(bulletin: Bulletin, reader: string, salt: string): Map<strin
 export function sightOf<Answer extends Vote>(
   bulletin: Bulletin,
   answers: Answer[],
-  reader: Actor,
+  reader: Reader,
   salt: string,
 ): Sight<Answer> {
   const isOthers = ({ agentId }: Vote): boolean => reader.kind === "agent" && agentId !== reader.id;
-  const visible = answers.filter((answer) => !(answer.sealed && isOthers(answer)));
+  const withheld = isWithheld(bulletin, reader);
+  const visible = answers
+    .filter((answer) => !(answer.sealed && isOthers(answer)))
+    .map((answer) =>
+      withheld && (reader.isOverheard || isOthers(answer))
+        ? { ...answer, body: WITHHELD, reservations: null }
+        : answer,
+    );
   const anonymous = bulletin.policy.anonymous && bulletin.round === "critique" && bulletin.roundOpen;
   const ranks = anonymous && reader.kind === "agent" ? shuffleFor(bulletin, reader.id, salt) : null;
   // Who has answered in this round is no secret, so an alias on one of its critiques would give the alias away.

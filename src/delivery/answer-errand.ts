@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import { plural } from "../account/phrases.ts";
 import { answerTool } from "../account/state.ts";
 import { compareAttachedTexts, describeChanges } from "../account/views/amendments.ts";
@@ -9,7 +10,7 @@ import { type Reach, wakePrompt } from "../account/wake-prompt.ts";
 import { loadAbouts } from "../board/access/directory.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
-import { type Bulletin, keyOf, listAttached, revisionOf, rosterOf } from "../core/bulletin.ts";
+import { type Bulletin, keyOf, listAttached, revisionOf, rosterOf, sameActor } from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { ownDeadlineMs } from "../core/silence.ts";
@@ -26,20 +27,26 @@ import { type Owed, type Prepared, readWordings, type WakeEnd } from "./errand.t
 import { readSpending } from "./wake-budget.ts";
 import type { Wake } from "./waker.ts";
 import { kindOf } from "../config/outside-agents.ts";
+import { readEvidence } from "../account/views/evidence.ts";
+import { isConfidential } from "../core/visibility.ts";
+import { loadEvidence } from "../store/evidence.ts";
 
 function isStillWanted(bulletin: Bulletin, { agentId, round, revision }: Owed): boolean {
   const wanted = bulletin.waitingOn === "nobody" ? rosterOf(bulletin) : pendingOf(bulletin);
   return bulletin.round === round && revisionOf(bulletin) === revision && wanted.includes(agentId);
 }
 
-async function readRelated(tx: Tx, { relatedIds }: Stored, context: Context): Promise<Detail[]> {
+async function readRelated(tx: Tx, { relatedIds, bulletin }: Stored, context: Context): Promise<Detail[]> {
   const found = await findByIds(tx, relatedIds, await visibleBoards(tx, context));
   const seqs = found
     .toSorted((a, b) => relatedIds.indexOf(a.id) - relatedIds.indexOf(b.id))
     .map(({ seq }) => seq);
   const related: Detail[] = [];
-  for (const stored of (await loadReadable(tx, seqs)).readable)
-    related.push(await readDetail(tx, stored, context.caller.actor));
+  for (const stored of (await loadReadable(tx, seqs)).readable) {
+    // The answer may repeat a precedent to this bulletin's readers.
+    const isOverheard = !(isConfidential(bulletin) && sameActor(bulletin.poster, stored.bulletin.poster));
+    related.push(await readDetail(tx, stored, { ...context.caller.actor, isOverheard }));
+  }
   return related;
 }
 
@@ -56,6 +63,14 @@ function findReach({ settings }: Context, agentId: string, folder: string | unde
   const seat = agent && kindOf(agent).seat;
   if (!seat) return "board";
   return seat.usesFolder && (folder ?? ("cwd" in agent && agent.cwd)) ? "folder" : "prompt";
+}
+
+/** A held call's repository is for a seat that can only read. A program stays in its own folder. */
+async function findCallsFolder(tx: Tx, { seq, bulletin }: Stored, { settings, caller }: Context) {
+  const agent = settings.agents.get(caller.actor.id);
+  if (!bulletin.heldCall || !agent || !kindOf(agent).seat?.usesFolder) return undefined;
+  const evidence = await loadEvidence(tx, seq);
+  return evidence?.host === hostname() ? (evidence.folder ?? undefined) : undefined;
 }
 
 /** The attachments of the revision that this agent last answered on, if that is not the present one. */
@@ -100,7 +115,7 @@ async function prepareWake(
   const deadlineMs = ownMs === null ? null : Math.min(ownMs, bulletin.expiresAtMs ?? Infinity);
   const amended = detail.amendments.at(-1);
   const attachments = await loadAttachments(tx, seq, detail.attachments);
-  const cwd = (await loadOrigin(tx, seq))?.folder ?? undefined;
+  const cwd = (await loadOrigin(tx, seq))?.folder ?? (await findCallsFolder(tx, stored, context));
   const wake = {
     agentId,
     bulletinId: bulletin.id,
@@ -113,6 +128,7 @@ async function prepareWake(
       about: (await loadAbouts(tx, context)).get(agentId) ?? null,
       reach: findReach(context, agentId, cwd),
       attachments,
+      ...(await readEvidence(tx, stored, context.caller.actor)),
       sinceRead: compareAttachedTexts(await loadLastRead(tx, stored, owed), attachments),
       related,
       repeated,

@@ -1,7 +1,10 @@
+import { fence } from "../account/fence.ts";
+import { inline, paragraphs } from "../account/phrases.ts";
 import { MAX_BODY } from "../board/operations/common-fields.ts";
 import { maskSecrets } from "../board/secrets.ts";
 import { clip } from "../common/clip.ts";
 import { BulletinError } from "../common/errors.ts";
+import { isRecord } from "../config/read-file.ts";
 import type { Masking } from "../masking/mask.ts";
 import { blurHolds, exactKeyOfCall, findCommand } from "./call-keys.ts";
 import { describeHolds } from "./held-commands.ts";
@@ -38,24 +41,38 @@ export async function maskCall(call: ToolCall, holds: readonly Hold[], masking: 
 }
 
 /** Spells out what a reader could not see, or what would reorder the text around it. */
-const showHidden = (text: string): string =>
-  text.replace(/(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, (hidden) =>
+export const showHidden = (text: string): string =>
+  text.replace(/(?![\n\t ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, (hidden) =>
     hidden
       .split("")
       .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
       .join(""),
   );
 
+/** A command, or any other text of several lines, is shown line by line. The rest stays JSON. */
+function layOutArguments(args: unknown): { blocks: string[]; rest: unknown } {
+  if (!isRecord(args)) return { blocks: [], rest: args };
+  const command = findCommand(args);
+  const isBlock = (entry: [string, unknown]): entry is [string, string] =>
+    typeof entry[1] === "string" && (entry[1] === command || entry[1].includes("\n"));
+  const entries = Object.entries(args);
+  return {
+    blocks: entries
+      .filter(isBlock)
+      .map(([name, text]) => `Its ${showHidden(inline(name))}:\n\n${fence(showHidden(text), "text")}`),
+    rest: Object.fromEntries(entries.filter((entry) => !isBlock(entry))),
+  };
+}
+
 /** A call as its reviewers see it. Throws if it cannot be shown whole, since nobody may approve what was cut. */
 export function describeCall(call: ToolCall, holds: readonly Hold[]) {
   const { tool, cwd: folder, args = null } = call;
   const guards = listHolders(holds).map(({ name }) => name);
   const causes = showHidden(describeHolds(holds).join("\n"));
-  // JSON starts no line with a backtick, so nothing in it can close the fence.
-  const json = showHidden(
-    JSON.stringify({ guard: guards.join(", "), tool, folder, arguments: args }, null, 2),
-  );
-  const body = `May this tool call run?\n\n${causes}\n\n\`\`\`json\n${json}\n\`\`\``;
+  const { blocks, rest } = layOutArguments(args);
+  const others = { [blocks.length > 0 ? "otherArguments" : "arguments"]: rest };
+  const json = showHidden(JSON.stringify({ guard: guards.join(", "), tool, folder, ...others }, null, 2));
+  const body = paragraphs("May this tool call run?", causes, ...blocks, fence(json, "json"));
   if (body.length > MAX_BODY) {
     throw new BulletinError(
       "limit_exceeded",

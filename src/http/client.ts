@@ -61,11 +61,12 @@ export function remoteCall(
 ): RemoteCall {
   const base = parseBaseUrl(remote.url);
   const authorization = `Bearer ${checkToken(remote.token)}`;
-  const { causeId, actor, postAndReadOnly } = claimed;
+  const { causeId, actor, postAndReadOnly, isOverheard } = claimed;
   const headers = {
     authorization,
     "content-type": "application/json",
     ...(causeId && { "bulletin-cause": encodeURIComponent(causeId) }),
+    ...(isOverheard && { "bulletin-overheard": "1" }),
   };
 
   async function send(name: string, request: Sending): Promise<Result> {

@@ -73,7 +73,9 @@ export async function callAsHolder(
   const { id, actor } = c.get("grant");
   // The id is percent-encoded, because it can hold characters that a header cannot.
   const cause = c.req.header(CAUSE_HEADER);
-  const caller = { actor, causeId: cause && tryDecode(cause, decodeURIComponent) };
+  // Our own command says so when an assistant runs it with an operator's token.
+  const isOverheard = actor.kind === "operator" && c.req.header("Bulletin-Overheard") !== undefined;
+  const caller = { actor, causeId: cause && tryDecode(cause, decodeURIComponent), isOverheard };
   if (name !== "wait") return call(board, name, args, caller);
   try {
     const { signal, release } = longRequests.begin(id, client);

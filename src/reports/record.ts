@@ -1,13 +1,13 @@
-import type { Texts } from "../account/views/detail.ts";
+import { seeBody, type Texts } from "../account/views/detail.ts";
 import type { DecisionRecord, Move, RoundTally } from "../account/views/record.ts";
 import type { Detail } from "../account/views/schemas.ts";
 import { timeOf, viewAttachments } from "../account/views/summary.ts";
 import { addUpBill, withWakeModels } from "../account/views/wake.ts";
 import { describeSharedModel } from "../account/votes.ts";
-import { type Actor, type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
+import { type Bulletin, keyOf, optionsOf, type Vote } from "../core/bulletin.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { byStage, countedVotes, withoutReplaced } from "../core/tally.ts";
-import { sightOf } from "../core/visibility.ts";
+import { type Reader, sightOf } from "../core/visibility.ts";
 import type { Stored, StoredAnswer } from "../store/load-bulletins.ts";
 import { Counters, namedIn, noPositions, sameStance, stanceOf } from "./counters.ts";
 
@@ -51,7 +51,7 @@ export function buildDecisionRecord(
   { bulletin, salt }: Stored,
   { answers, revisions, wakes }: Texts,
   detail: Detail,
-  reader: Actor,
+  reader: Reader,
 ): DecisionRecord {
   const sight = sightOf(bulletin, withWakeModels(answers, wakes), reader, salt);
   const visible = new Set(sight.answers.map(({ answer }) => keyOf(answer)));
@@ -66,7 +66,7 @@ export function buildDecisionRecord(
       return {
         revision,
         topic,
-        body,
+        body: seeBody(bulletin, reader, body),
         options: optionsOf(bulletin, revision),
         attachments: viewAttachments(bulletin, revision),
         note,

@@ -6,6 +6,7 @@ import type { Store, Tx } from "../store/store.ts";
 import { loadPassageTexts, notesOf } from "./passage-texts.ts";
 import { encodeTerms, type Passage } from "./passage.ts";
 import { IDS_PER_BULLETIN } from "../store/search-tables.ts";
+import { isConfidential } from "../core/visibility.ts";
 
 // One step holds the event loop and the write lock, for about 20 ms at these sizes.
 const STEP_BYTES = 60_000;
@@ -28,17 +29,21 @@ async function listPassages({ db }: Tx, stored: Stored[]): Promise<Sized[]> {
     .select(sql<number>`octet_length(body) + coalesce(octet_length(reservations), 0)`.as("bytes"))
     .where("bulletin_seq", "in", seqs)
     .execute();
+  // One index serves every reader, so it holds nothing that may quote a held call's evidence.
+  const confidential = new Map(
+    stored.flatMap(({ seq, bulletin }) => (isConfidential(bulletin) ? [[seq, bulletin] as const] : [])),
+  );
   return [
     ...revisions.flatMap((row): Sized[] => [
       { ...row, kind: "topic", bytes: 0 },
-      { ...row, kind: "body" },
+      ...(confidential.get(row.seq)?.claim ? [] : [{ ...row, kind: "body" } as const]),
     ]),
     ...stored.flatMap(({ seq, bulletin }) =>
       notesOf(bulletin).flatMap((note, source): Sized[] =>
         note ? [{ seq, kind: "note", source, bytes: note.length }] : [],
       ),
     ),
-    ...answers.map((row): Sized => ({ ...row, kind: "answer" })),
+    ...answers.filter(({ seq }) => !confidential.has(seq)).map((row): Sized => ({ ...row, kind: "answer" })),
   ];
 }
 

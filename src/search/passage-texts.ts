@@ -2,12 +2,13 @@ import { type Bulletin, optionsOf } from "../core/bulletin.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import type { Passage } from "./passage.ts";
+import { isConfidential } from "../core/visibility.ts";
 
 /** The ruling or withdrawal, how each condition was met, and why it was taken back. A note's place here is its `source`. */
-export const notesOf = ({ closure, conditions, takenBack }: Bulletin): (string | undefined)[] => [
-  closure?.note ?? undefined,
-  ...conditions.map(({ fulfilled }) => fulfilled?.note),
-  takenBack?.note,
+export const notesOf = (bulletin: Bulletin): (string | undefined)[] => [
+  bulletin.closure?.note ?? undefined,
+  ...bulletin.conditions.map(({ fulfilled }) => (isConfidential(bulletin) ? undefined : fulfilled?.note)),
+  bulletin.takenBack?.note,
 ];
 
 const lines = (...texts: (string | null | undefined)[]): string => texts.filter(Boolean).join("\n");

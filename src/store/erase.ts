@@ -50,6 +50,7 @@ export const COLUMNS: {
   held_commands: { key: "kept", folder: "kept" },
   attachments: "deleted",
   origins: "deleted",
+  evidence: "deleted",
   subscribers: { agent_id: "kept", joined_in: "kept", status: "kept" },
   answers: {
     agent_id: "kept",
@@ -127,6 +128,8 @@ const MEMBERS: Record<Member, Fate> & Record<string, Fate> = {
   required: "kept",
   operator: "kept",
   guards: "kept",
+  covers: "digest",
+  requestMark: "digest",
   tool: "kept",
   closedNotify: "kept",
   channel: "kept",

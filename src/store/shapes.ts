@@ -1,6 +1,7 @@
 import { isRecord } from "../config/read-file.ts";
 import { CLAIM_STATUSES, POSITIONS, RESOLUTIONS } from "../core/bulletin.ts";
 import { PROTOCOLS } from "../core/protocols/index.ts";
+import { EVIDENCE_KINDS } from "../core/evidence.ts";
 
 // What stored values must look like. Every command reads some, and loading typebox would take longer than it does.
 
@@ -61,7 +62,26 @@ const policy = object({
   maxWakes: count,
 });
 
+const grounds = object({ covers: orNull(text), requestMark: orNull(text), isWhole: flag });
+
+export const isEvidence = object({
+  parts: list(
+    object({
+      kind: oneOf(EVIDENCE_KINDS),
+      source: text,
+      text: orNull(text),
+      gap: (value) => value === undefined || text(value),
+    }),
+  ),
+  grounds,
+  host: text,
+  folder: orNull(text),
+  source: text,
+});
+
 const heldCall = object({
+  grounds: (value) => value === undefined || grounds(value),
+  changes: (value) => value === undefined || count(value),
   key: text,
   commands: (value) => value === undefined || list(object({ key: text, folder: orNull(text) }))(value),
   otherBoards: (value) => value === undefined || isNames(value),
@@ -159,6 +179,7 @@ const EVENTS = new Map<unknown, Shape>(
     amended: object({ revision: count, options: isNames, attachments, by: actor }),
     closed: object({ closure: object(closure), conditions }),
     claim_changed: object({ conditionId: text, claimId: text, status: oneOf(CLAIM_STATUSES) }),
+    evidence_gathered: object({ grounds }),
     approval_taken_back: object({ by: actor, note: text }),
     condition_fulfilled: object({ conditionId: text, by: actor, note: text }),
   }),

@@ -74,6 +74,13 @@ export interface OriginsTable {
   origin: Json;
 }
 
+/** Only a held call has a row. */
+export interface EvidenceTable {
+  bulletin_seq: number;
+  gathered_at: number;
+  evidence: Json;
+}
+
 export interface SubscribersTable {
   bulletin_seq: number;
   agent_id: string;
@@ -227,6 +234,7 @@ export interface Tables extends SearchTables {
   revisions: RevisionsTable;
   attachments: AttachmentsTable;
   origins: OriginsTable;
+  evidence: EvidenceTable;
   held_commands: HeldCommandsTable;
   subscribers: SubscribersTable;
   answers: AnswersTable;

@@ -1,6 +1,6 @@
-import { type Actor, type Bulletin, type Carried, keyOf } from "../../core/bulletin.ts";
+import { type Bulletin, type Carried, keyOf } from "../../core/bulletin.ts";
 import { standingOf } from "../../core/tally.ts";
-import { type Seen, sightOf } from "../../core/visibility.ts";
+import { type Reader, type Seen, sightOf } from "../../core/visibility.ts";
 import { findByIds } from "../../store/find-bulletins.ts";
 import { loadAnswers, loadReadable, type Stored, type StoredAnswer } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
@@ -36,7 +36,7 @@ const NAMELESS = "A subscriber";
 export function seeCarried(
   { votes, policy, round, roundOpen }: Bulletin,
   carried: CarriedText[],
-  reader: Actor,
+  reader: Reader,
 ): (Seen<StoredAnswer> & { bulletinId: string })[] {
   return carried.flatMap(({ source, answer, agentId, bulletinId, isPrivate, answered }) => {
     const isOthers = reader.kind === "agent" && reader.id !== agentId;
@@ -47,6 +47,6 @@ export function seeCarried(
     if (!seen || isReplaced || (isPrivate && reader.kind === "agent")) return [];
     // An objector often repeats its words, so its name here would give its alias away.
     const aliased = seen.aliased || (isOthers && policy.anonymous && round === "critique" && roundOpen);
-    return [{ answer, name: aliased ? NAMELESS : agentId, aliased, bulletinId }];
+    return [{ answer: seen.answer, name: aliased ? NAMELESS : agentId, aliased, bulletinId }];
   });
 }

@@ -2,7 +2,7 @@ import { type Actor, type Bulletin, keyOf, revisionOf, textRevision } from "../.
 import { whoMay } from "../../core/permissions.ts";
 import type { Silence } from "../../core/silence.ts";
 import { situationOf } from "../../core/situation.ts";
-import { type Seen, sightOf } from "../../core/visibility.ts";
+import { disclose, type Reader, type Seen, sightOf } from "../../core/visibility.ts";
 import {
   loadAnswers,
   loadRevisions,
@@ -47,16 +47,20 @@ const answerOf = ({ answer, name, aliased }: Seen<StoredAnswer>): AnswerView => 
   model: aliased ? null : answer.model,
 });
 
-function conditionsOf({ conditions }: Bulletin, answers: StoredAnswer[]): ConditionView[] {
+/** A claim's body quotes its condition, which is an answer. Any other body is the question. */
+export const seeBody = (bulletin: Bulletin, reader: Reader, body: string): string =>
+  bulletin.claim ? disclose(bulletin, reader, body) : body;
+
+function conditionsOf(bulletin: Bulletin, answers: StoredAnswer[], reader: Reader): ConditionView[] {
   const reserved = answers.filter(({ position }) => position === "partial");
   const texts = new Map(reserved.map((answer) => [keyOf(answer), answer.reservations ?? answer.body]));
-  return conditions.map(({ id, source, fulfilled, claim }) => ({
+  return bulletin.conditions.map(({ id, source, fulfilled, claim }) => ({
     id,
     ...("agentId" in source
-      ? { text: texts.get(keyOf(source)) ?? "", raisedBy: source.agentId, operatorOnly: false }
+      ? { text: disclose(bulletin, reader, texts.get(keyOf(source)) ?? ""), raisedBy: source.agentId, operatorOnly: false }
       : { text: source.text, raisedBy: source.operator, operatorOnly: true }),
     status: fulfilled ? "fulfilled" : "open",
-    note: fulfilled && fulfilled.note,
+    note: fulfilled && disclose(bulletin, reader, fulfilled.note),
     fulfilledBy: fulfilled && fulfilled.by.id,
     fulfilledAt: fulfilled && timeOf(fulfilled.atMs),
     ...(claim && !fulfilled && { claim: { id: claim.id, status: claim.status } }),
@@ -80,7 +84,7 @@ function listUncounted(bulletin: Bulletin, wakes: StoredWake[]): string[] {
 export function detailOf(
   stored: Stored,
   { answers, revisions, wakes, carried }: Texts,
-  reader: Actor,
+  reader: Reader,
   silences: Silence[] = stored.bulletin.unheard ?? [],
 ): Detail {
   const { bulletin, salt } = stored;
@@ -104,14 +108,14 @@ export function detailOf(
   ];
   return {
     ...summaryOf(stored, reader),
-    body: revisions.at(-1)?.body ?? "",
+    body: seeBody(bulletin, reader, revisions.at(-1)?.body ?? ""),
     responses: seen.filter(({ round }) => round === "discussion"),
     critiques: seen.filter(({ round }) => round === "critique"),
     yourStatus: hasAnswered(bulletin, reader) ? "responded" : "pending",
-    conditions: conditionsOf(bulletin, answers),
+    conditions: conditionsOf(bulletin, answers, reader),
     notes: (bulletin.notes ?? []).map(({ by, text, revision, atMs }) => ({
       by: by.id,
-      text,
+      text: disclose(bulletin, reader, text),
       revision,
       at: timeOf(atMs),
     })),
@@ -130,5 +134,5 @@ export function detailOf(
   };
 }
 
-export const readDetail = async (tx: Tx, stored: Stored, reader: Actor): Promise<Detail> =>
+export const readDetail = async (tx: Tx, stored: Stored, reader: Reader): Promise<Detail> =>
   detailOf(stored, await loadTexts(tx, stored), reader, await readSilences(tx, stored));

@@ -1,6 +1,7 @@
 import { type Static, type TSchema, Type } from "typebox";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { CLAIM_STATUSES } from "../../core/bulletin.ts";
+import { EVIDENCE_KINDS } from "../../core/evidence.ts";
 
 // Import only types from here on a start-up path: loading typebox takes longer than a whole command.
 
@@ -17,6 +18,21 @@ export const AttachmentSchema = Type.Object({
   context: Type.Optional(Type.Boolean({ description: "Whether it only goes with the others." })),
   text: Type.Optional(Type.String({ description: "Only where it was asked for." })),
 });
+
+export const EvidenceSchema = Type.Object(
+  {
+    gatheredAt: Time,
+    parts: Type.Array(
+      Type.Object({
+        kind: Type.Enum(EVIDENCE_KINDS, { description: "Only a `request` holds the user's own words." }),
+        source: Type.String(),
+        text: Nullable(Type.String()),
+        gap: Type.Optional(Type.String({ description: "Why there is no text, or what was left out of it." })),
+      }),
+    ),
+  },
+  { description: "Only on a held call that is read by its id or exported, and only for its reviewers and operators." },
+);
 
 export const SummarySchema = Type.Object({
   id: Type.String(),
@@ -211,6 +227,7 @@ export const DetailSchema = Type.Object({
 
 export type Usage = Static<typeof UsageSchema>;
 export type AttachmentView = Static<typeof AttachmentSchema>;
+export type EvidenceView = Static<typeof EvidenceSchema>;
 export type Summary = Static<typeof SummarySchema>;
 export type AnswerView = Static<typeof AnswerSchema>;
 export type AmendmentView = Static<typeof AmendmentSchema>;

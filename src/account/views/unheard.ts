@@ -1,10 +1,11 @@
-import type { Actor, Bulletin } from "../../core/bulletin.ts";
+import type { Bulletin } from "../../core/bulletin.ts";
 import type { Silence, SilenceReason } from "../../core/silence.ts";
 import { silentOf } from "../../core/tally.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
 import { loadSilences } from "../../store/silences.ts";
 import type { Tx } from "../../store/store.ts";
 import type { UnheardView } from "./schemas.ts";
+import { isWithheld, type Reader } from "../../core/visibility.ts";
 
 /** In the past tense, so that each stays true once the round has ended. */
 const WORDING: Record<SilenceReason, [UnheardView["cause"], string]> = {
@@ -31,13 +32,14 @@ const HAS_DETAIL = new Set<SilenceReason>(["error", "unreadable", "repeating", "
 export const readSilences = async (tx: Tx, stored: Stored): Promise<Silence[] | undefined> =>
   stored.bulletin.waitingOn === "subscribers" ? (await loadSilences(tx, stored)).unheard : undefined;
 
-export function describeSilences(bulletin: Bulletin, silences: Silence[], reader: Actor): UnheardView[] {
+export function describeSilences(bulletin: Bulletin, silences: Silence[], reader: Reader): UnheardView[] {
   const silent = new Set(silentOf(bulletin));
+  const mayQuote = reader.kind === "operator" && !isWithheld(bulletin, reader);
   return silences
     .filter(({ agentId }) => silent.has(agentId))
     .map(({ agentId, reason, failure }) => {
       const [cause, why] = WORDING[reason];
-      const detailed = reader.kind === "operator" && failure !== null && HAS_DETAIL.has(reason);
+      const detailed = mayQuote && failure !== null && HAS_DETAIL.has(reason);
       return { agentId, cause, why: detailed ? `${why} ${failure.replaceAll(/\s+/g, " ")}` : why };
     });
 }

@@ -3,6 +3,9 @@ import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
 import type { Env } from "../../config/settings.ts";
 import { BulletinError } from "../../common/errors.ts";
 
+/** Claude Code, Codex, Gemini CLI and opencode each set one of these for the commands that they run. */
+const ASSISTANT_MARKS = ["CLAUDECODE", "CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX", "GEMINI_CLI", "OPENCODE"];
+
 /** The checks here keep an agent from becoming an operator by accident. They do not stop one that tries to. */
 export function callerFrom(as: string | undefined, env: Env): Caller {
   const named = env.BULLETIN_AGENT?.trim() || as;
@@ -19,5 +22,6 @@ export function callerFrom(as: string | undefined, env: Env): Caller {
     );
   }
   if (inAgentShell) return { actor: { kind: "agent", id: "shell" }, postAndReadOnly: true };
-  return { actor: { kind: "operator", id: env.USER || env.USERNAME || "cli" } };
+  const overheard = ASSISTANT_MARKS.some((name) => env[name]) && { isOverheard: true };
+  return { actor: { kind: "operator", id: env.USER || env.USERNAME || "cli" }, ...overheard };
 }

@@ -3,7 +3,7 @@ import { writeOutcome } from "../../account/outcome.ts";
 import { inline, listNames, paragraphs, sentences } from "../../account/phrases.ts";
 import { nameActor } from "../../account/quotes.ts";
 import { describeState, hasOutcome } from "../../account/state.ts";
-import { readDetail } from "../../account/views/detail.ts";
+import { readDetail, seeBody } from "../../account/views/detail.ts";
 import { summaryOf } from "../../account/views/summary.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
 import { BulletinError } from "../../common/errors.ts";
@@ -16,7 +16,7 @@ import { latestChangeId } from "../../store/history.ts";
 import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { requireBulletin, visibleBoards } from "../access/visibility.ts";
-import type { Context } from "../board.ts";
+import { type Context, readerOf } from "../board.ts";
 import { commit } from "./commit.ts";
 import { lockAndSettle } from "./settle.ts";
 import { describeUnwoken } from "./unwoken.ts";
@@ -81,9 +81,10 @@ async function explainRefusal(
   tx: Tx,
   { seq, bulletin }: Stored,
   { code, message }: Refusal,
+  { caller }: Context,
 ): Promise<BulletinError> {
   if (!NEEDS_CURRENT_TEXT.has(code)) return new BulletinError(code, message);
-  const body = (await loadRevisions(tx, seq)).at(-1)?.body ?? "";
+  const body = seeBody(bulletin, readerOf(caller), (await loadRevisions(tx, seq)).at(-1)?.body ?? "");
   const question = {
     id: bulletin.id,
     body,
@@ -105,7 +106,7 @@ export function act<Report>(
     const before = await lockAndSettle(tx, seq, context);
     const given = await command(tx, before);
     const decision = decide(before.bulletin, given, tx.nowMs);
-    if (!decision.ok) throw await explainRefusal(tx, before, decision.refusal);
+    if (!decision.ok) throw await explainRefusal(tx, before, decision.refusal, context);
     const { events } = decision;
     if (version !== undefined && events.length > 0 && version !== (await latestChangeId(tx, seq))) {
       throw new BulletinError(
@@ -145,7 +146,7 @@ export async function reportAct(
   const changed = events.length > 0;
   const done = changed ? ifChanged : describeUnchanged(stored.bulletin, command);
   const warning = await warnOfUnwoken(tx, context, acted);
-  const outcome = hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, actor), OUTCOME_ROOM);
+  const outcome = hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, readerOf(context.caller)), OUTCOME_ROOM);
   const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
   return {
     message: outcome

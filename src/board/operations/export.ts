@@ -14,11 +14,13 @@ import { loadWakes } from "../../store/wakes.ts";
 import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import { forPrograms, line } from "../arguments/fields.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
-import type { Context } from "../board.ts";
+import { type Context, readerOf } from "../board.ts";
 import { defineOperation } from "../operation.ts";
 import { readCursor } from "../read/paging.ts";
 import { readFullStored, withRecordedText } from "../read/read-full.ts";
 import type { Exported } from "./results.ts";
+import { readEvidence } from "../../account/views/evidence.ts";
+import { isWithheld } from "../../core/visibility.ts";
 
 export const stats = defineOperation({
   description: "Outcomes by protocol, wakes, tokens and cost by day, and how each agent answers.",
@@ -60,13 +62,16 @@ async function readExported(tx: Tx, seq: number, boards: Boards, context: Contex
   const stored = await loadBulletin(tx, seq);
   const { policy, required, subscribers } = stored.bulletin;
   const related = stored.relatedIds.length === 0 ? [] : await findByIds(tx, stored.relatedIds, boards);
+  const reader = readerOf(context.caller);
+  const mayAudit = reader.kind === "operator" && !isWithheld(stored.bulletin, reader);
   return {
     ...(await withRecordedText(tx, seq, await readFullStored(tx, stored, context))),
+    ...(await readEvidence(tx, stored, reader)),
     policy: { ...policy },
     required,
     unsubscribed: subscribers.filter(({ active }) => !active).map(({ agentId }) => agentId),
     related: stored.relatedIds.filter((id) => related.some((found) => found.id === id)),
-    audit: context.caller.actor.kind === "operator" ? await readAudit(tx, stored) : null,
+    audit: mayAudit ? await readAudit(tx, stored) : null,
   };
 }
 
@@ -105,6 +110,7 @@ export const exportPage = defineOperation({
         characters += body.length;
       for (const { size } of bulletin.record.revisions.flatMap((each) => each.attachments))
         characters += size;
+      for (const { text } of bulletin.evidence?.parts ?? []) characters += text?.length ?? 0;
       if (characters >= PAGE_CHARACTERS) break;
     }
     const count = bulletins.length;

@@ -1,6 +1,6 @@
 import { plural, sentences } from "../../account/phrases.ts";
 import { flag, integer, list, shown } from "../arguments/fields.ts";
-import type { Context } from "../board.ts";
+import { type Context, readerOf } from "../board.ts";
 import { describeUnwoken } from "../change/unwoken.ts";
 import { defineOperation } from "../operation.ts";
 import type { DeliveryView } from "./results.ts";
@@ -14,6 +14,8 @@ import { PAUSED_MARK } from "../../store/wakes.ts";
 import { listLiveWorkers } from "../../store/workers.ts";
 import { timeOf } from "../../account/views/summary.ts";
 import { MAX_LIMIT } from "./common-fields.ts";
+import { disclose } from "../../core/visibility.ts";
+import { findByIds } from "../../store/find-bulletins.ts";
 
 export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): DeliveryView => ({
   ...row,
@@ -21,14 +23,25 @@ export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): Deliver
   dueAt: timeOf(dueAtMs),
 });
 
+/** A failure can quote what a reviewer printed. */
+async function viewDeliveries(tx: Tx, rows: OutboxRow[], { caller }: Context): Promise<DeliveryView[]> {
+  const ids = caller.isOverheard ? rows.flatMap(({ bulletinId }) => bulletinId ?? []) : [];
+  const seqs = ids.length === 0 ? [] : (await findByIds(tx, ids, null)).map(({ seq }) => seq);
+  const { readable } = await loadReadable(tx, seqs);
+  return rows.map(deliveryOf).map((row) => {
+    const about = readable.find(({ bulletin }) => bulletin.id === row.bulletinId)?.bulletin;
+    return about && row.error ? { ...row, error: disclose(about, readerOf(caller), row.error) } : row;
+  });
+}
+
 export const outbox = defineOperation({
   description: "List the wakes and messages that are waiting, and those that failed for good (dead letters).",
   access: "operator",
   readOnly: true,
   fields: { limit: integer("How many of each to list, oldest first. Default: 50.", MAX_LIMIT) },
   resultSchema: async () => (await import("./results.ts")).OutboxResult,
-  run: ({ board }, { limit = 50 }) =>
-    board.store.read(async (tx) => {
+  run: (context, { limit = 50 }) =>
+    context.board.store.read(async (tx) => {
       const deadCount = await countDeliveries(tx, "dead");
       const pendingCount = await countDeliveries(tx, "pending");
       return {
@@ -37,8 +50,8 @@ export const outbox = defineOperation({
         workers: (await listLiveWorkers(tx)).map(({ role }) => role),
         deadCount,
         pendingCount,
-        dead: (await listDeliveries(tx, "dead", limit)).map(deliveryOf),
-        pending: (await listDeliveries(tx, "pending", limit)).map(deliveryOf),
+        dead: await viewDeliveries(tx, await listDeliveries(tx, "dead", limit), context),
+        pending: await viewDeliveries(tx, await listDeliveries(tx, "pending", limit), context),
       };
     }),
 });

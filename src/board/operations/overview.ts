@@ -2,7 +2,7 @@ import { plural } from "../../account/phrases.ts";
 import { gist } from "../../account/quotes.ts";
 import { readSummaries } from "../access/visibility.ts";
 import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
-import type { Context } from "../board.ts";
+import { type Context, readerOf } from "../board.ts";
 import { defineOperation } from "../operation.ts";
 import { clip } from "../../common/clip.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
@@ -48,12 +48,12 @@ const excerpt = (answers: AnswerView[]) =>
 async function readEach<More>(
   tx: Tx,
   bulletins: Stored[],
-  { caller: { actor } }: Context,
+  { caller }: Context,
   pick: (detail: Detail) => More,
 ) {
   const read = [];
   for (const stored of bulletins)
-    read.push({ ...summaryOf(stored, actor), ...pick(await readDetail(tx, stored, actor)) });
+    read.push({ ...summaryOf(stored, caller.actor), ...pick(await readDetail(tx, stored, readerOf(caller))) });
   return read;
 }
 

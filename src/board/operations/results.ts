@@ -3,6 +3,7 @@ import { DamagedSchema } from "../../reports/schemas.ts";
 import { RecordSchema } from "../../account/views/record.ts";
 import {
   DetailSchema,
+  EvidenceSchema,
   Names,
   Nullable,
   RoundSchema,
@@ -17,6 +18,7 @@ export const FullBulletinSchema = Type.Object({
   ...DetailSchema.properties,
   outcome: Nullable(Type.String()),
   record: RecordSchema,
+  evidence: Type.Optional(EvidenceSchema),
   version: Type.Integer({ description: "Rises with every change to the bulletin." }),
 });
 export type FullBulletin = Static<typeof FullBulletinSchema>;

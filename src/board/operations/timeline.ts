@@ -11,6 +11,9 @@ import { timeOf } from "../../account/views/summary.ts";
 import { wakeOf } from "../../account/views/wake.ts";
 import { bulletinId } from "./common-fields.ts";
 import { deliveryOf } from "./outbox.ts";
+import { BulletinError } from "../../common/errors.ts";
+import { isWithheld } from "../../core/visibility.ts";
+import { readerOf } from "../board.ts";
 
 /** What ties an event to the texts in the bulletin's detail, and the words that came with it. */
 function listParticulars(event: RecordedEvent) {
@@ -37,10 +40,13 @@ export const timeline = defineOperation({
   run: (context, args) =>
     context.board.store.read(async (tx) => {
       const seq = await requireBulletin(tx, args.bulletinId, null);
-      const {
-        bulletin: { id },
-        relatedIds,
-      } = await loadBulletin(tx, seq);
+      const { bulletin, relatedIds } = await loadBulletin(tx, seq);
+      const { id } = bulletin;
+      if (isWithheld(bulletin, readerOf(context.caller)))
+        throw new BulletinError(
+          "forbidden",
+          `The history of ${id} may quote a held call's evidence. Read it in your own terminal or on the dashboard.`,
+        );
       const changes = (await loadChanges(tx, seq)).map((change) => ({
         version: change.id,
         at: timeOf(change.atMs),

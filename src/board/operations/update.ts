@@ -4,7 +4,7 @@ import { listAttached, optionsOf, rosterOf, sameActor } from "../../core/bulleti
 import type { Command } from "../../core/decide.ts";
 import { looseKeyOf } from "../../core/question.ts";
 import { labelAttachment } from "../../core/text.ts";
-import { loadRevisions, type Stored } from "../../store/load-bulletins.ts";
+import { loadBulletin, loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";
 import type { ArgumentsOf } from "../arguments/arguments.ts";
@@ -20,6 +20,9 @@ import { insertClaim } from "../change/claims.ts";
 import { announce } from "../change/commit.ts";
 import { findFreeId } from "../change/publish.ts";
 import { describeUnwoken } from "../change/unwoken.ts";
+import type { Evidence } from "../../core/evidence.ts";
+import { loadEvidence, saveEvidence } from "../../store/evidence.ts";
+import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 
 type Arguments = ArgumentsOf<typeof updateFields>;
 type ActionArguments = {
@@ -78,7 +81,19 @@ async function fulfilment(
   return { type: "fulfill", actor, conditionId, note, claimId: await findFreeId(tx, null) };
 }
 
-async function commandFor(tx: Tx, stored: Stored, context: Context, args: Arguments): Promise<Command> {
+/** An agent's contest of its held call is put with fresh evidence. Gathering it must hold no lock. */
+async function gatherForContest(context: Context, { action, bulletinId }: Arguments): Promise<Evidence | null> {
+  const { board, caller } = context;
+  if (action !== "contest" || !board.gatherAgain) return null;
+  const earlier = await board.store.read(async (tx) => {
+    const seq = await requireBulletin(tx, bulletinId, await visibleBoards(tx, context));
+    const { poster, waitingOn } = (await loadBulletin(tx, seq)).bulletin;
+    return waitingOn === "poster" && sameActor(poster, caller.actor) ? loadEvidence(tx, seq) : null;
+  });
+  return earlier && board.gatherAgain(earlier);
+}
+
+async function commandFor(tx: Tx, stored: Stored, context: Context, args: Arguments, fresh: Evidence | null): Promise<Command> {
   const { board, caller, settings } = context;
   const { actor } = caller;
   checkNeeded(args);
@@ -96,7 +111,7 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
       return amendment(tx, stored, context, args);
     case "contest": {
       const body = (await loadRevisions(tx, stored.seq)).at(-1)?.body ?? "";
-      return { type: "contest", actor, note: args.note, body, revision: args.revision };
+      return { type: "contest", actor, note: args.note, body, revision: args.revision, grounds: fresh?.grounds };
     }
     case "accept":
       return { type: "accept", actor, revision: args.revision };
@@ -135,15 +150,19 @@ export const update = defineOperation({
   access: "act",
   fields: updateFields,
   resultSchema: async () => (await import("./results.ts")).ActResult,
-  run: (context, args) =>
-    act(context, {
+  async run(context, args) {
+    const fresh = await gatherForContest(context, args);
+    return act(context, {
       ...args,
-      command: (tx, stored) => commandFor(tx, stored, context, args),
+      command: (tx, stored) => commandFor(tx, stored, context, args, fresh),
       mayPost: args.action === "fulfill",
       async report(tx, acted) {
+        if (fresh && acted.events.some(({ type }) => type === "evidence_gathered"))
+          await saveEvidence(tx, acted.stored.seq, fresh);
         const claimed = await putClaim(tx, context, acted);
         const report = await reportAct(tx, context, acted, claimed?.done ?? describeDone(args, acted));
         return { ...report, ...(claimed && { claimId: claimed.claimId }) };
       },
-    }),
+    });
+  },
 });

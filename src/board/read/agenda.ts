@@ -14,7 +14,7 @@ import { type Agenda, agendaText, REMINDER_ROOM } from "../../account/agenda.ts"
 import { readDetail } from "../../account/views/detail.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import { agentContext, visibleBoards } from "../access/visibility.ts";
-import type { Board, Context } from "../board.ts";
+import { type Board, type Context, readerOf } from "../board.ts";
 import { findPage, type Paging, type Part } from "./paging.ts";
 import { settleOverdue } from "../change/settle.ts";
 
@@ -57,7 +57,7 @@ export async function readAgenda(tx: Tx, { caller }: Context, keys: AgendaKeys):
   async function read(seqs: number[]): Promise<Detail[]> {
     const details: Detail[] = [];
     for (const stored of (await loadReadable(tx, seqs)).readable)
-      details.push(await readDetail(tx, stored, caller.actor));
+      details.push(await readDetail(tx, stored, readerOf(caller)));
     return details;
   }
   return {

@@ -17,16 +17,17 @@ import {
   listWithOpenConditions,
   mergeNewest,
 } from "../../store/list-bulletins.ts";
-import { loadReadable } from "../../store/load-bulletins.ts";
+import { loadBulletin, loadReadable } from "../../store/load-bulletins.ts";
 import type { Status } from "../../store/tables.ts";
 import { isUnread } from "../../store/unread.ts";
 import { readDirectory } from "../access/directory.ts";
 import { readSummaries, requireBulletin, visibleBoards } from "../access/visibility.ts";
-import type { Context } from "../board.ts";
+import { type Context, readerOf } from "../board.ts";
 import type { FullBulletin } from "../operations/results.ts";
 import { findAgenda, markNoticesSeen, readAgenda } from "./agenda.ts";
 import { findPage, type Paging, type Part } from "./paging.ts";
-import { readFull, withAttachedText } from "./read-full.ts";
+import { readFull, readFullStored, withAttachedText } from "./read-full.ts";
+import { readEvidence } from "../../account/views/evidence.ts";
 
 export interface Listing extends Partial<Directory> {
   message: string;
@@ -69,7 +70,11 @@ export async function showBulletin(
   const agentId = caller.actor.kind === "agent" ? caller.actor.id : null;
   const { full, unread, readAtMs } = await board.store.read(async (tx) => {
     const seq = await requireBulletin(tx, typed, await visibleBoards(tx, context));
-    const named = await readFull(tx, seq, context);
+    const stored = await loadBulletin(tx, seq);
+    const named = {
+      ...(await readFullStored(tx, stored, context)),
+      ...(await readEvidence(tx, stored, readerOf(caller))),
+    };
     const read = withAttachments ? await withAttachedText(tx, seq, named) : named;
     const isNotice = agentId !== null && (read.waitingOn === "nobody" || read.status === "closed");
     return {

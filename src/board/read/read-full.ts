@@ -6,7 +6,7 @@ import { loadAttachments } from "../../store/attachments.ts";
 import { latestChangeId } from "../../store/history.ts";
 import { loadBulletin, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import type { Context } from "../board.ts";
+import { type Context, readerOf } from "../board.ts";
 import type { FullBulletin } from "../operations/results.ts";
 
 /** With the text of its present attachments. */
@@ -25,11 +25,11 @@ export async function withRecordedText(tx: Tx, seq: number, full: FullBulletin):
 
 export async function readFullStored(tx: Tx, stored: Stored, { caller }: Context): Promise<FullBulletin> {
   const texts = await loadTexts(tx, stored);
-  const detail = detailOf(stored, texts, caller.actor, await readSilences(tx, stored));
+  const detail = detailOf(stored, texts, readerOf(caller), await readSilences(tx, stored));
   return {
     ...detail,
     outcome: writeOutcome(detail),
-    record: buildDecisionRecord(stored, texts, detail, caller.actor),
+    record: buildDecisionRecord(stored, texts, detail, readerOf(caller)),
     version: await latestChangeId(tx, stored.seq),
   };
 }

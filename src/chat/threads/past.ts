@@ -7,8 +7,11 @@ import type { Stored } from "../../store/load-bulletins.ts";
 import { detailOf, type Texts } from "../../account/views/detail.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 
-/** Operators and the chat thread see everything. */
+/** The escalation channel is read as an operator. */
 export const CHAT_READER = { kind: "operator", id: "chat" } as const;
+
+/** A thread sees sealed answers too, but anyone in its channel reads it. */
+const THREAD_READER = { ...CHAT_READER, isOverheard: true };
 
 function asPosted(now: Bulletin, events: RecordedEvent[], topic: string): Bulletin {
   const firstMove = new Map<string, "subscribed" | "unsubscribed">();
@@ -61,5 +64,5 @@ export function detailAfter(stored: Stored, texts: Texts, events: RecordedEvent[
   // The readers of this board's thread may be no readers of another board's.
   const carried = texts.carried.filter(({ isPrivate }) => !isPrivate);
   // Wakes go on ending after the event, so their figures would change a repeated message.
-  return detailOf({ ...stored, bulletin }, { answers, revisions, wakes: [], carried }, CHAT_READER);
+  return detailOf({ ...stored, bulletin }, { answers, revisions, wakes: [], carried }, THREAD_READER);
 }

@@ -23,6 +23,16 @@ const renderQuestion = (bulletin: FullBulletin, paint: Paint): string[] =>
   drawQuestion(bulletin, {
     text: (text, heading) => [...(heading ? [`  ${oneLine(heading)}:`] : []), quoted(text, paint)],
     options: (options) => options.map((option) => `  Option: ${oneLine(option)}`),
+    evidence: (lead, exhibits) => [
+      "",
+      paint("dim", lead),
+      ...exhibits.flatMap(({ heading, text, remark }) => [
+        "",
+        paint("bold", oneLine(heading)),
+        ...(text === null ? [] : [quoted(text, paint)]),
+        ...(remark ? [`  ${oneLine(remark)}`] : []),
+      ]),
+    ],
     attachments: (attachments) =>
       attachments.flatMap((each) =>
         each.text === undefined ? [] : ["", paint("bold", nameAttachment(each)), quoted(each.text, paint)],

@@ -7,6 +7,8 @@ import { protocolOf } from "../protocols/index.ts";
 import { exactKeyOf } from "../question.ts";
 import { situationOf } from "../situation.ts";
 import type { AttachmentLabel } from "../text.ts";
+import type { Grounds } from "../evidence.ts";
+import { findNews, putAgain } from "./put-again.ts";
 
 /** Holds the whole new text, changed or not. */
 export interface Amend {
@@ -63,6 +65,8 @@ export interface Contest {
   body: string;
   /** If given, the contest is refused when the text has been amended since. */
   revision?: number | undefined;
+  /** Of the evidence that was gathered afresh, for a held call. */
+  grounds?: Grounds | undefined;
 }
 
 function isRepeat(bulletin: Bulletin, { actor, note }: Contest): boolean {
@@ -77,7 +81,7 @@ function isRepeat(bulletin: Bulletin, { actor, note }: Contest): boolean {
 
 export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: number): Decision {
   const { topic, round, policy } = bulletin;
-  const { actor, note, body, revision = revisionOf(bulletin) } = contest;
+  const { actor, note, body, grounds, revision = revisionOf(bulletin) } = contest;
   const now = situationOf(bulletin);
   const refused = PERMISSIONS.contest.who(now, actor);
   if (refused) return refused;
@@ -89,14 +93,15 @@ export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: numbe
     note,
     deadlineMs: nowMs + policy.roundTimeoutMs,
   } as const;
-  return (
-    requireTextSeen(bulletin, revision) ??
-    PERMISSIONS.contest.when(now, actor) ??
-    // A subscriber has one critique a revision, so to ask for another takes a new revision.
-    allow(
-      round === "critique"
-        ? { ...contested, revision: revisionOf(bulletin) + 1, text: { topic, body, note: null } }
-        : { ...contested, revision: revisionOf(bulletin) },
-    )
-  );
+  const barred = requireTextSeen(bulletin, revision) ?? PERMISSIONS.contest.when(now, actor);
+  if (barred) return barred;
+  const next = revisionOf(bulletin) + 1;
+  // A subscriber has one critique a revision, so to ask for another takes a new revision.
+  if (round === "critique") return allow({ ...contested, revision: next, text: { topic, body, note: null } });
+  // A ruling that names the earlier revision must not approve what the call has since become.
+  const change = grounds && findNews(bulletin, { ...grounds, requestMark: null }, false);
+  if (grounds && change)
+    return allow(...putAgain(bulletin, { grounds, body, note: change }, nowMs), { ...contested, revision: next });
+  const gathered = grounds ? [{ type: "evidence_gathered", grounds } as const] : [];
+  return allow(...gathered, { ...contested, revision: revisionOf(bulletin) });
 }

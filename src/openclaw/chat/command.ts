@@ -82,6 +82,15 @@ async function bulletinOfThread(board: Board, context: CommandContext): Promise<
   return found.find(({ channel }) => platform === "discord" || places.has(channel.toLowerCase()))?.id ?? null;
 }
 
+/** Whether the reply stays with operators: in a direct message, the gateway's own client or an escalation channel. */
+function isAmongOperators(board: Board, { senderId, from = "", to = "", gatewayClientScopes }: CommandContext): boolean {
+  if (gatewayClientScopes || from.split(":").at(-1) === senderId) return true;
+  const places = new Set(`${from}:${to}`.toLowerCase().split(":"));
+  return [...board.settings().boards.values()].some(
+    ({ escalationChannel }) => escalationChannel && places.has(escalationChannel.replace(/^.*:/, "").trim().toLowerCase()),
+  );
+}
+
 const refusal = (message: string): string =>
   replyText(split({ title: "⚠️ Not done", blocks: [quote(message)] }, format));
 
@@ -105,8 +114,11 @@ export async function answerCommand(
   }
   try {
     board.settings();
-    const caller = { actor: { kind: "operator", id: `${channel}:${senderId ?? "owner"}` } } as const;
     const threadBulletinId = await bulletinOfThread(board, context);
+    const caller = {
+      actor: { kind: "operator", id: `${channel}:${senderId ?? "owner"}` },
+      isOverheard: threadBulletinId !== null || !isAmongOperators(board, context),
+    } as const;
     return replyText(await runCommand({ board, caller, threadBulletinId, format }, args));
   } catch (error) {
     return refusal(reportFailure(board, error).message);

@@ -13,6 +13,7 @@ const KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
   revisions: ["bulletin_seq", "revision"],
   attachments: ["bulletin_seq", "digest"],
   origins: ["bulletin_seq"],
+  evidence: ["bulletin_seq"],
   held_commands: ["bulletin_seq", "place"],
   subscribers: ["bulletin_seq", "agent_id"],
   answers: ["id"],

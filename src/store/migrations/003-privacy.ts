@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { sql } from "kysely";
 import type { Tx } from "../store.ts";
 import { allowReplacedAnswers } from "./003-answers.ts";
 import { addQuestionKeys } from "./003-questions.ts";
@@ -11,8 +12,15 @@ async function addBoardKey({ db }: Tx): Promise<void> {
     .execute();
 }
 
+async function addEvidence({ db }: Tx): Promise<void> {
+  await sql`create table evidence (
+    bulletin_seq bigint primary key references bulletins (seq), gathered_at bigint not null,
+    evidence text not null)`.execute(db);
+}
+
 export async function addPrivacy(tx: Tx): Promise<void> {
   await addBoardKey(tx);
   await allowReplacedAnswers(tx);
   await addQuestionKeys(tx);
+  await addEvidence(tx);
 }

@@ -23,6 +23,7 @@ import { Sections } from "./answers.tsx";
 import { Attachments } from "./attachments.tsx";
 import { Grid, stagesOf } from "./grid.tsx";
 import { Timeline } from "./timeline.tsx";
+import { Evidence } from "./evidence.tsx";
 
 interface Props {
   bulletin: FullBulletin;
@@ -118,6 +119,7 @@ const Question = ({ bulletin }: { bulletin: FullBulletin }) => (
       ),
       // Attachments have a section of their own, which loads each text when it is opened.
       attachments: () => null,
+      evidence: (lead, exhibits) => <Evidence lead={lead} exhibits={exhibits} />,
     })}
   </div>
 );

@@ -1,0 +1,19 @@
+import type { Exhibit } from "../../../account/evidence.ts";
+
+/** A held call's evidence. It decides the ruling, so none of it is folded away. */
+export const Evidence = ({ lead, exhibits }: { lead: string; exhibits: Exhibit[] }) => (
+  <div class="stack attachments">
+    <p class="muted">{lead}</p>
+    {exhibits.map(({ heading, text, remark }) => (
+      <div key={heading}>
+        <h3>{heading}</h3>
+        {text !== null && (
+          <pre class="attached" role="group" aria-label={heading} tabIndex={0}>
+            {text}
+          </pre>
+        )}
+        {remark && <p class="muted">{remark}</p>}
+      </div>
+    ))}
+  </div>
+);
