@@ -1,4 +1,4 @@
-import { listSecrets } from "../board/board.ts";
+import { type Board, listSecrets } from "../board/board.ts";
 import { call, reportFailure, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/create-board.ts";
 import { BulletinError } from "../common/errors.ts";
@@ -48,7 +48,10 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   const caller = callerFrom(flags.as, env);
   const note = (text: string): void => void io.stderr.write(`${clean(text)}\n`);
   let onProblem = note;
-  const local = localBoard(flags.home, env, (message) => onProblem(message));
+  const local: Board = {
+    ...localBoard(flags.home, env, (message) => onProblem(message)),
+    gatherAgain: async (earlier) => (await import("../guards/evidence/gather.ts")).gatherAgain(local, earlier),
+  };
   const url = flags.home === undefined ? env.BULLETIN_URL?.trim() : undefined;
   // Refuse when the board is remote: this command would otherwise work on an empty local one.
   const board = url

@@ -60,6 +60,7 @@ export const GUARD_KEYS = {
   agents: key(read.listOf(read.text), "everyone", "The agents and groups whose calls are checked."),
   board: key(read.text, DEFAULT_BOARD, "The board on which a held call is posted."),
   urgent: key(read.flag, false, "Post a held call as urgent."),
+  conversation: key(read.flag, true, "Show reviewers the user's words and the agent's latest tool calls."),
   validFor: key(
     read.duration,
     "1h",
@@ -99,6 +100,7 @@ export function listGuards(entries: ReturnType<typeof guardEntries> | undefined,
       subscribers: entry.subscribers,
       board: entry.board ?? DEFAULT_BOARD,
       urgent: entry.urgent ?? false,
+      conversation: entry.conversation ?? true,
       validForMs: entry.validFor ?? HOUR_MS,
     };
   });

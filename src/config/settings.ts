@@ -49,6 +49,8 @@ export interface Guard {
   subscribers: string[];
   board: string;
   urgent: boolean;
+  /** Whether reviewers are shown the request and the trail. */
+  conversation: boolean;
   validForMs: number;
 }
 

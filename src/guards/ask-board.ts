@@ -19,6 +19,10 @@ import type { Tx } from "../store/store.ts";
 import { exactKeyOfCall, listLooseKeys } from "./call-keys.ts";
 import { describeCall, type MaskedCall } from "./describe-call.ts";
 import { type Hold, listHolders, type ToolCall } from "./match.ts";
+import { findNeedOfRuling, hasChanged } from "../core/acts/put-again.ts";
+import type { Evidence } from "../core/evidence.ts";
+import { saveEvidence } from "../store/evidence.ts";
+import { askAgain, findCauseToAskAgain, noteChange } from "./evidence/weigh.ts";
 
 /** One bulletin that a call needs, for all its guards that share a board. */
 interface Review {
@@ -62,7 +66,7 @@ export async function planReviews(tx: Tx, context: Context, guards: readonly Gua
 const MOST_RELATED = 3;
 
 /** An approval from before a guard was added, or given another subscriber, is not the one that is now needed. */
-function covers({ board, heldCall, subscribers }: Bulletin, review: Review): boolean {
+function answers({ board, heldCall, subscribers }: Bulletin, review: Review): boolean {
   const asked = new Set(subscribers.map(({ agentId }) => agentId));
   return (
     board === review.board &&
@@ -73,6 +77,15 @@ function covers({ board, heldCall, subscribers }: Bulletin, review: Review): boo
 
 /** A bulletin that decides a call. A variant's is about another way of making it, so its yes does not cover this one. */
 export type Deciding = Stored & { isVariant: boolean };
+
+/** One review, with the bulletins that may decide it already. */
+interface Plan {
+  review: Review;
+  asker: Asker & { heldCall: HeldCall };
+  holds: Hold[];
+  ownId: string | undefined;
+  variantIds: string[];
+}
 
 /** Whether an operator has rejected a variant, or a reviewer has objected to one, since this call was approved. */
 async function isOvertaken(tx: Tx, approved: Asker): Promise<boolean> {
@@ -90,7 +103,7 @@ async function chooseExactKey(tx: Tx, { call, unmaskedKey }: MaskedCall): Promis
 }
 
 /** The bulletins that decide this call, locked. Any that is missing or spent is posted, unless a variant stands in its way. */
-export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall): Promise<Deciding[]> {
+export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall, evidence: Evidence): Promise<Deciding[]> {
   // Racing calls take turns from here, so one of them posts, and one of them uses an approval.
   await tx.lock("post");
   const { call, holds, blurredHolds } = masked;
@@ -101,7 +114,7 @@ export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall): 
   const boards = await visibleBoards(tx, context);
   const isLive = (bulletin: Bulletin): boolean => judgeCall(bulletin, tx.nowMs) !== "spent";
 
-  const plans = [];
+  const plans: Plan[] = [];
   for (const review of reviews) {
     const { board, guards, validForMs } = review;
     const isOwn = ({ guard }: Hold): boolean => guards.includes(guard.name);
@@ -122,7 +135,7 @@ export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall): 
       .flatMap(({ askings }) => askings.map(({ bulletin }) => bulletin))
       .filter((each) => canSee(boards, each.board) && isLive(each))
       .map(({ id }) => id);
-    const ownId = earlier.findLast((each) => covers(each, review))?.id;
+    const ownId = earlier.findLast((each) => answers(each, review))?.id;
     plans.push({ review, asker, holds: holds.filter(isOwn), ownId, variantIds });
   }
   const ids = plans.flatMap(({ ownId, variantIds }) => [...variantIds, ...(ownId ? [ownId] : [])]);
@@ -134,29 +147,50 @@ export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall): 
 
   const live = locked.filter(({ bulletin }) => isLive(bulletin));
   const found: (Deciding | undefined)[] = [];
-  for (const { asker, ownId, variantIds } of plans) {
-    const own = live.find(({ bulletin }) => bulletin.id === ownId);
-    const variant = live.findLast(({ bulletin }) => variantIds.includes(bulletin.id));
-    const stands = own && !(approvalOf(own.bulletin) && (await isOvertaken(tx, asker)));
-    found.push(stands ? { ...own, isVariant: false } : variant && { ...variant, isVariant: true });
-  }
+  for (const plan of plans) found.push(await findDeciding(tx, context, plan, live, evidence));
   // While a refusal or a variant stands on one board, asking another would wake agents for nothing.
   if (found.some((each) => each && (each.isVariant || judgeCall(each.bulletin, tx.nowMs) === "refused")))
     return found.filter((each) => each !== undefined);
 
   const held: Deciding[] = [];
   for (const [at, plan] of plans.entries())
-    held.push(found[at] ?? { ...(await postReview(tx, context, call, plan, earlier)), isVariant: false });
+    held.push(found[at] ?? { ...(await postReview(tx, context, call, plan, { earlier, live, evidence })), isVariant: false });
   return held;
+}
+
+/** The live bulletin that decides the call on one board, put again if it was refused and there is news. */
+async function findDeciding(
+  tx: Tx,
+  context: Context,
+  { asker, ownId, variantIds }: Plan,
+  live: Stored[],
+  evidence: Evidence,
+): Promise<Deciding | undefined> {
+  const findCause = ({ bulletin }: Stored) => findCauseToAskAgain(tx, context, bulletin, asker, evidence);
+  const own = live.find(({ bulletin }) => bulletin.id === ownId);
+  if (own) {
+    const { bulletin } = own;
+    const news = await findCause(own);
+    if (news && !bulletin.closure) return { ...(await askAgain(tx, context, own, evidence, news)), isVariant: false };
+    const isVoid = approvalOf(bulletin) && (hasChanged(bulletin, evidence.grounds) || (await isOvertaken(tx, asker)));
+    if (!news && !isVoid) return { ...own, isVariant: false };
+  }
+  const variant = live.findLast(({ bulletin }) => variantIds.includes(bulletin.id));
+  return variant && !(await findCause(variant)) ? { ...variant, isVariant: true } : undefined;
 }
 
 async function postReview(
   tx: Tx,
   context: Context,
   call: ToolCall,
-  { review, asker, holds }: { review: Review; asker: Asker & { heldCall: HeldCall }; holds: Hold[] },
-  earlier: Bulletin[],
+  { review, asker, holds, ownId }: Plan,
+  { earlier, live, evidence }: { earlier: Bulletin[]; live: Stored[]; evidence: Evidence },
 ): Promise<Stored> {
+  const { grounds } = evidence;
+  const changed = live.find(
+    ({ bulletin }) => bulletin.id === ownId && approvalOf(bulletin) && hasChanged(bulletin, grounds),
+  );
+  if (changed) await commit(tx, changed, [{ type: "approval_voided" }], context);
   const { topic, body, tool, cwd } = describeCall(call, holds);
   const known = await loadKnownAgents(tx, context.board, context.settings);
   const drafted = await draftPost(tx, context, { ...review, topic, body, protocol: "review" }, known);
@@ -171,14 +205,20 @@ async function postReview(
     ...disputed.map(({ id }) => id).toReversed(),
   ]);
   const relatedIds = [...related].filter((id) => id !== undefined).slice(0, MOST_RELATED);
-  const post = { ...widen(drafted, before), heldCall: { ...asker.heldCall, tool, cwd } };
-  return publish(tx, context, {}, post, { ...before, relatedIds });
+  const changes = changed && (changed.bulletin.heldCall?.changes ?? 0) + 1;
+  const heldCall = { ...asker.heldCall, tool, cwd, grounds, changes };
+  // Reviewers who cannot be shown all of a call can still stop it, which spares an operator.
+  const escalation = before.escalation ?? (findNeedOfRuling(heldCall) === "keeps_changing" ? "keeps_changing" : null);
+  const post = { ...widen(drafted, before), heldCall };
+  const stored = await publish(tx, context, {}, post, { ...before, relatedIds, escalation });
+  await saveEvidence(tx, stored.seq, changed ? noteChange(evidence, changed.bulletin) : evidence);
+  return stored;
 }
 
 /** Whether an approval that came during a wait is none for this call, which must therefore ask for itself. */
-export async function mustAskAgain(tx: Tx, held: Deciding[]): Promise<boolean> {
+export async function mustAskAgain(tx: Tx, held: Deciding[], covers: string | null): Promise<boolean> {
   for (const { bulletin, isVariant } of held)
-    if (approvalOf(bulletin) && (isVariant || (await isOvertaken(tx, bulletin)))) return true;
+    if (approvalOf(bulletin) && (isVariant || hasChanged(bulletin, { covers }) || (await isOvertaken(tx, bulletin)))) return true;
   return false;
 }
 

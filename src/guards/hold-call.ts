@@ -18,11 +18,14 @@ import { type Deciding, findOrPost, mustAskAgain, useApprovals } from "./ask-boa
 import { maskCall } from "./describe-call.ts";
 import { findHolds, type Hold, type ToolCall } from "./match.ts";
 import { loadRefusedClaims } from "../board/change/claims.ts";
+import { findFacts, gatherEvidence } from "./evidence/gather.ts";
 
 /** How long after `waitMs` a database that does not answer is given up on. A host's own limit must be later. */
 export const GRACE_MS = 10_000;
 /** A cancelled call has this long to hand its outcome back to the usual notice. */
 const CANCEL_GRACE_MS = 1000;
+/** Gathering gets half of the time that the host allows, up to this. */
+const MOST_GATHERING_MS = 10_000;
 
 export interface HoldOptions {
   /** How long to wait for the board. With 0, the call is posted and judged as things stand. */
@@ -62,21 +65,38 @@ function isWorthWaiting(held: Stored[], nowMs: number): boolean {
 const isOwnConversation = ({ caller }: Context, { bulletin, conversation }: Stored): boolean =>
   sameActor(bulletin.poster, caller.actor) && conversation === (caller.conversation ?? null);
 
-/** Gives the verdict on these locked bulletins as they stand. */
-async function conclude(tx: Tx, context: Context, held: Deciding[]): Promise<Verdict> {
+const isApproved = (held: Stored[], nowMs: number): boolean =>
+  held.every(({ bulletin }) => judgeCall(bulletin, nowMs) === "approved");
+
+const UNCHECKED =
+  "This call did not run. It is approved, but what it runs and touches could not be compared with what its " +
+  "reviewers saw. Repeat the same call.";
+
+const CHANGED = "An approval of this call is void, because what it runs or touches changed after its reviewers saw it.";
+
+const adviseToSplit = ({ command, by }: { command: string; by: string }): string =>
+  `This call did not run, and nobody was asked. A guard holds ${inline(command)}, and ${inline(by)} would first change ` +
+  "what it runs or touches, so reviewers would be shown something false. Run the earlier commands, and then make " +
+  "the held command a call of its own.";
+
+/** Gives the verdict on these locked bulletins as they stand. `covers` is null if it was not gathered just now. */
+async function conclude(tx: Tx, context: Context, held: Deciding[], covers: string | null): Promise<Verdict> {
   const { board, caller, settings } = context;
   const cancelled = caller.signal?.aborted === true;
-  const allowed = !cancelled && (await useApprovals(tx, context, held));
+  const isChecked = covers !== null || held.every(({ bulletin }) => !bulletin.heldCall?.grounds?.covers);
+  const allowed = !cancelled && isChecked && (await useApprovals(tx, context, held));
   for (const stored of held)
     if (isOwnConversation(context, stored)) await endHookWait(tx, stored, !cancelled);
   if (allowed) return { allowed };
   if (cancelled)
     return { allowed, reason: "This call was cancelled while a guard held it, so it did not run." };
+  if (isApproved(held, tx.nowMs)) return { allowed, reason: UNCHECKED };
 
   const { wakeable } = await loadKnownAgents(tx, board, settings);
   const { actor, conversation } = caller;
   const canBeTold = conversation !== undefined && wakeable.has(actor.id);
-  const reasons: string[] = [];
+  const isChanged = held.some(({ bulletin, isVariant }) => !isVariant && bulletin.heldCall?.changes);
+  const reasons = isChanged ? [CHANGED] : [];
   for (const stored of held.filter(({ bulletin }) => judgeCall(bulletin, tx.nowMs) !== "approved")) {
     const detail = await readDetail(tx, stored, caller.actor);
     const isOwn = sameActor(stored.bulletin.poster, actor);
@@ -105,13 +125,16 @@ async function askAndWait(
   options: HoldOptions,
 ): Promise<Verdict> {
   const { board, caller } = context;
-  const { waitMs, onHeld } = options;
+  const { waitMs, graceMs = GRACE_MS, onHeld } = options;
   const endsAt = performance.now() + waitMs;
   const masked = await maskCall(call, holds, maskingFor(board, caller.actor));
+  const limitMs = Math.min((Math.max(waitMs, 0) + graceMs) / 2, MOST_GATHERING_MS);
+  const { evidence, falsified } = await gatherEvidence(board, call, holds, limitMs);
+  if (falsified) return { allowed: false, reason: adviseToSplit(falsified) };
   const { held, verdict } = await board.store.write(async (tx) => {
-    const found = await findOrPost(tx, context, masked);
+    const found = await findOrPost(tx, context, masked, evidence);
     if (waitMs <= 0 || !isWorthWaiting(found, tx.nowMs))
-      return { held: found, verdict: await conclude(tx, context, found) };
+      return { held: found, verdict: await conclude(tx, context, found, evidence.grounds.covers) };
     for (const stored of found)
       if (isOwnConversation(context, stored))
         await startHookWait(tx, stored.seq, tx.nowMs + waitMs + GRACE_MS);
@@ -124,24 +147,29 @@ async function askAndWait(
   if (verdict) return verdict;
 
   const seqs = held.map(({ seq }) => seq).toSorted((a, b) => a - b);
+  let covers: string | null = null;
   for await (const _ of watchCommits(board, { forMs: endsAt - performance.now(), signal: caller.signal })) {
     await settleOverdue(board);
-    if (!(await board.store.read(async (tx) => isWorthWaiting(await loadBulletins(tx, seqs), tx.nowMs))))
-      break;
+    const { now, nowMs } = await board.store.read(async (tx) => ({ now: await loadBulletins(tx, seqs), nowMs: tx.nowMs }));
+    if (isWorthWaiting(now, nowMs)) continue;
+    // A script may have been edited during the wait, so the call is read again too.
+    if (isApproved(now, nowMs))
+      ({ covers } = await findFacts(call, findHolds(context.settings.guards, call), graceMs / 2));
+    break;
   }
   const concluded = await board.store.write(async (tx) => {
     for (const seq of seqs) await tx.lock(`bulletin:${seq}`);
     const now: Deciding[] = [];
     for (const { seq, isVariant } of held)
       now.push({ ...(await lockAndSettle(tx, seq, context)), isVariant });
-    if (caller.signal?.aborted || !(await mustAskAgain(tx, now))) return conclude(tx, context, now);
+    if (caller.signal?.aborted || !(await mustAskAgain(tx, now, covers))) return conclude(tx, context, now, covers);
     for (const stored of now) if (isOwnConversation(context, stored)) await endHookWait(tx, stored, false);
     return null;
   });
-  return (
-    concluded ??
-    askAndWait(context, call, holds, { ...options, waitMs: Math.floor(endsAt - performance.now()) })
-  );
+  if (concluded) return concluded;
+  const heldNow = findHolds(context.settings.guards, call);
+  if (heldNow.length === 0) return { allowed: true };
+  return askAndWait(context, call, heldNow, { ...options, waitMs: Math.floor(endsAt - performance.now()) });
 }
 
 /** Rejects when the time is up. Some hosts run a call whose hook times out, so a hook must answer first. */

@@ -4,6 +4,7 @@ import { resolveHome } from "../../config/home.ts";
 import { describeAgents } from "../../config/host-config.ts";
 import { agentsOf } from "./host-config.ts";
 import type { PluginApi } from "./host.ts";
+import { gatherAgain } from "../../guards/evidence/gather.ts";
 
 /** The host is asked for its state folder, since `--profile` and `--dev` move it. */
 export function createHostBoard({ runtime, logger }: PluginApi): Board {
@@ -15,5 +16,5 @@ export function createHostBoard({ runtime, logger }: PluginApi): Board {
     hostAgents: () => agentsOf(runtime.config.current()),
     onProblem: (message) => logger.warn(`bulletin-tools: ${message}`),
   });
-  return { ...board, describeHostAgents: () => describeAgents(runtime.config.current()) };
+  return { ...board, gatherAgain: (earlier) => gatherAgain(board, earlier), describeHostAgents: () => describeAgents(runtime.config.current()) };
 }
