@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, listAttached, optionsOf, type Vote } from "../core/bulletin.ts";
+import { type Actor, type Bulletin, isConfidential, listAttached, optionsOf, type Vote } from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { compareAttachments, drawQuestion } from "./question.ts";
@@ -7,7 +7,6 @@ import { byline, describeStance, nameActor, positionTone, type Quote } from "./q
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
 import type { Detail } from "./views/schemas.ts";
 import { CLAIM_STATES } from "./claims.ts";
-import { isConfidential } from "../core/visibility.ts";
 
 interface EventWords {
   /** One line of a timeline. It gives sealed positions away, so it is for operators. */

@@ -220,6 +220,10 @@ export const answerKeyOf = (answer: AnswerKey & { position: string | null }): st
 export const cautionOf = ({ position }: { position?: string | null | undefined }): number =>
   position === "oppose" ? 2 : Number(position === "partial");
 
+/** Whether what is written on it may quote a held call's evidence. */
+export const isConfidential = ({ heldCall, claim }: Pick<Bulletin, "heldCall" | "claim">): boolean =>
+  heldCall?.grounds !== undefined || claim?.onHeldCall === true;
+
 export const MAX_AGENT_AMENDMENTS = 3;
 
 /** How many more the poster may make. Null for an operator, who has no limit. */

@@ -1,4 +1,4 @@
-import { type Actor, type Bulletin, keyOf, revisionOf, rosterOf, sameActor, type Vote } from "./bulletin.ts";
+import { type Actor, type Bulletin, isConfidential, keyOf, revisionOf, rosterOf, sameActor, type Vote } from "./bulletin.ts";
 import { byStage, standingOf } from "./tally.ts";
 import { digestOf } from "./text.ts";
 
@@ -6,10 +6,6 @@ export interface Reader extends Actor {
   /** Set where others may read what it reads, as in a chat thread or an assistant's shell, or its name is unproven. */
   isOverheard?: boolean | undefined;
 }
-
-/** Whether what is written on it may quote a held call's evidence. */
-export const isConfidential = ({ heldCall, claim }: Pick<Bulletin, "heldCall" | "claim">): boolean =>
-  heldCall?.grounds !== undefined || claim?.onHeldCall === true;
 
 export const maySeeEvidence = (bulletin: Bulletin, { kind, id, isOverheard }: Reader): boolean =>
   isConfidential(bulletin) && !isOverheard && (kind === "operator" || rosterOf(bulletin).includes(id));

@@ -10,7 +10,7 @@ import { type Reach, wakePrompt } from "../account/wake-prompt.ts";
 import { loadAbouts } from "../board/access/directory.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
-import { type Bulletin, keyOf, listAttached, revisionOf, rosterOf, sameActor } from "../core/bulletin.ts";
+import { type Bulletin, isConfidential, keyOf, listAttached, revisionOf, rosterOf, sameActor } from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { ownDeadlineMs } from "../core/silence.ts";
@@ -28,7 +28,6 @@ import { readSpending } from "./wake-budget.ts";
 import type { Wake } from "./waker.ts";
 import { kindOf } from "../config/outside-agents.ts";
 import { readEvidence } from "../account/views/evidence.ts";
-import { isConfidential } from "../core/visibility.ts";
 import { loadEvidence } from "../store/evidence.ts";
 
 function isStillWanted(bulletin: Bulletin, { agentId, round, revision }: Owed): boolean {

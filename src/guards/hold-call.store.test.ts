@@ -87,7 +87,7 @@ describe("an approval", () => {
     });
     await t.approve(id);
     expect((await t.show(id)).outcome).toContain("has not been used");
-    expect(await t.tells()).toEqual([expect.stringMatching(/repeat the same call[^]*"command": "git push/)]);
+    expect(await t.tells()).toEqual([expect.stringMatching(/repeat the same call[^]*\ngit push --force/)]);
 
     expect(await t.runs()).toBe(true);
     expect((await t.show(id)).outcome).toContain("The approval was used at 2030-01-07T12:00");

@@ -82,11 +82,18 @@ function describeLimits(guard: Guard): string[] {
   ];
 }
 
+const describeDisclosure = (conversation: boolean): string =>
+  "For each held call, the reviewers and their model providers are sent " +
+  (conversation ? "what you wrote in that conversation, the agent's latest tool calls with their output, " : "") +
+  "the scripts that the call runs, and the files and commits that it touches. Secrets that are found are masked, and " +
+  "an assistant that reviews may read the repository." +
+  (conversation ? " To leave out the conversation, set conversation: false on the guard." : "");
+
 /** All that a set-up command says of the guard. */
 function describeGuard(file: string, before: Guard | undefined, added: string[], asked: string[]): string {
   const names = asked.join(", ");
   if (!before)
-    return `The guard ${RISKY} is now in ${file}. It holds shell commands that destroy or publish something, and asks ${names}.`;
+    return `The guard ${RISKY} is now in ${file}. It holds shell commands that destroy or publish something, and asks ${names}.\n${describeDisclosure(true)}`;
   const limits = describeLimits(before);
   return [
     `The guard ${RISKY} was already in ${file}.`,
@@ -94,7 +101,7 @@ function describeGuard(file: string, before: Guard | undefined, added: string[],
       ? `It now also asks ${added.join(", ")}, so a call needs ${names}.`
       : `It asks ${names}.`,
     ...(limits.length > 0 ? [`As you wrote it, it names ${limits.join(", and ")}.`] : []),
-    "To drop a reviewer or change what is held, edit it there.",
+    `To drop a reviewer or change what is held, edit it there.\n${describeDisclosure(before.conversation)}`,
   ].join(" ");
 }
 

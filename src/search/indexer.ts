@@ -6,7 +6,7 @@ import type { Store, Tx } from "../store/store.ts";
 import { loadPassageTexts, notesOf } from "./passage-texts.ts";
 import { encodeTerms, type Passage } from "./passage.ts";
 import { IDS_PER_BULLETIN } from "../store/search-tables.ts";
-import { isConfidential } from "../core/visibility.ts";
+import { isConfidential } from "../core/bulletin.ts";
 
 // One step holds the event loop and the write lock, for about 20 ms at these sizes.
 const STEP_BYTES = 60_000;

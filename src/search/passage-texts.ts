@@ -1,8 +1,7 @@
-import { type Bulletin, optionsOf } from "../core/bulletin.ts";
+import { type Bulletin, isConfidential, optionsOf } from "../core/bulletin.ts";
 import type { Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import type { Passage } from "./passage.ts";
-import { isConfidential } from "../core/visibility.ts";
 
 /** The ruling or withdrawal, how each condition was met, and why it was taken back. A note's place here is its `source`. */
 export const notesOf = (bulletin: Bulletin): (string | undefined)[] => [

@@ -37,6 +37,7 @@ async function usedBoard() {
     const rows = {
       threads: { bulletin_seq: 1, platform: "discord", thread_id: "9", state: "{}" },
       adoption_notes: { note: "kept" },
+      evidence: { bulletin_seq: 1, gathered_at: 1, evidence: "{}" },
       held_commands: { bulletin_seq: 1, place: 0, key: "k", folder: null },
       tokens: { id: "t", hash: "h", actor: "agent:ada", created_at: 1 },
     };
