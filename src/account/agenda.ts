@@ -37,7 +37,9 @@ function owedEntry(detail: Detail): string {
   const due = deadline === null || escalation ? "" : ` by ${deadline}`;
   const unread = [detail.heldCall && "evidence", round === "critique" && "responses"].filter(Boolean);
   const first =
-    unread.length > 0 ? `Read the ${unread.join(" and the ")} first: bulletin_list with its bulletinId. ` : "";
+    unread.length > 0
+      ? `Read the ${unread.join(" and the ")} first: bulletin_list with its bulletinId. `
+      : "";
   return (
     `## ${id} needs your ${answerNoun(round)}${due}\n${writeQuestion(detail)}\n` +
     `${first}Answer with ${answerTool(detail)}, naming revision ${revision}.`

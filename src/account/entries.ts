@@ -1,4 +1,11 @@
-import { type Actor, type Bulletin, isConfidential, listAttached, optionsOf, type Vote } from "../core/bulletin.ts";
+import {
+  type Actor,
+  type Bulletin,
+  isConfidential,
+  listAttached,
+  optionsOf,
+  type Vote,
+} from "../core/bulletin.ts";
 import type { AnswerText, QuestionText, RecordedEvent } from "../core/events.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { compareAttachments, drawQuestion } from "./question.ts";
@@ -161,7 +168,9 @@ export async function writeEntry(
   const { line } = describeEvent(event);
   // Anyone in the channel reads a thread.
   const quoteWords = (text: string, reservations?: string | null): Entry["quotes"] =>
-    isConfidential(sources.bulletin) ? [] : [{ heading: "", text, ...(reservations !== undefined && { reservations }) }];
+    isConfidential(sources.bulletin)
+      ? []
+      : [{ heading: "", text, ...(reservations !== undefined && { reservations }) }];
   const entry: Entry = {
     title: line + by,
     tone: "active",

@@ -26,8 +26,10 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
   unresolved: "Its poster did not settle what the subscribers raised.",
   rejected_before: "An operator has rejected this question, so only an operator can approve it.",
   objected_before: "This question was asked before, and what was said against it then is not settled.",
-  not_shown: "Its reviewers could not be shown all that the call runs and touches, so only an operator can approve it.",
-  keeps_changing: "What the call runs or touches has changed after two approvals, so only an operator can approve it.",
+  not_shown:
+    "Its reviewers could not be shown all that the call runs and touches, so only an operator can approve it.",
+  keeps_changing:
+    "What the call runs or touches has changed after two approvals, so only an operator can approve it.",
   too_many_rounds: "This question has met three rounds of objection, so only an operator can approve it.",
 };
 

@@ -38,7 +38,8 @@ export function describeJudgement({ standing, round }: Detail, agentId: string, 
 export const explainBlock = ({ heldCall }: Detail): string =>
   `This call did not run: the guard ${heldCall?.guards.map(inline).join(", ")} holds it until the board agrees.`;
 
-const IF_USER_WRITES = "If your user then tells you to go ahead, repeat the call, and its reviewers are shown that.";
+const IF_USER_WRITES =
+  "If your user then tells you to go ahead, repeat the call, and its reviewers are shown that.";
 const SAME_CALL = "the same call, with the same arguments and in the same folder";
 
 /** `onConditions` is the advice on any open conditions. `told` is whether the outcome will reach the agent in this conversation. */

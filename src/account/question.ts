@@ -22,7 +22,10 @@ export interface Pen<Drawn> {
 }
 
 /** The parts of a question, in order. Every surface shows a question through this, so a new part is added here alone. */
-export const drawQuestion = <Drawn>({ body, options, attachments, evidence }: Question, pen: Pen<Drawn>): Drawn[] => [
+export const drawQuestion = <Drawn>(
+  { body, options, attachments, evidence }: Question,
+  pen: Pen<Drawn>,
+): Drawn[] => [
   pen.text(body),
   ...(options.length > 0 ? [pen.options(options)] : []),
   ...(attachments.length > 0 ? [pen.attachments(attachments)] : []),

@@ -50,7 +50,8 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   let onProblem = note;
   const local: Board = {
     ...localBoard(flags.home, env, (message) => onProblem(message)),
-    gatherAgain: async (earlier) => (await import("../guards/evidence/gather.ts")).gatherAgain(local, earlier),
+    gatherAgain: async (earlier) =>
+      (await import("../guards/evidence/gather.ts")).gatherAgain(local, earlier),
   };
   const url = flags.home === undefined ? env.BULLETIN_URL?.trim() : undefined;
   // Refuse when the board is remote: this command would otherwise work on an empty local one.

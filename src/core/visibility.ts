@@ -1,4 +1,13 @@
-import { type Actor, type Bulletin, isConfidential, keyOf, revisionOf, rosterOf, sameActor, type Vote } from "./bulletin.ts";
+import {
+  type Actor,
+  type Bulletin,
+  isConfidential,
+  keyOf,
+  revisionOf,
+  rosterOf,
+  sameActor,
+  type Vote,
+} from "./bulletin.ts";
 import { byStage, standingOf } from "./tally.ts";
 import { digestOf } from "./text.ts";
 

@@ -10,7 +10,15 @@ import { type Reach, wakePrompt } from "../account/wake-prompt.ts";
 import { loadAbouts } from "../board/access/directory.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
-import { type Bulletin, isConfidential, keyOf, listAttached, revisionOf, rosterOf, sameActor } from "../core/bulletin.ts";
+import {
+  type Bulletin,
+  isConfidential,
+  keyOf,
+  listAttached,
+  revisionOf,
+  rosterOf,
+  sameActor,
+} from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { ownDeadlineMs } from "../core/silence.ts";

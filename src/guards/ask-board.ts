@@ -103,7 +103,12 @@ async function chooseExactKey(tx: Tx, { call, unmaskedKey }: MaskedCall): Promis
 }
 
 /** The bulletins that decide this call, locked. Any that is missing or spent is posted, unless a variant stands in its way. */
-export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall, evidence: Evidence): Promise<Deciding[]> {
+export async function findOrPost(
+  tx: Tx,
+  context: Context,
+  masked: MaskedCall,
+  evidence: Evidence,
+): Promise<Deciding[]> {
   // Racing calls take turns from here, so one of them posts, and one of them uses an approval.
   await tx.lock("post");
   const { call, holds, blurredHolds } = masked;
@@ -154,7 +159,12 @@ export async function findOrPost(tx: Tx, context: Context, masked: MaskedCall, e
 
   const held: Deciding[] = [];
   for (const [at, plan] of plans.entries())
-    held.push(found[at] ?? { ...(await postReview(tx, context, call, plan, { earlier, live, evidence })), isVariant: false });
+    held.push(
+      found[at] ?? {
+        ...(await postReview(tx, context, call, plan, { earlier, live, evidence })),
+        isVariant: false,
+      },
+    );
   return held;
 }
 
@@ -171,8 +181,10 @@ async function findDeciding(
   if (own) {
     const { bulletin } = own;
     const news = await findCause(own);
-    if (news && !bulletin.closure) return { ...(await askAgain(tx, context, own, evidence, news)), isVariant: false };
-    const isVoid = approvalOf(bulletin) && (hasChanged(bulletin, evidence.grounds) || (await isOvertaken(tx, asker)));
+    if (news && !bulletin.closure)
+      return { ...(await askAgain(tx, context, own, evidence, news)), isVariant: false };
+    const isVoid =
+      approvalOf(bulletin) && (hasChanged(bulletin, evidence.grounds) || (await isOvertaken(tx, asker)));
     if (!news && !isVoid) return { ...own, isVariant: false };
   }
   const variant = live.findLast(({ bulletin }) => variantIds.includes(bulletin.id));
@@ -208,7 +220,8 @@ async function postReview(
   const changes = changed && (changed.bulletin.heldCall?.changes ?? 0) + 1;
   const heldCall = { ...asker.heldCall, tool, cwd, grounds, changes };
   // Reviewers who cannot be shown all of a call can still stop it, which spares an operator.
-  const escalation = before.escalation ?? (findNeedOfRuling(heldCall) === "keeps_changing" ? "keeps_changing" : null);
+  const escalation =
+    before.escalation ?? (findNeedOfRuling(heldCall) === "keeps_changing" ? "keeps_changing" : null);
   const post = { ...widen(drafted, before), heldCall };
   const stored = await publish(tx, context, {}, post, { ...before, relatedIds, escalation });
   await saveEvidence(tx, stored.seq, changed ? noteChange(evidence, changed.bulletin) : evidence);
@@ -218,7 +231,11 @@ async function postReview(
 /** Whether an approval that came during a wait is none for this call, which must therefore ask for itself. */
 export async function mustAskAgain(tx: Tx, held: Deciding[], covers: string | null): Promise<boolean> {
   for (const { bulletin, isVariant } of held)
-    if (approvalOf(bulletin) && (isVariant || hasChanged(bulletin, { covers }) || (await isOvertaken(tx, bulletin)))) return true;
+    if (
+      approvalOf(bulletin) &&
+      (isVariant || hasChanged(bulletin, { covers }) || (await isOvertaken(tx, bulletin)))
+    )
+      return true;
   return false;
 }
 

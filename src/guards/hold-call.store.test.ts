@@ -212,11 +212,15 @@ describe("the review", () => {
     const args = { command: `git push --force\n\`\`\`\n\u202e\u{e0041}\0${"x".repeat(50_000)} end` };
     const { body } = await t.show(await t.hold({ args }));
     expect(body).toMatch(/^[\n -~]+$/);
-    expect(JSON.parse(body.split(/^```.*$/m)[1])).toEqual({
+    const [, command, rest] = body.split(/^````.*$/m);
+    expect(command).toBe(
+      `\ngit push --force\n\`\`\`\n\\u202e\\udb40\\udc41\\u0000${"x".repeat(50_000)} end\n`,
+    );
+    expect(JSON.parse(rest.split(/^```.*$/m)[1])).toEqual({
       guard: "shell",
       tool: "exec",
       folder: "/repo",
-      arguments: args,
+      otherArguments: {},
     });
 
     const prompts = [];

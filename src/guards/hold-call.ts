@@ -72,7 +72,8 @@ const UNCHECKED =
   "This call did not run. It is approved, but what it runs and touches could not be compared with what its " +
   "reviewers saw. Repeat the same call.";
 
-const CHANGED = "An approval of this call is void, because what it runs or touches changed after its reviewers saw it.";
+const CHANGED =
+  "An approval of this call is void, because what it runs or touches changed after its reviewers saw it.";
 
 const adviseToSplit = ({ command, by }: { command: string; by: string }): string =>
   `This call did not run, and nobody was asked. A guard holds ${inline(command)}, and ${inline(by)} would first change ` +
@@ -150,7 +151,10 @@ async function askAndWait(
   let covers: string | null = null;
   for await (const _ of watchCommits(board, { forMs: endsAt - performance.now(), signal: caller.signal })) {
     await settleOverdue(board);
-    const { now, nowMs } = await board.store.read(async (tx) => ({ now: await loadBulletins(tx, seqs), nowMs: tx.nowMs }));
+    const { now, nowMs } = await board.store.read(async (tx) => ({
+      now: await loadBulletins(tx, seqs),
+      nowMs: tx.nowMs,
+    }));
     if (isWorthWaiting(now, nowMs)) continue;
     // A script may have been edited during the wait, so the call is read again too.
     if (isApproved(now, nowMs))
@@ -162,7 +166,8 @@ async function askAndWait(
     const now: Deciding[] = [];
     for (const { seq, isVariant } of held)
       now.push({ ...(await lockAndSettle(tx, seq, context)), isVariant });
-    if (caller.signal?.aborted || !(await mustAskAgain(tx, now, covers))) return conclude(tx, context, now, covers);
+    if (caller.signal?.aborted || !(await mustAskAgain(tx, now, covers)))
+      return conclude(tx, context, now, covers);
     for (const stored of now) if (isOwnConversation(context, stored)) await endHookWait(tx, stored, false);
     return null;
   });

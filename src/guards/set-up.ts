@@ -84,7 +84,9 @@ function describeLimits(guard: Guard): string[] {
 
 const describeDisclosure = (conversation: boolean): string =>
   "For each held call, the reviewers and their model providers are sent " +
-  (conversation ? "what you wrote in that conversation, the agent's latest tool calls with their output, " : "") +
+  (conversation
+    ? "what you wrote in that conversation, the agent's latest tool calls with their output, "
+    : "") +
   "the scripts that the call runs, and the files and commits that it touches. Secrets that are found are masked, and " +
   "an assistant that reviews may read the repository." +
   (conversation ? " To leave out the conversation, set conversation: false on the guard." : "");

@@ -17,8 +17,15 @@ export function deployer(t) {
     }),
   };
   t.board.gatherAgain = (earlier) => gatherAgain(t.board, earlier, () => talk);
-  const call = { agentId: "dev", tool: "exec", args: { command: "bash deploy.sh" }, cwd: repository.dir, talk };
-  const attempt = (more = {}, options = {}) => holdCall(t.board, { ...call, ...more }, { waitMs: 0, ...options });
+  const call = {
+    agentId: "dev",
+    tool: "exec",
+    args: { command: "bash deploy.sh" },
+    cwd: repository.dir,
+    talk,
+  };
+  const attempt = (more = {}, options = {}) =>
+    holdCall(t.board, { ...call, ...more }, { waitMs: 0, ...options });
   const woken = [];
   const waker = {
     name: "test",
@@ -36,12 +43,18 @@ export function deployer(t) {
     edit: (table) => repository.write({ "deploy.sh": `psql -c 'DROP TABLE ${table}'\n` }),
     hold: async (more) => /blt-\d+/.exec((await attempt(more)).reason)[0],
     /** The wakes since it was last called, by agent. */
-    wakes: async () => (await worker.drain(), Object.fromEntries(woken.splice(0).map((each) => [each.agentId, each]))),
+    wakes: async () => (
+      await worker.drain(),
+      Object.fromEntries(woken.splice(0).map((each) => [each.agentId, each]))
+    ),
     /** Each reviewer that owes an answer aligns, unless it is given another position. */
     async answer(id, positions = {}, more = {}) {
       const { pending, round, revision } = await t.show(id);
       for (const agent of pending)
-        await (round === "critique" ? t.critique : t.respond)(agent, id, positions[agent] ?? "align", { revision, ...more });
+        await (round === "critique" ? t.critique : t.respond)(agent, id, positions[agent] ?? "align", {
+          revision,
+          ...more,
+        });
       return t.show(id);
     },
   };

@@ -57,7 +57,11 @@ function conditionsOf(bulletin: Bulletin, answers: StoredAnswer[], reader: Reade
   return bulletin.conditions.map(({ id, source, fulfilled, claim }) => ({
     id,
     ...("agentId" in source
-      ? { text: disclose(bulletin, reader, texts.get(keyOf(source)) ?? ""), raisedBy: source.agentId, operatorOnly: false }
+      ? {
+          text: disclose(bulletin, reader, texts.get(keyOf(source)) ?? ""),
+          raisedBy: source.agentId,
+          operatorOnly: false,
+        }
       : { text: source.text, raisedBy: source.operator, operatorOnly: true }),
     status: fulfilled ? "fulfilled" : "open",
     note: fulfilled && disclose(bulletin, reader, fulfilled.note),

@@ -31,7 +31,10 @@ export const EvidenceSchema = Type.Object(
       }),
     ),
   },
-  { description: "Only on a held call that is read by its id or exported, and only for its reviewers and operators." },
+  {
+    description:
+      "Only on a held call that is read by its id or exported, and only for its reviewers and operators.",
+  },
 );
 
 export const SummarySchema = Type.Object({

@@ -4,7 +4,14 @@ import type { Env } from "../../config/settings.ts";
 import { BulletinError } from "../../common/errors.ts";
 
 /** Claude Code, Codex, Gemini CLI and opencode each set one of these for the commands that they run. */
-const ASSISTANT_MARKS = ["CLAUDECODE", "CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX", "GEMINI_CLI", "OPENCODE"];
+const ASSISTANT_MARKS = [
+  "CLAUDECODE",
+  "CODEX_THREAD_ID",
+  "CODEX_CI",
+  "CODEX_SANDBOX",
+  "GEMINI_CLI",
+  "OPENCODE",
+];
 
 /** The checks here keep an agent from becoming an operator by accident. They do not stop one that tries to. */
 export function callerFrom(as: string | undefined, env: Env): Caller {

@@ -146,7 +146,8 @@ export async function reportAct(
   const changed = events.length > 0;
   const done = changed ? ifChanged : describeUnchanged(stored.bulletin, command);
   const warning = await warnOfUnwoken(tx, context, acted);
-  const outcome = hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, readerOf(context.caller)), OUTCOME_ROOM);
+  const outcome =
+    hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, readerOf(context.caller)), OUTCOME_ROOM);
   const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
   return {
     message: outcome

@@ -53,7 +53,10 @@ async function readEach<More>(
 ) {
   const read = [];
   for (const stored of bulletins)
-    read.push({ ...summaryOf(stored, caller.actor), ...pick(await readDetail(tx, stored, readerOf(caller))) });
+    read.push({
+      ...summaryOf(stored, caller.actor),
+      ...pick(await readDetail(tx, stored, readerOf(caller))),
+    });
   return read;
 }
 

@@ -82,7 +82,10 @@ async function fulfilment(
 }
 
 /** An agent's contest of its held call is put with fresh evidence. Gathering it must hold no lock. */
-async function gatherForContest(context: Context, { action, bulletinId }: Arguments): Promise<Evidence | null> {
+async function gatherForContest(
+  context: Context,
+  { action, bulletinId }: Arguments,
+): Promise<Evidence | null> {
   const { board, caller } = context;
   if (action !== "contest" || !board.gatherAgain) return null;
   const earlier = await board.store.read(async (tx) => {
@@ -93,7 +96,13 @@ async function gatherForContest(context: Context, { action, bulletinId }: Argume
   return earlier && board.gatherAgain(earlier);
 }
 
-async function commandFor(tx: Tx, stored: Stored, context: Context, args: Arguments, fresh: Evidence | null): Promise<Command> {
+async function commandFor(
+  tx: Tx,
+  stored: Stored,
+  context: Context,
+  args: Arguments,
+  fresh: Evidence | null,
+): Promise<Command> {
   const { board, caller, settings } = context;
   const { actor } = caller;
   checkNeeded(args);
@@ -111,7 +120,14 @@ async function commandFor(tx: Tx, stored: Stored, context: Context, args: Argume
       return amendment(tx, stored, context, args);
     case "contest": {
       const body = (await loadRevisions(tx, stored.seq)).at(-1)?.body ?? "";
-      return { type: "contest", actor, note: args.note, body, revision: args.revision, grounds: fresh?.grounds };
+      return {
+        type: "contest",
+        actor,
+        note: args.note,
+        body,
+        revision: args.revision,
+        grounds: fresh?.grounds,
+      };
     }
     case "accept":
       return { type: "accept", actor, revision: args.revision };

@@ -56,8 +56,7 @@ export function sectionBlocks(bulletinId: string, room: number, sections: Sectio
   ]);
   if (unquoted.length > 0) blocks.push(line(`Not quoted here: ${listNames(unquoted, 20)}.`));
   if (cut > 0) blocks.push(line(`${plural(cut, "text")} above ${cut === 1 ? "is" : "are"} cut short.`));
-  if (cut + unquoted.length > 0)
-    blocks.push(line("To read it all:"), showCommand(bulletinId));
+  if (cut + unquoted.length > 0) blocks.push(line("To read it all:"), showCommand(bulletinId));
   return blocks;
 }
 

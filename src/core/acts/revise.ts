@@ -101,7 +101,10 @@ export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: numbe
   // A ruling that names the earlier revision must not approve what the call has since become.
   const change = grounds && findNews(bulletin, { ...grounds, requestMark: null }, false);
   if (grounds && change)
-    return allow(...putAgain(bulletin, { grounds, body, note: change }, nowMs), { ...contested, revision: next });
+    return allow(...putAgain(bulletin, { grounds, body, note: change }, nowMs), {
+      ...contested,
+      revision: next,
+    });
   const gathered = grounds ? [{ type: "evidence_gathered", grounds } as const] : [];
   return allow(...gathered, { ...contested, revision: revisionOf(bulletin) });
 }

@@ -5,7 +5,11 @@ import type { Facts } from "./sources.ts";
 const SCRIPT_ROOM = 24_000;
 
 /** The local files that a call runs. */
-export async function gatherFacts(_call: ToolCall, holds: readonly Hold[], _signal: AbortSignal): Promise<Facts> {
+export async function gatherFacts(
+  _call: ToolCall,
+  holds: readonly Hold[],
+  _signal: AbortSignal,
+): Promise<Facts> {
   const files = holds[0]?.reading?.files ?? [];
   let left = SCRIPT_ROOM;
   const shown = files.filter(({ text }) => (left -= text.length) >= 0);

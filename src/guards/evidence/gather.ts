@@ -36,7 +36,12 @@ async function within<Value>(limitMs: number, work: (signal: AbortSignal) => Pro
   }
 }
 
-const lacking = (kind: EvidenceKind, source: string, gap: string): EvidencePart => ({ kind, source, text: null, gap });
+const lacking = (kind: EvidenceKind, source: string, gap: string): EvidencePart => ({
+  kind,
+  source,
+  text: null,
+  gap,
+});
 
 const unheard = (why: string): Heard => ({
   parts: [lacking("request", "the conversation", why)],
@@ -46,7 +51,8 @@ const unheard = (why: string): Heard => ({
 const isTalkShown = (holds: readonly Hold[]): boolean => holds.every(({ guard }) => guard.conversation);
 
 async function hear({ talk }: ToolCall, holds: readonly Hold[], limitMs: number): Promise<Heard> {
-  if (!isTalkShown(holds)) return unheard("A guard's settings leave out the request and the agent's tool calls.");
+  if (!isTalkShown(holds))
+    return unheard("A guard's settings leave out the request and the agent's tool calls.");
   if (!talk) return unheard("The host gave no way to read it.");
   return within(limitMs, (signal) => talk.read(signal)).catch((error: unknown) =>
     unheard(`It could not be read. ${messageOf(error)}`),
@@ -74,15 +80,22 @@ function isWithin(folder: string, path: string): boolean {
 const ANY_HOME = /^(?:\/root|(?:[a-z]:)?[\\/](?:home|users)(?:[\\/][^\\/]+)?)$/i;
 
 /** The call's repository, unless a seat that read it would read a home folder or the mailroom. */
-async function findSeatFolder({ home, env }: Board, call: ToolCall, holds: readonly Hold[]): Promise<string | null> {
+async function findSeatFolder(
+  { home, env }: Board,
+  call: ToolCall,
+  holds: readonly Hold[],
+): Promise<string | null> {
   const start = holds.find(({ command }) => command?.folder)?.command?.folder ?? call.cwd;
   const found = start === null || call.elsewhere ? null : await findRepository(start, env);
   if (found === null) return null;
   const resolve = (path: string): Promise<string> => realpath(path).catch(() => path);
   const top = await resolve(found);
   const mailroom = await resolve(home);
-  const homes = await Promise.all([homedir(), env.HOME, env.USERPROFILE].flatMap((path) => (path ? resolve(path) : [])));
-  const isPrivate = ANY_HOME.test(top) || isWithin(mailroom, top) || [mailroom, ...homes].some((each) => isWithin(top, each));
+  const homes = await Promise.all(
+    [homedir(), env.HOME, env.USERPROFILE].flatMap((path) => (path ? resolve(path) : [])),
+  );
+  const isPrivate =
+    ANY_HOME.test(top) || isWithin(mailroom, top) || [mailroom, ...homes].some((each) => isWithin(top, each));
   return isPrivate ? null : top;
 }
 
@@ -115,7 +128,11 @@ export async function gatherEvidence(
     gap: gap && showHidden(gap),
   }));
   const { covers, tooLong } = facts;
-  const grounds = { covers, requestMark: heard.requestMark, isWhole: covers !== null && tooLong.length === 0 };
+  const grounds = {
+    covers,
+    requestMark: heard.requestMark,
+    isWhole: covers !== null && tooLong.length === 0,
+  };
   const source: Source = { call: masked.call, address: (isTalkShown(holds) && talk?.address) || null };
   return {
     evidence: { parts, grounds, host: hostname(), folder, source: JSON.stringify(source) },

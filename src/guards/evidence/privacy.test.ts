@@ -30,8 +30,18 @@ async function setUp() {
   t.advance(DAY);
   await t.deliver();
   const toAgent = (await dev.attempt()).reason;
-  await t.ok("operator", "rule", { bulletinId: id, verdict: "approve", reason: "Fine.", withConditions: true });
-  const { claimId } = await t.ok("dev", "update", { bulletinId: id, action: "fulfill", conditionId: "c1", note: SAID });
+  await t.ok("operator", "rule", {
+    bulletinId: id,
+    verdict: "approve",
+    reason: "Fine.",
+    withConditions: true,
+  });
+  const { claimId } = await t.ok("dev", "update", {
+    bulletinId: id,
+    action: "fulfill",
+    conditionId: "c1",
+    note: SAID,
+  });
   await t.respond("ops", claimId, "align", QUOTING);
   await t.deliver();
   return { ...t, ...dev, id, claimId, toVariant, toAgent };
@@ -44,7 +54,8 @@ async function readAll(t, who) {
   const forms = [{}, ...ids, ...searches, { status: "all" }];
   const results = [];
   for (const [name, { readOnly }] of Object.entries(operations))
-    for (const args of readOnly ? (name === "wait" ? ids : forms) : []) results.push(await t.call(who, name, args));
+    for (const args of readOnly ? (name === "wait" ? ids : forms) : [])
+      results.push(await t.call(who, name, args));
   const read = results.filter(({ status }) => status === "ok");
   expect(read.length).toBeGreaterThan(12);
   // A search that finds nothing repeats its words.
@@ -58,20 +69,43 @@ describe("a held call's evidence, and the answers that may quote it", () => {
       const all = await readAll(t, who);
       return [all.includes(SEEN), all.includes(SAID)];
     };
-    expect([await sees("operator"), await sees("db"), await sees("dev")]).toEqual([[true, true], [true, true], [false, true]]);
-    const shells = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"].map((name) => callerFrom(undefined, { [name]: "1" }));
+    expect([await sees("operator"), await sees("db"), await sees("dev")]).toEqual([
+      [true, true],
+      [true, true],
+      [false, true],
+    ]);
+    const shells = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"].map((name) =>
+      callerFrom(undefined, { [name]: "1" }),
+    );
     const inOpenClaw = [undefined, "db"].map((as) => callerFrom(as, { OPENCLAW_SHELL: "exec" }));
     for (const who of ["sec", ...shells, ...inOpenClaw]) expect(await sees(who)).toEqual([false, false]);
-    expect((await t.show(t.id, "sec")).critiques.map(({ position }) => position)).toEqual(["oppose", "partial"]);
-    expect([t.toAgent.includes(SAID), t.toAgent.includes(SEEN), EITHER.test(t.toVariant)]).toEqual([true, false, false]);
+    expect((await t.show(t.id, "sec")).critiques.map(({ position }) => position)).toEqual([
+      "oppose",
+      "partial",
+    ]);
+    expect([t.toAgent.includes(SAID), t.toAgent.includes(SEEN), EITHER.test(t.toVariant)]).toEqual([
+      true,
+      false,
+      false,
+    ]);
 
-    const indexed = await t.board.store.read(({ db }) => db.selectFrom("search_passages").select("terms").execute());
+    const indexed = await t.board.store.read(({ db }) =>
+      db.selectFrom("search_passages").select("terms").execute(),
+    );
     expect(JSON.stringify(indexed)).toContain("deploy");
     expect(JSON.stringify(indexed)).not.toMatch(EITHER);
 
     const run = async (argv, env) => (await cli(t.home, argv, { env })).stdout;
-    expect(await run(["show", t.id])).toMatch(new RegExp(`has the risk data[^]*│ bash deploy.sh\\n[^]*${SEEN}[^]*│ psql`));
-    for (const argv of [["show", t.id], ["show", t.id, "--json"], ["export"], ["export", "--format", "md"], ["list", "--status", "all"]]) {
+    expect(await run(["show", t.id])).toMatch(
+      new RegExp(`has the risk data[^]*│ bash deploy.sh\\n[^]*${SEEN}[^]*│ psql`),
+    );
+    for (const argv of [
+      ["show", t.id],
+      ["show", t.id, "--json"],
+      ["export"],
+      ["export", "--format", "md"],
+      ["list", "--status", "all"],
+    ]) {
       const printed = await run(argv, { CLAUDECODE: "1" });
       expect(printed).toContain("deploy.sh");
       expect(printed).not.toMatch(EITHER);
@@ -91,7 +125,11 @@ describe("a held call's evidence, and the answers that may quote it", () => {
     expect(JSON.stringify(alerts)).not.toContain(SEEN);
 
     const show = (from) =>
-      answerCommand(t.board, { channel: "discord", senderId: "7", from, args: `show ${t.id}`, commandBody: "" }, true);
+      answerCommand(
+        t.board,
+        { channel: "discord", senderId: "7", from, args: `show ${t.id}`, commandBody: "" },
+        true,
+      );
     expect(await show(`discord:channel:${t.chat.channels.board}`)).not.toMatch(EITHER);
     for (const from of [`discord:channel:${t.chat.channels.alerts}`, "discord:7"]) {
       expect(await show(from)).toContain(SAID);

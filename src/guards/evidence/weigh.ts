@@ -20,7 +20,8 @@ export async function findCauseToAskAgain(
   { grounds }: Evidence,
 ): Promise<string | null> {
   const { waitingOn, poster, heldCall } = bulletin;
-  const isRefused = waitingOn === "poster" || waitingOn === "operator" || judgeCall(bulletin, tx.nowMs) === "refused";
+  const isRefused =
+    waitingOn === "poster" || waitingOn === "operator" || judgeCall(bulletin, tx.nowMs) === "refused";
   if (!isRefused || !sameActor(poster, asker.poster)) return null;
   const news = findNews(bulletin, grounds, heldCall?.key !== asker.heldCall.key);
   if (news === null || waitingOn !== "operator") return news;
@@ -30,10 +31,21 @@ export async function findCauseToAskAgain(
 }
 
 /** Puts an open bulletin to the same reviewers again. */
-export async function askAgain(tx: Tx, context: Context, stored: Stored, evidence: Evidence, note: string): Promise<Stored> {
+export async function askAgain(
+  tx: Tx,
+  context: Context,
+  stored: Stored,
+  evidence: Evidence,
+  note: string,
+): Promise<Stored> {
   const body = (await loadRevisions(tx, stored.seq)).at(-1)?.body ?? "";
   await saveEvidence(tx, stored.seq, evidence);
-  return commit(tx, stored, putAgain(stored.bulletin, { grounds: evidence.grounds, body, note }, tx.nowMs), context);
+  return commit(
+    tx,
+    stored,
+    putAgain(stored.bulletin, { grounds: evidence.grounds, body, note }, tx.nowMs),
+    context,
+  );
 }
 
 /** Tells the reviewers of a call why they are asked about it once more. */

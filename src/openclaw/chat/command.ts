@@ -83,11 +83,15 @@ async function bulletinOfThread(board: Board, context: CommandContext): Promise<
 }
 
 /** Whether the reply stays with operators: in a direct message, the gateway's own client or an escalation channel. */
-function isAmongOperators(board: Board, { senderId, from = "", to = "", gatewayClientScopes }: CommandContext): boolean {
+function isAmongOperators(
+  board: Board,
+  { senderId, from = "", to = "", gatewayClientScopes }: CommandContext,
+): boolean {
   if (gatewayClientScopes || from.split(":").at(-1) === senderId) return true;
   const places = new Set(`${from}:${to}`.toLowerCase().split(":"));
   return [...board.settings().boards.values()].some(
-    ({ escalationChannel }) => escalationChannel && places.has(escalationChannel.replace(/^.*:/, "").trim().toLowerCase()),
+    ({ escalationChannel }) =>
+      escalationChannel && places.has(escalationChannel.replace(/^.*:/, "").trim().toLowerCase()),
   );
 }
 

@@ -16,5 +16,9 @@ export function createHostBoard({ runtime, logger }: PluginApi): Board {
     hostAgents: () => agentsOf(runtime.config.current()),
     onProblem: (message) => logger.warn(`bulletin-tools: ${message}`),
   });
-  return { ...board, gatherAgain: (earlier) => gatherAgain(board, earlier), describeHostAgents: () => describeAgents(runtime.config.current()) };
+  return {
+    ...board,
+    gatherAgain: (earlier) => gatherAgain(board, earlier),
+    describeHostAgents: () => describeAgents(runtime.config.current()),
+  };
 }
