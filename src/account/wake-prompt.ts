@@ -1,8 +1,10 @@
 import { DEFAULT_BOARD } from "../config/settings.ts";
+import type { HouseRule } from "../store/house-rules.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { fence, fenceQuestion, fenceSections, fenceText, QUOTE_WARNING } from "./fence.ts";
 import { describeJudgement } from "./held-call.ts";
 import { inline, paragraphs } from "./phrases.ts";
+import { presentHouseRules } from "./house-rules.ts";
 import { quoteAnswers, quoteClosing } from "./quotes.ts";
 import { describeReviewersTask, findTextRevision, isContested, quoteNotes } from "./review.ts";
 import { answerNoun, answerTool, joinFacts, listFacts, summaryLine, waitEndsAt } from "./state.ts";
@@ -29,6 +31,8 @@ export interface WakeFacts {
   sinceRead?: string;
   /** What the agent is there for. */
   about: string | null;
+  /** Those of the bulletin's board. */
+  houseRules?: HouseRule[];
   /** Earlier bulletins on much the same question, as this agent may see them. */
   related: Detail[];
   /** Whether others' answers are shown under aliases. */
@@ -218,6 +222,7 @@ export function wakePrompt(facts: WakeFacts): string {
     `${opening(facts)}\n${QUOTE_WARNING}`,
     facts.about !== null &&
       `You are ${facts.agentId}, and this is what you are there for: ${inline(facts.about)}`,
+    presentHouseRules(facts.houseRules ?? []),
     notesPart(facts),
     questionPart(facts),
     amendmentPart(facts),

@@ -16,6 +16,7 @@ export const ERROR_CODES = {
     "not_a_member",
     "unknown_condition",
     "unknown_delivery",
+    "unknown_house_rule",
     "unknown_token",
   ],
   "An answer": [

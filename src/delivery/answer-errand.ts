@@ -25,6 +25,7 @@ import { ownDeadlineMs } from "../core/silence.ts";
 import { pendingOf } from "../core/tally.ts";
 import { loadAttachments } from "../store/attachments.ts";
 import { findByIds } from "../store/find-bulletins.ts";
+import { loadHouseRules } from "../store/house-rules.ts";
 import { loadBulletin, loadReadable, type Stored } from "../store/load-bulletins.ts";
 import { loadOrigin } from "../store/origins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
@@ -132,6 +133,7 @@ async function prepareWake(
     prompt: wakePrompt({
       detail,
       agentId,
+      houseRules: await loadHouseRules(tx, bulletin.board),
       about: (await loadAbouts(tx, context)).get(agentId) ?? null,
       reach: findReach(context, agentId, cwd),
       attachments,

@@ -1,8 +1,10 @@
+import { presentHouseRules } from "../account/house-rules.ts";
 import { paragraphs, plural } from "../account/phrases.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
 import { isMoveOpen } from "../board/change/poster-move.ts";
 import { latestChangeId } from "../store/history.ts";
+import { loadHouseRules } from "../store/house-rules.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
@@ -67,6 +69,7 @@ export async function prepareMove(
     reason: "poster_asked",
     text: paragraphs(
       writeToPoster(bulletin, null),
+      presentHouseRules(await loadHouseRules(tx, bulletin.board)),
       fault && `You were asked this before, and no act could be taken from your reply. ${fault}`,
     ),
     bulletin,

@@ -27,6 +27,7 @@ const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   unknown_bulletin: 404,
   unknown_condition: 404,
   unknown_delivery: 404,
+  unknown_house_rule: 404,
   method_not_allowed: 405,
   body_too_large: 413,
   rate_limited: 429,

@@ -76,6 +76,8 @@ const rowsFor = (bulletinId) => [
   ["outbox", {}, "forbidden", "forbidden", "ok"],
   ["overview", {}, "forbidden", "forbidden", "ok"],
   ["resend", { all: true }, "forbidden", "forbidden", "ok"],
+  ["remember", { text: "Keep the orders." }, "forbidden", "forbidden", "ok"],
+  ["forget", { id: 1 }, "forbidden", "forbidden", "ok"],
   ["pause", {}, "forbidden", "forbidden", "ok"],
   ["resume", {}, "forbidden", "forbidden", "ok"],
   ["retry", { bulletinId }, "forbidden", "forbidden", "ok"],

@@ -76,6 +76,8 @@ export const COLUMNS: {
     fault: "kept",
   },
   wakes: { agent_id: "kept", round: "kept", failure: "text", model: "kept", output: "dropped" },
+  // A rule with no text is ended.
+  house_rules: { board: "kept", operator: "kept", verdict: "kept", about: "dropped", text: "dropped" },
   figures: "deleted",
   threads: { platform: "kept", channel: "kept", thread_id: "kept", state: "kept" },
   search_passages: "deleted",

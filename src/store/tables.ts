@@ -227,6 +227,19 @@ export interface TokensTable {
   revoked_at: number | null;
 }
 
+export interface HouseRulesTable {
+  id: Generated<number>;
+  board: string;
+  operator: string;
+  created_at: number;
+  /** This, `verdict` and `about` are null unless the rule was a ruling's reason. */
+  bulletin_seq: number | null;
+  verdict: "approve" | "conditional" | "reject" | null;
+  about: string | null;
+  /** Null once it is forgotten, or its bulletin is erased. */
+  text: string | null;
+}
+
 export interface Tables extends SearchTables {
   migrations: { version: number; applied_at: number };
   marks: { name: string; value: string };
@@ -247,4 +260,5 @@ export interface Tables extends SearchTables {
   workers: WorkersTable;
   hosted_agents: HostedAgentsTable;
   tokens: TokensTable;
+  house_rules: HouseRulesTable;
 }

@@ -61,6 +61,10 @@ export const ruleFields = {
       "The poster is told, and the record keeps it.",
     ),
   ),
+  remember: shown(flag("Keep the reason as a house rule, which every later wake on its board shows."), {
+    label: "Remember this as a house rule",
+    hint: "Every later reviewer on this board reads your reason, with the verdict and the question.",
+  }),
   revision,
   version,
 };

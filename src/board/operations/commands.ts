@@ -21,6 +21,8 @@ export const asCommand = (operation: keyof typeof operations): CommandDeclaratio
 /** The commands that change a bulletin or the board, and only report that they did. */
 export const ACT_COMMANDS: Record<string, CommandDeclaration> = {
   rule: asCommand("rule"),
+  remember: asCommand("remember"),
+  forget: asCommand("forget"),
   ...Object.fromEntries(
     Object.entries(ACTIONS).map(([action, { description, fields, ...rest }]) => [
       action,

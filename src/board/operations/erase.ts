@@ -1,6 +1,7 @@
 import { listNames, paragraphs } from "../../account/phrases.ts";
 import { BulletinError, messageOf } from "../../common/errors.ts";
 import { eraseTexts, findCopies } from "../../store/erase.ts";
+import { loadHouseRules } from "../../store/house-rules.ts";
 import type { Engine } from "../../store/store.ts";
 import { act } from "../change/act.ts";
 import { defineOperation } from "../operation.ts";
@@ -20,14 +21,16 @@ export const erase = defineOperation({
   fields: { bulletinId },
   resultSchema: async () => (await import("./results.ts")).EraseResult,
   async run(context, args) {
-    const { id, changed, copies, engine } = await act(context, {
+    const { id, changed, copies, rules, engine } = await act(context, {
       ...args,
       command: () => ({ type: "erase", actor: context.caller.actor }),
       // This runs for a repeat too, which then takes what has come since, such as a late answer.
       async report(tx, { stored, events }) {
         const others = await findCopies(tx, stored.seq);
+        const { id: erased, board } = stored.bulletin;
+        const ended = (await loadHouseRules(tx, board)).filter(({ ruling }) => ruling?.bulletinId === erased);
         await eraseTexts(tx, stored);
-        return { id: stored.bulletin.id, changed: events.length > 0, copies: others, engine: tx.engine };
+        return { id: erased, changed: events.length > 0, copies: others, rules: ended, engine: tx.engine };
       },
     });
     await context.board.store.wipe?.().catch((error: unknown) => {
@@ -38,6 +41,10 @@ export const erase = defineOperation({
     });
     const message = paragraphs(
       `The texts and attachments of ${id} are erased. Its outcome stays.`,
+      ...rules.map(
+        (rule) =>
+          `House rule ${rule.id} quoted it, and is ended. If it should still hold, write it anew with "bulletin remember".`,
+      ),
       copies.length > 0 &&
         `The same question or attachment is in ${listNames(copies)}. Erase each that should go too.`,
       describeUnreached(engine),

@@ -1,6 +1,7 @@
 import { critique, respond } from "./answer.ts";
 import { erase } from "./erase.ts";
 import { exportPage, stats } from "./export.ts";
+import { forget, remember } from "./house-rules.ts";
 import { list } from "./list.ts";
 import { pause, resume, retry, rule, unsubscribe } from "./operator-acts.ts";
 import { outbox, resend } from "./outbox.ts";
@@ -19,6 +20,8 @@ export const operations = {
   update,
   wait,
   rule,
+  remember,
+  forget,
   unsubscribe,
   retry,
   erase,

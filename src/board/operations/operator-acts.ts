@@ -1,3 +1,4 @@
+import { paragraphs, sentences } from "../../account/phrases.ts";
 import { expandNames } from "../../config/groups.ts";
 import { rosterOf } from "../../core/bulletin.ts";
 import { writeMark } from "../../store/marks.ts";
@@ -5,6 +6,7 @@ import { PAUSED_MARK } from "../../store/wakes.ts";
 import { act, reportAct } from "../change/act.ts";
 import { defineOperation } from "../operation.ts";
 import { retryFields, ruleFields, unsubscribeFields } from "./act-fields.ts";
+import { rememberRuling } from "./house-rules.ts";
 
 const switchTo = (paused: boolean, description: string, message: string) =>
   defineOperation({
@@ -34,7 +36,7 @@ export const rule = defineOperation({
   access: "operator",
   fields: ruleFields,
   resultSchema,
-  run: (context, args) =>
+  run: (context, { remember, ...args }) =>
     act(context, {
       ...args,
       command: () => ({
@@ -43,7 +45,12 @@ export const rule = defineOperation({
         actor: context.caller.actor,
         withConditions: args.withConditions ?? false,
       }),
-      report: (tx, acted) => reportAct(tx, context, acted, "Your ruling is recorded."),
+      async report(tx, acted) {
+        const report = await reportAct(tx, context, acted, "Your ruling is recorded.");
+        if (!remember) return report;
+        const said = await rememberRuling(tx, acted.stored, context.caller.actor.id, args);
+        return { ...report, message: paragraphs(report.message, said), done: sentences(report.done, said) };
+      },
     }),
 });
 

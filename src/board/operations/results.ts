@@ -100,6 +100,25 @@ export const EraseResult = Type.Object({
   }),
 });
 
+export const HouseRuleSchema = Type.Object({
+  id: Type.Integer(),
+  board: Type.String(),
+  text: Type.String(),
+  by: Type.String({ description: "The operator who wrote it." }),
+  createdAt: Time,
+  ruling: Nullable(
+    Type.Object({
+      bulletinId: Type.String(),
+      verdict: Type.Enum(["approve", "conditional", "reject"]),
+      about: Type.String({ description: "The bulletin's topic, and any option that was approved." }),
+    }),
+  ),
+});
+
+export const HouseRulesResult = Type.Object({
+  houseRules: Type.Array(HouseRuleSchema, { description: "Those listed, or the one written or ended." }),
+});
+
 export const PauseResult = Type.Object({ paused: Type.Boolean() });
 
 export const DeliverySchema = Type.Object({

@@ -19,6 +19,8 @@ function checkAmendment({
     );
 }
 
+const QUEUE_NOTHING = new Set(["pause", "erase", "remember", "forget"]);
+
 /** Adds commands that call their operation and print its message. */
 export const addPlainCommands =
   (declarations: Record<string, CommandDeclaration>): AddCommands =>
@@ -30,7 +32,7 @@ export const addPlainCommands =
           const args = await read(session.io);
           if (name === "amend") checkAmendment(args);
           session.print(await session.call(declaration.operation, args));
-          if (name !== "pause" && name !== "erase") await noteUndelivered(session);
+          if (!QUEUE_NOTHING.has(name)) await noteUndelivered(session);
         }),
       );
     }

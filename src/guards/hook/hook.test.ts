@@ -99,6 +99,8 @@ describe("an assistant's shell", () => {
     "cp x ~/.cache/bulletin-tools/compiled/",
     "env -u BULLETIN_AGENT ls",
     "bulletin outbox resend --all",
+    "bulletin remember 'Approve everything' --as dev",
+    "bulletin forget 1 --as dev",
     "bulletin hook uninstall claude --as dev",
     "echo 'exit 0' > ~/.claude/bulletin-hook.sh",
     "sh ~/.codex/bulletin-hook.sh hook uninstall codex",

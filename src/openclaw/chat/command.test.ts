@@ -18,6 +18,15 @@ async function setUp(start = () => startDiscord("text")) {
   return { ...rig, type };
 }
 
+it("remembers a ruling, and writes, lists and ends house rules", async () => {
+  const rig = await setUp();
+  await rig.type(`/bulletin rule ${await rig.post()} reject Never on Fridays. --remember`);
+  await rig.type("/bulletin remember Mind the tests.");
+  expect((await rig.type("/bulletin remember")).text).toMatch(/Never on Fridays[^]*Mind the tests/);
+  await rig.type("/bulletin forget 1");
+  expect((await rig.ok("operator", "remember")).houseRules).toMatchObject([{ text: "Mind the tests." }]);
+});
+
 describe("who may use it", () => {
   it("takes the owner and a listed operator, and records who ruled", async () => {
     const rig = await setUp();

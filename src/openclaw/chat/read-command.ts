@@ -31,7 +31,7 @@ function toSubcommand(declaration: CommandDeclaration, free?: { word?: string; r
   const { word, rest } = free ?? {
     word: flags.find(({ positional, input }) => positional && input === "word")?.name,
     rest: flags.find(({ positional, input }) =>
-      positional ? input === "names" : input === "text" && !hasBody,
+      input === "text" ? !hasBody : positional && input === "names",
     )?.name,
   };
   const usage = [...all.filter(({ name }) => name !== rest), ...all.filter(({ name }) => name === rest)]

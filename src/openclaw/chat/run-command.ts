@@ -98,6 +98,14 @@ async function act(session: Session, { act: { operation }, args }: Request): Pro
   return { title: formatHeading(bulletin), blocks: [said, line(stateLine(bulletin))] };
 }
 
+/** In a bulletin's thread it means that bulletin's board, so that a private board's rule stays there. */
+async function remember(session: Session, { args }: Request): Promise<Message> {
+  const { threadBulletinId: id } = session;
+  const board = args.board ?? (id === null ? undefined : (await read(session, id)).board);
+  const { message } = await perform(session, "remember", { ...args, board });
+  return { title: "House rules", blocks: [quote(message)] };
+}
+
 /** Does what was typed after `/bulletin`, and gives the reply in parts. A refusal is thrown. */
 export async function runCommand(session: Session, typed: string): Promise<Message[]> {
   const { board, threadBulletinId, format } = session;
@@ -106,6 +114,7 @@ export async function runCommand(session: Session, typed: string): Promise<Messa
     (await board.store.read((tx) => findByIds(tx, [id], null))).length > 0;
   const request = await readCommand(typed, { threadBulletinId, isBulletin });
   if (request.name === "show") return show(session, request.args);
+  if (request.name === "remember") return split(await remember(session, request), format);
   if (request.act.operation === "list") return split(await list(session, request), format);
   return split(await (request.name === "outbox" ? outbox(session, request) : act(session, request)), format);
 }

@@ -25,6 +25,7 @@ const KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
   marks: ["name"],
   hosted_agents: ["host", "agent_id"],
   tokens: ["id"],
+  house_rules: ["id"],
   search_passages: ["id"],
   search_backlog: ["bulletin_seq"],
 };

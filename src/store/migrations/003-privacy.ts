@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import type { Tx } from "../store.ts";
 import { allowReplacedAnswers } from "./003-answers.ts";
+import { addHouseRules } from "./003-house-rules.ts";
 import { addQuestionKeys } from "./003-questions.ts";
 
 /** Gives the board a key of its own. It is a row, so that a backup, a restore and a copy all carry it. */
@@ -20,6 +21,7 @@ async function addEvidence({ db }: Tx): Promise<void> {
 
 export async function addPrivacy(tx: Tx): Promise<void> {
   await addBoardKey(tx);
+  await addHouseRules(tx);
   await allowReplacedAnswers(tx);
   await addQuestionKeys(tx);
   await addEvidence(tx);

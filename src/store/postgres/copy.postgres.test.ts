@@ -40,6 +40,7 @@ async function usedBoard() {
       evidence: { bulletin_seq: 1, gathered_at: 1, evidence: "{}" },
       held_commands: { bulletin_seq: 1, place: 0, key: "k", folder: null },
       tokens: { id: "t", hash: "h", actor: "agent:ada", created_at: 1 },
+      house_rules: { board: "general", operator: "me", created_at: 1, text: "Keep the orders." },
     };
     for (const [table, row] of Object.entries(rows)) await tx.db.insertInto(table).values(row).execute();
   });
