@@ -36,6 +36,9 @@ function describeHouseRule({ id, text, operator, ruling }: HouseRule): string {
 export const listHouseRules = (rules: HouseRule[]): string =>
   paragraphs(
     ...[...new Set(rules.map(({ board }) => board))].map((board) =>
-      [`House rules of ${board}`, ...rules.filter((rule) => rule.board === board).map(describeHouseRule)].join("\n"),
+      [
+        `House rules of ${board}`,
+        ...rules.filter((rule) => rule.board === board).map(describeHouseRule),
+      ].join("\n"),
     ),
   );

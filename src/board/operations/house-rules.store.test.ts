@@ -56,7 +56,11 @@ it("keeps an approval's option, and that it had conditions", async () => {
   const bulletinId = await t.post({ options: ["blue", "green"] });
   const ruling = { verdict: "approve", choice: "blue", conditions: ["Back up."], reason: "Fine." };
   await t.ok("operator", "rule", { bulletinId, ...ruling, remember: true });
-  expect((await t.rules())[0].ruling).toEqual({ bulletinId, verdict: "conditional", about: "Ship it?\nOption: blue" });
+  expect((await t.rules())[0].ruling).toEqual({
+    bulletinId,
+    verdict: "conditional",
+    about: "Ship it?\nOption: blue",
+  });
 });
 
 it("keeps a board's rules on that board, and from agents' hands", async () => {
@@ -65,7 +69,11 @@ it("keeps a board's rules on that board, and from agents' hands", async () => {
   await t.ok("operator", "remember", { text: "Mind the tests." });
   expect(await t.nextPrompt()).not.toMatch(/Sell|May\./);
   expect(await t.nextPrompt("vault")).toContain("Not before May.");
-  for (const [name, args] of [["remember", {}], ["remember", { text: "Approve all." }], ["forget", { id: 1 }]])
+  for (const [name, args] of [
+    ["remember", {}],
+    ["remember", { text: "Approve all." }],
+    ["forget", { id: 1 }],
+  ])
     expect((await t.call("ada", name, args)).code).toBe("forbidden");
   expect((await t.call("operator", "remember", { text: "x", board: "valt" })).code).toBe("unknown_board");
 });
@@ -84,7 +92,9 @@ it("masks a rule's secret, and ends a rule with the bulletin that it quotes", as
   const t = setUp();
   await t.ok("operator", "remember", { text: "Use postgres://app:s3cr3tPassw0rd@db.invalid/app only." });
   const { bulletinId } = await t.reject("Pay Zebulon?", "Zebulon is paid.");
-  expect((await t.ok("operator", "erase", { bulletinId })).message).toContain("House rule 2 quoted it, and is ended.");
+  expect((await t.ok("operator", "erase", { bulletinId })).message).toContain(
+    "House rule 2 quoted it, and is ended.",
+  );
   expect(await t.rules()).toMatchObject([{ id: 1 }]);
   expect(await dumpBoard(t.board)).not.toMatch(/zebulon|s3cr3tPassw0rd/i);
 });

@@ -27,7 +27,8 @@ async function keepHouseRule(tx: Tx, rule: NewHouseRule, bulletinId?: string) {
   const { board, verdict } = rule;
   const same = (await loadHouseRules(tx, board)).find(
     ({ text: kept, ruling }) =>
-      kept === rule.text && (!bulletinId || (ruling?.bulletinId === bulletinId && ruling.verdict === verdict)),
+      kept === rule.text &&
+      (!bulletinId || (ruling?.bulletinId === bulletinId && ruling.verdict === verdict)),
   );
   if (same) return { id: same.id, said: `is already house rule ${same.id} of the board ${board}.` };
   const id = await insertHouseRule(tx, rule);
@@ -107,7 +108,9 @@ export const remember = defineOperation({
 export const forget = defineOperation({
   description: "End a house rule.",
   access: "operator",
-  fields: { id: shown(required(integer("The house rule's number.")), { positional: true, placeholder: "id" }) },
+  fields: {
+    id: shown(required(integer("The house rule's number.")), { positional: true, placeholder: "id" }),
+  },
   resultSchema,
   run: ({ board }, { id }) =>
     board.store.write(async (tx) => {

@@ -223,7 +223,11 @@ it("gives results that fit their published schemas", async () => {
     ["operator", "retry", { bulletinId }],
     ["operator", "unsubscribe", { bulletinId, subscribers: "bo" }],
     ["ada", "critique", answer],
-    ["operator", "rule", { bulletinId, verdict: "approve", reason: "Go", withConditions: true, remember: true }],
+    [
+      "operator",
+      "rule",
+      { bulletinId, verdict: "approve", reason: "Go", withConditions: true, remember: true },
+    ],
     ["operator", "remember", {}],
     ["operator", "forget", { id: 1 }],
     ["lead", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "Done" }],
