@@ -22,6 +22,8 @@ interface Run {
   /** A file to use in place of the repository's index. */
   index?: string | undefined;
   cwd?: string;
+  /** Git is stopped once it has printed more. */
+  maxBytes?: number;
 }
 
 type Setting = [key: string, value: string];
@@ -37,7 +39,7 @@ const SETTINGS: Setting[] = [
 ];
 
 /** Git with these settings laid over the repository's. They go in variables, since `-c` cannot hold every name. */
-function gitWith(program: string, folder: string, env: Env, settings: Setting[]) {
+function gitWith(program: string, folder: string, env: Env, settings: Setting[], signal?: AbortSignal) {
   const first = Number(env.GIT_CONFIG_COUNT) || 0;
   const variables = {
     ...env,
@@ -51,11 +53,11 @@ function gitWith(program: string, folder: string, env: Env, settings: Setting[])
     GIT_OPTIONAL_LOCKS: "0",
     GIT_NO_REPLACE_OBJECTS: "1",
     // Fetching a missing object would run the repository's own commands for its remotes.
-    GIT_ALLOW_PROTOCOL: "https",
+    GIT_ALLOW_PROTOCOL: env.GIT_ALLOW_PROTOCOL === "" ? "" : "https",
     GIT_NO_LAZY_FETCH: "1",
   };
 
-  async function run(args: string[], { items = [], input, index, cwd = folder }: Run = {}) {
+  async function run(args: string[], { items = [], input, index, cwd = folder, maxBytes = MAX_OUTPUT_BYTES }: Run = {}) {
     const { execa } = await import("execa");
     const { failed, isMaxBuffer, stdout, stderr } = await execa(program, args, {
       cwd,
@@ -64,9 +66,11 @@ function gitWith(program: string, folder: string, env: Env, settings: Setting[])
       input: input ?? Buffer.from(items.map((item) => `${item}\0`).join(""), "latin1"),
       encoding: "buffer",
       stripFinalNewline: false,
-      maxBuffer: MAX_OUTPUT_BYTES,
+      maxBuffer: maxBytes,
       reject: false,
+      ...(signal && { cancelSignal: signal }),
     });
+    signal?.throwIfAborted();
     const bytes = Buffer.from(stdout ?? []);
     const errors = String(Buffer.from(stderr ?? [])).trim();
     return { ok: !failed, cut: isMaxBuffer, bytes, text: String(bytes).replace(/\n$/, ""), errors };
@@ -111,6 +115,29 @@ export async function findRepository(cwd: string, env: Env): Promise<string | nu
   return top && top.ok ? top.text : null;
 }
 
+const disableFilter = (name: string): Setting[] => [
+  [`filter.${name}.clean`, ""],
+  [`filter.${name}.process`, ""],
+  [`filter.${name}.required`, "false"],
+];
+
+/** Git for commands that only read. It runs no filter, not even the user's, and may use no protocol. Null with no git. */
+export async function openReadingGit(top: string, env: Env, signal: AbortSignal) {
+  const program = findProgram("git", env);
+  if (!program) return null;
+  const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, GIT_CONFIG: _file, ...rest } = env;
+  const own = { ...rest, GIT_ALLOW_PROTOCOL: "", LC_ALL: "C" };
+  const { ok, text } = await gitWith(program, top, own, SETTINGS, signal).run(["config", "-z", "--list"]);
+  if (!ok) return null;
+  const config = text.split("\0").map((entry): Setting => {
+    const [key = "", ...lines] = entry.split("\n");
+    return [key, lines.join("\n")];
+  });
+  const filters = new Set(config.flatMap(([key]) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []));
+  const { run } = gitWith(program, top, own, [...SETTINGS, ...[...filters].flatMap(disableFilter)], signal);
+  return { run, top, settings: (name: string) => config.flatMap(([key, value]) => (key === name ? value : [])) };
+}
+
 /**
  * Lends git that adds nothing to the repository, and runs no program which the repository names.
  * The user's own filters, such as Git LFS, still run.
@@ -135,11 +162,7 @@ export async function withGit<Value>(
   const found = [...config.text.matchAll(/(\w+)\0filter\.([^\0]*)\.(?:clean|process)\0/g)];
   const disabled = found
     .filter(([, scope]) => scope === "local" || scope === "worktree")
-    .flatMap(([, , name]): Setting[] => [
-      [`filter.${name}.clean`, ""],
-      [`filter.${name}.process`, ""],
-      [`filter.${name}.required`, "false"],
-    ]);
+    .flatMap(([, , name = ""]) => disableFilter(name));
 
   const scratch = await mkdtemp(join(tmpdir(), "bulletin-diff-"));
   try {

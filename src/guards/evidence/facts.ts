@@ -1,26 +1,85 @@
+import type { EvidencePart } from "../../core/evidence.ts";
 import { digestOf } from "../../core/text.ts";
 import type { Hold, ToolCall } from "../match.ts";
+import { readGit } from "../shell/git.ts";
+import type { Command, Reading } from "../shell/reading.ts";
+import { listRisks } from "../shell/risks.ts";
+import { describeDeletion, listTargets } from "./disk/deletions.ts";
+import { describeDestination } from "./disk/destinations.ts";
+import { findChanger, findFalsified } from "./disk/earlier-commands.ts";
+import { createDisk, type Disk, type Finding, fitLines, lacking, nameCommand } from "./disk/findings.ts";
+import { describeGit } from "./disk/git-commands.ts";
+import { describeRuns } from "./disk/scripts.ts";
 import type { Facts } from "./sources.ts";
 
-const SCRIPT_ROOM = 24_000;
+const MOST_COMMANDS = 12;
+/** For all that a call touches. Scripts have room of their own. */
+const TOUCHES_ROOM = 18_000;
 
-/** The local files that a call runs. */
-export async function gatherFacts(
-  _call: ToolCall,
-  holds: readonly Hold[],
-  _signal: AbortSignal,
-): Promise<Facts> {
-  const files = holds[0]?.reading?.files ?? [];
-  let left = SCRIPT_ROOM;
-  const shown = files.filter(({ text }) => (left -= text.length) >= 0);
+/** The held commands, and then the call's other risky ones, which an approval lets through as well. */
+function listExamined(holds: readonly Hold[], { commands }: Reading, cwd: string | null): Command[] {
+  const isAllHeld = holds.some(({ command }) => command === null);
+  const others = commands.filter(
+    (command) =>
+      listRisks(command, [cwd ?? ""]).length > 0 ||
+      (isAllHeld && (command.program === "rm" || (command.program === "git" && readGit(command.words).verb === "push"))),
+  );
+  return [...new Set([...holds.flatMap(({ command }) => command ?? []), ...others])];
+}
+
+async function describeTouches(disk: Disk, command: Command, reading: Reading): Promise<Finding> {
+  if (command.elsewhere !== null)
+    return lacking(command, `It runs through ${command.elsewhere}, so what is there cannot be seen from here.`);
+  if (command.program === "git") return describeGit(disk, command);
+  const targets = listTargets(command, reading);
+  return targets ? describeDeletion(disk, command, targets) : describeDestination(disk, command, reading);
+}
+
+/** Every command's own facts get room before any diff does. */
+function fitParts(findings: Finding[]): EvidencePart[] {
+  const share = Math.floor(TOUCHES_ROOM / Math.max(2, findings.length));
+  const parts = findings.flatMap((finding) => finding.parts).map((part) => fitLines(part, share));
+  let left = TOUCHES_ROOM - parts.reduce((sum, { text }) => sum + (text?.length ?? 0), 0);
+  const diffs = findings.flatMap((finding) => finding.diffs ?? []).map((diff) => {
+    const length = diff.text?.length ?? 0;
+    if (length > left) return { ...diff, text: null, gap: "It is too long to show." };
+    left -= length;
+    return diff;
+  });
+  return [...parts, ...diffs];
+}
+
+/** What a held call runs and touches. Its work is bounded by counts and not by time, so that `covers` is repeatable. */
+export async function gatherFacts(call: ToolCall, holds: readonly Hold[], signal: AbortSignal): Promise<Facts> {
+  const reading = holds[0]?.reading;
+  const none = { parts: [], covers: digestOf(null), tooLong: [], falsified: null };
+  if (!reading) return none;
+  if (call.elsewhere) {
+    const gap = `The call runs in ${call.elsewhere}, so the files that it runs and touches cannot be seen from here.`;
+    return { ...none, parts: [{ kind: "touches", source: "the disk", text: null, gap }] };
+  }
+  const disk = createDisk(signal);
+  const all = listExamined(holds, reading, call.cwd);
+  const examined = all.slice(0, MOST_COMMANDS);
+  const runs = await describeRuns(disk, reading);
+  const findings: Finding[] = [];
+  // One at a time, since they share one count of the files that may be visited.
+  for (const command of examined) {
+    const finding = await describeTouches(disk, command, reading);
+    const [first] = finding.parts;
+    const by = findChanger(command, reading);
+    if (first && by) first.gap = `${first.gap ?? ""} This is how things stand before ${nameCommand(by)} runs.`.trim();
+    findings.push(finding);
+  }
+  const parts = [...runs.parts, ...fitParts(findings)];
+  if (all.length > examined.length) {
+    const gap = `Only the first ${examined.length} of its ${all.length} risky commands were looked into.`;
+    parts.push({ kind: "touches", source: "the call's other commands", text: null, gap });
+  }
   return {
-    parts: files.map((file) => ({
-      kind: "runs",
-      source: file.part === null ? file.path : `${file.part} in ${file.path}`,
-      ...(shown.includes(file) ? { text: file.text } : { text: null, gap: "It is too long to show." }),
-    })),
-    covers: digestOf(...files.map(({ path, part, text }) => [path, part, text])),
-    tooLong: files.slice(shown.length).map(({ path }) => path),
-    falsified: null,
+    parts: [...new Map(parts.map((part) => [JSON.stringify(part), part])).values()],
+    covers: digestOf(runs.covers, findings.map(({ covers }) => covers)),
+    tooLong: runs.tooLong,
+    falsified: findFalsified(examined, reading),
   };
 }

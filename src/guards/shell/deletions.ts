@@ -8,7 +8,7 @@ import { MAX_VALUE_LENGTH } from "./scope.ts";
 import { hasFlag, isUnknown, readOptions, wordSet } from "./words.ts";
 
 /** What a build or an install makes again. */
-const BUILD_FOLDERS = wordSet(
+export const BUILD_FOLDERS = wordSet(
   `node_modules dist build out target coverage .cache .next .nuxt .output .svelte-kit .turbo .vite .parcel-cache
    .nyc_output __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv venv htmlcov .gradle _build`,
 );
@@ -28,7 +28,7 @@ const isInside = (path: string, folder: string): boolean =>
 export const isTemporary = (path: string): boolean => TEMPORARY.some((root) => isInside(path, root));
 
 /** Follows links in as much of the path as exists. */
-function findReal(path: string): string {
+export function findReal(path: string): string {
   for (let known = path; ; known = dirname(known)) {
     try {
       if (lstatSync(known, { throwIfNoEntry: false }))
@@ -48,7 +48,7 @@ function isScratch(path: string, homes: Homes): boolean {
 }
 
 /** `a/{b,c}` as `a/b` and `a/c`. */
-function expandBraces(word: string): string[] {
+export function expandBraces(word: string): string[] {
   const [, start, list, end] = /^([^{]*)(?<!\$)\{([^{}]*)\}([^{]*)$/.exec(word) ?? [];
   return list === undefined ? [word] : list.split(",").map((item) => `${start}${item}${end}`);
 }
@@ -93,7 +93,7 @@ function listDeletedInCode(code: string): string[] {
 }
 
 /** The paths that a command deletes recursively or in bulk. `$_` stands for any that it does not name. */
-function listDeleted({ program, words, isBulk, isRepeated, inputs, code }: Command): string[] {
+export function listDeleted({ program, words, isBulk, isRepeated, inputs, code }: Command): string[] {
   const args = words.slice(1);
   if (/^(?:rm|unlink|shred|srm|rimraf|del-cli|remove-item|ri|del|erase|rd|rmdir)$/.test(program)) {
     const paths = args.filter(

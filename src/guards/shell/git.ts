@@ -32,7 +32,7 @@ export function readGit(words: readonly string[]): GitCommand {
 }
 
 /** Git takes the start of a long flag for the whole of it. */
-function has({ flags }: GitCommand, names: string): boolean {
+export function has({ flags }: GitCommand, names: string): boolean {
   const wanted = names.split(" ");
   return flags.some(({ name }) =>
     wanted.some((each) => each === name || (name.length > 3 && each.startsWith(name))),
@@ -40,7 +40,7 @@ function has({ flags }: GitCommand, names: string): boolean {
 }
 
 const isForced = (git: GitCommand): boolean => has(git, "-f --force");
-const isForcePush = (git: GitCommand): boolean =>
+export const isForcePush = (git: GitCommand): boolean =>
   has(git, "-f --force --mirror") || git.operands.some((ref) => ref.startsWith("+"));
 const isDeletingPush = (git: GitCommand): boolean =>
   has(git, "-d --delete") || git.operands.some((ref) => /^\+?:./.test(ref));
@@ -61,7 +61,7 @@ export function spellGit(git: GitCommand): string[] {
 }
 
 /** Whether `checkout` is given files to overwrite, and not only a branch. */
-function checksOutFiles(git: GitCommand, folder: string | null): boolean {
+export function checksOutFiles(git: GitCommand, folder: string | null): boolean {
   const [first, second] = git.operands;
   if (has(git, "-p --patch --ours --theirs --pathspec-from-file") || second !== undefined) return true;
   if (first === undefined || has(git, "-b -B --orphan --detach")) return false;

@@ -21,7 +21,7 @@ export interface Run {
 
 const SHELLS = wordSet("sh bash zsh dash ksh ash fish");
 const SHELL_VALUES = wordSet("-o -O --rcfile --init-file");
-const INTERPRETER = /^(?:python[\d.]*|py|node|nodejs|bun|deno|tsx|ts-node|perl|ruby|php)$/;
+export const INTERPRETER = /^(?:python[\d.]*|py|node|nodejs|bun|deno|tsx|ts-node|perl|ruby|php)$/;
 
 /** A database client's flags for a statement, and how many operands it takes before one. */
 const CLIENTS = new Map<string, [flags: string, operands: number]>(

@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { isRecord } from "../../../config/read-file.ts";
+import type { EvidencePart } from "../../../core/evidence.ts";
+import { findReal } from "../../shell/deletions.ts";
+import { findAbove, MAX_FILE_BYTES, readStart } from "../../shell/local-files.ts";
+import type { Command, Reading } from "../../shell/reading.ts";
+import { listRisks } from "../../shell/risks.ts";
+import { moveTo } from "../../shell/scope.ts";
+import { isPackageManager } from "../../shell/tasks.ts";
+import { type Disk, type Finding, showName, touching } from "./findings.ts";
+import { describeBranch, listUncommitted, readBranch, readStatus } from "./repository.ts";
+import { findEncrypted, isEnvFile, REDUCED, reduceEnvFile } from "./secret-files.ts";
+
+const MOST_ENV_FILES = 4;
+
+/** Those that the call names without sourcing them, as `--env-file` does, or else the `.env` beside the command. */
+async function listEnvFiles(disk: Disk, folder: string, { commands, files }: Reading): Promise<EvidencePart[]> {
+  const named = commands.flatMap((command) =>
+    [...command.wrappers, ...command.words].flatMap((word) => {
+      const name = word.slice(word.indexOf("=") + 1);
+      return (isEnvFile(name) && command.elsewhere === null && moveTo(command.folder, name)) || [];
+    }),
+  );
+  const paths = [...new Set(named.length > 0 ? named : [join(folder, ".env")])];
+  const parts: EvidencePart[] = [];
+  for (const path of paths.filter((each) => !files.some((file) => file.path === each)).slice(0, MOST_ENV_FILES)) {
+    const text = readStart(path, MAX_FILE_BYTES)?.text;
+    if (text === undefined) continue;
+    const real = findReal(path);
+    const git = await disk.findRepository(real);
+    const doubt = named.length > 0 ? "" : " The call does not name this file, but many tools load it.";
+    parts.push(
+      git && (await findEncrypted(git, [real])).size > 0
+        ? { kind: "runs", source: path, text: null, gap: "Git stores it through a filter, so it is not shown." }
+        : { kind: "runs", source: path, text: reduceEnvFile(text), gap: REDUCED + doubt },
+    );
+  }
+  return parts;
+}
+
+function describePackage(folder: string): string[] {
+  const path = join(findAbove(folder, "package.json") ?? folder, "package.json");
+  try {
+    const manifest: unknown = JSON.parse(readStart(path, MAX_FILE_BYTES)?.text ?? "");
+    if (!isRecord(manifest)) return [];
+    const { name, version, files } = manifest;
+    return [`${showName(path)} has ${JSON.stringify({ name, version, private: manifest.private, files })}.`];
+  } catch {
+    // A package manager would publish nothing from it either.
+    return [];
+  }
+}
+
+/** For a command that acts on a database, a cloud or a registry: what on this disk says which one, and what it is sent. */
+export async function describeDestination(disk: Disk, command: Command, reading: Reading): Promise<Finding> {
+  const { folder, program } = command;
+  if (folder === null) return { parts: [], covers: null };
+  const risks = listRisks(command, []);
+  const lines: string[] = [];
+  if (/^(?:terraform|tofu)$/.test(program)) {
+    const moved = command.words.find((word) => word.startsWith("-chdir="))?.slice("-chdir=".length) ?? ".";
+    const path = moveTo(folder, `${moved}/.terraform/environment`);
+    const workspace = path && readStart(path, 200)?.text.trim();
+    if (workspace) lines.push(`The workspace last selected in this folder is ${showName(workspace)}.`);
+  }
+  if (risks.includes("publish") && isPackageManager(program)) lines.push(...describePackage(folder));
+  const envFiles = risks.includes("publish") ? [] : await listEnvFiles(disk, folder, reading);
+  const covers: unknown[] = [[...lines], envFiles.map(({ text }) => text?.match(/^.* points to .*/gm))];
+  // A release or a deployment is made from the working tree, and a database does not care about it.
+  const git = risks.some((risk) => risk !== "data") ? await disk.findRepository(folder) : null;
+  if (git) {
+    const [branch, status] = await Promise.all([readBranch(git), readStatus(git)]);
+    lines.push(...describeBranch(git, branch), ...listUncommitted(status));
+    covers.push(branch.name, risks.includes("publish") && branch.id);
+  }
+  return { parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...envFiles], covers };
+}
