@@ -57,7 +57,10 @@ function gitWith(program: string, folder: string, env: Env, settings: Setting[],
     GIT_NO_LAZY_FETCH: "1",
   };
 
-  async function run(args: string[], { items = [], input, index, cwd = folder, maxBytes = MAX_OUTPUT_BYTES }: Run = {}) {
+  async function run(
+    args: string[],
+    { items = [], input, index, cwd = folder, maxBytes = MAX_OUTPUT_BYTES }: Run = {},
+  ) {
     const { execa } = await import("execa");
     const { failed, isMaxBuffer, stdout, stderr } = await execa(program, args, {
       cwd,
@@ -135,7 +138,11 @@ export async function openReadingGit(top: string, env: Env, signal: AbortSignal)
   });
   const filters = new Set(config.flatMap(([key]) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []));
   const { run } = gitWith(program, top, own, [...SETTINGS, ...[...filters].flatMap(disableFilter)], signal);
-  return { run, top, settings: (name: string) => config.flatMap(([key, value]) => (key === name ? value : [])) };
+  return {
+    run,
+    top,
+    settings: (name: string) => config.flatMap(([key, value]) => (key === name ? value : [])),
+  };
 }
 
 /**

@@ -22,14 +22,18 @@ function listExamined(holds: readonly Hold[], { commands }: Reading, cwd: string
   const others = commands.filter(
     (command) =>
       listRisks(command, [cwd ?? ""]).length > 0 ||
-      (isAllHeld && (command.program === "rm" || (command.program === "git" && readGit(command.words).verb === "push"))),
+      (isAllHeld &&
+        (command.program === "rm" || (command.program === "git" && readGit(command.words).verb === "push"))),
   );
   return [...new Set([...holds.flatMap(({ command }) => command ?? []), ...others])];
 }
 
 async function describeTouches(disk: Disk, command: Command, reading: Reading): Promise<Finding> {
   if (command.elsewhere !== null)
-    return lacking(command, `It runs through ${command.elsewhere}, so what is there cannot be seen from here.`);
+    return lacking(
+      command,
+      `It runs through ${command.elsewhere}, so what is there cannot be seen from here.`,
+    );
   if (command.program === "git") return describeGit(disk, command);
   const targets = listTargets(command, reading);
   return targets ? describeDeletion(disk, command, targets) : describeDestination(disk, command, reading);
@@ -40,17 +44,23 @@ function fitParts(findings: Finding[]): EvidencePart[] {
   const share = Math.floor(TOUCHES_ROOM / Math.max(2, findings.length));
   const parts = findings.flatMap((finding) => finding.parts).map((part) => fitLines(part, share));
   let left = TOUCHES_ROOM - parts.reduce((sum, { text }) => sum + (text?.length ?? 0), 0);
-  const diffs = findings.flatMap((finding) => finding.diffs ?? []).map((diff) => {
-    const length = diff.text?.length ?? 0;
-    if (length > left) return { ...diff, text: null, gap: "It is too long to show." };
-    left -= length;
-    return diff;
-  });
+  const diffs = findings
+    .flatMap((finding) => finding.diffs ?? [])
+    .map((diff) => {
+      const length = diff.text?.length ?? 0;
+      if (length > left) return { ...diff, text: null, gap: "It is too long to show." };
+      left -= length;
+      return diff;
+    });
   return [...parts, ...diffs];
 }
 
 /** What a held call runs and touches. Its work is bounded by counts and not by time, so that `covers` is repeatable. */
-export async function gatherFacts(call: ToolCall, holds: readonly Hold[], signal: AbortSignal): Promise<Facts> {
+export async function gatherFacts(
+  call: ToolCall,
+  holds: readonly Hold[],
+  signal: AbortSignal,
+): Promise<Facts> {
   const reading = holds[0]?.reading;
   const none = { parts: [], covers: digestOf(null), tooLong: [], falsified: null };
   if (!reading) return none;
@@ -68,7 +78,8 @@ export async function gatherFacts(call: ToolCall, holds: readonly Hold[], signal
     const finding = await describeTouches(disk, command, reading);
     const [first] = finding.parts;
     const by = findChanger(command, reading);
-    if (first && by) first.gap = `${first.gap ?? ""} This is how things stand before ${nameCommand(by)} runs.`.trim();
+    if (first && by)
+      first.gap = `${first.gap ?? ""} This is how things stand before ${nameCommand(by)} runs.`.trim();
     findings.push(finding);
   }
   const parts = [...runs.parts, ...fitParts(findings)];
@@ -78,7 +89,10 @@ export async function gatherFacts(call: ToolCall, holds: readonly Hold[], signal
   }
   return {
     parts: [...new Map(parts.map((part) => [JSON.stringify(part), part])).values()],
-    covers: digestOf(runs.covers, findings.map(({ covers }) => covers)),
+    covers: digestOf(
+      runs.covers,
+      findings.map(({ covers }) => covers),
+    ),
     tooLong: runs.tooLong,
     falsified: findFalsified(examined, reading),
   };

@@ -29,16 +29,25 @@ function listFindTargets({ words, folder }: Command): Typed[] {
   return roots.map((name) => ({
     name,
     folder,
-    ...(pattern !== undefined && { picks: (path: string) => matchesWhole(widen(pattern), basename(path)), isDeep: true }),
-    ...(unapplied.length > 0 && { doubt: `Find's ${listNames(unapplied)} was not applied, so it may delete less than is listed.` }),
+    ...(pattern !== undefined && {
+      picks: (path: string) => matchesWhole(widen(pattern), basename(path)),
+      isDeep: true,
+    }),
+    ...(unapplied.length > 0 && {
+      doubt: `Find's ${listNames(unapplied)} was not applied, so it may delete less than is listed.`,
+    }),
   }));
 }
 
 function listSyncTargets({ words, folder }: Command, name: string): Typed[] {
   const { operands } = readOptions(words.slice(1));
   const [source = ""] = operands;
-  const from = operands.length === 2 && source.endsWith("/") && !source.includes(":") ? moveTo(folder, source) : null;
-  const doubt = from === null ? "Only what its source lacks is deleted, which may be less than is listed." : "What its source has too is not listed, and may be overwritten.";
+  const from =
+    operands.length === 2 && source.endsWith("/") && !source.includes(":") ? moveTo(folder, source) : null;
+  const doubt =
+    from === null
+      ? "Only what its source lacks is deleted, which may be less than is listed."
+      : "What its source has too is not listed, and may be overwritten.";
   return [{ name: `${name}/`, folder, doubt, ...(from !== null && { sparedBy: from }) }];
 }
 
@@ -52,11 +61,17 @@ export function listTargets(command: Command, { commands }: Reading): Typed[] | 
   // `find -exec rm` is shown as its `find`, and `xargs rm` comes straight after one.
   const before = commands[order - 1];
   if (before?.program === "find" && (isBulk || before.text === text)) return listFindTargets(before);
-  const names = /^(?:rm|unlink)$/.test(program) && !named.includes("$_") ? readOptions(words.slice(1)).operands : named;
+  const names =
+    /^(?:rm|unlink)$/.test(program) && !named.includes("$_") ? readOptions(words.slice(1)).operands : named;
   return names.flatMap(expandBraces).map((name) => ({ name, folder }));
 }
 
-function locate({ name, folder, doubt: _doubt, ...choice }: Typed): { typed: string; target: Target }[] | null {
+function locate({
+  name,
+  folder,
+  doubt: _doubt,
+  ...choice
+}: Typed): { typed: string; target: Target }[] | null {
   const full = moveTo(folder, widen(name));
   if (full === null) return null;
   const last = basename(full);
@@ -69,7 +84,10 @@ function locate({ name, folder, doubt: _doubt, ...choice }: Typed): { typed: str
   }
   return expandStars(full).map((typed) => ({
     typed,
-    target: { ...choice, path: isEntered ? findReal(typed) : join(findReal(dirname(typed)), basename(typed)) },
+    target: {
+      ...choice,
+      path: isEntered ? findReal(typed) : join(findReal(dirname(typed)), basename(typed)),
+    },
   }));
 }
 
@@ -77,14 +95,29 @@ export async function describeDeletion(disk: Disk, command: Command, typed: Type
   const located = typed.slice(0, MOST_TARGETS).map(locate);
   const all = located.flatMap((each) => each ?? []);
   const found = all.slice(0, MOST_TARGETS);
-  const unknown = typed.filter((_, at) => located[at] === null).map(({ name }) => (name.startsWith("$_") ? "what it is given as it runs" : showName(name)));
+  const unknown = typed
+    .filter((_, at) => located[at] === null)
+    .map(({ name }) => (name.startsWith("$_") ? "what it is given as it runs" : showName(name)));
   const led = found.flatMap(({ typed: path, target }) =>
     path === target.path ? [] : `${showName(path)} leads through a link to ${showName(target.path)}`,
   );
-  const { lines = [], gaps = [], covers = null } = found.length > 0 ? await survey(disk, found.map(({ target }) => target)) : {};
+  const {
+    lines = [],
+    gaps = [],
+    covers = null,
+  } = found.length > 0
+    ? await survey(
+        disk,
+        found.map(({ target }) => target),
+      )
+    : {};
   const doubts = [
-    ...(unknown.length > 0 ? [`It deletes ${listNames(unknown)}, whose place cannot be known without running the call.`] : []),
-    ...(Math.max(typed.length, all.length) >= MOST_TARGETS ? [`Only its first ${MOST_TARGETS} paths were looked into.`] : []),
+    ...(unknown.length > 0
+      ? [`It deletes ${listNames(unknown)}, whose place cannot be known without running the call.`]
+      : []),
+    ...(Math.max(typed.length, all.length) >= MOST_TARGETS
+      ? [`Only its first ${MOST_TARGETS} paths were looked into.`]
+      : []),
     ...new Set(typed.flatMap(({ doubt }) => doubt ?? [])),
   ];
   const links = led.length > 0 ? ["The deletion happens where these links lead:", ...listSome(led, 10)] : [];

@@ -14,7 +14,11 @@ import { findEncrypted, isEnvFile, REDUCED, reduceEnvFile } from "./secret-files
 const MOST_ENV_FILES = 4;
 
 /** Those that the call names without sourcing them, as `--env-file` does, or else the `.env` beside the command. */
-async function listEnvFiles(disk: Disk, folder: string, { commands, files }: Reading): Promise<EvidencePart[]> {
+async function listEnvFiles(
+  disk: Disk,
+  folder: string,
+  { commands, files }: Reading,
+): Promise<EvidencePart[]> {
   const named = commands.flatMap((command) =>
     [...command.wrappers, ...command.words].flatMap((word) => {
       const name = word.slice(word.indexOf("=") + 1);
@@ -23,7 +27,9 @@ async function listEnvFiles(disk: Disk, folder: string, { commands, files }: Rea
   );
   const paths = [...new Set(named.length > 0 ? named : [join(folder, ".env")])];
   const parts: EvidencePart[] = [];
-  for (const path of paths.filter((each) => !files.some((file) => file.path === each)).slice(0, MOST_ENV_FILES)) {
+  for (const path of paths
+    .filter((each) => !files.some((file) => file.path === each))
+    .slice(0, MOST_ENV_FILES)) {
     const text = readStart(path, MAX_FILE_BYTES)?.text;
     if (text === undefined) continue;
     const real = findReal(path);
@@ -31,7 +37,12 @@ async function listEnvFiles(disk: Disk, folder: string, { commands, files }: Rea
     const doubt = named.length > 0 ? "" : " The call does not name this file, but many tools load it.";
     parts.push(
       git && (await findEncrypted(git, [real])).size > 0
-        ? { kind: "runs", source: path, text: null, gap: "Git stores it through a filter, so it is not shown." }
+        ? {
+            kind: "runs",
+            source: path,
+            text: null,
+            gap: "Git stores it through a filter, so it is not shown.",
+          }
         : { kind: "runs", source: path, text: reduceEnvFile(text), gap: REDUCED + doubt },
     );
   }

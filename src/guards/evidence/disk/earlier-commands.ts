@@ -25,9 +25,11 @@ function readEffect({ program, words, folder }: Command): "files" | "commits" | 
   const git = readGit(words);
   const { verb, operands } = git;
   if (has(git, "--dry-run --help")) return null;
-  if (REWRITES_FILES.has(verb) || (verb === "stash" && /^(?:pop|apply|branch)$/.test(operands[0] ?? ""))) return "files";
+  if (REWRITES_FILES.has(verb) || (verb === "stash" && /^(?:pop|apply|branch)$/.test(operands[0] ?? "")))
+    return "files";
   if (verb === "switch" || verb === "checkout") {
-    if (has(git, "-b -B -c -C --create --force-create --orphan")) return operands.length > 0 ? "files" : "commits";
+    if (has(git, "-b -B -c -C --create --force-create --orphan"))
+      return operands.length > 0 ? "files" : "commits";
     return operands.length === 0 || (verb === "checkout" && checksOutFiles(git, folder)) ? null : "files";
   }
   if (verb === "reset") {
@@ -42,7 +44,10 @@ function readEffect({ program, words, folder }: Command): "files" | "commits" | 
 /** The paths that a command writes, as far as its words say. */
 function listWritten({ program, words, redirections, folder, elsewhere }: Command): string[] {
   const args = words.slice(1);
-  const options = readOptions(args, /^(?:curl|wget)$/.test(program) ? new Set(program === "curl" ? ["-o", "--output"] : OUTPUTS) : undefined);
+  const options = readOptions(
+    args,
+    /^(?:curl|wget)$/.test(program) ? new Set(program === "curl" ? ["-o", "--output"] : OUTPUTS) : undefined,
+  );
   const { operands } = options;
   const names = redirections.filter(isWriting).map(({ target }) => target);
   const last = operands.at(-1) ?? "";
@@ -50,10 +55,15 @@ function listWritten({ program, words, redirections, folder, elsewhere }: Comman
     names.push(last, ...operands.slice(0, -1).map((source) => join(last, basename(source))));
   else if (/^(?:curl|wget)$/.test(program)) {
     names.push(...listValues(options, [...OUTPUTS].join(" ")));
-    if (program === "wget" || hasFlag(options, "-O --remote-name")) names.push(...operands.map((url) => basename(url)));
-  } else if (/^(?:tee|patch|truncate|ed)$/.test(program) || (/^(?:sed|perl)$/.test(program) && hasFlag(options, "-i --in-place")))
+    if (program === "wget" || hasFlag(options, "-O --remote-name"))
+      names.push(...operands.map((url) => basename(url)));
+  } else if (
+    /^(?:tee|patch|truncate|ed)$/.test(program) ||
+    (/^(?:sed|perl)$/.test(program) && hasFlag(options, "-i --in-place"))
+  )
     names.push(...operands);
-  else if (program === "git" && /^(?:checkout|restore)$/.test(readGit(words).verb)) names.push(...readGit(words).operands);
+  else if (program === "git" && /^(?:checkout|restore)$/.test(readGit(words).verb))
+    names.push(...readGit(words).operands);
   return elsewhere === null ? names.flatMap((name) => moveTo(folder, name) ?? []) : [];
 }
 
@@ -76,14 +86,18 @@ function changesRepository(earlier: Command, command: Command): boolean {
 /** Whether it moves or links something into what the command deletes. */
 function feedsDeletion(earlier: Command, command: Command): boolean {
   if (!/^(?:mv|ln)$/.test(earlier.program)) return false;
-  const deleted = listDeleted(command).flatMap((name) => moveTo(command.folder, name.replace(/\*.*/s, "") || ".") ?? []);
+  const deleted = listDeleted(command).flatMap(
+    (name) => moveTo(command.folder, name.replace(/\*.*/s, "") || ".") ?? [],
+  );
   return listWritten(earlier).some((path) => deleted.some((each) => isWithin(path, each)));
 }
 
 /** The earlier command, if any, that changes what this one touches. */
 export const findChanger = (command: Command, reading: Reading): Command | undefined =>
   command.elsewhere === null
-    ? listBefore(command, reading).find((earlier) => changesRepository(earlier, command) || feedsDeletion(earlier, command))
+    ? listBefore(command, reading).find(
+        (earlier) => changesRepository(earlier, command) || feedsDeletion(earlier, command),
+      )
     : undefined;
 
 /** The command of the call itself that led to this one. */
@@ -104,9 +118,14 @@ export function findFalsified(examined: Command[], reading: Reading): Facts["fal
     const root = findRoot(command, reading);
     const paths = [...(runs.get(command.order) ?? []), findProgramFile(command) ?? []].flat();
     const suspects = [
-      ...paths.flatMap((path) => [writers.get(path), switchers.size > 0 ? switchers.get(findTop(path)) : undefined]),
+      ...paths.flatMap((path) => [
+        writers.get(path),
+        switchers.size > 0 ? switchers.get(findTop(path)) : undefined,
+      ]),
       ...(examined.includes(command)
-        ? listBefore(command, reading).filter((earlier) => changesRepository(earlier, command) || feedsDeletion(earlier, command))
+        ? listBefore(command, reading).filter(
+            (earlier) => changesRepository(earlier, command) || feedsDeletion(earlier, command),
+          )
         : []),
     ];
     const by = suspects.map((each) => each && findRoot(each, reading)).find((each) => each && each !== root);

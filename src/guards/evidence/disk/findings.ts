@@ -40,22 +40,28 @@ export function createDisk(signal: AbortSignal): Disk {
 }
 
 /** A name that could pass for a line of ours is put in quotes. */
-export const showName = (name: string): string => (/^[\p{L}\p{N}_./@+*~-]+$/u.test(name) ? name : inline(name));
+export const showName = (name: string): string =>
+  /^[\p{L}\p{N}_./@+*~-]+$/u.test(name) ? name : inline(name);
 
 export const count = (number: number, noun: string): string =>
   `${formatNumber(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-export const showTime = (ms: number): string => `${new Date(ms).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+export const showTime = (ms: number): string =>
+  `${new Date(ms).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 /** Indented, with a last line for those that are left out. */
 export function listSome(lines: string[], most: number, total = lines.length): string[] {
   const more = total - Math.min(most, lines.length);
-  return [...lines.slice(0, most), ...(more > 0 ? [`and ${formatNumber(more)} more, not shown`] : [])].map((line) => `  ${line}`);
+  return [...lines.slice(0, most), ...(more > 0 ? [`and ${formatNumber(more)} more, not shown`] : [])].map(
+    (line) => `  ${line}`,
+  );
 }
 
 /** A long command is named by its program, since a secret that is cut in two could not be masked. */
 export const nameCommand = ({ text, program }: Command): string =>
-  text.length <= MAX_NAME_LENGTH && !text.includes("\n") ? `\`${text}\`` : `the long ${showName(program)} command`;
+  text.length <= MAX_NAME_LENGTH && !text.includes("\n")
+    ? `\`${text}\``
+    : `the long ${showName(program)} command`;
 
 export const touching = (command: Command, lines: string[], gaps: string[] = []): EvidencePart => ({
   kind: "touches",
@@ -64,7 +70,10 @@ export const touching = (command: Command, lines: string[], gaps: string[] = [])
   gap: gaps.join(" ") || undefined,
 });
 
-export const lacking = (command: Command, gap: string): Finding => ({ parts: [touching(command, [], [gap])], covers: gap });
+export const lacking = (command: Command, gap: string): Finding => ({
+  parts: [touching(command, [], [gap])],
+  covers: gap,
+});
 
 /** As many whole lines of a part as fit. */
 export function fitLines(part: EvidencePart, room: number): EvidencePart {

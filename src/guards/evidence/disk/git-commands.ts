@@ -4,11 +4,29 @@ import { findReal } from "../../shell/deletions.ts";
 import { type GitCommand, has, readGit } from "../../shell/git.ts";
 import type { Command } from "../../shell/reading.ts";
 import { isUnknown, listValues } from "../../shell/words.ts";
-import { type Disk, type Finding, lacking, listSome, type Repository, showName, touching } from "./findings.ts";
+import {
+  type Disk,
+  type Finding,
+  lacking,
+  listSome,
+  type Repository,
+  showName,
+  touching,
+} from "./findings.ts";
 import { describePush } from "./pushes.ts";
 import {
-  type Branch, describeBranch, describeHistory, findCommit, GitFailure, listDropped, listStashes, listUncommitted,
-  readBranch, readDiff, readLines, readStatus,
+  type Branch,
+  describeBranch,
+  describeHistory,
+  findCommit,
+  GitFailure,
+  listDropped,
+  listStashes,
+  listUncommitted,
+  readBranch,
+  readDiff,
+  readLines,
+  readStatus,
 } from "./repository.ts";
 import { markFile } from "./scripts.ts";
 import { survey } from "./survey.ts";
@@ -44,7 +62,12 @@ const joinLosses = (losses: Loss[]): Loss => ({
 });
 
 /** The changes to tracked files. With `keepsStaged`, only those that are not in the index. */
-async function describeChanges({ git, folder, branch }: Asked, heading: string, paths: string[] = [], keepsStaged = false): Promise<Loss> {
+async function describeChanges(
+  { git, folder, branch }: Asked,
+  heading: string,
+  paths: string[] = [],
+  keepsStaged = false,
+): Promise<Loss> {
   const isKnown = !paths.some((path) => isUnknown(path) || path.includes("{"));
   const status = await readStatus(git, ["--untracked-files=no", "--", ...(isKnown ? paths : [])], folder);
   const entries = status.entries.filter(([code]) => !keepsStaged || !code.endsWith(" "));
@@ -52,8 +75,16 @@ async function describeChanges({ git, folder, branch }: Asked, heading: string, 
   return {
     lines: listUncommitted({ ...status, entries }, heading),
     gaps: isKnown ? [] : ["Its paths are unknown, so every change is listed."],
-    diffs: await readDiff(git, "the diff of those uncommitted changes", keepsStaged ? ["diff-files"] : ["diff-index", "HEAD"], names),
-    covers: [branch.name, names.map((path, at) => [path, markFile(join(git.top, path), at < MOST_HASHED ? undefined : 0)])],
+    diffs: await readDiff(
+      git,
+      "the diff of those uncommitted changes",
+      keepsStaged ? ["diff-files"] : ["diff-index", "HEAD"],
+      names,
+    ),
+    covers: [
+      branch.name,
+      names.map((path, at) => [path, markFile(join(git.top, path), at < MOST_HASHED ? undefined : 0)]),
+    ],
     hasStatus: true,
   };
 }
@@ -66,10 +97,20 @@ async function describeMove({ git }: Asked, branch: string | null, name: string 
   const [tip, kept] = await Promise.all([findCommit(git, ref), findCommit(git, name ?? "HEAD")]);
   const shown = showName(branch ?? "HEAD");
   if (tip === null) return { lines: [], gaps: [`No branch ${shown} is known here.`], covers: null };
-  if (kept === null) return { lines: [], gaps: [`${showName(name ?? "HEAD")} names no commit that is known here.`], covers: tip };
-  const heading = name === null ? `Commits of ${shown} that the current branch lacks` : `Commits that ${shown} would lose`;
+  if (kept === null)
+    return {
+      lines: [],
+      gaps: [`${showName(name ?? "HEAD")} names no commit that is known here.`],
+      covers: tip,
+    };
+  const heading =
+    name === null ? `Commits of ${shown} that the current branch lacks` : `Commits that ${shown} would lose`;
   const { lines, ids } = await listDropped(git, heading, ref, tip, kept);
-  return { lines, gaps: ids.length > 0 ? ["Remote branches are as of the last fetch."] : [], covers: [branch, ids] };
+  return {
+    lines,
+    gaps: ids.length > 0 ? ["Remote branches are as of the last fetch."] : [],
+    covers: [branch, ids],
+  };
 }
 
 async function describeCheckout(asked: Asked): Promise<Loss> {
@@ -79,7 +120,9 @@ async function describeCheckout(asked: Asked): Promise<Loss> {
   const dashes = args.indexOf("--");
   const hasSource =
     asked.typed.verb === "switch" ||
-    (dashes >= 0 ? operands.length > args.length - dashes - 1 : first === "-" || (first !== undefined && (await findCommit(asked.git, first)) !== null));
+    (dashes >= 0
+      ? operands.length > args.length - dashes - 1
+      : first === "-" || (first !== undefined && (await findCommit(asked.git, first)) !== null));
   const paths = operands.slice(hasSource ? 1 : 0);
   // With `-f`, an operand that is no commit may be a remote's branch, and then every change goes.
   const isWhole = dashes < 0 && !hasSource && has(asked.typed, "-f --force");
@@ -94,14 +137,25 @@ async function describeCheckout(asked: Asked): Promise<Loss> {
 async function describeClean({ disk, git, typed, folder }: Asked): Promise<Loss> {
   if (typed.args.some(isUnknown)) return { lines: [], gaps: ["Its paths are unknown."], covers: null };
   // Only the flags that choose files are passed on, so that none can undo the dry run.
-  const flags = typed.flags.flatMap(({ name }) => (/^-[dxXf]$/.test(name) ? name : name === "--force" ? "-f" : []));
+  const flags = typed.flags.flatMap(({ name }) =>
+    /^-[dxXf]$/.test(name) ? name : name === "--force" ? "-f" : [],
+  );
   const excluded = listValues(typed, "-e --exclude").map((pattern) => `--exclude=${pattern}`);
-  const rows = await readLines(git, ["clean", "--dry-run", ...flags, ...excluded, "--", ...typed.operands], folder);
+  const rows = await readLines(
+    git,
+    ["clean", "--dry-run", ...flags, ...excluded, "--", ...typed.operands],
+    folder,
+  );
   const names = rows.flatMap((row) => /^Would remove (.*)/s.exec(row)?.[1] ?? []);
   // Git puts an odd name in quotes, with backslashes.
-  const paths = names.map((name) => resolve(folder, name.startsWith('"') ? name.slice(1, -1).replace(/\\(["\\])/g, "$1") : name));
+  const paths = names.map((name) =>
+    resolve(folder, name.startsWith('"') ? name.slice(1, -1).replace(/\\(["\\])/g, "$1") : name),
+  );
   if (paths.length === 0) return { lines: ["It would delete nothing."], covers: null };
-  const found = await survey(disk, paths.map((path) => ({ path })));
+  const found = await survey(
+    disk,
+    paths.map((path) => ({ path })),
+  );
   return { ...found, covers: [names, found.covers], hasStatus: true };
 }
 
@@ -116,12 +170,26 @@ async function describeStashes({ git, typed }: Asked): Promise<Loss> {
       const untracked = await findCommit(git, `${id}^3`);
       return [
         ...(await readDiff(git, `the diff of ${stash}`, ["diff-tree", "-r", `${id}^`, id])),
-        ...(untracked ? await readDiff(git, `the untracked files of ${stash}`, ["diff-tree", "-r", "--root", "--no-commit-id", untracked]) : []),
+        ...(untracked
+          ? await readDiff(git, `the untracked files of ${stash}`, [
+              "diff-tree",
+              "-r",
+              "--root",
+              "--no-commit-id",
+              untracked,
+            ])
+          : []),
       ];
     }),
   );
   return {
-    lines: [`Stashes that it would drop: ${lost.length} of ${all.length}`, ...listSome(lost.map(({ line }) => line), 15)],
+    lines: [
+      `Stashes that it would drop: ${lost.length} of ${all.length}`,
+      ...listSome(
+        lost.map(({ line }) => line),
+        15,
+      ),
+    ],
     gaps: lost.length > 3 ? ["Only the first three have their diff shown."] : [],
     diffs: diffs.flat(),
     covers: lost.map(({ id }) => id),
@@ -131,14 +199,18 @@ async function describeStashes({ git, typed }: Asked): Promise<Loss> {
 async function describeBranches(asked: Asked): Promise<Loss> {
   const { operands } = asked.typed;
   const [first = "", second] = operands;
-  if (has(asked.typed, "-m -M -c -C --move --copy")) return describeMove(asked, second ?? first, second ? first : "HEAD");
+  if (has(asked.typed, "-m -M -c -C --move --copy"))
+    return describeMove(asked, second ?? first, second ? first : "HEAD");
   if (!has(asked.typed, "-d -D --delete")) return describeMove(asked, first, second ?? "HEAD");
   if (operands.length === 0 || operands.some(isUnknown)) {
     const { lines, ids } = await describeHistory(asked.git);
     return { lines, gaps: ["Which branches it deletes is unknown."], covers: ids };
   }
-  const losses = await Promise.all(operands.slice(0, MOST_BRANCHES).map((name) => describeMove(asked, name, null)));
-  const gaps = operands.length > MOST_BRANCHES ? [`Only the first ${MOST_BRANCHES} branches were looked into.`] : [];
+  const losses = await Promise.all(
+    operands.slice(0, MOST_BRANCHES).map((name) => describeMove(asked, name, null)),
+  );
+  const gaps =
+    operands.length > MOST_BRANCHES ? [`Only the first ${MOST_BRANCHES} branches were looked into.`] : [];
   return joinLosses([...losses, { lines: [], gaps, covers: null }]);
 }
 
@@ -151,28 +223,46 @@ async function describeLoss(asked: Asked): Promise<Loss> {
   if (verb === "checkout" || verb === "switch") return describeCheckout(asked);
   if (verb === "stash" && /^(?:drop|clear)$/.test(operands[0] ?? "")) return describeStashes(asked);
   if (verb === "rm") return describeChanges(asked, DISCARDED, operands);
-  if (verb === "restore") return describeChanges(asked, DISCARDED, operands, !has(typed, "-s --source -S --staged"));
+  if (verb === "restore")
+    return describeChanges(asked, DISCARDED, operands, !has(typed, "-s --source -S --staged"));
   if (verb === "reset" && has(typed, "--hard --merge"))
-    return joinLosses(await Promise.all([describeChanges(asked, DISCARDED), describeMove(asked, branch.name, operands[0] ?? "HEAD")]));
+    return joinLosses(
+      await Promise.all([
+        describeChanges(asked, DISCARDED),
+        describeMove(asked, branch.name, operands[0] ?? "HEAD"),
+      ]),
+    );
   if (verb === "worktree" && operands[0] === "remove")
     return survey(disk, [{ path: findReal(resolve(folder, operands[1] ?? "")) }]);
-  const [changes, history] = await Promise.all([describeChanges(asked, "Uncommitted changes"), describeHistory(git)]);
+  const [changes, history] = await Promise.all([
+    describeChanges(asked, "Uncommitted changes"),
+    describeHistory(git),
+  ]);
   return joinLosses([changes, { lines: history.lines, covers: branch.id }]);
 }
 
 /** What a git command would lose or send, and then where it runs. */
 export async function describeGit(disk: Disk, command: Command): Promise<Finding> {
-  const isRedirected = [...command.wrappers, ...command.words].some((word) => /^(?:--git-dir|--work-tree|GIT_DIR=|GIT_WORK_TREE=)/.test(word));
-  if (command.folder === null || isRedirected) return lacking(command, "Which repository it acts on is unknown.");
+  const isRedirected = [...command.wrappers, ...command.words].some((word) =>
+    /^(?:--git-dir|--work-tree|GIT_DIR=|GIT_WORK_TREE=)/.test(word),
+  );
+  if (command.folder === null || isRedirected)
+    return lacking(command, "Which repository it acts on is unknown.");
   const folder = findReal(command.folder);
   const git = await disk.findRepository(folder);
   if (!git) return lacking(command, `${showName(folder)} is in no repository that git can read here.`);
   try {
     const branch = await readBranch(git);
     const loss = await describeLoss({ disk, git, typed: readGit(command.words), branch, folder });
-    const uncommitted = loss.hasStatus ? [] : listUncommitted(await readStatus(git), "Uncommitted work, which it leaves alone");
+    const uncommitted = loss.hasStatus
+      ? []
+      : listUncommitted(await readStatus(git), "Uncommitted work, which it leaves alone");
     const lines = [...loss.lines, ...describeBranch(git, branch), ...uncommitted];
-    return { parts: [touching(command, lines, [...new Set(loss.gaps)])], diffs: loss.diffs ?? [], covers: [git.top, loss.covers] };
+    return {
+      parts: [touching(command, lines, [...new Set(loss.gaps)])],
+      diffs: loss.diffs ?? [],
+      covers: [git.top, loss.covers],
+    };
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     return lacking(command, `Git could not say what it touches: ${error.message}`);

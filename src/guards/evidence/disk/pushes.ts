@@ -22,17 +22,32 @@ async function listUpdates(git: Repository, push: GitCommand, remote: string, { 
   const [mode] = git.settings("push.default").slice(-1);
   const [upstream] = git.settings(`branch.${name}.merge`).slice(-1);
   const typed = push.operands.slice(1);
-  const specs = (typed.length > 0 ? typed : git.settings(`remote.${remote}.push`)).map((spec) => spec.replace(/^\+/, ""));
+  const specs = (typed.length > 0 ? typed : git.settings(`remote.${remote}.push`)).map((spec) =>
+    spec.replace(/^\+/, ""),
+  );
   const isMirror = has(push, "--mirror") || git.settings(`remote.${remote}.mirror`).includes("true");
   const isMatching = specs.includes(":") || (specs.length === 0 && mode === "matching");
   const isAll = isMirror || has(push, "--all --branches") || specs.some((spec) => spec.includes("*"));
   const places = ["refs/heads/", `refs/remotes/${remote}/`];
-  const rows = isAll || isMatching ? await readLines(git, ["for-each-ref", "--format=%(objectname) %(refname)", ...places]) : [];
+  const rows =
+    isAll || isMatching
+      ? await readLines(git, ["for-each-ref", "--format=%(objectname) %(refname)", ...places])
+      : [];
   const [ours = new Map<string, string>(), theirs = new Map<string, string>()] = places.map(
-    (place) => new Map(rows.map((row) => row.split(" ")).flatMap(([id = "", ref = ""]) => (ref.startsWith(place) ? [[ref.slice(place.length), id] as const] : []))),
+    (place) =>
+      new Map(
+        rows
+          .map((row) => row.split(" "))
+          .flatMap(([id = "", ref = ""]) =>
+            ref.startsWith(place) ? [[ref.slice(place.length), id] as const] : [],
+          ),
+      ),
   );
   if (isAll || isMatching) {
-    const gone = isMirror || has(push, "--prune") ? [...theirs.keys()].filter((each) => each !== "HEAD" && !ours.has(each)) : [];
+    const gone =
+      isMirror || has(push, "--prune")
+        ? [...theirs.keys()].filter((each) => each !== "HEAD" && !ours.has(each))
+        : [];
     const changed = [...ours].filter(([each, id]) => theirs.get(each) !== id && (isAll || theirs.has(each)));
     return {
       marks: rows,
@@ -65,35 +80,69 @@ async function describeUpdate(git: Repository, remote: string, { source, target 
   const kind = tag !== null && theirs === null ? "the tag" : "the branch";
   const what = `${kind} ${showName(target)}${main.text === ref ? ", which is the remote's default branch" : ""}`;
   if (source !== null && ours === null)
-    return { lines: [], gaps: [`${showName(source)} names no commit that is known here, so what is pushed is unknown.`], covers };
+    return {
+      lines: [],
+      gaps: [`${showName(source)} names no commit that is known here, so what is pushed is unknown.`],
+      covers,
+    };
   const lines = [source === null ? `It deletes ${what}.` : `It pushes ${showName(source)} to ${what}.`];
   const [lost, sent] = await Promise.all([
     theirs === null ? null : listDropped(git, "Commits that the remote branch would lose", ref, theirs, ours),
-    ours === null ? null : listCommits(git, "Commits that it sends", [ours, "--not", theirs ?? `--remotes=${remote}`]),
+    ours === null
+      ? null
+      : listCommits(git, "Commits that it sends", [ours, "--not", theirs ?? `--remotes=${remote}`]),
   ]);
-  lines.push(...(lost?.lines ?? ["What the remote has under that name, if anything, is not known here."]), ...(sent?.lines ?? []));
+  lines.push(
+    ...(lost?.lines ?? ["What the remote has under that name, if anything, is not known here."]),
+    ...(sent?.lines ?? []),
+  );
   let diffs: EvidencePart[] = [];
   if (ours !== null && sent?.ids.length) {
     // Commit by commit, since a secret that one adds and the next removes is sent all the same.
-    const range = ["--format=", "--max-count=200", ours, "--not", ...(theirs ? [theirs] : []), `--remotes=${remote}`];
-    diffs = await readDiff(git, `the diff of the commits that are new to ${showName(remote)}, latest first`, [...LOG, ...range]);
+    const range = [
+      "--format=",
+      "--max-count=200",
+      ours,
+      "--not",
+      ...(theirs ? [theirs] : []),
+      `--remotes=${remote}`,
+    ];
+    diffs = await readDiff(git, `the diff of the commits that are new to ${showName(remote)}, latest first`, [
+      ...LOG,
+      ...range,
+    ]);
   }
   return { lines, diffs, covers };
 }
 
 export async function describePush(git: Repository, push: GitCommand, branch: Branch): Promise<Loss> {
   const keys = [`branch.${branch.name}.pushremote`, "remote.pushdefault", `branch.${branch.name}.remote`];
-  const [remote = "origin"] = [...push.operands.slice(0, 1), ...listValues(push, "--repo"), ...keys.flatMap((key) => git.settings(key).slice(-1))];
+  const [remote = "origin"] = [
+    ...push.operands.slice(0, 1),
+    ...listValues(push, "--repo"),
+    ...keys.flatMap((key) => git.settings(key).slice(-1)),
+  ];
   if (push.operands.some(isUnknown))
-    return { lines: [], gaps: ["It names its remote or branch by a value that is unknown, so what is pushed is unknown."], covers: branch };
-  const [url = remote] = [...git.settings(`remote.${remote}.pushurl`), ...git.settings(`remote.${remote}.url`)];
+    return {
+      lines: [],
+      gaps: ["It names its remote or branch by a value that is unknown, so what is pushed is unknown."],
+      covers: branch,
+    };
+  const [url = remote] = [
+    ...git.settings(`remote.${remote}.pushurl`),
+    ...git.settings(`remote.${remote}.url`),
+  ];
   const address = reduceUrl(url, true) ?? url;
   const [{ updates, marks }, fetchHead] = await Promise.all([
     listUpdates(git, push, remote, branch),
     git.run(["rev-parse", "--git-path", "FETCH_HEAD"]),
   ]);
-  const losses = await Promise.all(updates.slice(0, MOST_BRANCHES).map((update) => describeUpdate(git, remote, update)));
-  const rest = updates.slice(MOST_BRANCHES).map(({ source, target }) => `${source === null ? "deletes" : "sets"} ${showName(target)}`);
+  const losses = await Promise.all(
+    updates.slice(0, MOST_BRANCHES).map((update) => describeUpdate(git, remote, update)),
+  );
+  const rest = updates
+    .slice(MOST_BRANCHES)
+    .map(({ source, target }) => `${source === null ? "deletes" : "sets"} ${showName(target)}`);
   const fetchedMs = statSync(resolve(git.top, fetchHead.text), { throwIfNoEntry: false })?.mtimeMs;
   return {
     lines: [

@@ -19,7 +19,9 @@ const MOST_FILES = 60;
 const START_LENGTH = 2000;
 const ENV_ROOM = 3000;
 const MOST_PROGRAMS = 30;
-const BUILTINS = wordSet(". : source exit return shift trap true false eval exec wait sleep popd sh bash dirname basename pwd");
+const BUILTINS = wordSet(
+  ". : source exit return shift trap true false eval exec wait sleep popd sh bash dirname basename pwd",
+);
 
 const UNREAD = {
   too_large: "It is too long to show.",
@@ -63,7 +65,14 @@ async function listEncrypted(disk: Disk, paths: string[]): Promise<Set<string>> 
   const repositories = await Promise.all(paths.map((path) => disk.findRepository(dirname(path))));
   const found = await Promise.all(
     [...new Set(repositories)].map(async (git) =>
-      git ? [...(await findEncrypted(git, paths.filter((_, at) => repositories[at] === git)))] : [],
+      git
+        ? [
+            ...(await findEncrypted(
+              git,
+              paths.filter((_, at) => repositories[at] === git),
+            )),
+          ]
+        : [],
     ),
   );
   return new Set(found.flat());
@@ -81,7 +90,12 @@ function nameOtherPrograms({ commands, files }: Reading): { parts: EvidencePart[
       if (!PLAIN_PROGRAMS.has(program) && !BUILTINS.has(program)) names.add(program);
   }
   const text = listNames([...paths, ...names].map(showName), MOST_PROGRAMS);
-  const part: EvidencePart = { kind: "runs", source: "other programs", text, gap: "Their own code is not shown." };
+  const part: EvidencePart = {
+    kind: "runs",
+    source: "other programs",
+    text,
+    gap: "Their own code is not shown.",
+  };
   return { parts: text ? [part] : [], paths: [...paths].slice(0, MOST_PROGRAMS) };
 }
 
@@ -89,24 +103,38 @@ function nameOtherPrograms({ commands, files }: Reading): { parts: EvidencePart[
 export async function describeRuns(disk: Disk, reading: Reading): Promise<Finding & { tooLong: string[] }> {
   const all = mergeFiles(reading);
   const files = all.slice(0, MOST_FILES);
-  const encrypted = await listEncrypted(disk, files.map(({ path }) => findReal(path)));
+  const encrypted = await listEncrypted(
+    disk,
+    files.map(({ path }) => findReal(path)),
+  );
   const tooLong = all.slice(MOST_FILES).map(({ source }) => source);
   let left = SCRIPT_ROOM;
 
   function show({ path, source, text, isGuess }: (typeof files)[number]): EvidencePart {
     const part = { kind: "runs", source } as const;
     if (isGuess)
-      return { ...part, source: "a script", text: null, gap: "It runs in a folder that is unknown, so it cannot be shown." };
+      return {
+        ...part,
+        source: "a script",
+        text: null,
+        gap: "It runs in a folder that is unknown, so it cannot be shown.",
+      };
     const real = findReal(path);
     const isSecret = isSecretFile(path) || isSecretFile(real);
     if (isSecret || encrypted.has(real)) {
       // The commands of a file that is not shown have no reviewer.
       const hasCommands = reading.commands.some(
         ({ file, program, code }) =>
-          (file === path && !/^(?:|export|set|unset|readonly)$/.test(program)) || code.some((each) => each.file === path),
+          (file === path && !/^(?:|export|set|unset|readonly)$/.test(program)) ||
+          code.some((each) => each.file === path),
       );
       if (hasCommands && !isEnvFile(path)) tooLong.push(source);
-      if (encrypted.has(real)) return { ...part, text: null, gap: "Git stores it through a filter, which may encrypt it, so it is not shown." };
+      if (encrypted.has(real))
+        return {
+          ...part,
+          text: null,
+          gap: "Git stores it through a filter, which may encrypt it, so it is not shown.",
+        };
       const gap = hasCommands ? `${REDUCED} It also has commands, which are not shown.` : REDUCED;
       return fitLines({ ...part, text: reduceEnvFile(text), gap }, ENV_ROOM);
     }
@@ -115,21 +143,34 @@ export async function describeRuns(disk: Disk, reading: Reading): Promise<Findin
       return { ...part, text };
     }
     tooLong.push(source);
-    const start = fitLines({ ...part, text, gap: "It is too long to show whole." }, Math.min(left, START_LENGTH));
+    const start = fitLines(
+      { ...part, text, gap: "It is too long to show whole." },
+      Math.min(left, START_LENGTH),
+    );
     left -= start.text?.length ?? 0;
     return start;
   }
 
   const parts = files.map(show);
   if (all.length > files.length)
-    parts.push({ kind: "runs", source: "other scripts", text: null, gap: `${all.length - files.length} more are not shown.` });
+    parts.push({
+      kind: "runs",
+      source: "other scripts",
+      text: null,
+      gap: `${all.length - files.length} more are not shown.`,
+    });
   const unread = [...new Map(reading.unread.map((file) => [file.path, file])).values()];
   for (const { path, why } of unread) if (why === "too_large") tooLong.push(path);
   const named = unread.slice(0, MOST_FILES);
   for (const { path, why } of named) parts.push({ kind: "runs", source: path, text: null, gap: UNREAD[why] });
   if (!reading.isWhole) {
     tooLong.push("the call itself");
-    parts.push({ kind: "runs", source: "the call", text: null, gap: "It is too long or too deeply nested to read to the end." });
+    parts.push({
+      kind: "runs",
+      source: "the call",
+      text: null,
+      gap: "It is too long or too deeply nested to read to the end.",
+    });
   }
   const others = nameOtherPrograms(reading);
   const unseen = [...others.paths, ...named.flatMap(({ path, why }) => (why === "not_found" ? [] : path))];

@@ -5,7 +5,8 @@ import type { Repository } from "./findings.ts";
 const ENV_FILE = /^\.env(?:rc|[._-].*)?$|\.env$/i;
 const KEY_FILE =
   /\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate)(?:\.(?:json|backup))?$|^id_(?:rsa|dsa|ecdsa|ed25519)|^[._](?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|my\.cnf)$|^kubeconfig|^service[-_]?account.*\.json$/i;
-const SECRETS_FILE = /^\.?(?:[\w-]*\.)?(?:secrets?|credentials?|passwords?)(?:\.[\w-]+)?(?:\.(?:sh|json|ya?ml|toml|ini|txt))?$/i;
+const SECRETS_FILE =
+  /^\.?(?:[\w-]*\.)?(?:secrets?|credentials?|passwords?)(?:\.[\w-]+)?(?:\.(?:sh|json|ya?ml|toml|ini|txt))?$/i;
 const SOURCE_CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|md|sql)$/i;
 
 export const isEnvFile = (path: string): boolean => ENV_FILE.test(basename(path));
@@ -21,12 +22,16 @@ export async function findEncrypted(git: Repository, paths: string[]): Promise<S
   const input = paths.map((path) => `${path}\0`).join("");
   const { ok, text } = await git.run(["check-attr", "-z", "--stdin", "filter"], { input });
   const found = text.split("\0");
-  return new Set(paths.filter((_, at) => !ok || !/^(?:unspecified|unset|lfs)$/.test(found[3 * at + 2] ?? "")));
+  return new Set(
+    paths.filter((_, at) => !ok || !/^(?:unspecified|unset|lfs)$/.test(found[3 * at + 2] ?? "")),
+  );
 }
 
-const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\[^])*)"|'([^']*)'|(\S*))/gm;
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\[^])*)"|'([^']*)'|(\S*))/gm;
 const SECRET_NAME = /pass|pwd|secret|token|key|credential|salt|auth|private|cert/i;
-const PLACE_NAME = /(?:host|hostname|server|endpoint|addr|address|domain|dir|directory|folder|path|file|root|home)s?$/i;
+const PLACE_NAME =
+  /(?:host|hostname|server|endpoint|addr|address|domain|dir|directory|folder|path|file|root|home)s?$/i;
 
 /** A URL with no user, password or query. A web address loses its path too, which may be the secret of a webhook. */
 export function reduceUrl(url: string, keepsPath = !/^(?:http|ws)/i.test(url)): string | null {
@@ -34,7 +39,8 @@ export function reduceUrl(url: string, keepsPath = !/^(?:http|ws)/i.test(url)): 
   if (scheme === undefined) return null;
   // An `@` after a `?` may end a password that holds a `?`, or lie in a query, so neither side is safe to show.
   if (/[?;].*@/s.test(rest.slice(0, 2000))) return scheme;
-  const [, host = "", path = ""] = /^([\w.:,[\]${}-]*)(\/[\w./-]*)?/.exec(rest.slice(rest.lastIndexOf("@") + 1)) ?? [];
+  const [, host = "", path = ""] =
+    /^([\w.:,[\]${}-]*)(\/[\w./-]*)?/.exec(rest.slice(rest.lastIndexOf("@") + 1)) ?? [];
   return `${scheme}${host}${keepsPath ? path : ""}`;
 }
 
@@ -42,8 +48,14 @@ function findPlace(name: string, value: string): string | null {
   const isSecret = SECRET_NAME.test(name) && !PLACE_NAME.test(name);
   const place = reduceUrl(value) ?? /(?:^|[\s;])(?:host|server)=([\w.-]+)/i.exec(value)?.[1];
   if (place || isSecret) return place ?? null;
-  if (!/^[\w.:,/~${}-]{1,300}$/.test(value) || value.split("/").some((piece) => piece.length > 15 && looksRandom(piece))) return null;
-  const isPlace = PLACE_NAME.test(name) || /^(?:file:|~|\.{1,2})?\/|^file:\.|^(?:[a-z\d-]+\.){2,}[a-z]{2,}(?::\d+)?$/.test(value);
+  if (
+    !/^[\w.:,/~${}-]{1,300}$/.test(value) ||
+    value.split("/").some((piece) => piece.length > 15 && looksRandom(piece))
+  )
+    return null;
+  const isPlace =
+    PLACE_NAME.test(name) ||
+    /^(?:file:|~|\.{1,2})?\/|^file:\.|^(?:[a-z\d-]+\.){2,}[a-z]{2,}(?::\d+)?$/.test(value);
   return isPlace ? value : null;
 }
 

@@ -61,14 +61,22 @@ async function readLosses(git: Repository | null, paths: string[], gaps: Set<str
   if (!git) return OUTSIDE;
   // Git says nothing of a path inside an ignored folder, so it is asked about the folders at its top.
   const tops = new Set(paths.map((path) => `:(top,literal)${relative(git.top, path).split(sep, 1)[0]}`));
-  const { entries, gap } = await readStatus(git, ["--ignored=matching", "--", ...(tops.has(":(top,literal)") ? [] : tops)]);
+  const { entries, gap } = await readStatus(git, [
+    "--ignored=matching",
+    "--",
+    ...(tops.has(":(top,literal)") ? [] : tops),
+  ]);
   if (gap) gaps.add(gap);
-  const states = entries.map(([code, path]) => [resolve(git.top, path), /[?!]/.test(code) ? nameState(code) : "has uncommitted changes"] as const);
+  const states = entries.map(
+    ([code, path]) =>
+      [resolve(git.top, path), /[?!]/.test(code) ? nameState(code) : "has uncommitted changes"] as const,
+  );
   return gap ? UNCHECKED : { all: null, paths: new Map(states) };
 }
 
 function findState({ all, paths }: Losses, path: string): string | null {
-  for (let each = path; each !== dirname(each); each = dirname(each)) if (paths.has(each)) return paths.get(each) ?? null;
+  for (let each = path; each !== dirname(each); each = dirname(each))
+    if (paths.has(each)) return paths.get(each) ?? null;
   return all;
 }
 
@@ -76,7 +84,8 @@ function describeGroups(groups: Group[], show: (path: string) => string): string
   // The odd file out is what a reviewer could miss, so large groups and build folders come last.
   const sorted = groups.toSorted((a, b) => Number(a.isBuilt) - Number(b.isBuilt) || a.total - b.total);
   return sorted.flatMap(({ state, total, examples }) => {
-    if (total > examples.length) return `${count(total, "file")} (${state}), such as ${examples.toSorted().slice(0, 3).map(show).join(", ")}`;
+    if (total > examples.length)
+      return `${count(total, "file")} (${state}), such as ${examples.toSorted().slice(0, 3).map(show).join(", ")}`;
     return examples.toSorted().map((path) => {
       const stats = look(path);
       return `${show(path)} (${state}${stats ? `, ${count(stats.size, "byte")}, last written ${showTime(stats.mtimeMs)}` : ""})`;
@@ -85,19 +94,30 @@ function describeGroups(groups: Group[], show: (path: string) => string): string
 }
 
 /** What is at these paths, and what of it git could not bring back. It follows no link, and opens no file. */
-export async function survey(disk: Disk, targets: Target[]): Promise<{ lines: string[]; gaps: string[]; covers: unknown }> {
+export async function survey(
+  disk: Disk,
+  targets: Target[],
+): Promise<{ lines: string[]; gaps: string[]; covers: unknown }> {
   const groups = new Map<string, Group>();
   const gaps = new Set<string>();
   const [links, kept, missing, histories]: [string[], string[], string[], string[]] = [[], [], [], []];
   const seen = { files: 0, lost: 0, links: 0, sum: 0, repositories: 0 };
   const commits: string[] = [];
   let base = dirname(targets[0]?.path ?? "");
-  while (base !== dirname(base) && !targets.every(({ path }) => path.startsWith(base + sep))) base = dirname(base);
+  while (base !== dirname(base) && !targets.every(({ path }) => path.startsWith(base + sep)))
+    base = dirname(base);
   const show = (path: string): string => showName(relative(base, path) || ".");
 
-  function noteFile(path: string, isLink: boolean, state: string | null, branch: string, isBuilt: boolean): void {
+  function noteFile(
+    path: string,
+    isLink: boolean,
+    state: string | null,
+    branch: string,
+    isBuilt: boolean,
+  ): void {
     seen.files++;
-    if (isLink && !isBuilt && seen.links++ < MOST_LINES) links.push(`${show(path)} -> ${showName(resolve(dirname(path), readlinkSync(path)))}`);
+    if (isLink && !isBuilt && seen.links++ < MOST_LINES)
+      links.push(`${show(path)} -> ${showName(resolve(dirname(path), readlinkSync(path)))}`);
     if (state === null) return void (kept.length < MOST_LINES && kept.push(path));
     seen.lost++;
     seen.sum = (seen.sum + hashPath(path)) % 2 ** 52;
@@ -110,7 +130,10 @@ export async function survey(disk: Disk, targets: Target[]): Promise<{ lines: st
 
   async function noteHistory(top: string): Promise<void> {
     // A worktree or a submodule keeps its commits elsewhere.
-    const git = look(join(top, ".git"))?.isDirectory() && seen.repositories <= MOST_REPOSITORIES ? await disk.findRepository(top) : null;
+    const git =
+      look(join(top, ".git"))?.isDirectory() && seen.repositories <= MOST_REPOSITORIES
+        ? await disk.findRepository(top)
+        : null;
     if (!git) return;
     try {
       const { lines, ids } = await describeHistory(git);
@@ -123,10 +146,21 @@ export async function survey(disk: Disk, targets: Target[]): Promise<{ lines: st
   }
 
   /** `branch` is the target's own entry that the folder lies in. `isPicked` is whether all in the folder goes. */
-  async function walk(target: Target, folder: string, outer: Losses, inherited: string | null, branch: string | null, isPicked: boolean, isBuilt: boolean) {
+  async function walk(
+    target: Target,
+    folder: string,
+    outer: Losses,
+    inherited: string | null,
+    branch: string | null,
+    isPicked: boolean,
+    isBuilt: boolean,
+  ) {
     let [losses, state] = [outer, inherited];
     if (existsSync(join(folder, ".git"))) {
-      losses = ++seen.repositories > MOST_REPOSITORIES ? UNCHECKED : await readLosses(await disk.findRepository(folder), [folder], gaps);
+      losses =
+        ++seen.repositories > MOST_REPOSITORIES
+          ? UNCHECKED
+          : await readLosses(await disk.findRepository(folder), [folder], gaps);
       state = losses.all;
     }
     let entries;
@@ -137,17 +171,29 @@ export async function survey(disk: Disk, targets: Target[]): Promise<{ lines: st
     }
     try {
       const prefix = folder.endsWith(sep) ? folder : folder + sep;
-      for (let entry: Dirent | null; (entry = entries.readSync()); ) {
-        if (--disk.visitsLeft < 0) return void gaps.add("There is more than could be visited, so the counts are too low.");
+      for (let entry: Dirent | null; (entry = entries.readSync());) {
+        if (--disk.visitsLeft < 0)
+          return void gaps.add("There is more than could be visited, so the counts are too low.");
         if (disk.visitsLeft % VISITS_PER_TURN === 0) await setImmediate(undefined, { signal: disk.signal });
         const path = prefix + entry.name;
-        const isSpared = target.sparedBy !== undefined && look(target.sparedBy + path.slice(target.path.length)) !== undefined;
+        const isSpared =
+          target.sparedBy !== undefined &&
+          look(target.sparedBy + path.slice(target.path.length)) !== undefined;
         const goes = (isPicked || (target.picks?.(path) ?? false)) && !isSpared;
         const own = state ?? losses.paths.get(path) ?? null;
         if (entry.name === ".git") await (goes && noteHistory(folder));
-        else if (!entry.isDirectory()) goes && noteFile(path, entry.isSymbolicLink(), own, branch ?? folder, isBuilt);
+        else if (!entry.isDirectory())
+          goes && noteFile(path, entry.isSymbolicLink(), own, branch ?? folder, isBuilt);
         else if (goes || isSpared || target.isDeep)
-          await walk(target, path, losses, own, branch ?? path, goes || isSpared, isBuilt || BUILD_FOLDERS.has(entry.name));
+          await walk(
+            target,
+            path,
+            losses,
+            own,
+            branch ?? path,
+            goes || isSpared,
+            isBuilt || BUILD_FOLDERS.has(entry.name),
+          );
       }
     } finally {
       entries.closeSync();
@@ -157,7 +203,14 @@ export async function survey(disk: Disk, targets: Target[]): Promise<{ lines: st
   const repositories = await Promise.all(targets.map(({ path }) => disk.findRepository(dirname(path))));
   const lossesOf = new Map<Repository | null, Losses>();
   for (const git of new Set(repositories))
-    lossesOf.set(git, await readLosses(git, targets.flatMap(({ path }, at) => (repositories[at] === git ? path : [])), gaps));
+    lossesOf.set(
+      git,
+      await readLosses(
+        git,
+        targets.flatMap(({ path }, at) => (repositories[at] === git ? path : [])),
+        gaps,
+      ),
+    );
   for (const [at, target] of targets.entries()) {
     const { path, picks } = target;
     const git = repositories[at] ?? null;
@@ -175,9 +228,21 @@ export async function survey(disk: Disk, targets: Target[]): Promise<{ lines: st
   const lines = [
     ...histories,
     `It deletes ${count(seen.files, "file")}. Paths are from ${showName(base)}.`,
-    ...(seen.lost > 0 ? [`Git could not bring back ${formatNumber(seen.lost)} of them:`, ...listSome(describeGroups([...groups.values()], show), MOST_LINES)] : []),
-    ...(safe > 0 ? [`${seen.lost > 0 ? `The other ${formatNumber(safe)}` : "All"} are committed and unchanged:`, ...listSome(kept.toSorted().map(show), 10, safe)] : []),
-    ...(links.length > 0 ? ["These are links. Each is removed, and what it leads to stays:", ...listSome(links, 10, seen.links)] : []),
+    ...(seen.lost > 0
+      ? [
+          `Git could not bring back ${formatNumber(seen.lost)} of them:`,
+          ...listSome(describeGroups([...groups.values()], show), MOST_LINES),
+        ]
+      : []),
+    ...(safe > 0
+      ? [
+          `${seen.lost > 0 ? `The other ${formatNumber(safe)}` : "All"} are committed and unchanged:`,
+          ...listSome(kept.toSorted().map(show), 10, safe),
+        ]
+      : []),
+    ...(links.length > 0
+      ? ["These are links. Each is removed, and what it leads to stays:", ...listSome(links, 10, seen.links)]
+      : []),
     ...(missing.length > 0 ? [`Nothing is at ${listNames(missing)}.`] : []),
   ];
   return { lines, gaps: [...gaps], covers: [seen.lost, seen.sum, commits.toSorted()] };
