@@ -1,5 +1,4 @@
 import { join, resolve } from "node:path";
-import type { EvidencePart } from "../../../core/evidence.ts";
 import { findReal } from "../../shell/deletions.ts";
 import { type GitCommand, has, readGit } from "../../shell/git.ts";
 import type { Command } from "../../shell/reading.ts";
@@ -16,6 +15,7 @@ import {
 import { describePush } from "./pushes.ts";
 import {
   type Branch,
+  type Loss,
   describeBranch,
   describeHistory,
   findCommit,
@@ -34,16 +34,6 @@ import { survey } from "./survey.ts";
 const MOST_BRANCHES = 10;
 /** Further files are known by their size and time. */
 const MOST_HASHED = 100;
-
-/** What one git command would lose or send. */
-export interface Loss {
-  lines: string[];
-  gaps?: string[];
-  diffs?: EvidencePart[];
-  covers: unknown;
-  /** Whether `lines` already speak of the uncommitted work. */
-  hasStatus?: boolean;
-}
 
 interface Asked {
   disk: Disk;

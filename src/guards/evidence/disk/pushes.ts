@@ -4,8 +4,16 @@ import type { EvidencePart } from "../../../core/evidence.ts";
 import { type GitCommand, has } from "../../shell/git.ts";
 import { isUnknown, listValues } from "../../shell/words.ts";
 import { listSome, type Repository, showName, showTime } from "./findings.ts";
-import type { Loss } from "./git-commands.ts";
-import { type Branch, findCommit, listCommits, listDropped, LOG, readDiff, readLines } from "./repository.ts";
+import {
+  type Branch,
+  type Loss,
+  findCommit,
+  listCommits,
+  listDropped,
+  LOG,
+  readDiff,
+  readLines,
+} from "./repository.ts";
 import { reduceUrl } from "./secret-files.ts";
 
 const MOST_BRANCHES = 6;

@@ -52,6 +52,16 @@ export async function findCommit(git: Repository, name: string): Promise<string 
   return ok && /^[\da-f]+$/.test(text) ? text : null;
 }
 
+/** What one git command would lose or send. */
+export interface Loss {
+  lines: string[];
+  gaps?: string[];
+  diffs?: EvidencePart[];
+  covers: unknown;
+  /** Whether `lines` already speak of the uncommitted work. */
+  hasStatus?: boolean;
+}
+
 export interface Branch {
   /** Null if HEAD is detached. */
   name: string | null;

@@ -181,10 +181,10 @@ export async function survey(
           look(target.sparedBy + path.slice(target.path.length)) !== undefined;
         const goes = (isPicked || (target.picks?.(path) ?? false)) && !isSpared;
         const own = state ?? losses.paths.get(path) ?? null;
-        if (entry.name === ".git") await (goes && noteHistory(folder));
-        else if (!entry.isDirectory())
-          goes && noteFile(path, entry.isSymbolicLink(), own, branch ?? folder, isBuilt);
-        else if (goes || isSpared || target.isDeep)
+        const [isHistory, isFolder] = [entry.name === ".git", entry.isDirectory()];
+        if (goes && isHistory) await noteHistory(folder);
+        else if (goes && !isFolder) noteFile(path, entry.isSymbolicLink(), own, branch ?? folder, isBuilt);
+        else if (isFolder && !isHistory && (goes || isSpared || target.isDeep))
           await walk(
             target,
             path,
