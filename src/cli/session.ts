@@ -50,8 +50,11 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   let onProblem = note;
   const local: Board = {
     ...localBoard(flags.home, env, (message) => onProblem(message)),
-    gatherAgain: async (earlier) =>
-      (await import("../guards/evidence/gather.ts")).gatherAgain(local, earlier),
+    gatherAgain: async (earlier) => {
+      const { gatherAgain } = await import("../guards/evidence/gather.ts");
+      const { openTranscript } = await import("../guards/evidence/talk/transcript.ts");
+      return gatherAgain(local, earlier, openTranscript);
+    },
   };
   const url = flags.home === undefined ? env.BULLETIN_URL?.trim() : undefined;
   // Refuse when the board is remote: this command would otherwise work on an empty local one.

@@ -17,6 +17,8 @@ export interface ToolCall {
   args: unknown;
   /** The folder in which the call would run, or null if the host does not say. */
   cwd: string | null;
+  /** Where to look for its scripts if `cwd` is null. A guess may get a call held, and is never shown. */
+  likelyCwd?: string | undefined;
   /** The host's name for the agent's conversation, to which the outcome goes back. */
   conversation?: string | undefined;
   /** The bulletin that the agent was woken for. The held call is a follow-up to it, which bounds nesting. */
@@ -28,7 +30,9 @@ export interface ToolCall {
 }
 
 /** A call whose agent is not known is checked against every guard. */
-type Checked = { agentId: string | null; tool: string; args: unknown; cwd?: string | null };
+type Checked = { agentId: string | null; tool: string; args: unknown } & Partial<
+  Pick<ToolCall, "cwd" | "likelyCwd">
+>;
 
 export type Reason =
   | { kind: "risk"; risk: Risk }
@@ -146,9 +150,14 @@ export const isGuarded = (guards: readonly Guard[], call: Checked): boolean =>
 export function findHolds(guards: readonly Guard[], call: Checked): Hold[] {
   const shell = findShellCall(call);
   const examined = examine(call, shell);
-  return listChecking(guards, call, shell).flatMap((guard) =>
-    listCauses(guard, examined).map((cause) => ({ guard, ...cause, reading: examined.shellReading() })),
-  );
+  const likely = { ...call, cwd: call.likelyCwd ?? null };
+  const guessed = once(() => examine(likely, findShellCall(likely)));
+  return listChecking(guards, call, shell).flatMap((guard) => {
+    const causes = listCauses(guard, examined);
+    if (causes.length === 0 && call.likelyCwd)
+      causes.push(...listCauses(guard, guessed()).map(({ reason }) => ({ reason, command: null })));
+    return causes.map((cause) => ({ guard, ...cause, reading: examined.shellReading() }));
+  });
 }
 
 export const listHolders = (holds: readonly Hold[]): Guard[] => [...new Set(holds.map(({ guard }) => guard))];

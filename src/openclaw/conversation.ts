@@ -1,8 +1,15 @@
 import type { Heard, Talk, TalkAddress } from "../guards/evidence/sources.ts";
-import { asRecord, asText, listRecords, type Origin, startHearing, type Step, textOf } from "../guards/evidence/talk/hearing.ts";
+import {
+  asRecord,
+  asText,
+  listRecords,
+  type Origin,
+  startHearing,
+  type Step,
+  textOf,
+} from "../guards/evidence/talk/hearing.ts";
 import type { HostRuntime, SessionEntry, SessionMessage, SessionRef } from "./host/host.ts";
 import { requireSubagent } from "./wakes/runs.ts";
-import { parseWakeSession } from "./wakes/sessions.ts";
 
 const HOST = "openclaw";
 /** The most that the host gives a plugin. */
@@ -66,15 +73,20 @@ async function readSession(runtime: HostRuntime, session: SessionRef): Promise<H
     if (!each) continue;
     const { sessionKey, entry } = each;
     // A wake's session holds another bulletin's question and answers, which may be sealed.
-    if (parseWakeSession(sessionKey)) {
+    if (/^agent:[^:]+:bulletin:/.test(sessionKey)) {
       lack("The agent was woken to answer a bulletin.");
       continue;
     }
-    const { messages } = await requireSubagent(runtime).getSessionMessages({ sessionKey, limit: MOST_MESSAGES });
-    if (messages.length >= MOST_MESSAGES) lack(`OpenClaw gives only the last ${MOST_MESSAGES} entries of a conversation.`);
+    const { messages } = await requireSubagent(runtime).getSessionMessages({
+      sessionKey,
+      limit: MOST_MESSAGES,
+    });
+    if (messages.length >= MOST_MESSAGES)
+      lack(`OpenClaw gives only the last ${MOST_MESSAGES} entries of a conversation.`);
     for (const message of messages) {
       const origin = message.role === "user" && findOrigin(message, entry);
-      if (origin) hear({ kind: "said", origin, text: findOwnWords(message.content), id: String(message.timestamp) });
+      if (origin)
+        hear({ kind: "said", origin, text: findOwnWords(message.content), id: String(message.timestamp) });
       else if (each === own) listTrail(message).forEach(hear);
     }
   }

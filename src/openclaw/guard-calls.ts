@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Board } from "../board/board.ts";
 import { messageOf } from "../common/errors.ts";
 import { readFileSync } from "node:fs";
@@ -6,15 +6,10 @@ import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { holdCall } from "../guards/hold-call.ts";
 import { isGuarded, matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
+import { addressSession, openConversation } from "./conversation.ts";
+import { findPlace, type Place } from "./find-place.ts";
 import { createHostBoard } from "./host/host-board.ts";
-import type {
-  HostRuntime,
-  PluginApi,
-  SessionRef,
-  ToolCallEvent,
-  ToolCallContext,
-  ToolCallRuling,
-} from "./host/host.ts";
+import type { PluginApi, ToolCallEvent, ToolCallContext, ToolCallRuling } from "./host/host.ts";
 import { parseWakeSession } from "./wakes/sessions.ts";
 
 /**
@@ -51,19 +46,6 @@ function findGuards(board: Board): Guard[] {
   }
 }
 
-function findFolder(
-  { agent, config }: HostRuntime,
-  { agentId, sessionKey }: Pick<SessionRef, "agentId"> & ToolCallContext,
-  workdir: unknown,
-) {
-  const entry = sessionKey ? agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
-  const base =
-    entry?.spawnedCwd ??
-    entry?.spawnedWorkspaceDir ??
-    agent.resolveAgentWorkspaceDir(config.current(), agentId);
-  return typeof workdir === "string" ? resolve(base, workdir) : base;
-}
-
 /** `running` gives the service's board. There is none under `openclaw agent --local`, or before the service starts. */
 export function registerGuards(api: PluginApi, running: () => Board | undefined): void {
   // It is asked only for its settings, so it never opens the database.
@@ -72,15 +54,18 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
   async function hold(
     { toolName: tool, params }: ToolCallEvent,
     context: ToolCallContext,
+    place: Place,
   ): Promise<ToolCallRuling> {
     const { agentId, sessionKey, abortSignal } = context;
     if (!agentId)
       return block(
         "A guard holds this call, and OpenClaw did not say which agent made it, so it did not run.",
       );
-    const cwd = findFolder(api.runtime, { ...context, agentId }, params.workdir);
+    const talk = sessionKey
+      ? openConversation(api.runtime, addressSession({ agentId, sessionKey }))
+      : undefined;
     const causeId = parseWakeSession(sessionKey)?.bulletinId;
-    const call = { agentId, tool, args: params, cwd, conversation: sessionKey, causeId };
+    const call = { agentId, tool, args: params, ...place, conversation: sessionKey, causeId, talk };
     const shared = running();
     const board = shared ?? createHostBoard(api);
     try {
@@ -110,10 +95,9 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
         const call = { agentId: context.agentId ?? null, tool: event.toolName, args: event.params };
         if (isWrapper(event) || !isGuarded(guards, call)) return undefined;
         // The folder says which scripts the call would run.
-        const { agentId } = context;
-        const cwd = agentId ? findFolder(api.runtime, { ...context, agentId }, event.params.workdir) : null;
-        if (matchGuards(guards, { ...call, cwd }).length === 0) return undefined;
-        return hold(event, context).catch(blockOnFault);
+        const place = findPlace(api.runtime, event, context);
+        if (matchGuards(guards, { ...call, ...place }).length === 0) return undefined;
+        return hold(event, context, place).catch(blockOnFault);
       } catch (error) {
         return blockOnFault(error);
       }

@@ -19,7 +19,7 @@ const CONTEST_LIMIT_MS = 10_000;
 
 /** What `Evidence.source` holds. */
 interface Source {
-  call: Pick<ToolCall, "agentId" | "tool" | "args" | "cwd" | "elsewhere">;
+  call: Pick<ToolCall, "agentId" | "tool" | "args" | "cwd" | "likelyCwd" | "elsewhere">;
   address: TalkAddress | null;
 }
 
@@ -111,12 +111,12 @@ export async function gatherEvidence(
     findFacts(call, holds, limitMs),
     within(limitMs, () => findSeatFolder(board, call, holds)).catch(() => null),
   ]);
-  const { agentId, tool, args, cwd, elsewhere, talk } = call;
+  const { agentId, tool, args, cwd, likelyCwd, elsewhere, talk } = call;
   const masked = await maskSecrets(
     {
       // Under its `path`, a text is masked as that kind of file.
       parts: [...heard.parts, ...facts.parts].map(({ source, ...part }) => ({ ...part, path: source })),
-      call: { agentId, tool, args, cwd, elsewhere },
+      call: { agentId, tool, args, cwd, likelyCwd, elsewhere },
       falsified: facts.falsified,
     },
     maskingFor(board, { kind: "agent", id: foldName(agentId) }),

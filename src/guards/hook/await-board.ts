@@ -6,6 +6,7 @@ import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";
 import { listInstalledHooks, readHostSettings } from "./host-settings.ts";
 import { joinWords } from "../shell/words.ts";
 import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
+import { addressTranscript, openTranscript } from "../evidence/talk/transcript.ts";
 import type { ToolCall } from "../match.ts";
 import { runPanel } from "../../gate/panel.ts";
 import { clean } from "../../common/terminal.ts";
@@ -46,6 +47,7 @@ function explainShell({ agentId, home }: Invocation): string {
 /** Holds a guarded call for as long as the assistant allows, and wakes its reviewers from this process. */
 export async function awaitBoard(
   call: ToolCall,
+  event: Record<string, unknown>,
   invocation: Invocation,
   env: Env,
   { signal, stop, endBy }: HookProcess,
@@ -68,7 +70,8 @@ export async function awaitBoard(
   }
 
   const waitMs = Math.max(0, Math.floor(timeoutMs - GRACE_MS - MARGIN_MS - process.uptime() * 1000));
-  const verdict = await holdCall(board, call, { waitMs, signal, onHeld });
+  const talk = openTranscript(addressTranscript(invocation.hostName, event, env));
+  const verdict = await holdCall(board, { ...call, talk }, { waitMs, signal, onHeld });
   const limit = signal.aborted ? signal : AbortSignal.timeout(LAST_WAKES_MS);
   // The verdict stands whatever goes wrong here, since an approval is already used.
   await Promise.allSettled(panels.map(async (panel) => (await panel)(limit)));

@@ -70,7 +70,11 @@ function parseJson(bytes: Buffer): unknown {
   }
 }
 
-function parseCall(bytes: Buffer | null, { hostName, agentId }: Invocation, env: Env): ToolCall {
+function parseCall(
+  bytes: Buffer | null,
+  { hostName, agentId }: Invocation,
+  env: Env,
+): { call: ToolCall; event: Record<string, unknown> } {
   if (!bytes)
     throw usageError(`The call is over the limit of ${MAX_EVENT_MB} MB. Split it into smaller calls.`);
   const event = parseJson(bytes);
@@ -79,13 +83,14 @@ function parseCall(bytes: Buffer | null, { hostName, agentId }: Invocation, env:
     throw usageError(`Standard input must be ${title}'s ${name} event: JSON with tool_name and tool_input.`);
   }
   const cwd = typeof event.cwd === "string" ? event.cwd : null;
-  return {
+  const call = {
     agentId,
     tool: event.tool_name,
     args: event.tool_input,
     cwd,
     causeId: env.BULLETIN_CAUSE || undefined,
   };
+  return { call, event };
 }
 
 const ALLOWED = { allowed: true } as const;
@@ -96,13 +101,13 @@ export async function judgeEvent(argv: string[], io: Io, hook: HookProcess): Pro
   const invocation = readInvocation(argv, env);
   hook.endBy(invocation.timeoutMs - 1000);
   // Read even when it is not needed, since an assistant may count a closed pipe as a failure.
-  const event = await readEvent(io);
+  const bytes = await readEvent(io);
   // A seat can only read, and holding its calls would leave a review waiting on itself.
   if (env.BULLETIN_SEAT) return ALLOWED;
   const guards = readGuards(invocation.home, env);
   if (guards.length === 0) return ALLOWED;
 
-  const call = parseCall(event, invocation, env);
+  const { call, event } = parseCall(bytes, invocation, env);
   const tampering = findTampering(call, invocation.home, env);
   if (tampering) return { allowed: false, reason: `This call did not run. ${tampering}` };
   const { title, typesUnchecked } = HOOK_HOSTS[invocation.hostName];
@@ -116,5 +121,5 @@ export async function judgeEvent(argv: string[], io: Io, hook: HookProcess): Pro
     };
   if (matchGuards(guards, call).length === 0 || isTalkingToBoard(call)) return ALLOWED;
   const { awaitBoard } = await import("./await-board.ts");
-  return awaitBoard(call, invocation, env, hook);
+  return awaitBoard(call, event, invocation, env, hook);
 }

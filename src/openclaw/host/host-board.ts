@@ -4,6 +4,8 @@ import { resolveHome } from "../../config/home.ts";
 import { describeAgents } from "../../config/host-config.ts";
 import { agentsOf } from "./host-config.ts";
 import type { PluginApi } from "./host.ts";
+import { openConversation } from "../conversation.ts";
+import { openTranscript } from "../../guards/evidence/talk/transcript.ts";
 import { gatherAgain } from "../../guards/evidence/gather.ts";
 
 /** The host is asked for its state folder, since `--profile` and `--dev` move it. */
@@ -18,7 +20,8 @@ export function createHostBoard({ runtime, logger }: PluginApi): Board {
   });
   return {
     ...board,
-    gatherAgain: (earlier) => gatherAgain(board, earlier),
+    gatherAgain: (earlier) =>
+      gatherAgain(board, earlier, (address) => openConversation(runtime, address) ?? openTranscript(address)),
     describeHostAgents: () => describeAgents(runtime.config.current()),
   };
 }

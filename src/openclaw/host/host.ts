@@ -7,6 +7,7 @@ export const PLUGIN_ID = "bulletin-tools";
 
 export interface HostConfig {
   agents?: { entries?: Record<string, unknown>; list?: { id: string }[] };
+  tools?: { exec?: { host?: string } };
   gateway?: {
     auth?: unknown;
     tls?: { enabled?: boolean };
@@ -15,7 +16,7 @@ export interface HostConfig {
   plugins?: {
     entries?: Record<
       string,
-      { hooks?: { allowConversationAccess?: boolean; allowPromptInjection?: boolean } }
+      { enabled?: boolean; hooks?: { allowConversationAccess?: boolean; allowPromptInjection?: boolean } }
     >;
   };
   session?: { scope?: string };
@@ -45,6 +46,10 @@ export interface SessionMessage {
   content?: string | { type: string; text?: string }[];
   idempotencyKey?: string;
   stopReason?: string;
+  timestamp?: number;
+  toolCallId?: string;
+  provenance?: { kind: "external_user" | "inter_session" | "internal_system"; sourceTool?: string };
+  __openclaw?: { senderIsOwner?: boolean; senderIdentity?: { type: string } };
 }
 
 export interface Subagent {
@@ -60,6 +65,11 @@ export interface SessionRef {
 }
 
 export interface SessionEntry {
+  spawnedBy?: string;
+  chatType?: string;
+  /** The runtime of its last finished turn. */
+  agentHarnessId?: string;
+  execHost?: string;
   spawnedCwd?: string;
   spawnedWorkspaceDir?: string;
   delivery?: { kind: "none" | "internal" | "external" };
@@ -103,6 +113,9 @@ export interface HostRuntime extends ChannelRuntime {
   state: { resolveStateDir(): string };
   config: { current(): HostConfig };
   subagent?: Subagent;
+  sandbox?: {
+    resolveWorkspaceAuthority(session: SessionRef & { config: HostConfig }): { sandboxed: boolean };
+  };
   events: { onAgentEvent(listener: (event: AgentEvent) => void): () => void };
   agent: {
     resolveAgentWorkspaceDir(config: HostConfig, agentId: string): string;

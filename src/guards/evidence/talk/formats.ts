@@ -11,8 +11,18 @@ export interface Format {
   read(row: Row): Step[];
 }
 
-const said = (origin: Origin, text: string, id: unknown): Step => ({ kind: "said", origin, text, id: String(id) });
-const call = (id: unknown, tool: unknown, args: unknown): Step => ({ kind: "call", id: asText(id), tool: asText(tool), args });
+const said = (origin: Origin, text: string, id: unknown): Step => ({
+  kind: "said",
+  origin,
+  text,
+  id: String(id),
+});
+const call = (id: unknown, tool: unknown, args: unknown): Step => ({
+  kind: "call",
+  id: asText(id),
+  tool: asText(tool),
+  args,
+});
 const output = (id: unknown, text: string): Step => ({ kind: "output", id: asText(id), text });
 
 /** What Claude Code itself writes with the role `user`: a command's echo and output, and an interruption. */
@@ -41,7 +51,10 @@ export function readClaude(): Format {
     const origin = findOrigin(row, text);
     if (!origin) return [];
     // After a rewind, the new message has the same parent as the one that it replaces.
-    return [...(origin === "user" ? [{ kind: "undone", id: String(id) } as const] : []), said(origin, text, id)];
+    return [
+      ...(origin === "user" ? [{ kind: "undone", id: String(id) } as const] : []),
+      said(origin, text, id),
+    ];
   }
 
   return {
@@ -60,7 +73,9 @@ export function readClaude(): Format {
       // What the user types while the agent works.
       const queued = asRecord(row.attachment);
       if (queued.type === "queued_command")
-        return queued.commandMode === "prompt" ? readWords({ ...row, ...queued }, queued.prompt, row.uuid) : [];
+        return queued.commandMode === "prompt"
+          ? readWords({ ...row, ...queued }, queued.prompt, row.uuid)
+          : [];
       if (row.type !== "user") return [];
       const results = blocks.filter(({ type }) => type === "tool_result");
       if (results.length > 0) return results.map((each) => output(each.tool_use_id, textOf(each.content)));
@@ -97,8 +112,13 @@ export function readCodex(): Format {
       if (row.type === "event_msg") {
         if (type === "thread_rolled_back") return [{ kind: "undone", count: Number(payload.num_turns) }];
         const item = asRecord(payload.item);
-        const text = item.type === "UserMessage" ? textOf(item.content) : type === "user_message" ? asText(payload.message) : "";
-        return [said(origin ?? "unknown", text, row.timestamp)];
+        const text =
+          item.type === "UserMessage"
+            ? textOf(item.content)
+            : type === "user_message"
+              ? asText(payload.message)
+              : "";
+        return [said(origin ?? "unknown", text, item.id ?? row.timestamp)];
       }
       if (type === "function_call") return [call(id, payload.name, parseArguments(payload.arguments))];
       if (type === "custom_tool_call") return [call(id, payload.name, payload.input)];

@@ -24,7 +24,15 @@ export type Step =
   | { kind: "too_long"; what: "message" | "output" };
 
 /** In characters. */
-const MOST = { message: 3000, request: 12_000, prompt: 1200, args: 300, output: 500, lastOutput: 2000, claim: 600 };
+const MOST = {
+  message: 3000,
+  request: 12_000,
+  prompt: 1200,
+  args: 300,
+  output: 500,
+  lastOutput: 2000,
+  claim: 600,
+};
 const SHOWN = { firstMessages: 1, lastMessages: 2, prompts: 2, calls: 5 };
 /** Of a longer conversation, only this many of the user's messages are kept from each end. */
 const KEPT_MESSAGES = 200;
@@ -103,7 +111,12 @@ function showCall({ tool, args, output }: Call, isLast: boolean): EvidencePart {
     shown ? shown.gap && `Of its output, ${shown.gap}` : "Its output is too long to read.",
   ];
   const text = shown ? `${args.text}\n\nOutput:\n${shown.text}` : args.text;
-  return { kind: "trail", source: tool.slice(0, 100), text, gap: gaps.filter(Boolean).join(" ") || undefined };
+  return {
+    kind: "trail",
+    source: tool.slice(0, 100),
+    text,
+    gap: gaps.filter(Boolean).join(" ") || undefined,
+  };
 }
 
 /** Takes a conversation's steps in order, and keeps only what reviewers may be shown, however long it is. */
@@ -131,11 +144,15 @@ export function startHearing() {
     if (step.kind === "said") hearWords(step);
     else if (step.kind === "claim") claim = step.text.trim() || claim;
     else if (step.kind === "undone") {
-      const at = step.count ? Math.max(0, messages.length - step.count) : messages.findLastIndex(({ id }) => id === step.id);
+      const at = step.count
+        ? Math.max(0, messages.length - step.count)
+        : messages.findLastIndex(({ id }) => id === step.id);
       if (at >= 0) messages.length = at;
     } else if (step.kind === "call") {
       if (OWN_TOOL.test(step.tool)) return;
-      calls = [...calls, { ...step, args: shorten(showArguments(step.args), MOST.args) }].slice(-4 * SHOWN.calls);
+      calls = [...calls, { ...step, args: shorten(showArguments(step.args), MOST.args) }].slice(
+        -4 * SHOWN.calls,
+      );
     } else if (step.kind === "output") {
       const call = calls.findLast(({ id }) => id === step.id);
       if (call) call.output = step.text;
@@ -167,8 +184,11 @@ export function startHearing() {
     const ran = calls.filter(({ output, isUnread }) => output !== undefined || isUnread);
     const trail = ran.slice(-SHOWN.calls).map((call) => showCall(call, call === ran.at(-1)));
     const [oldest] = trail;
-    if (oldest && ran.length > trail.length) oldest.gap = `Earlier calls are left out. ${oldest.gap ?? ""}`.trim();
-    const claims: EvidencePart[] = claim ? [{ kind: "claim", source: "its last message", ...shorten(claim, MOST.claim) }] : [];
+    if (oldest && ran.length > trail.length)
+      oldest.gap = `Earlier calls are left out. ${oldest.gap ?? ""}`.trim();
+    const claims: EvidencePart[] = claim
+      ? [{ kind: "claim", source: "its last message", ...shorten(claim, MOST.claim) }]
+      : [];
     const last = messages.at(-1);
     return {
       parts: [...showRequest(), ...prompts, ...trail, ...claims],

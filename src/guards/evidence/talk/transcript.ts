@@ -1,10 +1,11 @@
 import { constants, readSync } from "node:fs";
 import { type FileHandle, open, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { Env } from "../../../config/settings.ts";
 import { DAY_MS } from "../../../core/policy.ts";
 import type { Heard, Talk, TalkAddress } from "../sources.ts";
 import { type Format, readClaude, readCodex, readGemini } from "./formats.ts";
-import { asRecord, startHearing, type Step } from "./hearing.ts";
+import { asRecord, asText, startHearing, type Step } from "./hearing.ts";
 
 const CHUNK_BYTES = 1 << 20;
 /** Enough of a line to tell what it holds. */
@@ -30,7 +31,7 @@ async function walkLines(
     const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
     const chunk = buffer.subarray(0, bytesRead);
     const end = Math.min(bytesRead, CHUNK_BYTES);
-    for (let at = 0; at < end; ) {
+    for (let at = 0; at < end;) {
       const found = chunk.indexOf(10, at);
       start ??= chunk.toString("latin1", at, Math.min(at + START_BYTES, found < 0 ? bytesRead : found));
       if (found < 0 || found >= end) break;
@@ -46,7 +47,8 @@ async function walkLines(
 }
 
 function readLine(file: FileHandle, format: Format, { kind, from, to }: Line): Step[] {
-  if (to - from > MOST_BYTES[kind]) return [{ kind: "too_long", what: kind === "words" ? "message" : "output" }];
+  if (to - from > MOST_BYTES[kind])
+    return [{ kind: "too_long", what: kind === "words" ? "message" : "output" }];
   const bytes = Buffer.allocUnsafe(to - from);
   const text = bytes.toString("utf8", 0, readSync(file.fd, bytes, 0, bytes.length, from));
   let row: unknown;
@@ -131,12 +133,35 @@ async function readTranscript(
     await readFile(path, createFormat(), signal, hear);
     return finish();
   }
-  if (both.parent) await readFile(both.parent, createFormat(), signal, (step, kind) => kind === "words" && hear(step));
+  if (both.parent)
+    await readFile(both.parent, createFormat(), signal, (step, kind) => kind === "words" && hear(step));
   else lack("The conversation that started this subagent was not found.");
   await readFile(both.own, createFormat(), signal, (step) => {
     if (step.kind !== "undone") hear(step.kind === "said" ? { ...step, origin: "agent" } : step);
   }).catch(() => lack("The subagent's own task and tool calls could not be read."));
   return finish();
+}
+
+/** Each is set in an agent's shell or in a wake, and not for a hook. A hook that has one inherited it from there. */
+const AGENTS_VARIABLES = [
+  "CLAUDE_CODE_EXECPATH",
+  "CODEX_THREAD_ID",
+  "GEMINI_CLI",
+  "GEMINI_CLI_IN_SHELL",
+  "OPENCLAW_SHELL",
+  "BULLETIN_EVENT",
+];
+
+/** Where the conversation of a hook's event is kept. */
+export function addressTranscript(host: string, event: Record<string, unknown>, env: Env): TalkAddress {
+  const subagent = asText(event.agent_id);
+  const isAgents = AGENTS_VARIABLES.some((name) => env[name]);
+  return {
+    host,
+    id: asText(event.session_id) || null,
+    path: asText(event.transcript_path) || null,
+    more: { ...(subagent && { subagent }), ...(isAgents && { startedByAgent: "yes" }) },
+  };
 }
 
 /** A coding assistant's conversation. Undefined if the address is another host's. */
