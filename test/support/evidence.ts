@@ -6,7 +6,7 @@ import { makeRepository } from "./repository.ts";
 export const RISKY = { risks: "all", subscribers: ["db", "ops"] };
 
 /** The agent `dev` on the board `t`, with a script that a guard holds and a conversation that a test can add to. */
-export function deployer(t) {
+export function deployer(t, startWorker = t.worker) {
   const repository = makeRepository({ "deploy.sh": "psql -c 'DROP TABLE orders_2019'\n" });
   const parts = [{ kind: "request", source: "message 1", text: "Clear out the old orders." }];
   const talk = {
@@ -34,7 +34,7 @@ export function deployer(t) {
     wake: async (wake) => (woken.push(wake), { answersLater: true }),
     tell: async () => undefined,
   };
-  const worker = t.worker(couriersFor(t.board, waker));
+  const worker = startWorker(couriersFor(t.board, waker));
   return {
     repository,
     talk,

@@ -1,12 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { MINUTE, testBoard } from "../../../test/support/board.ts";
 import { deployer, RISKY } from "../../../test/support/evidence.ts";
 import { makeRepository } from "../../../test/support/repository.ts";
-import { gatherFacts } from "./facts.ts";
+import * as facts from "./facts.ts";
 
-vi.mock("./facts.ts", { spy: true });
+function spyOnFacts() {
+  const spy = vi.spyOn(facts, "gatherFacts");
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
 
 function setUp(guard = {}, { settings = {}, ...options } = {}) {
   const t = testBoard({
@@ -81,7 +85,7 @@ describe("what cannot be shown", () => {
   it("needs an operator if a script is too long", async () => {
     const t = setUp();
     t.repository.write({
-      "deploy.sh": `${"echo a step of the deployment\n".repeat(5000)}psql -c 'DROP TABLE a'`,
+      "deploy.sh": `${`# ${"A long remark. ".repeat(20)}\n`.repeat(400)}psql -c 'DROP TABLE a'`,
     });
     const id = await t.hold();
     expect(await t.answer(id)).toMatchObject({ approved: null, escalation: { reason: "not_shown" } });
@@ -94,7 +98,7 @@ describe("what cannot be shown", () => {
 
   it("delays a call whose facts could not be gathered, and neither passes it nor voids its approval", async () => {
     const t = setUp();
-    const fail = () => vi.mocked(gatherFacts).mockRejectedValueOnce(new Error("The disk failed."));
+    const fail = () => spyOnFacts().mockRejectedValueOnce(new Error("The disk failed."));
     fail();
     const id = await t.hold();
     expect((await t.wakes()).db.prompt).toMatch(/Not available: .*The disk failed/);
@@ -109,7 +113,7 @@ describe("what cannot be shown", () => {
   it("asks nobody if an earlier command would make the evidence false", async () => {
     const t = setUp();
     const falsified = { command: "bash deploy.sh", by: "git checkout main" };
-    vi.mocked(gatherFacts).mockResolvedValueOnce({ parts: [], covers: "", tooLong: [], falsified });
+    spyOnFacts().mockResolvedValueOnce({ parts: [], covers: "", tooLong: [], falsified });
     expect((await t.attempt()).reason).toMatch(/"git checkout main" would first change[^]*a call of its own/);
     expect((await t.ok("operator", "list", { status: "all" })).count).toBe(0);
   });

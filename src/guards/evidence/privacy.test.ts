@@ -17,7 +17,7 @@ const QUOTING = { response: `It says ${SAID}.` };
 async function setUp() {
   const agents = Object.fromEntries(["dev", "db", "ops", "sec"].map((id) => [id, { command: ["true"] }]));
   const t = await chatRig(() => startDiscord("text"), { settings: { guards: { risky: RISKY }, agents } });
-  const dev = deployer(t);
+  const dev = deployer(t, t.workerFor);
   dev.say("request", `The word is ${SEEN}.`);
   const id = await dev.hold();
   await t.respond("db", id, "oppose", QUOTING);

@@ -72,6 +72,7 @@ export async function chatRig(
     chat,
     worker,
     startWorker,
+    workerFor: board.worker,
     advance,
     rows,
     runFor,
