@@ -82,7 +82,7 @@ function describeLimits(guard: Guard): string[] {
   ];
 }
 
-const describeDisclosure = (conversation: boolean): string =>
+export const describeDisclosure = (conversation: boolean): string =>
   "For each held call, the reviewers and their model providers are sent " +
   (conversation
     ? "what you wrote in that conversation, the agent's latest tool calls with their output, "

@@ -70,6 +70,9 @@ async function install(session: Session, typed: string, flags: InstallFlags): Pr
   const lines = [
     `The hook is ${changed ? "now" : "already"} in ${file}. It checks ${title}'s calls as the agent ${agentId}.`,
     ...(guard ? [guard.message] : []),
+    ...(!guard && settings.guards.length > 0
+      ? [setUp.describeDisclosure(settings.guards.some(({ conversation }) => conversation))]
+      : []),
     nextStep,
     ...problems.map(({ message, fix }) => `${message} ${fix}`),
   ];
