@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import type { Engine, Tx } from "../store/store.ts";
 import { keysInScope } from "./keys.ts";
-import { readPrefix } from "./last-word.ts";
+import { readPrefix } from "./unfinished.ts";
 import { isInTopic, toNeedle } from "./passage.ts";
 import type { Phrase } from "./query.ts";
 import { IDS_PER_BULLETIN } from "../store/search-tables.ts";

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { readPrefix } from "./last-word.ts";
+import { readPrefix } from "./unfinished.ts";
 import type { Phrase } from "./query.ts";
 import type { PassageKind } from "../store/search-tables.ts";
 import { symbolsOf, type Term, termsOf } from "./terms.ts";

@@ -1,4 +1,4 @@
-import { findLastWord } from "./last-word.ts";
+import { findPrefixes } from "./unfinished.ts";
 import { STOP_TERMS } from "./stop-words.ts";
 import { isUnspaced, symbolsOf, type Term, termsOf, wordsIn } from "./terms.ts";
 
@@ -62,14 +62,15 @@ function strongest(clauses: Clause[]): Clause[] {
   return distinct.slice(0, MAX_CLAUSES);
 }
 
-function withOpenEnd(clauses: Clause[], text: string): Clause[] {
-  const last = findLastWord(text);
-  if (!last || STOP_TERMS.has(last.term) || isUnspaced(last.term)) return clauses;
-  return clauses.map((clause) =>
-    !clause.quoted && clause.phrase.join(" ") === last.term
-      ? { ...clause, completions: [last.prefix] }
-      : clause,
-  );
+function withOpenEnds(clauses: Clause[], text: string): Clause[] {
+  const prefixes = findPrefixes(text);
+  return clauses.map((clause) => {
+    const term = clause.phrase.join(" ");
+    const prefix = prefixes.get(term);
+    return prefix && !clause.quoted && !STOP_TERMS.has(term) && !isUnspaced(term)
+      ? { ...clause, completions: [prefix] }
+      : clause;
+  });
 }
 
 /** Any text is a query. A pair of double quotes is its only syntax. */
@@ -89,7 +90,7 @@ export function parseQuery(text: string): Query {
   }
   const telling = clauses.filter((clause) => !saysLittle(clause));
   return {
-    clauses: withOpenEnd(strongest(telling.length > 0 ? telling : clauses), text),
+    clauses: withOpenEnds(strongest(telling.length > 0 ? telling : clauses), text),
     whole: termsOf(text),
   };
 }

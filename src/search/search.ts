@@ -1,8 +1,9 @@
+import type { Boards } from "../store/find-bulletins.ts";
 import { mergeNewest } from "../store/list-bulletins.ts";
 import { type Damaged, loadReadable, type Stored } from "../store/load-bulletins.ts";
 import type { Store } from "../store/store.ts";
 import { catchUpIndex } from "./indexer.ts";
-import { guessStems } from "./last-word.ts";
+import { guessStems } from "./unfinished.ts";
 import { findNamed } from "./named.ts";
 import { NEWEST, newestHolding } from "./look-up.ts";
 import { loadPassageTexts } from "./passage-texts.ts";
@@ -68,7 +69,7 @@ async function holdersOfEach(search: Search, before: number): Promise<number[][]
   return lists;
 }
 
-/** Guesses at how the last word ends only if nothing holds it as typed, so that `taxi` does not find `tax`. */
+/** Guesses at how a word ends only if nothing holds it as typed, so that `taxi` does not find `tax`. */
 async function withGuessedEnding(search: Search): Promise<Search> {
   const clauses: Clause[] = [];
   for (const clause of search.query.clauses) {
@@ -176,10 +177,11 @@ export async function searchBoard(
   scope: Scope,
   limit: number,
   from?: Place,
+  visible: Boards = scope.boards,
 ): Promise<Found> {
   await catchUpIndex(store);
   return asOneRead(stepsOn(store), async (step) => {
-    const named = await step((tx) => findNamed(tx, text, scope));
+    const named = await step((tx) => findNamed(tx, text, scope, visible));
     return find(await withGuessedEnding({ step, query: parseQuery(text), scope, named }), limit, from);
   });
 }

@@ -1,4 +1,4 @@
-import { matchesTerm } from "./last-word.ts";
+import { matchesTerm } from "./unfinished.ts";
 import type { Phrase, Query } from "./query.ts";
 import { symbolsIn, type Token, wordsIn } from "./terms.ts";
 

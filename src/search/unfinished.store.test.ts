@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { searchBoard } from "../../test/support/search.ts";
 
-it("takes the last word as a prefix, after whole words, and marks the word that it found", async () => {
+it("takes any word as a prefix, after whole words, and marks the word that it found", async () => {
   const t = searchBoard();
   const whole = await t.post({ topic: "Item", body: "Tune postgres tonight" });
   const longer = await t.post({ topic: "Item", body: "Tune PostgreSQL tonight" });
@@ -10,14 +10,15 @@ it("takes the last word as a prefix, after whole words, and marks the word that 
   const { bulletins } = await t.search("tune Postgres");
   expect(bulletins.map(({ id }) => id)).toEqual([whole, longer]);
   expect(bulletins[1].snippet.slice(...bulletins[1].match.highlights[1])).toBe("PostgreSQL");
-  for (const finished of ["postgres tune", '"postgres"', "postgres?"])
+  expect(await t.ids("postgres tune")).toEqual([whole, longer]);
+  for (const finished of ['"postgres"', "postgres?"])
     expect(await t.ids(finished), finished).toEqual([whole]);
   expect(await t.ids("po")).toEqual([]);
 });
 
 it("finds a word at every letter as it is typed, and guesses only when nothing else is found", async () => {
   const t = searchBoard();
-  const words = ["migration", "deployment", "caching", "Überprüfung", "миграция"];
+  const words = ["migration", "deployment", "caching", "accessibility", "dependency", "authorization", "successfully", "Überprüfung", "миграция"];
   const id = await t.post({ topic: "Item", body: `${words.join(" ")} tax` });
   for (const word of words) {
     for (let length = 3; length <= word.length; length += 1)
@@ -34,7 +35,7 @@ it("finds no sealed answer by a prefix", async () => {
   expect([await t.ids("postgres", "bo"), await t.ids("postgres", "ada")]).toEqual([[], [id]]);
 });
 
-it("finds a bulletin by its id, first and once, within the filters and the reader's boards", async () => {
+it("finds a bulletin by its id, first and once, past the filters but within the reader's boards", async () => {
   const t = searchBoard({ boards: { private: { members: ["lead", "ada"] } } });
   const id = await t.post({ id: "blt-7f3a9c", topic: "Secret", board: "private", subscribers: ["ada"] });
   const mention = await t.post({ topic: "Later", body: `As ${id} said` });
@@ -45,5 +46,6 @@ it("finds a bulletin by its id, first and once, within the filters and the reade
   expect(first.bulletins).toMatchObject([{ id, snippet: "Secret" }]);
   expect(await t.ids(id, "operator", { cursor: first.nextCursor })).toEqual([mention]);
   expect(await t.ids(id, "bo")).toEqual([mention]);
-  expect(await t.ids(id, "operator", { status: "closed" })).toEqual([]);
+  expect(await t.ids(id, "operator", { status: "closed", board: "general" })).toEqual([id]);
+  expect(await t.ids("7f3a9c", "operator", { status: "closed" })).toEqual([]);
 });

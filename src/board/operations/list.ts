@@ -6,7 +6,7 @@ import { keysInScope } from "../../search/keys.ts";
 import type { Scope } from "../../search/scope.ts";
 import { searchBoard } from "../../search/search.ts";
 import { stepsOn } from "../../search/steps.ts";
-import { readSummaries } from "../access/visibility.ts";
+import { readSummaries, visibleBoards } from "../access/visibility.ts";
 import { flag, forPrograms, integer, line, oneOf, shown, text, unlisted } from "../arguments/fields.ts";
 import { FILTERS, scopeOf } from "../arguments/filters.ts";
 import type { Context } from "../board.ts";
@@ -45,6 +45,7 @@ async function findByWords(
     scope,
     paging.limit,
     from,
+    await context.board.store.read((tx) => visibleBoards(tx, context)),
   );
   const bulletins = hits.map(({ stored, match: { text, ...match } }): Hit => ({
     ...summaryOf(stored, scope.reader),
