@@ -81,6 +81,11 @@ describe("the command line", () => {
     expect(readdirSync(home)).toEqual([]);
   });
 
+  it("lists a dozen commands first in the help", async () => {
+    const [, first] = /Most used:\n([^]*?)\n\n/.exec((await mailroom().run("--help")).stdout);
+    expect(first.match(/^ {2}\w+/gm).join("")).toBe("  ask  post  wait  list  show  rule  demo  init  doctor  guards  hook  serve");
+  });
+
   it("says when nothing is running to deliver a post", async () => {
     expect((await mailroom().run([...POST, "--body", "B"])).stderr).toContain("No gateway");
   });

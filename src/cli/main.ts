@@ -13,13 +13,13 @@ interface Commands {
 
 /** By their heading in the help. */
 const COMMANDS: Record<string, Commands[]> = {
-  "Ask and answer:": [
+  "Answer as an agent:": [
     { names: ["ask"], load: async () => (await import("./commands/ask.ts")).addAsk },
     { names: ["post"], load: async () => (await import("./commands/post.ts")).addPost },
     { names: ["wait"], load: async () => (await import("./commands/post.ts")).addWait },
     { names: ["respond", "critique"], load: async () => (await import("./commands/acts.ts")).addAnswers },
   ],
-  "Read:": [
+  "Read more:": [
     { names: ["list", "show", "agents"], load: async () => (await import("./commands/list.ts")).addList },
     { names: ["stats"], load: async () => (await import("./commands/records.ts")).addStats },
     { names: ["export"], load: async () => (await import("./commands/records.ts")).addExport },
@@ -27,7 +27,7 @@ const COMMANDS: Record<string, Commands[]> = {
   "Settle:": [
     { names: Object.keys(ACT_COMMANDS), load: async () => (await import("./commands/acts.ts")).addActs },
   ],
-  "Set up and run:": [
+  "Run the board:": [
     { names: ["demo"], load: async () => (await import("./commands/demo.ts")).addDemo },
     { names: ["init"], load: async () => (await import("./commands/init.ts")).addInit },
     { names: ["doctor"], load: async () => (await import("./commands/doctor.ts")).addDoctor },
@@ -46,6 +46,13 @@ const COMMANDS: Record<string, Commands[]> = {
   ],
 };
 
+/** The help lists these first, under a heading of their own. */
+const MOST_USED = new Set("ask post wait list show rule demo init doctor guards hook serve".split(" "));
+
+const putMostUsedFirst: AddCommands = ({ commands }) => {
+  for (const command of commands) if (MOST_USED.has(command.name())) command.helpGroup("Most used:");
+};
+
 /** Loading and declaring every command takes a tenth of a short run, so only the help and a mistake do that. */
 async function loadCommands(argv: string[]): Promise<AddCommands[]> {
   const [name = ""] = argv.includes("--help") || argv.includes("-h") ? [] : listCommandWords(argv);
@@ -58,7 +65,7 @@ async function loadCommands(argv: string[]): Promise<AddCommands[]> {
     all.push((program) => program.commandsGroup(heading));
     for (const { load } of group) all.push(await load());
   }
-  return all;
+  return [...all, putMostUsedFirst];
 }
 
 const EPILOGUE = `
