@@ -16,7 +16,7 @@ import {
   listFacts,
   type Tone,
 } from "./state.ts";
-import { describeSharedModel, describeSplit, listCounted } from "./votes.ts";
+import { describeSharedModel, describeSplit, listCounted, listLate } from "./votes.ts";
 
 /** All that there is to say of a bulletin to one reader. Surfaces lay it out, and word nothing themselves. */
 export interface Account {
@@ -42,7 +42,9 @@ export const STANDING = "Standing objections and reservations";
 
 const MOST_REASONS_FOR_SILENCE = 10;
 
-function describeUnheard({ unheard }: Detail): string[] {
+function describeUnheard(detail: Detail): string[] {
+  const late = listLate(detail);
+  const unheard = detail.unheard.filter(({ agentId }) => !late.includes(agentId));
   const byReason = new Map<string, string[]>();
   for (const { agentId, why } of unheard) byReason.set(why, [...(byReason.get(why) ?? []), agentId]);
   const lines = [...byReason].map(([why, names]) => `Not heard from ${listNames(names)}: ${why}`);
@@ -110,14 +112,20 @@ function sortIntoSections(detail: Detail): Pick<Account, "outcome" | "entries"> 
 }
 
 export function formatHeadline(detail: Detail): string {
-  const turnout = describeTurnout(detail, detail.silent);
+  const turnout = describeTurnout(detail, detail.silent, listLate(detail));
   return sentences(`${detail.id} ${describeState(detail)}.`, turnout && `${turnout}.`);
 }
 
 export function giveAccount(detail: Detail): Account {
   const { sealedCount, status } = detail;
   const protocol = protocolOf(detail);
+  const lateObjectors = detail.standing
+    .filter(
+      ({ late, position, bulletinId }) => detail.approved && late && position === "oppose" && !bulletinId,
+    )
+    .map(({ agentId }) => agentId);
   const remarks = [
+    lateObjectors.length > 0 && `An objection from ${listNames(lateObjectors)} came too late to count.`,
     hasOutcome(detail) && describeSplit(detail),
     hasOutcome(detail) && describeSharedModel(detail),
     ...describeUnheard(detail),
@@ -128,8 +136,8 @@ export function giveAccount(detail: Detail): Account {
   ];
   return {
     headline: formatHeadline(detail),
-    tone: labelState(detail).tone,
-    turnout: describeTurnout(detail, detail.silent),
+    tone: lateObjectors.length > 0 ? "warn" : labelState(detail).tone,
+    turnout: describeTurnout(detail, detail.silent, listLate(detail)),
     explanation: hasOutcome(detail) ? explainOutcome(detail) : protocol.stakes,
     remarks: remarks.filter((remark) => typeof remark === "string"),
     facts: listFacts(detail),

@@ -1,5 +1,16 @@
-/** Someone's short text inside one of our sentences: in quotes, and on one line. */
-export const inline = (text: string): string => JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, " ");
+const QUOTE_MARKS = [
+  ['"', '"'],
+  ["“", "”"],
+  ["«", "»"],
+] as const;
+
+/** Someone's short text inside one of our sentences: on one line, and between marks that it cannot close. */
+export function inline(text: string): string {
+  const line = text.replace(/[\u0085\u2028\u2029]/g, " ");
+  const marks = QUOTE_MARKS.find(([, close]) => !line.includes(close));
+  if (!marks) return JSON.stringify(line);
+  return marks.join(line.replace(/[\p{Cc}\p{Cs}]/gu, (sign) => JSON.stringify(sign).slice(1, -1)));
+}
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -50,7 +50,7 @@ export const describeAttachment = ({ size, about }: AttachmentView): string =>
   `${formatNumber(size)} character${size === 1 ? "" : "s"}${about ? `: ${inline(about)}` : ""}`;
 
 export const nameAttachment = (attachment: AttachmentView): string =>
-  `${JSON.stringify(attachment.name)} (${describeAttachment(attachment)})`;
+  `${inline(attachment.name)} (${describeAttachment(attachment)})`;
 
 /** Names and sizes, on one line. Empty if there are none. */
 export const listAttachments = (attachments: AttachmentView[]): string =>

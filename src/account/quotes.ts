@@ -11,6 +11,8 @@ export interface Quote {
   text: string;
   /** The "but" of an answer. It is the last thing to be cut. */
   reservations?: string | null;
+  /** The text holds a diff, whose signs no surface may take for markup. */
+  verbatim?: true;
   /** What it quotes, for a surface that can show more of that or act on it. */
   answer?: AnswerView;
   condition?: ConditionView;

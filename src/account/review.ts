@@ -138,6 +138,7 @@ export const quoteAmendments = (detail: Detail): Quote[] =>
       heading: `Revision ${revision}, by ${inline(by)}`,
       tone: "plain",
       text: [note, changes].filter(Boolean).join("\n\n"),
+      verbatim: true,
     }),
   );
 

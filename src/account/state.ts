@@ -121,7 +121,7 @@ export function describeState(summary: Summary): string {
 }
 
 /** Only a detail knows who is `silent`, and names them. Empty for a notice, which asks for no answers. */
-export function describeTurnout(summary: Summary, silent?: string[]): string {
+export function describeTurnout(summary: Summary, silent?: string[], late: string[] = []): string {
   const { subscribers, tally, pending, waitingOn } = summary;
   if (!protocolOf(summary).asksForAnswers) return "";
   const missing = silent ?? (waitingOn === "subscribers" ? pending : null);
@@ -133,7 +133,14 @@ export function describeTurnout(summary: Summary, silent?: string[]): string {
     abstained === 0
       ? `${answered} of ${subscribers.length} answered`
       : `${answered - abstained} of ${subscribers.length} voted; ${abstained} abstained`;
-  return silent?.length ? `${turnout}; silent: ${listNames(silent)}` : turnout;
+  const unheard = silent?.filter((agentId) => !late.includes(agentId)) ?? [];
+  return [
+    turnout,
+    late.length > 0 && `late: ${listNames(late)}`,
+    unheard.length > 0 && `silent: ${listNames(unheard)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }
 
 /** What kind of bulletin it is. Every surface shows these, so a new field of that sort is added here alone. */

@@ -83,7 +83,9 @@ describe("the command line", () => {
 
   it("lists a dozen commands first in the help", async () => {
     const [, first] = /Most used:\n([^]*?)\n\n/.exec((await mailroom().run("--help")).stdout);
-    expect(first.match(/^ {2}\w+/gm).join("")).toBe("  ask  post  wait  list  show  rule  demo  init  doctor  guards  hook  serve");
+    expect(first.match(/^ {2}\w+/gm).join("")).toBe(
+      "  ask  post  wait  list  show  rule  demo  init  doctor  guards  hook  serve",
+    );
   });
 
   it("says when nothing is running to deliver a post", async () => {

@@ -17,16 +17,22 @@ export type AgentFigures = [
   inMinority: number,
   movedToMajority: number,
   delaysMs: number[],
+  choseOption: number,
 ];
 
+/** False too for figures that an earlier release kept, which are then worked out again. */
 export const isAgentFigures = (value: unknown): boolean =>
-  Array.isArray(value) && typeof value[0] === "string" && Array.isArray(value[9]);
+  Array.isArray(value) &&
+  typeof value[0] === "string" &&
+  Array.isArray(value[9]) &&
+  typeof value[10] === "number";
 
 export const newAgentCounter = () => ({
   asked: 0,
   answered: 0,
   delaysMs: [] as number[],
   positions: noPositions(),
+  choseOption: 0,
   inMinority: 0,
   movedToMajority: 0,
 });
@@ -53,9 +59,9 @@ function countTurnout(
   for (const { agentId, joinedIn, active } of bulletin.subscribers) {
     if (!active || (round === "discussion" && joinedIn === "critique")) continue;
     const agent = agents.of(agentId);
-    const hasAnswered = answered.has(agentId);
-    if (hasAnswered) agent.answered += 1;
-    if (hasAnswered || over) agent.asked += 1;
+    const isIn = answered.has(agentId);
+    if (isIn) agent.answered += 1;
+    if (isIn || over) agent.asked += 1;
   }
 }
 
@@ -117,10 +123,11 @@ export function measureAgents(bulletin: Bulletin, named: Vote[], changes: Change
     const sinceMs = askedAtMs(bulletin, vote, changes);
     if (sinceMs !== undefined) agent.delaysMs.push(vote.atMs - sinceMs);
     if (vote.position) agent.positions[vote.position] += 1;
+    if (vote.position === "align" && vote.choice !== null) agent.choseOption += 1;
   }
   return agents
     .sorted()
-    .map(([agentId, { asked, answered, positions, inMinority, movedToMajority, delaysMs }]) => {
+    .map(([agentId, { asked, answered, positions, inMinority, movedToMajority, delaysMs, choseOption }]) => {
       const { align, partial, oppose, abstain } = positions;
       return [
         agentId,
@@ -133,12 +140,29 @@ export function measureAgents(bulletin: Bulletin, named: Vote[], changes: Change
         inMinority,
         movedToMajority,
         delaysMs,
+        choseOption,
       ];
     });
 }
 
+export const hasAnswered = ([, , , align, partial, oppose, abstain]: AgentFigures): boolean =>
+  align + partial + oppose + abstain > 0;
+
 export function addAgentFigures(agent: AgentCounter, figures: AgentFigures): void {
-  const [, asked, answered, align, partial, oppose, abstain, inMinority, movedToMajority, delaysMs] = figures;
+  const [
+    ,
+    asked,
+    answered,
+    align,
+    partial,
+    oppose,
+    abstain,
+    inMinority,
+    movedToMajority,
+    delaysMs,
+    choseOption,
+  ] = figures;
+  agent.choseOption += choseOption;
   agent.asked += asked;
   agent.answered += answered;
   agent.positions.align += align;

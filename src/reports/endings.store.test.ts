@@ -26,9 +26,11 @@ it("counts the bulletins that ended with no human, and those that an objection c
   const sealed = await ask("Sealed", "oppose", ["ada", "bo"]);
   await act("lead", sealed, "amend", { body: "Reworded." });
 
+  await act("lead", await world.post({ topic: "Unanswered" }), "withdraw");
+
   const { total } = await world.ok("bo", "stats");
   expect(total).toMatchObject({
-    closed: 3,
+    closed: 4,
     endedWithNoHuman: 2,
     noHumanRate: expect.closeTo(2 / 3, 2),
     changedByObjection: 1,

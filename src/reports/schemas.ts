@@ -18,11 +18,12 @@ const OutcomesSchema = Type.Object({
   escalationRate: Rate,
   escalationReasons: Counts,
   endedWithNoHuman: Type.Integer({
-    description: "Closed bulletins that never escalated, and on which no operator acted after the post.",
+    description:
+      "Bulletins that were answered and closed in time, never escalated, and on which no operator acted after the post.",
   }),
   neededHuman: Type.Integer({
     description:
-      "The other closed bulletins, and open ones that have escalated. noHumanRate is out of both counts.",
+      "Bulletins that have escalated, or closed after an operator acted. noHumanRate is out of both counts.",
   }),
   noHumanRate: Rate,
   changedByObjection: Type.Integer({
@@ -45,6 +46,9 @@ const AgentSchema = Type.Object({
   answerRate: Rate,
   delay: DurationsSchema,
   positions: Type.Object(positions),
+  choseOption: Type.Integer({
+    description: "How many of its aligns chose among options, and so show no agreement.",
+  }),
   inMinority: Type.Integer({
     description: "Times that its response differed from a majority's, and it critiqued.",
   }),

@@ -16,7 +16,7 @@ import {
 import { isTime } from "../store/shapes.ts";
 import type { Store, Tx } from "../store/store.ts";
 import type { FiguresTable } from "../store/tables.ts";
-import { addAgentFigures, type AgentCounter, newAgentCounter } from "./agent-figures.ts";
+import { addAgentFigures, type AgentCounter, hasAnswered, newAgentCounter } from "./agent-figures.ts";
 import { Counters, rateOf, summarizeDurations } from "./counters.ts";
 import { type Figures, isSettled, measureBulletin, parseFigures } from "./figures.ts";
 import type { AgentStatistics, OutcomeStatistics, Statistics } from "./schemas.ts";
@@ -90,9 +90,10 @@ const newOutcomeCounter = (): OutcomeCounter => ({
 });
 
 function addOutcome(counter: OutcomeCounter, figures: Figures): void {
-  const [, , resolution, timeToCloseMs, escalationReason, hadNoHuman, wasChanged] = figures;
+  const [, , resolution, timeToCloseMs, escalationReason, hadNoHuman, wasChanged, agents] = figures;
   counter.posted += 1;
-  counter.endedWithNoHuman += hadNoHuman;
+  // One that nobody answered, or that only ran out of time, says nothing of what agents can settle.
+  if (resolution !== "stale" && agents.some(hasAnswered)) counter.endedWithNoHuman += hadNoHuman;
   if (!hadNoHuman && (resolution !== null || escalationReason !== null)) counter.neededHuman += 1;
   counter.changedByObjection += wasChanged;
   if (resolution !== null) {

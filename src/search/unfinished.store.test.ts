@@ -18,7 +18,17 @@ it("takes any word as a prefix, after whole words, and marks the word that it fo
 
 it("finds a word at every letter as it is typed, and guesses only when nothing else is found", async () => {
   const t = searchBoard();
-  const words = ["migration", "deployment", "caching", "accessibility", "dependency", "authorization", "successfully", "Überprüfung", "миграция"];
+  const words = [
+    "migration",
+    "deployment",
+    "caching",
+    "accessibility",
+    "dependency",
+    "authorization",
+    "successfully",
+    "Überprüfung",
+    "миграция",
+  ];
   const id = await t.post({ topic: "Item", body: `${words.join(" ")} tax` });
   for (const word of words) {
     for (let length = 3; length <= word.length; length += 1)

@@ -29,7 +29,8 @@ export function findPrefixes(text: string): Map<Term, Term> {
   for (const word of text.split(/[\s,;]/).filter((each) => /^[\p{L}\p{M}]+$/u.test(each))) {
     const [term, ...more] = termsOf(word);
     const letters = foldWord(word);
-    if (term && more.length === 0 && letters.length >= MIN_PREFIX_LENGTH) prefixes.set(term, letters + OPEN_END);
+    if (term && more.length === 0 && letters.length >= MIN_PREFIX_LENGTH)
+      prefixes.set(term, letters + OPEN_END);
   }
   return prefixes;
 }

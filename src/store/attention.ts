@@ -93,3 +93,14 @@ export async function findWakeFailures({ db }: Tx): Promise<Map<string | null, s
     .execute();
   return new Map(rows.map(({ recipient, error }) => [recipient, error]));
 }
+
+/** Bulletins with an open condition, and with one that an operator set, which may be another. Newest first. */
+export async function findRuledWithConditions({ db }: Tx): Promise<number[]> {
+  const rows = await db
+    .selectFrom("bulletins")
+    .select("seq")
+    .where("open_conditions", ">", sql.lit(0))
+    .where("state", "like", '%"operator":%')
+    .execute();
+  return rows.map(({ seq }) => seq).toSorted((a, b) => b - a);
+}

@@ -93,6 +93,12 @@ export function App({ api }: { api: Api }) {
     () => followWhileVisible(api, () => connection.changes.dispatchEvent(new Event("change"))),
     [connection],
   );
+  // What was said of the last act must not pass for the result of the next.
+  useEffect(() => {
+    const clear = (): void => setToast(undefined);
+    addEventListener("submit", clear, true);
+    return () => removeEventListener("submit", clear, true);
+  }, []);
   useEffect(() => {
     if (toast?.warning) return undefined;
     const timer = setTimeout(() => setToast(undefined), TOAST_MS);

@@ -14,11 +14,10 @@ it("posts files, shows a diff as a diff, and amends the files and the options aw
   await page.getByRole("textbox", { name: /^Subscribers/ }).fill("ada");
   await page.getByRole("textbox", { name: /^Options/ }).fill("now\nlater");
   const picker = page.locator("input[type=file]");
-  const expectFault = () => expect.poll(() => picker.evaluate((input) => input.validationMessage));
   await picker.setInputFiles(makeFile("logo.png", [0, 1]));
-  await expectFault().toContain('"logo.png" is binary');
+  await page.getByText('"logo.png" is binary').waitFor();
   await picker.setInputFiles([makeFile("fix.diff", DIFF), makeFile("notes.md", "- a list\n")]);
-  await expectFault().toBe("");
+  await button(page, "Remove notes.md").waitFor();
   await button(page, "Post the bulletin").click();
 
   const attachments = region(page, "Attachments");
@@ -45,7 +44,7 @@ it("posts files, shows a diff as a diff, and amends the files and the options aw
   expect(await page.locator(".revised").count()).toBe(1);
 });
 
-it("keeps chosen files with the draft, says so, and drops them on request", async () => {
+it("adds each chosen file to the draft, and drops one on request", async () => {
   const { page, visit, ok } = await signedIn({ width: 360 });
   const picker = page.locator("input[type=file]");
   const held = page.locator("input[name=attachments]");
@@ -56,22 +55,24 @@ it("keeps chosen files with the draft, says so, and drops them on request", asyn
   await visit("new");
   await choose("removed.diff");
   await page.reload();
-  await button(page, "Remove").click();
+  await button(page, "Remove removed.diff").click();
   await expect.poll(() => held.inputValue()).toBe("");
   await choose("discarded.diff");
   await button(page, "Discard it").click();
-  await expect.poll(() => picker.inputValue()).toBe("");
-  expect(await held.inputValue()).toBe("");
+  await expect.poll(() => held.inputValue()).toBe("");
 
   await page.getByLabel("Question").fill("Merge it?");
   await page.getByRole("textbox", { name: "Proposal" }).fill("See the diff.");
   await page.getByRole("textbox", { name: /^Subscribers/ }).fill("ada");
-  await choose("fix.diff");
+  for (const name of ["fix.diff", "wrong.diff", "more.diff"]) await choose(name);
+  await button(page, "Remove wrong.diff").click();
   await page.reload();
-  await page.getByText("Still attached: fix.diff.").waitFor();
+  await button(page, "Remove fix.diff").waitFor();
   await button(page, "Post the bulletin").click();
   await region(page, "Attachments").waitFor();
-  expect((await ok("operator", "list")).bulletins).toMatchObject([{ attachments: [{ name: "fix.diff" }] }]);
+  expect((await ok("operator", "list")).bulletins).toMatchObject([
+    { attachments: [{ name: "fix.diff" }, { name: "more.diff" }] },
+  ]);
 });
 
 it("removes the options when their box was emptied first", async () => {

@@ -5,7 +5,7 @@ import { button, confirm, heading, link, useBrowser, WIDTHS } from "../../test/s
 const { signedIn } = useBrowser();
 
 describe.each(WIDTHS)("at %i px", (width) => {
-  it("keeps a post through Back, a reload and an ended sign-in, until it is sent", async () => {
+  it("keeps a post through Back, a reload and an ended sign-in, and from the next operator", async () => {
     const { page, home, ok } = await signedIn({ width });
     await link(page, "Post").click();
     await page.getByLabel("Question").fill("Half written?");
@@ -18,9 +18,17 @@ describe.each(WIDTHS)("at %i px", (width) => {
     await page.getByRole("textbox", { name: /^Subscribers/ }).fill("ada");
 
     await cli(home, ["token", "revoke", "operator"]);
-    const { token } = (await cli(home, ["token", "create", "--operator", "kim", "--json"])).json();
-    await page.getByLabel("Operator token").fill(token);
-    await button(page, "Sign in").click();
+    async function signIn(name) {
+      const { token } = (await cli(home, ["token", "create", "--operator", name, "--json"])).json();
+      await page.getByLabel("Operator token").fill(token);
+      await button(page, "Sign in").click();
+    }
+    await signIn("kim");
+    expect(await page.getByRole("textbox", { name: /^Question/ }).inputValue()).toBe("");
+    await button(page, "Sign out").click();
+    await heading(page, "Sign in to the board").waitFor();
+    expect(await page.getByRole("alert").count()).toBe(0);
+    await signIn("operator");
     await button(page, "Post the bulletin").click();
     await heading(page, "Half written?").waitFor();
     const [{ id }] = (await ok("operator", "list")).bulletins;
@@ -29,6 +37,26 @@ describe.each(WIDTHS)("at %i px", (width) => {
     ]);
     await link(page, "Post").click();
     expect(await page.getByRole("textbox", { name: /^Question/ }).inputValue()).toBe("");
+  });
+
+  it("gives each tab a draft of its own, and hands on one whose tab has closed", async () => {
+    const { page, server } = await signedIn({ width });
+    const question = (tab) => tab.getByRole("textbox", { name: /^Question/ });
+    async function openTab() {
+      const tab = await page.context().newPage();
+      await tab.goto(`${server.url}/#/new`);
+      return tab;
+    }
+    await link(page, "Post").click();
+    await question(page).fill("First?");
+    const second = await openTab();
+    expect(await question(second).inputValue()).toBe("");
+    await question(second).fill("Second?");
+    await page.reload();
+    expect(await question(page).inputValue()).toBe("First?");
+    await second.close();
+    await expect.poll(() => page.evaluate(async () => (await navigator.locks.query()).held.length)).toBe(1);
+    expect(await question(await openTab()).inputValue()).toBe("Second?");
   });
 
   it("keeps a ruling through Escape and a reload, for its own bulletin, until it is discarded", async () => {

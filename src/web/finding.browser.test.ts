@@ -48,6 +48,11 @@ describe.each(WIDTHS)("at %i px", (width) => {
     await expect.poll(() => page.url()).toContain(id);
     await expectTexts(topics).toEqual(["Upgrade PostgreSQL tonight?"]);
     expect(await page.getByText("These near misses").count()).toBe(0);
+    for (const route of [`board?status=closed&protocol=fyi&q=${id}`, "board?q=postgres+upgrade"]) {
+      await visit("insights");
+      await visit(route);
+      await expectTexts(topics).toEqual(["Upgrade PostgreSQL tonight?"]);
+    }
   });
 
   it("links a new post to earlier bulletins on its question, for good", async () => {

@@ -2,6 +2,7 @@ import { type ComponentChildren, options, render, type VNode } from "preact";
 import { revealReordering } from "../common/reordering.ts";
 import { tabApi } from "./api.ts";
 import { App } from "./app.tsx";
+import { identifyTab } from "./drafts.ts";
 import { SignedIn } from "./sign-in.tsx";
 
 function reveal(children: ComponentChildren): ComponentChildren {
@@ -22,4 +23,5 @@ function revealAllText(): void {
 revealAllText();
 const { tabKey } = document.body.dataset;
 document.body.replaceChildren();
-render(tabKey ? <App api={tabApi(tabKey)} /> : <SignedIn />, document.body);
+if (tabKey) render(<App api={tabApi(tabKey)} />, document.body);
+else void identifyTab().then(() => render(<SignedIn />, document.body));

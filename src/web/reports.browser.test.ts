@@ -117,9 +117,12 @@ describe.each(WIDTHS)("at %i px", (width) => {
     await page.getByRole("radio", { name: "Card Chosen by bo in the discussion." }).waitFor();
 
     for (const [agent, choice] of Object.entries(choices)) await critique(agent, id, "align", { choice });
-    for (const route of ["", "board"]) {
+    for (const [route, count] of Object.entries({ "": 3, board: 3, insights: 2 })) {
       await visit(route);
-      await page.getByRole("img", { name: "3 chose an option" }).waitFor();
+      await page
+        .getByRole("img", { name: `${count} chose an option` })
+        .first()
+        .waitFor();
       expect(await page.locator(".tally .align").count()).toBe(0);
     }
   });
@@ -142,8 +145,13 @@ describe.each(WIDTHS)("at %i px", (width) => {
         boxes.filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.textContent),
       );
     expect(spilling).toEqual([]);
+    expect(await link(page, "Majority").evaluate((each) => getComputedStyle(each).textDecorationLine)).toBe(
+      "underline",
+    );
     await link(page, "Majority").click();
     await expectTexts(page.locator(".rows a")).toEqual(["0 days old"]);
+    await page.getByLabel("Outcome").selectOption("");
+    await expectTexts(page.locator(".rows a")).toEqual(["abstain", "oppose", "partial", "0 days old"]);
   });
 
   it("lets an operator take the poster's turn in a review, and tells it in one timeline", async () => {
@@ -182,7 +190,7 @@ describe.each(WIDTHS)("at %i px", (width) => {
     ]);
     await visit("insights");
     await expectTexts(page.locator(".tiles li", { hasText: /no human|an operator|an objection/ })).toEqual([
-      "Ended with no human 0% 0 of 1 that closed or escalated",
+      "Ended with no human 0% 0 of 1 that were settled or escalated",
       expect.stringMatching(/^Came to an operator \d+% \d of 1 posted$/),
       expect.stringMatching(/^Changed by an objection 1 /),
     ]);

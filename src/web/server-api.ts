@@ -58,7 +58,8 @@ export function serverApi(token: string, signedOut: (why?: string) => void): Api
     readOnly: false,
     async call<Name extends OperationName>(name: Name, args = {}) {
       const { httpStatus, result } = await post<ResultFor<Name>>(`api/v1/${name}`, args, token);
-      if (httpStatus === 401) signedOut("Your sign-in has expired or was revoked.");
+      // A token that this browser has already given up, in any tab, did not expire.
+      if (httpStatus === 401 && readToken() === token) signedOut("Your sign-in has expired or was revoked.");
       return result;
     },
     async follow(changed, signal) {
@@ -76,15 +77,14 @@ export function serverApi(token: string, signedOut: (why?: string) => void): Api
         return result.status === "ok" ? result.id : undefined;
       },
       async signOut() {
-        const replies = await Promise.all(
-          listTokens().map((each) => post<Result>("api/v1/sign-out", {}, each)),
-        );
+        const tokens = listTokens();
+        forgetTokens();
+        discardDrafts();
+        const replies = await Promise.all(tokens.map((each) => post<Result>("api/v1/sign-out", {}, each)));
         // A token that is refused has already ended.
         const failed = replies.find(
           ({ httpStatus, result }) => result.status === "error" && httpStatus !== 401,
         );
-        forgetTokens();
-        discardDrafts();
         signedOut(
           failed && `This browser forgot its token, but could not revoke it. ${failed.result.message}`,
         );

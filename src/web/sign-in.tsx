@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { App } from "./app.tsx";
+import { setAuthor } from "./drafts.ts";
 import { Field, Form, textOf } from "./parts/form.tsx";
 import { Logo } from "./parts/icon.tsx";
 import { hrefOf, useRoute } from "./route.ts";
@@ -10,14 +11,14 @@ const REFUSALS: Record<string, string> = {
   forbidden: "Only an operator can sign in here, and that token is an agent's.",
 };
 
-function SignIn({ problem, accept }: { problem: string | undefined; accept(token: string): void }) {
+function SignIn({ problem, accept }: { problem: string | undefined; accept(token: string): Promise<void> }) {
   async function check(values: FormData) {
     const token = textOf(values, "token").trim();
     if (!/^[\x21-\x7e]+$/.test(token))
       return "That is not a token. Paste the whole of one, and nothing else.";
     const result = await serverApi(token, () => undefined).call("overview");
     if (result.status === "error") return REFUSALS[result.code] ?? result.message;
-    accept(token);
+    await accept(token);
     return undefined;
   }
   return (
@@ -48,7 +49,8 @@ export function SignedIn() {
   const [token, setToken] = useState(readToken);
   const [problem, setProblem] = useState<string>();
 
-  function accept(next: string): void {
+  async function accept(next: string): Promise<void> {
+    setAuthor(await serverApi(next, () => undefined).session?.readName());
     keepToken(next);
     setToken(next);
     setProblem(undefined);
@@ -68,8 +70,8 @@ export function SignedIn() {
 
   useEffect(() => {
     if (code === undefined) return;
-    void redeem(code).then((result) => {
-      if (result.status === "ok") accept(result.token);
+    void redeem(code).then(async (result) => {
+      if (result.status === "ok") await accept(result.token);
       else setProblem(result.message);
       location.replace(hrefOf(""));
     });

@@ -4,6 +4,7 @@ import { type Bulletin, listAttached, optionsOf } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import type { Attachment } from "../../core/text.ts";
 import type { StoredRevision } from "../../store/load-bulletins.ts";
+import { inline } from "../phrases.ts";
 import { compareAttachments } from "../question.ts";
 import type { AmendmentView } from "./schemas.ts";
 
@@ -56,7 +57,7 @@ export const compareAttachedTexts = (before: Attachment[], after: Attachment[]):
     .flatMap(({ name, text }) => {
       const earlier = before.find((each) => each.name === name);
       const changes = earlier && earlier.text !== text && compareTexts(earlier.text, text);
-      return changes ? `In ${JSON.stringify(name)}:\n${changes}` : [];
+      return changes ? `In ${inline(name)}:\n${changes}` : [];
     })
     .join("\n\n");
 

@@ -7,7 +7,14 @@ import { readDetail, seeBody } from "../../account/views/detail.ts";
 import { summaryOf } from "../../account/views/summary.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
 import { BulletinError } from "../../common/errors.ts";
-import { type Bulletin, isPendingClaim, listAttached, optionsOf, revisionOf } from "../../core/bulletin.ts";
+import {
+  type Bulletin,
+  isPendingClaim,
+  listAttached,
+  optionsOf,
+  revisionOf,
+  textRevision,
+} from "../../core/bulletin.ts";
 import { type Command, decide } from "../../core/decide.ts";
 import type { Refusal } from "../../core/decision.ts";
 import { effectsOf } from "../../core/effects.ts";
@@ -25,13 +32,15 @@ import { findCondition } from "../../core/acts/fulfill.ts";
 
 const NOTE_NOT_KEPT = "Your note was not kept.";
 
-function explain(bulletin: Bulletin, command: Command): string {
+/** Why a command that the rules allowed had no effect. */
+async function explain(tx: Tx, { seq, bulletin }: Stored, command: Command): Promise<string> {
   switch (command.type) {
-    case "amend":
-      return sentences(
-        `the text is the same as revision ${revisionOf(bulletin)}.`,
-        command.text.note && NOTE_NOT_KEPT,
-      );
+    case "amend": {
+      const { note } = command.text;
+      if (note && note === (await loadRevisions(tx, seq))[textRevision(bulletin) - 1]?.note)
+        return `that amendment is already saved, with its note, as revision ${textRevision(bulletin)}.`;
+      return sentences(`the text is the same as revision ${revisionOf(bulletin)}.`, note && NOTE_NOT_KEPT);
+    }
     case "subscribe":
       return `the roster or the poster already covers ${listNames(command.agentIds) || "everyone named"}.`;
     case "withdraw": {
@@ -52,10 +61,6 @@ function explain(bulletin: Bulletin, command: Command): string {
       return "that was already done.";
   }
 }
-
-/** Why a command that the rules allowed had no effect. */
-const describeUnchanged = (bulletin: Bulletin, command: Command): string =>
-  `Nothing changed: ${explain(bulletin, command)}`;
 
 const OUTCOME_ROOM = 8000;
 const NEEDS_CURRENT_TEXT = new Set<ErrorCode>(["revision_required", "revision_outdated", "unknown_revision"]);
@@ -144,7 +149,7 @@ export async function reportAct(
   const { stored, command, events } = acted;
   const summary = summaryOf(stored, actor);
   const changed = events.length > 0;
-  const done = changed ? ifChanged : describeUnchanged(stored.bulletin, command);
+  const done = changed ? ifChanged : `Nothing changed: ${await explain(tx, stored, command)}`;
   const warning = await warnOfUnwoken(tx, context, acted);
   const outcome =
     hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, readerOf(context.caller)), OUTCOME_ROOM);

@@ -19,6 +19,11 @@ describe("an act's result", () => {
     expect(await update(open, "amend", { body: "The plan.", note: "Why" })).toMatchObject(
       unchanged("the text is the same as revision 1. Your note was not kept."),
     );
+    const amendment = { body: "Better.", note: "Why" };
+    await update(open, "amend", amendment);
+    expect(await update(open, "amend", amendment)).toMatchObject(
+      unchanged("that amendment is already saved, with its note, as revision 2."),
+    );
     expect((await update(open, "subscribe", { subscribers: ["ada"] })).changed).toBe(false);
     for (const [id, action, more, why] of [
       [open, "withdraw", {}, "it was already withdrawn by an operator."],

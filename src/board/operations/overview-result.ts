@@ -16,6 +16,7 @@ export const OverviewResult = Type.Object({
     Type.Object({
       ...SummarySchema.properties,
       silent: Names,
+      late: Type.Array(Type.String(), { description: "Those of the silent who answered too late to count." }),
       standingCount: Type.Integer(),
       excerpts: excerpts("How the first standing objections and reservations begin."),
     }),
@@ -34,10 +35,14 @@ export const OverviewResult = Type.Object({
     },
   ),
   conditionalCount: Type.Integer(),
+  operatorConditionalCount: Type.Integer({
+    description: "How many of those have one that only an operator can fulfil.",
+  }),
   conditional: Type.Array(
     Type.Object({ ...SummarySchema.properties, conditions: Type.Array(ConditionSchema) }),
     {
-      description: "Bulletins with open conditions, newest first, and how each of those begins.",
+      description:
+        "Bulletins with open conditions, and how each of those begins. An operator's come first, then the newest.",
     },
   ),
   active: Type.Array(SummarySchema, { description: "The newest that wait on their subscribers or poster." }),

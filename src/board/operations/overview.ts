@@ -1,5 +1,6 @@
 import { plural } from "../../account/phrases.ts";
 import { gist } from "../../account/quotes.ts";
+import { listLate } from "../../account/votes.ts";
 import { readSummaries } from "../access/visibility.ts";
 import { type KnownAgents, loadKnownAgents } from "../access/agents.ts";
 import { type Context, readerOf } from "../board.ts";
@@ -13,6 +14,7 @@ import {
   countOwed,
   countWithOpenConditions,
   findOpposedLate,
+  findRuledWithConditions,
   findWaitingOnOperators,
   findWakeFailures,
 } from "../../store/attention.ts";
@@ -60,10 +62,11 @@ async function readEach<More>(
   return read;
 }
 
-const pickStanding = ({ silent, standing }: Detail) => ({
-  silent,
-  standingCount: standing.length,
-  excerpts: excerpt(standing),
+const pickStanding = (detail: Detail) => ({
+  silent: detail.silent,
+  late: listLate(detail),
+  standingCount: detail.standing.length,
+  excerpts: excerpt(detail.standing),
 });
 
 function pickLateObjections({ responses, critiques, closedAt }: Detail) {
@@ -78,6 +81,24 @@ const pickOpenConditions = ({ conditions }: Detail) => ({
     .filter(({ status }) => status === "open")
     .map((condition) => ({ ...condition, text: clip(condition.text, EXCERPT_CHARS) })),
 });
+
+/** Those with a condition that only an operator can fulfil come first, however old they are. */
+async function loadConditional(tx: Tx, limit: number) {
+  const ruled = await loadReadable(tx, await findRuledWithConditions(tx));
+  const owed = ruled.readable.filter(({ bulletin }) =>
+    bulletin.conditions.some(({ source, fulfilled }) => "operator" in source && !fulfilled),
+  );
+  const newest = await listWithOpenConditions(tx, null, firstPage(null, limit));
+  const rest = await loadReadable(
+    tx,
+    newest.filter((seq) => !owed.some((each) => each.seq === seq)),
+  );
+  return {
+    readable: [...owed, ...rest.readable].slice(0, limit),
+    damaged: rest.damaged,
+    operatorCount: owed.length,
+  };
+}
 
 async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: string[], { settings }: Context) {
   const failures = await findWakeFailures(tx);
@@ -122,10 +143,7 @@ export const overview = defineOperation({
       const inProgress = await readSummaries(tx, active, context);
       const opposed = await loadReadable(tx, await findOpposedLate(tx, tx.nowMs - LATE_OBJECTION_LIFE_MS));
       const opposedLate = opposed.readable.filter(({ bulletin }) => closedInFavour(bulletin));
-      const conditional = await loadReadable(
-        tx,
-        await listWithOpenConditions(tx, null, firstPage(null, limit)),
-      );
+      const conditional = await loadConditional(tx, limit);
       const spent = await sumCostInLastDay(tx);
       const closedBoards = listClosures(settings);
       const result = {
@@ -142,6 +160,7 @@ export const overview = defineOperation({
         opposedLateCount: opposedLate.length,
         opposedLate: await readEach(tx, opposedLate.slice(0, limit), context, pickLateObjections),
         conditionalCount: await countWithOpenConditions(tx),
+        operatorConditionalCount: conditional.operatorCount,
         conditional: await readEach(tx, conditional.readable, context, pickOpenConditions),
         active: inProgress.summaries,
         unreachable,

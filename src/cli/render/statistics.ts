@@ -52,7 +52,11 @@ const agentRow = (agent: AgentStatistics): string[] => [
   agent.agentId,
   share(agent.answered, agent.asked),
   span(agent.delay.medianMs),
-  ...POSITIONS.map((position) => amount(agent.positions[position])),
+  ...POSITIONS.map(
+    (position) =>
+      amount(agent.positions[position]) +
+      (position === "align" && agent.choseOption > 0 ? ` (${amount(agent.choseOption)} chose)` : ""),
+  ),
   share(agent.movedToMajority, agent.inMinority),
   ...billCells(agent),
 ];

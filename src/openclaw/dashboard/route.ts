@@ -6,7 +6,7 @@ import type { ErrorCode } from "../../common/error-codes.ts";
 import { dashboardAsset, type DashboardFile, dashboardPage, headersFor } from "../../http/dashboard-files.ts";
 import { failure } from "../../http/reply.ts";
 
-const READS = ["overview", "list", "timeline", "stats"] as const;
+const READS = ["overview", "list", "timeline", "stats", "export"] as const;
 const READER = { actor: { kind: "operator", id: "control-ui" } } as const;
 
 type Reply = DashboardFile & { status: number };

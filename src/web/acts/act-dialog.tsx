@@ -14,9 +14,14 @@ interface ChangesProps {
   seen: FullBulletin;
   fresh: FullBulletin;
   changes: Ok<"timeline">["changes"];
+  /** An earlier attempt got no reply, so the changes may be its own. */
+  resent: boolean;
 }
 
-function Changes({ seen, fresh, changes }: ChangesProps) {
+const CHANGED_SINCE_SENT =
+  "The bulletin has changed, perhaps by your earlier attempt, so nothing more was done.";
+
+function Changes({ seen, fresh, changes, resent }: ChangesProps) {
   const read = new Set([...seen.responses, ...seen.critiques].map(answerKeyOf));
   const answers = [...fresh.responses, ...fresh.critiques]
     .filter((answer) => !read.has(answerKeyOf(answer)))
@@ -27,13 +32,17 @@ function Changes({ seen, fresh, changes }: ChangesProps) {
     .flatMap((change) => change.events);
   return (
     <>
-      <strong>Nothing was done: the bulletin changed after you opened this form.</strong>
+      <strong>
+        {resent ? CHANGED_SINCE_SENT : "Nothing was done: the bulletin changed after you opened this form."}
+      </strong>
       <ul class="changes">
         {events.map(({ text }, index) => (
           <li key={index}>{text}</li>
         ))}
       </ul>
-      {fresh.revision > seen.revision && before && after && <RevisionDiff before={before} after={after} />}
+      {fresh.revision > seen.revision && before && after && (
+        <RevisionDiff bulletinId={fresh.id} before={before} after={after} />
+      )}
       {answers.length > 0 && (
         <ul class="card answers">
           {answers.map((answer) => (
@@ -63,6 +72,7 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
   // The page behind goes on updating. The act is made on what the operator had read.
   const [seen, setSeen] = useState(bulletin);
   const [sending, setSending] = useState(false);
+  const replyLost = useRef(false);
   const close = (): void => dialog.current?.close();
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
@@ -75,7 +85,10 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
       ...("revision" in act.fields && { revision }),
     };
     const result = await api.call(act.operation, { ...args, bulletinId, version });
-    if (result.status === "error" && result.code === "unreachable") return `${result.message} ${REPLY_LOST}`;
+    if (result.status === "error" && result.code === "unreachable") {
+      replyLost.current = true;
+      return `${result.message} ${REPLY_LOST}`;
+    }
     const listing = await api.call("list", { bulletinId });
     const fresh = listing.status === "ok" ? fullOf(listing) : undefined;
     // Show the new state before the form closes, or a quick second act would be refused for not having seen the first.
@@ -91,7 +104,7 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
     if (!fresh || fresh.version === version || timeline.status === "error")
       return explainFailure(result, act.fields, args);
     setSeen(fresh);
-    return <Changes seen={seen} fresh={fresh} changes={timeline.changes} />;
+    return <Changes seen={seen} fresh={fresh} changes={timeline.changes} resent={replyLost.current} />;
   }
 
   async function submit(values: FormData) {
@@ -100,7 +113,14 @@ export function ActDialog({ act, bulletin, reread, closed }: ActDialogProps) {
     setSending(false);
     // Back closes the form whatever it is doing.
     if (problem && !dialog.current?.open)
-      report("", typeof problem === "string" ? problem : "Nothing was done: the bulletin had changed.");
+      report(
+        "",
+        typeof problem === "string"
+          ? problem
+          : replyLost.current
+            ? CHANGED_SINCE_SENT
+            : "Nothing was done: the bulletin had changed.",
+      );
     return problem;
   }
 

@@ -11,6 +11,8 @@ import {
 } from "../../board/operations/act-fields.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import type { ConditionView } from "../../account/views/schemas.ts";
+import { passesWithout } from "../../account/votes.ts";
+import { useTyped } from "../drafts.ts";
 import { DeclaredFields } from "../parts/declared-fields.tsx";
 import { Choice, Choices } from "../parts/form.tsx";
 import { Answer } from "../views/bulletin/answers.tsx";
@@ -37,22 +39,33 @@ export interface ActForm {
 
 const ROSTER = "Agents";
 
-function UnsubscribeFields({ bulletin: { subscribers, silent } }: { bulletin: FullBulletin }) {
+function UnsubscribeFields({ bulletin }: { bulletin: FullBulletin }) {
+  const { subscribers, silent, standing } = bulletin;
+  const leaving = useTyped().subscribers ?? [];
+  const objectors = standing.map(({ agentId }) => agentId).filter((id) => leaving.includes(id));
+  const describe = (id: string): string => {
+    const held = standing.find(({ agentId }) => agentId === id);
+    if (held) return held.position === "oppose" ? "Objects." : "Has reservations.";
+    return silent.includes(id) ? "Has not answered." : "Has answered.";
+  };
   const roster = (
     <Choices legend={ROSTER}>
       {subscribers.map((id) => (
-        <Choice
-          key={id}
-          type="checkbox"
-          name="subscribers"
-          value={id}
-          label={id}
-          hint={silent.includes(id) ? "Has not answered." : "Has answered."}
-        />
+        <Choice key={id} type="checkbox" name="subscribers" value={id} label={id} hint={describe(id)} />
       ))}
     </Choices>
   );
-  return <DeclaredFields fields={unsubscribeFields} custom={{ subscribers: roster }} />;
+  return (
+    <>
+      <DeclaredFields fields={unsubscribeFields} custom={{ subscribers: roster }} />
+      {leaving.length > 0 && passesWithout(bulletin, leaving) && (
+        <p class="callout warn" role="status">
+          Those who are left are enough to pass it, so this approves the bulletin
+          {objectors.length > 0 && ` without the agreement of ${listNames(objectors)}`}.
+        </p>
+      )}
+    </>
+  );
 }
 
 const Reservations = ({ bulletin: { standing } }: { bulletin: FullBulletin }) => (
@@ -128,7 +141,7 @@ const ACTS: Record<string, ActForm> = {
     operation: "unsubscribe",
     fields: { ...unsubscribeFields, subscribers: { ...unsubscribeFields.subscribers, label: ROSTER } },
     explain: () =>
-      "The rules run again on those who are left, which may close it. Objections stay on record.",
+      "The rules run again on those who are left, which may approve or reject it at once. Objections stay on record.",
     Fields: UnsubscribeFields,
   },
   withdraw: update("withdraw", { title: "Withdraw this bulletin" }),

@@ -1,6 +1,5 @@
 import { type ComponentChildren, Fragment } from "preact";
-import { useContext, useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { listNames } from "../../account/phrases.ts";
+import { useContext, useMemo, useState } from "preact/hooks";
 import type { Fields } from "../../board/arguments/arguments.ts";
 import {
   checkAttachedSize,
@@ -21,48 +20,52 @@ async function readFile(file: File) {
 }
 
 /**
- * Gives its form the chosen files as JSON, and keeps them in the form's draft. The form cannot be sent while one is
- * unread or is not text.
+ * Gives its form the chosen files as JSON, and keeps them in the form's draft. Each choice adds to the last, and a file
+ * of the same name is a newer version. The form cannot be sent while one is unread.
  */
 function FilePicker({ name }: { name: string }) {
   const draft = useContext(DraftContext);
   const json = useTyped()[name]?.[0] ?? "";
-  const names = useMemo(() => (JSON.parse(json || "[]") as Attachment[]).map((file) => file.name), [json]);
-  const picker = useRef<HTMLInputElement>(null);
-  const [picked, setPicked] = useState(false);
-  const keep = (value: string) => draft?.change({ [name]: [value] });
-  useEffect(() => {
-    if (json || !picker.current) return;
-    picker.current.value = "";
-    picker.current.setCustomValidity("");
-  }, [json]);
+  const files = useMemo(() => JSON.parse(json || "[]") as Attachment[], [json]);
+  const [problem, setProblem] = useState<string>();
+  const keep = (kept: Attachment[]) =>
+    draft?.change({ [name]: [kept.length > 0 ? JSON.stringify(kept) : ""] });
 
-  async function read(input: HTMLInputElement): Promise<void> {
-    const { files } = input;
-    setPicked(true);
+  async function add(input: HTMLInputElement): Promise<void> {
     input.setCustomValidity("The files are still being read.");
     try {
-      const attachments = await Promise.all([...(files ?? [])].map(readFile));
+      const added = await Promise.all([...(input.files ?? [])].map(readFile));
+      const all = [...new Map([...files, ...added].map((file) => [file.name, file])).values()];
       // Check the size before the draft keeps the files, since local storage is small.
-      checkAttachedSize(attachments, "Choose fewer files.");
-      keep(attachments.length > 0 ? JSON.stringify(attachments) : "");
-      input.setCustomValidity("");
+      checkAttachedSize(all, "Choose fewer files.");
+      keep(all);
+      setProblem(undefined);
     } catch (error) {
-      input.setCustomValidity(messageOf(error));
-      input.reportValidity();
+      setProblem(`Nothing was added. ${messageOf(error)}`);
     }
+    input.value = "";
+    input.setCustomValidity("");
   }
   return (
     <>
-      <input ref={picker} type="file" multiple onChange={({ currentTarget }) => void read(currentTarget)} />
+      <input class="picker" type="file" multiple onChange={({ currentTarget }) => void add(currentTarget)} />
       <input type="hidden" name={name} value={json} />
-      {/* A page cannot put files back into the control, which would say that there are none. */}
-      {json && !picked && (
-        <span class="callout active">
-          <bdi>Still attached: {listNames(names)}.</bdi>
-          <button class="link" type="button" onClick={() => keep("")}>
+      {files.map((file) => (
+        <span key={file.name} class="callout active picked">
+          <bdi>{file.name}</bdi>
+          <button
+            class="link"
+            type="button"
+            aria-label={`Remove ${file.name}`}
+            onClick={() => keep(files.filter((each) => each !== file))}
+          >
             Remove
           </button>
+        </span>
+      ))}
+      {problem && (
+        <span class="callout bad picked" role="alert">
+          {problem}
         </span>
       )}
     </>

@@ -70,12 +70,17 @@ const listItems = ({ items }: Tokens.List): ComponentChildren => (
   </ul>
 );
 
+/** The lexer takes the indentation out of a block's text, and in code that is meaning. Its raw text still has it. */
+const asWritten = ({ raw }: Token): ComponentChildren => <p>{elementsOf(Lexer.lexInline(raw.trimEnd()))}</p>;
+
+const isIndented = ({ raw }: Tokens.List): boolean => /^(?:[ \t]|\S+(?:\t| [ \t]))/m.test(raw);
+
 function elementOf(token: MarkedToken, before?: Token, after?: Token): ComponentChildren {
   switch (token.type) {
     case "space":
       return null;
     case "paragraph":
-      return <p>{elementsOf(token.tokens)}</p>;
+      return asWritten(token);
     // A heading is not drawn as a real one, which could pass for one of the page's own.
     case "heading":
       return (
@@ -86,10 +91,11 @@ function elementOf(token: MarkedToken, before?: Token, after?: Token): Component
     case "blockquote":
       return <blockquote>{token.raw.trimEnd()}</blockquote>;
     case "list":
-      return listItems(token);
+      return isIndented(token) ? asWritten(token) : listItems(token);
     case "table":
       return isOverfull(token) ? <pre>{token.raw}</pre> : tableOf(token);
     case "code":
+      if (token.codeBlockStyle === "indented") return <p>{token.raw.trimEnd()}</p>;
       return (
         <pre>
           {token.lang && <small>{`${token.lang}\n`}</small>}
@@ -108,7 +114,7 @@ function elementOf(token: MarkedToken, before?: Token, after?: Token): Component
       );
     }
     case "codespan":
-      return <code>{token.text}</code>;
+      return token.raw.includes("\n") ? token.raw : <code>{token.text}</code>;
     case "link":
       return linkOf(token);
     case "text":

@@ -31,16 +31,20 @@ interface TallyProps {
   tally: Record<Position, number> | null;
   pending?: number;
   options?: string[];
+  /** How many of the aligns chose among options, where only some did. */
+  chose?: number;
 }
 
-export function Tally({ tally, pending = 0, options = [] }: TallyProps) {
+export function Tally({ tally, pending = 0, options = [], chose: some = 0 }: TallyProps) {
+  // Among options, those who align may each have chosen another, so their number shows no agreement.
+  const chose = options.length > 0 ? (tally?.align ?? 0) : some;
   const counts = [
-    ...POSITIONS.map((position) => {
-      // Among options, those who align may each have chosen another, so their number shows no agreement.
-      const isChoice = position === "align" && options.length > 0;
-      const kind = isChoice ? ("chose" as const) : position;
-      return { kind, word: isChoice ? "chose an option" : position, count: tally?.[position] ?? 0 };
-    }),
+    { kind: "chose" as const, word: "chose an option", count: chose },
+    ...POSITIONS.map((kind) => ({
+      kind,
+      word: kind,
+      count: (tally?.[kind] ?? 0) - (kind === "align" ? chose : 0),
+    })),
     { kind: "pending" as const, word: "pending", count: pending },
   ].filter(({ count }) => count > 0);
   if (counts.length === 0) return <span />;

@@ -18,8 +18,14 @@ const TYPING_MS = 250;
 
 type Params = Record<string, string | undefined>;
 
-const hrefWith = (params: Params, change: Params): string =>
-  hrefOf("board", { ...params, cursor: undefined, earlier: undefined, ...change });
+const readStatus = ({ status, q, resolution }: Params): string =>
+  status ?? (q || resolution ? "all" : "open");
+
+/** A search or an outcome widens the status by itself. Clearing it must not narrow the status again. */
+function hrefWith(params: Params, change: Params): string {
+  const status = readStatus(params) === "all" ? "all" : params.status;
+  return hrefOf("board", { ...params, status, cursor: undefined, earlier: undefined, ...change });
+}
 
 // The search box is not a form, since the Control UI's sandbox allows none.
 function Search({ query }: { query: string }) {
@@ -104,7 +110,7 @@ export function BoardView({
   agents: string[];
 }) {
   const { q, board, protocol, agent, resolution, since, cursor } = params;
-  const status = params.status ?? (q || resolution ? "all" : "open");
+  const status = readStatus(params);
   const filters = { search: q, board, protocol, agent, resolution, since };
   // With no status, an operator's list is the open bulletins with the escalations first.
   const plain = status === "open" && !(q || protocol || agent || resolution || since);

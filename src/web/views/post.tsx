@@ -14,6 +14,9 @@ interface Props {
   parentId: string | undefined;
 }
 
+const REPLY_LOST =
+  "It may have been posted all the same. While it is open, sending it again posts no second one.";
+
 function PostForm({ overview, parentId }: Props) {
   const { api, report } = useConnection();
   const { agents, groups, boards } = overview;
@@ -22,10 +25,11 @@ function PostForm({ overview, parentId }: Props) {
   async function post(values: FormData) {
     const args = { ...readForm(postFields, values), parentId };
     const result = await api.call("post", args);
+    if (result.status === "error" && result.code === "unreachable") return `${result.message} ${REPLY_LOST}`;
     if (result.status === "error") return explainFailure(result, postFields, args);
     draft.discard();
     const { duplicate, unreachable } = result;
-    if (duplicate) report("", "Nothing was posted: this bulletin asks the same, and is still open.");
+    if (duplicate) report("", result.message.split("\n\n")[0]);
     else
       report(
         "Posted.",

@@ -72,7 +72,7 @@ export const Sections = ({ sections, revision, action }: SectionsProps) => (
                   <bdi class={`badge ${quote.tone}`}>{quote.heading}</bdi>
                   {action?.(quote)}
                 </div>
-                <Markdown text={quote.text} />
+                {quote.verbatim ? <pre class="verbatim">{quote.text}</pre> : <Markdown text={quote.text} />}
               </li>
             ),
           )}

@@ -1,6 +1,9 @@
+import { structuredPatch } from "diff";
+import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { describeAttachment } from "../../../account/question.ts";
 import type { FullBulletin } from "../../../board/operations/results.ts";
+import type { Failure } from "../../../board/operation.ts";
 import { fullOf, useConnection } from "../../api.ts";
 import { Section } from "../../parts/states.tsx";
 
@@ -57,40 +60,95 @@ function Text({ name, text }: { name: string; text: string }) {
   );
 }
 
-function Attachment({
-  bulletinId,
-  attachment,
-}: {
-  bulletinId: string;
-  attachment: FullBulletin["attachments"][number];
-}) {
-  const { name, digest } = attachment;
-  const { api } = useConnection();
-  const [text, setText] = useState<string>();
-  const [problem, setProblem] = useState<string>();
-  // Only when it is opened, and once: the page reads its bulletin again at every change on the board.
-  async function load(): Promise<void> {
-    const result = await api.call("list", { bulletinId, attachments: true });
-    if (result.status === "error") setProblem(result.message);
-    else setText(fullOf(result).attachments.find((each) => each.digest === digest)?.text);
-  }
+type Label = FullBulletin["attachments"][number];
+
+interface FoldedProps {
+  name: string;
+  about: ComponentChildren;
+  read(): Promise<string | Failure>;
+}
+
+/** Reads its text only when it is opened, and once: the page reads its bulletin again at every change on the board. */
+function Folded({ name, about, read }: FoldedProps) {
+  const [text, setText] = useState<string | Failure>();
+  const isRead = typeof text === "string";
   return (
-    <details onToggle={({ currentTarget }) => currentTarget.open && text === undefined && void load()}>
+    <details onToggle={({ currentTarget }) => currentTarget.open && !isRead && void read().then(setText)}>
       <summary>
-        <bdi>{name}</bdi> <small>{describeAttachment(attachment)}</small>
+        <bdi>{name}</bdi> <small>{about}</small>
       </summary>
-      {text === undefined ? <p class="muted">{problem ?? "Loading…"}</p> : <Text name={name} text={text} />}
+      {isRead ? <Text name={name} text={text} /> : <p class="muted">{text?.message ?? "Loading…"}</p>}
     </details>
   );
 }
 
-export const Attachments = ({ bulletin: { id, attachments } }: { bulletin: FullBulletin }) =>
-  attachments.length > 0 && (
-    <Section title="Attachments">
-      <div class="card padded stack attachments">
-        {attachments.map((each) => (
-          <Attachment key={each.digest + each.name} bulletinId={id} attachment={each} />
-        ))}
-      </div>
-    </Section>
+const findText = (attachments: Label[], { digest }: Label): string =>
+  attachments.find((each) => each.digest === digest)?.text ?? "";
+
+export function Attachments({ bulletin: { id, attachments } }: { bulletin: FullBulletin }) {
+  const { api } = useConnection();
+  async function read(label: Label): Promise<string | Failure> {
+    const result = await api.call("list", { bulletinId: id, attachments: true });
+    return result.status === "error" ? result : findText(fullOf(result).attachments, label);
+  }
+  return (
+    attachments.length > 0 && (
+      <Section title="Attachments">
+        <div class="card padded stack attachments">
+          {attachments.map((each) => (
+            <Folded
+              key={each.digest + each.name}
+              name={each.name}
+              about={describeAttachment(each)}
+              read={() => read(each)}
+            />
+          ))}
+        </div>
+      </Section>
+    )
   );
+}
+
+const DIFF_MS = 1000;
+
+function writeDiff(before: string, after: string): string {
+  const patch = structuredPatch("", "", before, after, "", "", { context: 3, timeout: DIFF_MS });
+  if (!patch) return "It was rewritten throughout.";
+  return patch.hunks
+    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ])
+    .join("\n");
+}
+
+interface EarlierProps {
+  bulletinId: string;
+  before: Label[];
+  after: Label[];
+}
+
+/** Each file that an amendment removed or replaced, and how its replacement differs. */
+export function EarlierAttachments({ bulletinId, before, after }: EarlierProps) {
+  const { api } = useConnection();
+  async function read(was: Label, is?: Label): Promise<string | Failure> {
+    const result = await api.call("export", { bulletinId });
+    if (result.status === "error") return result;
+    const all = result.bulletins
+      .flatMap(({ record }) => record.revisions)
+      .flatMap((each) => each.attachments);
+    return is ? writeDiff(findText(all, was), findText(all, is)) : findText(all, was);
+  }
+  return (
+    <div class="attachments">
+      {before.map((was) => {
+        const is = after.find(({ name }) => name === was.name);
+        if (is?.digest === was.digest) return null;
+        return [
+          is && <Folded key={is.digest} name={was.name} about="what changed" read={() => read(was, is)} />,
+          <Folded key={was.digest} name={was.name} about="as it was" read={() => read(was)} />,
+        ];
+      })}
+    </div>
+  );
+}

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { capitalize, plural } from "../../../account/phrases.ts";
 import type { AnswerView, Detail } from "../../../account/views/schemas.ts";
 import type { Round } from "../../../core/bulletin.ts";
@@ -100,6 +101,9 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
     rows.length > SHOWN ? rows.toSorted((a, b) => rankOf(a.last) - rankOf(b.last)) : rows,
     SHOWN,
   );
+  const scroller = useRef<HTMLDivElement>(null);
+  // Where the rounds do not all fit, the present one is shown.
+  useLayoutEffect(() => scroller.current?.scrollTo({ left: scroller.current.scrollWidth }), [stages.length]);
   const pending = new Set(bulletin.pending);
   const roster = new Set(bulletin.subscribers);
   const movers = rows.filter(({ cells }) => cells.some(({ moved }) => moved)).length;
@@ -113,7 +117,7 @@ export function Grid({ bulletin, stages }: { bulletin: Detail; stages: Stage[] }
         </span>
       }
     >
-      <div class="card scroll" tabIndex={0} role="group" aria-label="Positions by round">
+      <div ref={scroller} class="card scroll" tabIndex={0} role="group" aria-label="Positions by round">
         <table class="grid">
           <thead>
             <tr>

@@ -2,6 +2,7 @@ import { diffWordsWithSpace } from "diff";
 import { useMemo, useState } from "preact/hooks";
 import { compareAttachments, withoutAttachments, writePlainly } from "../../../account/question.ts";
 import type { DecisionRecord } from "../../../account/views/record.ts";
+import { EarlierAttachments } from "./attachments.tsx";
 
 type Revision = DecisionRecord["revisions"][number];
 
@@ -46,7 +47,13 @@ const shorten = (same: string) =>
       ]
     : same;
 
-export function RevisionDiff({ before, after }: { before: Revision; after: Revision }) {
+interface Props {
+  bulletinId: string;
+  before: Revision;
+  after: Revision;
+}
+
+export function RevisionDiff({ bulletinId, before, after }: Props) {
   const [was, is] = [textOf(before), textOf(after)];
   const runs = useMemo(() => runsOf(was, is), [was, is]);
   const [whole, setWhole] = useState(false);
@@ -56,6 +63,7 @@ export function RevisionDiff({ before, after }: { before: Revision; after: Revis
       {compareAttachments(before.attachments, after.attachments).map((change) => (
         <p key={change}>{change}</p>
       ))}
+      <EarlierAttachments bulletinId={bulletinId} before={before.attachments} after={after.attachments} />
       {was !== is && (
         <p class="diff revised" dir="auto">
           {runs.map(({ removed, added, same }) => [

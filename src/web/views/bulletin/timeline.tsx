@@ -54,7 +54,11 @@ function showAnswer(answer: AnswerView): Partial<Entry> {
 }
 
 /** `earlier` holds the answers given until then. */
-function showAmendment(revision: number, { record }: FullBulletin, earlier: AnswerView[]): ComponentChildren {
+function showAmendment(
+  revision: number,
+  { id, record }: FullBulletin,
+  earlier: AnswerView[],
+): ComponentChildren {
   const [before, after] = record.revisions.slice(revision - 2, revision);
   const objectors = standingOf(earlier).map(({ agentId }) => agentId);
   if (!before || !after) return null;
@@ -62,7 +66,7 @@ function showAmendment(revision: number, { record }: FullBulletin, earlier: Answ
     <>
       {objectors.length > 0 && <small>After objections or reservations from {listNames(objectors)}.</small>}
       {after.note && <Words text={after.note} />}
-      <RevisionDiff before={before} after={after} />
+      <RevisionDiff bulletinId={id} before={before} after={after} />
     </>
   );
 }

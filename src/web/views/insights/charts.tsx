@@ -72,6 +72,11 @@ export function Days({ days, length }: { days: DayStatistics[]; length: number }
 export const answersOf = ({ positions }: AgentStatistics): number =>
   POSITIONS.reduce((sum, each) => sum + positions[each], 0);
 
+const listShares = ({ positions, choseOption }: AgentStatistics): [string, number][] =>
+  Object.entries({ active: choseOption, ...positions, align: positions.align - choseOption }).filter(
+    ([, count]) => count > 0,
+  );
+
 const AGENTS_SHOWN = 20;
 
 export function Agents({ agents }: { agents: AgentStatistics[] }) {
@@ -102,15 +107,11 @@ export function Agents({ agents }: { agents: AgentStatistics[] }) {
                 <td>
                   <div class="mix">
                     <span class="track">
-                      {POSITIONS.filter((each) => agent.positions[each] > 0).map((each) => (
-                        <span
-                          key={each}
-                          class={each}
-                          style={{ width: share(agent.positions[each], answersOf(agent)) }}
-                        />
+                      {listShares(agent).map(([kind, count]) => (
+                        <span key={kind} class={kind} style={{ width: share(count, answersOf(agent)) }} />
                       ))}
                     </span>
-                    <Tally tally={agent.positions} />
+                    <Tally tally={agent.positions} chose={agent.choseOption} />
                   </div>
                 </td>
                 <td>{agent.inMinority > 0 ? `${agent.movedToMajority} of ${agent.inMinority}` : "–"}</td>

@@ -56,7 +56,7 @@ function Charts({
         <Tile
           label="Ended with no human"
           figure={percentOf(total.noHumanRate)}
-          note={`${total.endedWithNoHuman} of ${total.endedWithNoHuman + total.neededHuman} that closed or escalated`}
+          note={`${total.endedWithNoHuman} of ${total.endedWithNoHuman + total.neededHuman} that were settled or escalated`}
         />
         <Tile
           label="Came to an operator"

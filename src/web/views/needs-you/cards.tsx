@@ -63,16 +63,16 @@ const Excerpts = ({ excerpts }: Pick<Listed<"waiting">["bulletin"], "excerpts">)
 );
 
 export function Decision({ bulletin }: Listed<"waiting">) {
-  const { excerpts, standingCount, silent } = bulletin;
+  const { excerpts, standingCount, silent, late } = bulletin;
   return (
     <Card
       bulletin={bulletin}
       invitation="Read and decide"
-      silent={silent.length}
+      silent={silent.length - late.length}
       unquoted={standingCount - excerpts.length}
     >
       <p class="why">
-        <StateBadge bulletin={bulletin} /> {explainState(bulletin)} {describeTurnout(bulletin, silent)}.
+        <StateBadge bulletin={bulletin} /> {explainState(bulletin)} {describeTurnout(bulletin, silent, late)}.
       </p>
       <Excerpts excerpts={excerpts} />
     </Card>

@@ -23,8 +23,7 @@ const listFaults = ({ damaged, closedBoards = [] }: Overview): string[] =>
 export const countNeeds = (overview: Overview): number =>
   overview.waitingCount +
   overview.opposedLateCount +
-  overview.conditional.filter(({ conditions }) => conditions.some(({ operatorOnly }) => operatorOnly))
-    .length +
+  overview.operatorConditionalCount +
   overview.unreachable.length +
   overview.deadCount +
   listFaults(overview).length;
