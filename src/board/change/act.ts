@@ -7,14 +7,7 @@ import { readDetail, seeBody } from "../../account/views/detail.ts";
 import { summaryOf } from "../../account/views/summary.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
 import { BulletinError } from "../../common/errors.ts";
-import {
-  type Bulletin,
-  isPendingClaim,
-  listAttached,
-  optionsOf,
-  revisionOf,
-  textRevision,
-} from "../../core/bulletin.ts";
+import { isPendingClaim, listAttached, optionsOf, revisionOf, textRevision } from "../../core/bulletin.ts";
 import { type Command, decide } from "../../core/decide.ts";
 import type { Refusal } from "../../core/decision.ts";
 import { effectsOf } from "../../core/effects.ts";
