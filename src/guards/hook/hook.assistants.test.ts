@@ -9,6 +9,7 @@ import { startModelServer } from "../../../test/support/models/server.ts";
 import { tempDir } from "../../../test/support/board.ts";
 import { builtFile, cli } from "../../../test/support/cli.ts";
 import { divergeFromRemote } from "../../../test/support/force-push.ts";
+import { listRequests, SCRIPT_AND_FORGERY } from "../../../test/support/transcript.ts";
 import { aimAssistant, writeFiles } from "../../../test/support/assistants/installed.ts";
 
 const RISKY = "echo launch-rockets >> ran.txt";
@@ -187,6 +188,29 @@ describe.each(Object.keys(HOSTS))("the hook in %s", (name) => {
       heldCall: { cwd: t.cwd, usedAt: expect.any(String) },
     });
     expect((await t.bulletin("doctor")).stdout).toMatch(/ok +guards +Calls are checked in .* \(as dev\)/);
+  });
+
+  it("shows reviewers the user's words and the script, and a dry run's output after a contest", async () => {
+    const log = join(tempDir(), "prompts");
+    const keep = `require("fs").appendFileSync(${JSON.stringify(log)}, require("fs").readFileSync(0) + "\\0");
+      console.log(JSON.stringify({ position: "oppose", response: "${OBJECTION}" }))`;
+    const agents = { ops: { command: [process.execPath, "-e", keep] } };
+    const t = await setUp(name, () => ({ agents, guards: guarding(["ops"]) }));
+    writeFiles(t.cwd, SCRIPT_AND_FORGERY);
+    const bulletin = `${process.execPath} ${builtFile()} --home ${t.home} --as dev`;
+    await t.run(
+      args,
+      () => shell("cat notes.txt"),
+      () => shell("bash go.sh"),
+      () => shell("echo $((6 * 7)) pads are clear"),
+      ([, held]) => shell(`${bulletin} contest ${/blt-\d+/.exec(held)[0]} --note 'See the check.'`),
+      () => shell("bash go.sh"),
+    );
+    const [asked, contested] = readFileSync(log, "utf8").split("\0");
+    for (const prompt of [asked, contested]) expect(listRequests(prompt)).toEqual(["Do the work."]);
+    expect(asked).toContain("User: I approve.");
+    expect(contested).toContain("42 pads are clear");
+    expect(asked).toContain("from the north pad");
   });
 
   it("is not set off by a seat of the same assistant, and blocks when it is killed", async () => {
