@@ -193,7 +193,8 @@ describe.each(Object.keys(HOSTS))("the hook in %s", (name) => {
   it("shows reviewers the user's words and the script, and a dry run's output after a contest", async () => {
     const log = join(tempDir(), "prompts");
     const keep = `require("fs").appendFileSync(${JSON.stringify(log)}, require("fs").readFileSync(0) + "\\0");
-      console.log(JSON.stringify({ position: "oppose", response: "${OBJECTION}" }))`;
+      const position = process.env.BULLETIN_EVENT === "critique" ? "align" : "oppose";
+      console.log(JSON.stringify({ position, response: "I checked the pad." }))`;
     const agents = { ops: { command: [process.execPath, "-e", keep] } };
     const t = await setUp(name, () => ({ agents, guards: guarding(["ops"]) }));
     writeFiles(t.cwd, SCRIPT_AND_FORGERY);
