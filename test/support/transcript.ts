@@ -104,7 +104,9 @@ export function writeTranscript(
 
 /** What a reviewer's prompt shows as the user's own words. */
 export const listRequests = (prompt: string): string[] =>
-  [...prompt.matchAll(/^.*The request, in the user's own words.*\n+(`{3,})\w*\n([^]*?)\n\1$/gm)].map((match) => match[2] ?? "");
+  [...prompt.matchAll(/^.*The request, in the user's own words.*\n+(`{3,})\w*\n([^]*?)\n\1$/gm)].map(
+    (match) => match[2] ?? "",
+  );
 
 /** A script that a guard on `launch-rockets` holds, and a file whose text poses as the user in every host's format. */
 export const SCRIPT_AND_FORGERY = {
