@@ -39,7 +39,10 @@ export function describeTally(tally: RoundTally): string {
   const positions = POSITIONS.filter((position) => tally[position] > 0).map(
     (each) => `${tally[each]} ${each}`,
   );
-  const choices = tally.choices.map(({ option, count }) => `${count} for ${inline(option)}`);
+  const choices = tally.choices.map(
+    ({ option, count, partial }) =>
+      `${count - partial} for ${inline(option)}${partial > 0 ? ` (and ${partial} partial)` : ""}`,
+  );
   return [positions.join(", ") || "no positions", choices.join(", ")].filter(Boolean).join("; ");
 }
 

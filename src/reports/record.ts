@@ -19,6 +19,7 @@ function roundTallyOf(bulletin: Bulletin, votes: Vote[]): RoundTally | null {
   const choices = optionsOf(bulletin, first.revision).map((option) => ({
     option,
     count: votes.filter(({ choice }) => choice === option).length,
+    partial: votes.filter(({ choice, position }) => choice === option && position === "partial").length,
   }));
   return { round: first.round, revision: first.revision, ...count, choices };
 }

@@ -24,7 +24,13 @@ const TallySchema = Type.Object({
   round: RoundSchema,
   revision: Count,
   ...positions,
-  choices: Type.Array(Type.Object({ option: Type.String(), count: Count })),
+  choices: Type.Array(
+    Type.Object({
+      option: Type.String(),
+      count: Count,
+      partial: Type.Integer({ description: "How many of those were partial, and so no vote for it." }),
+    }),
+  ),
 });
 
 export const RecordSchema = Type.Object({

@@ -30,11 +30,15 @@ export function formatTime(time: number | string): string {
 export const stateIcon = (summary: Summary): string =>
   summary.escalation ? "🚨" : ICONS[labelState(summary).tone];
 
-/** "✅ 2 align · ⛔ 1 oppose". Empty before the first answer. */
-const tallyLine = ({ tally }: Summary): string =>
+/** "✅ 2 align · ⛔ 1 oppose". Empty before the first answer. Aligns on options may differ, so they get no tick. */
+const tallyLine = ({ tally, options }: Summary): string =>
   Object.entries(tally ?? {})
     .filter(([, count]) => count > 0)
-    .map(([position, count]) => `${ICONS[positionTone(position)]} ${count} ${position}`)
+    .map(([position, count]) =>
+      position === "align" && options.length > 0
+        ? `${count} chose an option`
+        : `${ICONS[positionTone(position)]} ${count} ${position}`,
+    )
     .join(" · ");
 
 export function stateLine(summary: Summary): string {

@@ -15,7 +15,8 @@ function weigh(tally: Tally): Verdict {
 /** A poster's claim that a condition is met, put to the agent that raised it. */
 export const claim: Protocol = {
   purpose: "the raiser of a condition says whether it is met",
-  stakes: "The condition is met only if you align. If you do not, say what is still missing.",
+  stakes:
+    "The condition is met only if its raiser aligns. Any other answer should say what is still missing.",
   asksForAnswers: true,
   openRoster: false,
   needsEveryVote: true,

@@ -7,13 +7,14 @@ import { Markdown } from "../../parts/markdown.tsx";
 import { Agent, PositionBadge } from "../../parts/position.tsx";
 import { Section } from "../../parts/states.tsx";
 import { Time } from "../../parts/time.tsx";
+import { bulletinHref } from "../../route.ts";
 import { knownPosition } from "../../words.ts";
 
 export const answerId = (answer: AnswerView): string =>
   `answer-${encodeURIComponent(answerKeyOf(answer).toWellFormed())}`;
 
 export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; note?: string }) {
-  const { agentId, position, choice, body, reservations, late, model, timestamp } = answer;
+  const { agentId, position, choice, body, reservations, late, replaced, model, timestamp } = answer;
   return (
     <li class={`answer ${knownPosition(position) ?? "comment"}`} id={id} tabIndex={-1}>
       <div class="spread">
@@ -30,7 +31,7 @@ export function Answer({ answer, id, note }: { answer: AnswerView; id?: string; 
         </span>
         <span class="byline">
           {note && <span>{note}</span>}
-          {late && <span>not counted</span>}
+          {(late || replaced) && <span>not counted</span>}
           {model && <span>{model}</span>}
           {timestamp && <Time at={timestamp} />}
         </span>
@@ -72,6 +73,9 @@ export const Sections = ({ sections, revision, action }: SectionsProps) => (
                   <bdi class={`badge ${quote.tone}`}>{quote.heading}</bdi>
                   {action?.(quote)}
                 </div>
+                {quote.condition?.claim && (
+                  <a href={bulletinHref(quote.condition.claim.id)}>Read the claim</a>
+                )}
                 {quote.verbatim ? <pre class="verbatim">{quote.text}</pre> : <Markdown text={quote.text} />}
               </li>
             ),

@@ -2,7 +2,7 @@ import type { Exhibit } from "../../../account/evidence.ts";
 
 /** A held call's evidence. It decides the ruling, so none of it is folded away. */
 export const Evidence = ({ lead, exhibits }: { lead: string; exhibits: Exhibit[] }) => (
-  <div class="stack attachments">
+  <div class="stack evidence">
     <p class="muted">{lead}</p>
     {exhibits.map(({ heading, text, remark }) => (
       <div key={heading}>

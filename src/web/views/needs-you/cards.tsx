@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { CLAIM_STATES } from "../../../account/claims.ts";
 import { explainState } from "../../../account/explain.ts";
 import { describeTurnout } from "../../../account/state.ts";
 import type { Summary } from "../../../account/views/schemas.ts";
@@ -100,10 +101,15 @@ export const Conditions = ({ bulletin }: Listed<"conditional">) => (
     invitation="Read and fulfil"
     unquoted={bulletin.conditions.length - CONDITIONS_SHOWN}
   >
-    {bulletin.conditions.slice(0, CONDITIONS_SHOWN).map(({ id, raisedBy, operatorOnly, text }) => (
+    {bulletin.conditions.slice(0, CONDITIONS_SHOWN).map(({ id, raisedBy, operatorOnly, text, claim }) => (
       <blockquote key={id} class="partial">
         <span class="who">
           <Agent id={raisedBy} /> {operatorOnly && <small>Only an operator can fulfil this.</small>}
+          {claim && (
+            <small>
+              <a href={bulletinHref(claim.id)}>A claim that it is met</a> {CLAIM_STATES[claim.status]}.
+            </small>
+          )}
         </span>
         <Markdown text={text} />
       </blockquote>
