@@ -42,8 +42,8 @@ describe("the one command", () => {
     const t = setUp("claude");
     expect((await t.install()).stdout).toContain("nothing is guarded yet");
     expect(await t.doctor()).toEqual(["nothing_guarded"]);
-    expect((await t.install("--with", "claude,ollama/qwen3")).stdout).toContain(
-      "as the agent claude-session",
+    expect((await t.install("--with", "claude,ollama/qwen3")).stdout).toMatch(
+      /as the agent claude-session[^]*model providers are sent what you wrote/,
     );
     const once = [t.read(), t.readSettings()];
     expect(JSON5.parse(once[1])).toEqual({
