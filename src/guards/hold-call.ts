@@ -157,8 +157,9 @@ async function askAndWait(
     }));
     if (isWorthWaiting(now, nowMs)) continue;
     // A script may have been edited during the wait, so the call is read again too.
+    const leftMs = Math.min(Math.max(endsAt - performance.now(), 0) + graceMs / 2, MOST_GATHERING_MS);
     if (isApproved(now, nowMs))
-      ({ covers } = await findFacts(call, findHolds(context.settings.guards, call), graceMs / 2));
+      ({ covers } = await findFacts(call, findHolds(context.settings.guards, call), leftMs));
     break;
   }
   const concluded = await board.store.write(async (tx) => {

@@ -12,6 +12,8 @@ it("shows a held call's risky part, its command line by line, and then its evide
   const question = region(t.page, "Question");
   await expect
     .poll(() => question.innerText())
-    .toMatch(/has the risk data[^]*echo "going"\nbash deploy.sh[^]*Clear out the old orders[^]*<img src=x>\n\*\*not bold/);
+    .toMatch(
+      /has the risk data[^]*echo "going"\nbash deploy.sh[^]*Clear out the old orders[^]*<img src=x>\n\*\*not bold/,
+    );
   expect(await t.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });

@@ -6,10 +6,10 @@ export const Evidence = ({ lead, exhibits }: { lead: string; exhibits: Exhibit[]
     <p class="muted">{lead}</p>
     {exhibits.map(({ heading, text, remark }) => (
       <div key={heading}>
-        <h3>{heading}</h3>
+        <strong>{heading}</strong>
         {text !== null && (
           <pre class="attached" role="group" aria-label={heading} tabIndex={0}>
-            {text}
+            <span>{text}</span>
           </pre>
         )}
         {remark && <p class="muted">{remark}</p>}
