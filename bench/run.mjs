@@ -5,8 +5,9 @@ import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { buildInto } from "../scripts/build.mjs";
 
-// Usage: npm run bench -- [name…] [--keep DIR]. Node 20 cannot run TypeScript, so the chosen files are bundled first.
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { keep: { type: "string" } } });
+// Usage: npm run bench -- [name…] [--keep DIR] [--with SEATS].
+// Node 20 cannot run TypeScript, so the chosen files are bundled first.
+const { positionals, values } = parseArgs({ allowPositionals: true, options: { keep: { type: "string" }, with: { type: "string" } } });
 const here = import.meta.dirname;
 const known = readdirSync(here).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 const unknown = positionals.filter((name) => !known.includes(name));
@@ -38,4 +39,5 @@ await build({
 const load = (file) => import(pathToFileURL(join(outdir, file)));
 const benchmarks = await Promise.all(names.map(async (name) => (await load(`${name}.bench.js`)).default));
 const { runSuite } = await load("suite.js");
-await runSuite(benchmarks, { workDir: outdir, dist, keepDir: values.keep });
+const seats = values.with?.split(",").flatMap((word) => word.trim() || []) ?? [];
+await runSuite(benchmarks, { workDir: outdir, dist, keepDir: values.keep, seats });

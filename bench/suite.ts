@@ -14,6 +14,8 @@ export interface Bench {
   keepDir?: string | undefined;
   /** A fresh build of the package; the command is `cli.js`. */
   dist: string;
+  /** The seats that `--with` names. */
+  seats: string[];
 }
 
 export type Benchmark = (bench: Bench) => AsyncGenerator<Figure>;
@@ -23,9 +25,10 @@ interface Folders {
   dist: string;
   /** Where built boards outlive the run. */
   keepDir?: string;
+  seats: string[];
 }
 
-async function* figuresOf(benchmark: Benchmark, { workDir, dist, keepDir }: Folders): AsyncGenerator<Figure> {
+async function* figuresOf(benchmark: Benchmark, { workDir, dist, keepDir, seats }: Folders): AsyncGenerator<Figure> {
   const scratchDir = await mkdtemp(join(workDir, "scratch-"));
   const copies = new Map<number, { board: Board; home: string }>();
   async function boardOf(size: number) {
@@ -37,7 +40,7 @@ async function* figuresOf(benchmark: Benchmark, { workDir, dist, keepDir }: Fold
     return copy;
   }
   try {
-    yield* benchmark({ boardOf, scratchDir, dist, keepDir });
+    yield* benchmark({ boardOf, scratchDir, dist, keepDir, seats });
   } finally {
     for (const { board } of copies.values()) await board.close();
     await rm(scratchDir, { recursive: true });
