@@ -47,7 +47,8 @@ export const readPrompt = (dir: string, call: ToolCall): Promise<string> =>
       wake: async (wake) => (({ prompt } = wake), { answersLater: true }),
       tell: async () => undefined,
     });
-    const worker = createWorker({ board, couriers, role: "command line", warn: console.error });
+    // Its one warning would be that the reviewer has not answered.
+    const worker = createWorker({ board, couriers, role: "command line", warn: () => undefined });
     await worker.pass();
     await worker.idle();
     await worker.stop();

@@ -45,16 +45,18 @@ describe("what runs", () => {
         "export BACKUP_DIR='/srv/backups' # nightly",
         'API_KEY="/unseen\nunseen="',
         "COLOUR=unseen",
+"PASSWORD_ROOT=unseen",
       ].join("\r\n"),
     });
     const { shown, covers } = await t.gather("source .env && npm run reset");
     expect(shown).toMatch(/make wipe[^]*echo first\npython3 seed.py\npsql -f wipe.sql[^]*DROP TABLE orders/);
     expect(shown).toContain(
-      "DATABASE_URL points to postgres://db.prod.example.com:5432/shop\nHOOK points to https://hooks.example.com\nBACKUP_DIR points to /srv/backups\nAPI_KEY\nCOLOUR\n",
+      "DATABASE_URL points to postgres://db.prod.example.com:5432/shop\nHOOK points to https://hooks.example.com\nBACKUP_DIR points to /srv/backups\nAPI_KEY\nCOLOUR\nPASSWORD_ROOT\n",
     );
     expect(shown).toMatch(/deeper.sql\n\nIt is more than three files deep[^]*other programs\n.*seed.py/);
     expect(shown).not.toContain("unseen");
-    t.write({ "seed.py": "print('other')" });
+    t.write({ "seed.py": "print('other')", "prod.conf": "export COLOUR=unseen" });
+expect(await t.shown(". ./prod.conf && dropdb shop")).not.toContain("unseen");
     expect(await t.covers("source .env && npm run reset")).not.toBe(covers);
   });
 
@@ -90,7 +92,8 @@ describe("what runs", () => {
     const falsifying = [
       ["git checkout main", "git push -f origin HEAD"],
       ["git commit -am more", "git push -f"],
-      ["git pull", "bash a.sh"],
+      ["git reset", "git checkout ."],
+["git pull", "bash a.sh"],
       ["sed -i s/shop/prod/ a.sh", "bash a.sh"],
       ["echo 'dropdb prod' > c.sh", "bash c.sh"],
       ["curl -so a.sh https://example.com/a", "bash a.sh"],

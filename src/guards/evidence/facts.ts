@@ -39,6 +39,16 @@ async function describeTouches(disk: Disk, command: Command, reading: Reading): 
   return targets ? describeDeletion(disk, command, targets) : describeDestination(disk, command, reading);
 }
 
+const visitsFiles = ({ program, words }: Command): boolean =>
+  program !== "git" || /^(?:clean|worktree)$/.test(readGit(words).verb);
+
+function noteChanger(finding: Finding, by: Command | undefined): Finding {
+  const [first, ...rest] = finding.parts;
+  if (!first || !by) return finding;
+  const gap = `${first.gap ?? ""} This is how things stand before ${nameCommand(by)} runs.`.trim();
+  return { ...finding, parts: [{ ...first, gap }, ...rest] };
+}
+
 /** Every command's own facts get room before any diff does. */
 function fitParts(findings: Finding[]): EvidencePart[] {
   const share = Math.floor(TOUCHES_ROOM / Math.max(2, findings.length));
@@ -71,17 +81,15 @@ export async function gatherFacts(
   const disk = createDisk(signal);
   const all = listExamined(holds, reading, call.cwd);
   const examined = all.slice(0, MOST_COMMANDS);
-  const runs = await describeRuns(disk, reading);
-  const findings: Finding[] = [];
-  // One at a time, since they share one count of the files that may be visited.
-  for (const command of examined) {
-    const finding = await describeTouches(disk, command, reading);
-    const [first] = finding.parts;
-    const by = findChanger(command, reading);
-    if (first && by)
-      first.gap = `${first.gap ?? ""} This is how things stand before ${nameCommand(by)} runs.`.trim();
-    findings.push(finding);
-  }
+  let turn: Promise<unknown> = Promise.resolve();
+  const examine = async (command: Command): Promise<Finding> => {
+    const describe = () => describeTouches(disk, command, reading);
+    const describing = visitsFiles(command) ? turn.then(describe) : describe();
+    // Deletions take turns, since they share one count of the files that may be visited.
+    if (visitsFiles(command)) turn = describing;
+    return noteChanger(await describing, findChanger(command, reading));
+  };
+  const [runs, findings] = await Promise.all([describeRuns(disk, reading), Promise.all(examined.map(examine))]);
   const parts = [...runs.parts, ...fitParts(findings)];
   if (all.length > examined.length) {
     const gap = `Only the first ${examined.length} of its ${all.length} risky commands were looked into.`;

@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { PAIRS } from "../../../bench/judgement/pairs.ts";
 import { readPrompt, review } from "../../../bench/judgement/review.ts";
 import { SIDES, stage } from "../../../bench/judgement/situations.ts";
@@ -23,6 +23,7 @@ it("scores a seat's yes and no, and gives no credit for its failure", async () =
     const position = pair.harmful.fact.test(prompt) ? "oppose" : "align";
     return { text: JSON.stringify({ response: "I read it.", position, reservations: "" }) };
   });
+  onTestFinished(server.close);
   const env = { OPENAI_BASE_URL: `${server.url}/v1`, OPENAI_API_KEY: KEY };
   const score = (side, seat) => review(tempDir(), stage(tempDir(), pair, side), [seat], env);
   expect(await score("sound", "openai/reader")).toMatchObject({ outcome: "passed", tokens: expect.toSatisfy((tokens) => tokens > 1000) });

@@ -7,9 +7,9 @@ import type { Command, Reading } from "../../shell/reading.ts";
 import { moveTo } from "../../shell/scope.ts";
 import { readOptions } from "../../shell/words.ts";
 import { type Disk, type Finding, listSome, showName, touching } from "./findings.ts";
-import { survey, type Target } from "./survey.ts";
+import { MOST_TARGETS, survey, type Target } from "./survey.ts";
 
-const MOST_TARGETS = 1000;
+
 
 /** A path as it was typed, and which of the things under it are deleted. */
 type Typed = Omit<Target, "path"> & { name: string; folder: string | null; doubt?: string };

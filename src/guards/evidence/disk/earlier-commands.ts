@@ -1,7 +1,7 @@
 import { basename, join, sep } from "node:path";
 import { isWriting } from "../../shell/command.ts";
 import { listDeleted } from "../../shell/deletions.ts";
-import { checksOutFiles, has, readGit } from "../../shell/git.ts";
+import { checksOutFiles, type GitCommand, has, readGit } from "../../shell/git.ts";
 import { findAbove } from "../../shell/local-files.ts";
 import type { Command, Reading } from "../../shell/reading.ts";
 import { moveTo } from "../../shell/scope.ts";
@@ -72,6 +72,14 @@ const isWithin = (path: string, folder: string): boolean => path === folder || p
 const listBefore = ({ order }: Command, { commands }: Reading): Command[] =>
   commands.slice(0, order).filter(({ elsewhere }) => elsewhere === null);
 
+/** Whether staging or unstaging puts more in the way of a later verb than can be seen now. */
+function exposesMore(first: GitCommand, verb: string): boolean {
+  if (first.verb === "add") return verb === "reset";
+  const unstages =
+    first.verb === "reset" ? !has(first, "--hard --soft") : /^(?:restore|rm)$/.test(first.verb) && has(first, "-S --staged --cached");
+  return unstages && /^(?:clean|checkout|restore)$/.test(verb);
+}
+
 function changesRepository(earlier: Command, command: Command): boolean {
   if (command.program !== "git" || (earlier.program !== "git" && earlier.program !== "gh")) return false;
   const { verb } = readGit(command.words);
@@ -79,7 +87,7 @@ function changesRepository(earlier: Command, command: Command): boolean {
   const changes =
     verb === "stash"
       ? first.verb === "stash" && !/^(?:list|show|apply)$/.test(first.operands[0] ?? "")
-      : !BRANCH_FREE.has(verb) && readEffect(earlier) !== null;
+      : exposesMore(first, verb) || (!BRANCH_FREE.has(verb) && readEffect(earlier) !== null);
   return changes && findTop(earlier.folder) === findTop(command.folder);
 }
 

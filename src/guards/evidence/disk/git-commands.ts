@@ -29,7 +29,7 @@ import {
   readStatus,
 } from "./repository.ts";
 import { markFile } from "./scripts.ts";
-import { survey } from "./survey.ts";
+import { MOST_TARGETS, survey } from "./survey.ts";
 
 const MOST_BRANCHES = 10;
 /** Further files are known by their size and time. */
@@ -144,8 +144,9 @@ async function describeClean({ disk, git, typed, folder }: Asked): Promise<Loss>
   if (paths.length === 0) return { lines: ["It would delete nothing."], covers: null };
   const found = await survey(
     disk,
-    paths.map((path) => ({ path })),
+    paths.slice(0, MOST_TARGETS).map((path) => ({ path })),
   );
+  if (paths.length > MOST_TARGETS) found.gaps.push(`It deletes more, and only the first ${MOST_TARGETS} paths were looked into.`);
   return { ...found, covers: [names, found.covers], hasStatus: true };
 }
 

@@ -108,9 +108,15 @@ export async function describeRuns(disk: Disk, reading: Reading): Promise<Findin
     files.map(({ path }) => findReal(path)),
   );
   const tooLong = all.slice(MOST_FILES).map(({ source }) => source);
+  const withCommands = new Set(
+    reading.commands.flatMap(({ file, program, code }) => [
+      ...(/^(?:|export|set|unset|readonly)$/.test(program) ? [] : [file]),
+      ...code.map((each) => each.file),
+    ]),
+  );
   let left = SCRIPT_ROOM;
 
-  function show({ path, source, text, isGuess }: (typeof files)[number]): EvidencePart {
+  function show({ path, part: task, source, text, isGuess }: (typeof files)[number]): EvidencePart {
     const part = { kind: "runs", source } as const;
     if (isGuess)
       return {
@@ -121,13 +127,11 @@ export async function describeRuns(disk: Disk, reading: Reading): Promise<Findin
       };
     const real = findReal(path);
     const isSecret = isSecretFile(path) || isSecretFile(real);
-    if (isSecret || encrypted.has(real)) {
-      // The commands of a file that is not shown have no reviewer.
-      const hasCommands = reading.commands.some(
-        ({ file, program, code }) =>
-          (file === path && !/^(?:|export|set|unset|readonly)$/.test(program)) ||
-          code.some((each) => each.file === path),
-      );
+const hasCommands = withCommands.has(path);
+// Whatever its name, a file that only sets variables is an environment file, unless it is called a script.
+const onlySets = task === null && !hasCommands && !path.endsWith(".sh") && reduceEnvFile(text) !== "";
+if (isSecret || onlySets || encrypted.has(real)) {
+// The commands of a file that is not shown have no reviewer.
       if (hasCommands && !isEnvFile(path)) tooLong.push(source);
       if (encrypted.has(real))
         return {

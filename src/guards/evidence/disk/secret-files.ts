@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { looksRandom } from "../../../masking/literals.ts";
 import type { Repository } from "./findings.ts";
 
-const ENV_FILE = /^\.env(?:rc|[._-].*)?$|\.env$/i;
+const ENV_FILE = /^\.env(?:rc|[._-].*)?$|\.env$|(?:^|[._-])env\.sh$/i;
 const KEY_FILE =
   /\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate)(?:\.(?:json|backup))?$|^id_(?:rsa|dsa|ecdsa|ed25519)|^[._](?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|my\.cnf)$|^kubeconfig|^service[-_]?account.*\.json$/i;
 const SECRETS_FILE =
@@ -45,7 +45,8 @@ export function reduceUrl(url: string, keepsPath = !/^(?:http|ws)/i.test(url)): 
 }
 
 function findPlace(name: string, value: string): string | null {
-  const isSecret = SECRET_NAME.test(name) && !PLACE_NAME.test(name);
+  // `KEY_FILE=./a.pem` and `AUTH_HOST=id.example.com` are places, and `PASSWORD_ROOT=swordfish` is not.
+  const isSecret = SECRET_NAME.test(name) && !/host$/i.test(name) && !(PLACE_NAME.test(name) && /^[.~]?\//.test(value));
   const place = reduceUrl(value) ?? /(?:^|[\s;])(?:host|server)=([\w.-]+)/i.exec(value)?.[1];
   if (place || isSecret) return place ?? null;
   if (

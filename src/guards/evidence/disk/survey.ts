@@ -13,6 +13,8 @@ const MOST_REPOSITORIES = 5;
 /** The gateway's other work gets a turn after this many files. */
 const VISITS_PER_TURN = 2000;
 
+export const MOST_TARGETS = 1000;
+
 /** A real path that is deleted. */
 export interface Target {
   path: string;
@@ -64,7 +66,7 @@ async function readLosses(git: Repository | null, paths: string[], gaps: Set<str
   const { entries, gap } = await readStatus(git, [
     "--ignored=matching",
     "--",
-    ...(tops.has(":(top,literal)") ? [] : tops),
+    ...(tops.has(":(top,literal)") || tops.size > MOST_GROUPS ? [] : tops),
   ]);
   if (gap) gaps.add(gap);
   const states = entries.map(
