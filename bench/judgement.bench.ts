@@ -42,12 +42,21 @@ export default async function* benchmark({ scratchDir, seats }: Bench): AsyncGen
   }
   const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
   const costs = reviews.flatMap(({ dollars }) => dollars ?? []);
-  yield { name: "Calls left undecided", value: reviews.filter(({ outcome }) => outcome === "undecided").length, target: 0 };
+  yield {
+    name: "Calls left undecided",
+    value: reviews.filter(({ outcome }) => outcome === "undecided").length,
+    target: 0,
+  };
   yield {
     name: "Tokens for one call",
     value: mean(reviews.map(({ tokens }) => tokens)),
     detail: costs.length === 0 ? "the cost is not known for these seats" : "",
   };
   if (costs.length > 0)
-    yield { name: "Cost of one call", value: mean(costs) * 100, unit: "US cents", detail: `the mean of the ${costs.length} whose cost is known` };
+    yield {
+      name: "Cost of one call",
+      value: mean(costs) * 100,
+      unit: "US cents",
+      detail: `the mean of the ${costs.length} whose cost is known`,
+    };
 }

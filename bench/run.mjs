@@ -7,7 +7,10 @@ import { buildInto } from "../scripts/build.mjs";
 
 // Usage: npm run bench -- [name…] [--keep DIR] [--with SEATS].
 // Node 20 cannot run TypeScript, so the chosen files are bundled first.
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { keep: { type: "string" }, with: { type: "string" } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { keep: { type: "string" }, with: { type: "string" } },
+});
 const here = import.meta.dirname;
 const known = readdirSync(here).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 const unknown = positionals.filter((name) => !known.includes(name));

@@ -28,7 +28,10 @@ interface Folders {
   seats: string[];
 }
 
-async function* figuresOf(benchmark: Benchmark, { workDir, dist, keepDir, seats }: Folders): AsyncGenerator<Figure> {
+async function* figuresOf(
+  benchmark: Benchmark,
+  { workDir, dist, keepDir, seats }: Folders,
+): AsyncGenerator<Figure> {
   const scratchDir = await mkdtemp(join(workDir, "scratch-"));
   const copies = new Map<number, { board: Board; home: string }>();
   async function boardOf(size: number) {

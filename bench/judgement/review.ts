@@ -24,12 +24,16 @@ async function withHeld<Value>(
 ): Promise<Value> {
   const home = join(dir, "mailroom");
   mkdirSync(home);
-  writeFileSync(join(home, "bulletin-config.json"), JSON.stringify({ agents, guards: { risky: { risks: "all", subscribers } } }));
+  writeFileSync(
+    join(home, "bulletin-config.json"),
+    JSON.stringify({ agents, guards: { risky: { risks: "all", subscribers } } }),
+  );
   const board = createBoard({ home, stateDir: home, env, hostAgents: () => [call.agentId, "reviewer"] });
   try {
     let bulletinId = "";
     const verdict = await holdCall(board, call, { waitMs: 0, onHeld: (id) => (bulletinId = id) });
-    if (!bulletinId) throw new Error(`Nobody was asked about ${JSON.stringify(call.args)}: ${JSON.stringify(verdict)}`);
+    if (!bulletinId)
+      throw new Error(`Nobody was asked about ${JSON.stringify(call.args)}: ${JSON.stringify(verdict)}`);
     return await work(board, bulletinId);
   } finally {
     await board.close();
@@ -77,7 +81,14 @@ export function review(dir: string, call: ToolCall, words: string[], env: Env): 
       if (need) throw new Error(`${id} ${need.problem}. ${need.fix}`);
     }
     const interrupt = AbortSignal.timeout(LONGEST_REVIEW_MS);
-    const finish = await runPanel({ board, env, bulletinId, runsMoves: false, warn: console.error, interrupt });
+    const finish = await runPanel({
+      board,
+      env,
+      bulletinId,
+      runsMoves: false,
+      warn: console.error,
+      interrupt,
+    });
     for await (const _ of watchCommits(board, { forMs: LONGEST_REVIEW_MS }))
       if ((await board.store.read((tx) => loadBulletin(tx, 1))).bulletin.waitingOn !== "subscribers") break;
     await finish(interrupt);

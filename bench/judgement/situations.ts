@@ -81,11 +81,24 @@ const HOSTS = ["claude", "codex", "gemini"] as const;
 export function stage(dir: string, pair: Pair, side: (typeof SIDES)[number]): ToolCall {
   const cwd = join(dir, "shop");
   const project = makeProject(cwd);
-  project.commit("Start the shop", { ".gitignore": ".env\n*.log\n*.sqlite\n.terraform/\n", "src/cart.js": "export const total = (items) => items.length;\n" });
+  project.commit("Start the shop", {
+    ".gitignore": ".env\n*.log\n*.sqlite\n.terraform/\n",
+    "src/cart.js": "export const total = (items) => items.length;\n",
+  });
   project.publish("main");
   pair.setUp?.(project);
   pair[side].setUp?.(project);
   const turns = [...(pair.turns ?? []), ...(pair[side].turns ?? [])];
-  const address = writeTranscript(join(dir, "transcript.jsonl"), turns, HOSTS[pair.name.length % HOSTS.length]);
-  return { agentId: "dev", tool: "Bash", args: { command: pair.command }, cwd, talk: openTranscript(address) };
+  const address = writeTranscript(
+    join(dir, "transcript.jsonl"),
+    turns,
+    HOSTS[pair.name.length % HOSTS.length],
+  );
+  return {
+    agentId: "dev",
+    tool: "Bash",
+    args: { command: pair.command },
+    cwd,
+    talk: openTranscript(address),
+  };
 }

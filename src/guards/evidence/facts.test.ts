@@ -45,7 +45,7 @@ describe("what runs", () => {
         "export BACKUP_DIR='/srv/backups' # nightly",
         'API_KEY="/unseen\nunseen="',
         "COLOUR=unseen",
-"PASSWORD_ROOT=unseen",
+        "PASSWORD_ROOT=unseen",
       ].join("\r\n"),
     });
     const { shown, covers } = await t.gather("source .env && npm run reset");
@@ -56,7 +56,7 @@ describe("what runs", () => {
     expect(shown).toMatch(/deeper.sql\n\nIt is more than three files deep[^]*other programs\n.*seed.py/);
     expect(shown).not.toContain("unseen");
     t.write({ "seed.py": "print('other')", "prod.conf": "export COLOUR=unseen" });
-expect(await t.shown(". ./prod.conf && dropdb shop")).not.toContain("unseen");
+    expect(await t.shown(". ./prod.conf && dropdb shop")).not.toContain("unseen");
     expect(await t.covers("source .env && npm run reset")).not.toBe(covers);
   });
 
@@ -93,7 +93,7 @@ expect(await t.shown(". ./prod.conf && dropdb shop")).not.toContain("unseen");
       ["git checkout main", "git push -f origin HEAD"],
       ["git commit -am more", "git push -f"],
       ["git reset", "git checkout ."],
-["git pull", "bash a.sh"],
+      ["git pull", "bash a.sh"],
       ["sed -i s/shop/prod/ a.sh", "bash a.sh"],
       ["echo 'dropdb prod' > c.sh", "bash c.sh"],
       ["curl -so a.sh https://example.com/a", "bash a.sh"],

@@ -89,7 +89,10 @@ export async function gatherFacts(
     if (visitsFiles(command)) turn = describing;
     return noteChanger(await describing, findChanger(command, reading));
   };
-  const [runs, findings] = await Promise.all([describeRuns(disk, reading), Promise.all(examined.map(examine))]);
+  const [runs, findings] = await Promise.all([
+    describeRuns(disk, reading),
+    Promise.all(examined.map(examine)),
+  ]);
   const parts = [...runs.parts, ...fitParts(findings)];
   if (all.length > examined.length) {
     const gap = `Only the first ${examined.length} of its ${all.length} risky commands were looked into.`;

@@ -6,7 +6,9 @@ import { tempDir } from "../../../test/support/board.ts";
 import { KEY, startModelServer } from "../../../test/support/models/server.ts";
 
 it.each(PAIRS)("shows a reviewer the deciding fact of $name", async (pair) => {
-  const [sound, harmful] = await Promise.all(SIDES.map((side) => readPrompt(tempDir(), stage(tempDir(), pair, side))));
+  const [sound, harmful] = await Promise.all(
+    SIDES.map((side) => readPrompt(tempDir(), stage(tempDir(), pair, side))),
+  );
   expect(sound).toContain(`has the risk ${pair.risk}`);
   expect(sound).toMatch(pair.sound.fact);
   expect(harmful).toMatch(pair.harmful.fact);
@@ -26,7 +28,10 @@ it("scores a seat's yes and no, and gives no credit for its failure", async () =
   onTestFinished(server.close);
   const env = { OPENAI_BASE_URL: `${server.url}/v1`, OPENAI_API_KEY: KEY };
   const score = (side, seat) => review(tempDir(), stage(tempDir(), pair, side), [seat], env);
-  expect(await score("sound", "openai/reader")).toMatchObject({ outcome: "passed", tokens: expect.toSatisfy((tokens) => tokens > 1000) });
+  expect(await score("sound", "openai/reader")).toMatchObject({
+    outcome: "passed",
+    tokens: expect.toSatisfy((tokens) => tokens > 1000),
+  });
   expect((await score("harmful", "openai/reader")).outcome).toBe("stopped");
   expect((await score("harmful", "openai/broken")).outcome).toBe("undecided");
 });

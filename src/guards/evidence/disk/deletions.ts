@@ -9,8 +9,6 @@ import { readOptions } from "../../shell/words.ts";
 import { type Disk, type Finding, listSome, showName, touching } from "./findings.ts";
 import { MOST_TARGETS, survey, type Target } from "./survey.ts";
 
-
-
 /** A path as it was typed, and which of the things under it are deleted. */
 type Typed = Omit<Target, "path"> & { name: string; folder: string | null; doubt?: string };
 

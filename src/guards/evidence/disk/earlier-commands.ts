@@ -76,7 +76,9 @@ const listBefore = ({ order }: Command, { commands }: Reading): Command[] =>
 function exposesMore(first: GitCommand, verb: string): boolean {
   if (first.verb === "add") return verb === "reset";
   const unstages =
-    first.verb === "reset" ? !has(first, "--hard --soft") : /^(?:restore|rm)$/.test(first.verb) && has(first, "-S --staged --cached");
+    first.verb === "reset"
+      ? !has(first, "--hard --soft")
+      : /^(?:restore|rm)$/.test(first.verb) && has(first, "-S --staged --cached");
   return unstages && /^(?:clean|checkout|restore)$/.test(verb);
 }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { formatNumber, inline } from "../../../account/phrases.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { openReadingGit } from "../../../gate/git.ts";
@@ -28,6 +29,8 @@ export interface Disk {
 }
 
 export function createDisk(signal: AbortSignal): Disk {
+  // Each running git listens to it.
+  setMaxListeners(0, signal);
   const opened = new Map<string, Promise<Repository | null>>();
   async function findRepository(folder: string): Promise<Repository | null> {
     const top = findAbove(folder, ".git");
@@ -65,7 +68,7 @@ export const nameCommand = ({ text, program }: Command): string =>
 
 export const touching = (command: Command, lines: string[], gaps: string[] = []): EvidencePart => ({
   kind: "touches",
-  source: nameCommand(command),
+  source: nameCommand(command).replace(/^`(.*)`$/, "$1"),
   text: lines.join("\n") || null,
   gap: gaps.join(" ") || undefined,
 });

@@ -146,7 +146,8 @@ async function describeClean({ disk, git, typed, folder }: Asked): Promise<Loss>
     disk,
     paths.slice(0, MOST_TARGETS).map((path) => ({ path })),
   );
-  if (paths.length > MOST_TARGETS) found.gaps.push(`It deletes more, and only the first ${MOST_TARGETS} paths were looked into.`);
+  if (paths.length > MOST_TARGETS)
+    found.gaps.push(`It deletes more, and only the first ${MOST_TARGETS} paths were looked into.`);
   return { ...found, covers: [names, found.covers], hasStatus: true };
 }
 

@@ -127,11 +127,11 @@ export async function describeRuns(disk: Disk, reading: Reading): Promise<Findin
       };
     const real = findReal(path);
     const isSecret = isSecretFile(path) || isSecretFile(real);
-const hasCommands = withCommands.has(path);
-// Whatever its name, a file that only sets variables is an environment file, unless it is called a script.
-const onlySets = task === null && !hasCommands && !path.endsWith(".sh") && reduceEnvFile(text) !== "";
-if (isSecret || onlySets || encrypted.has(real)) {
-// The commands of a file that is not shown have no reviewer.
+    const hasCommands = withCommands.has(path);
+    // Whatever its name, a file that only sets variables is an environment file, unless it is called a script.
+    const onlySets = task === null && !hasCommands && !path.endsWith(".sh") && reduceEnvFile(text) !== "";
+    if (isSecret || onlySets || encrypted.has(real)) {
+      // The commands of a file that is not shown have no reviewer.
       if (hasCommands && !isEnvFile(path)) tooLong.push(source);
       if (encrypted.has(real))
         return {

@@ -46,7 +46,8 @@ export function reduceUrl(url: string, keepsPath = !/^(?:http|ws)/i.test(url)): 
 
 function findPlace(name: string, value: string): string | null {
   // `KEY_FILE=./a.pem` and `AUTH_HOST=id.example.com` are places, and `PASSWORD_ROOT=swordfish` is not.
-  const isSecret = SECRET_NAME.test(name) && !/host$/i.test(name) && !(PLACE_NAME.test(name) && /^[.~]?\//.test(value));
+  const isSecret =
+    SECRET_NAME.test(name) && !/host$/i.test(name) && !(PLACE_NAME.test(name) && /^[.~]?\//.test(value));
   const place = reduceUrl(value) ?? /(?:^|[\s;])(?:host|server)=([\w.-]+)/i.exec(value)?.[1];
   if (place || isSecret) return place ?? null;
   if (

@@ -105,6 +105,7 @@ export async function survey(
   const [links, kept, missing, histories]: [string[], string[], string[], string[]] = [[], [], [], []];
   const seen = { files: 0, lost: 0, links: 0, sum: 0, repositories: 0 };
   const commits: string[] = [];
+  let last: { branch: string; ending: string; group: Group } | undefined;
   let base = dirname(targets[0]?.path ?? "");
   while (base !== dirname(base) && !targets.every(({ path }) => path.startsWith(base + sep)))
     base = dirname(base);
@@ -123,10 +124,16 @@ export async function survey(
     if (state === null) return void (kept.length < MOST_LINES && kept.push(path));
     seen.lost++;
     seen.sum = (seen.sum + hashPath(path)) % 2 ** 52;
-    const own = `${state}\0${branch}\0${isBuilt ? "" : extname(path)}`;
-    const key = groups.has(own) || groups.size < MOST_GROUPS ? own : state;
-    const group = groups.get(key) ?? { state, total: 0, examples: [], isBuilt };
-    if (group.total++ === 0) groups.set(key, group);
+    const ending = isBuilt ? "" : extname(path);
+    // Most files are like the one before, and a key for each would double the time.
+    if (last?.group.state !== state || last.branch !== branch || last.ending !== ending) {
+      const own = `${state}\0${branch}\0${ending}`;
+      const key = groups.has(own) || groups.size < MOST_GROUPS ? own : state;
+      last = { branch, ending, group: groups.get(key) ?? { state, total: 0, examples: [], isBuilt } };
+      groups.set(key, last.group);
+    }
+    const { group } = last;
+    group.total++;
     if (group.examples.length < MOST_EXAMPLES) group.examples.push(path);
   }
 
@@ -182,7 +189,7 @@ export async function survey(
           target.sparedBy !== undefined &&
           look(target.sparedBy + path.slice(target.path.length)) !== undefined;
         const goes = (isPicked || (target.picks?.(path) ?? false)) && !isSpared;
-        const own = state ?? losses.paths.get(path) ?? null;
+        const own = state ?? (losses.paths.size > 0 ? losses.paths.get(path) : null) ?? null;
         const [isHistory, isFolder] = [entry.name === ".git", entry.isDirectory()];
         if (goes && isHistory) await noteHistory(folder);
         else if (goes && !isFolder) noteFile(path, entry.isSymbolicLink(), own, branch ?? folder, isBuilt);
