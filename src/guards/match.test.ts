@@ -241,6 +241,7 @@ describe("reading guards", () => {
         board: "general",
         urgent: false,
         validForMs: 7_200_000,
+        conversation: true,
       },
     ]);
     expect(loadSettings(home, {}, home).guards).toEqual(read(home));
