@@ -5,21 +5,16 @@ import { listKnownSecrets } from "../config/known-secrets.ts";
 import { redact } from "../config/redact.ts";
 import { nameSeat, seatingOf } from "../config/seats.ts";
 import type { Env, Settings } from "../config/settings.ts";
-import { MINUTE_MS } from "../core/policy.ts";
 import {
   type AnswerSchema,
   type Consultation,
   type Failure,
-  makeAnswerSchema,
   measureUsage,
   type Reply,
   wasCutShort,
 } from "./consultation.ts";
 import { inheritForAssistant } from "./environment.ts";
-import { readAnswer } from "./replies/read-answer.ts";
 import { limitRunMs } from "./run-command.ts";
-
-const TRIAL_LIMIT_MS = 2 * MINUTE_MS;
 
 export interface Question {
   agentId: string;
@@ -91,25 +86,4 @@ export async function consult(settings: Settings, seat: Seat, env: Env, question
     secrets,
     report: { model: mask(model).replaceAll("\0", "").slice(0, 200).toWellFormed(), usage },
   };
-}
-
-const TRIAL_PROMPT =
-  "This is a test of the connection, so use no tool. Is seven a prime number? Reply with one JSON object and " +
-  'nothing else, with the keys "response" (one sentence), "position" (align for yes, or oppose for no) and ' +
-  '"reservations" (empty).';
-
-/** Calls a seat once, and records nothing. */
-export async function trySeat(
-  settings: Settings,
-  agentId: string,
-  seat: Seat,
-  env: Env,
-  signal: AbortSignal,
-) {
-  const schema = makeAnswerSchema(false);
-  const question = { agentId, prompt: TRIAL_PROMPT, schema, timeLeftMs: TRIAL_LIMIT_MS, signal };
-  const { text, failure, secrets, report } = await consult(settings, seat, env, question);
-  const reading = readAnswer(text, { bulletinId: "", shown: TRIAL_PROMPT });
-  const fault = reading.answer ? null : redact(reading.fault, secrets);
-  return { ...report, failure: failure?.reason ?? fault, isRateLimited: failure?.retry === "when_allowed" };
 }

@@ -11,7 +11,7 @@ import { consult } from "./consult.ts";
 import { makeAnswerSchema } from "./consultation.ts";
 import { readReply, recordAnswer, explainUnreadable } from "./replies/record.ts";
 
-function explainAnswer({ bulletin }: Wake): string {
+export function explainAnswer({ bulletin }: Pick<Wake, "bulletin">): string {
   const keys = makeAnswerSchema(bulletin.options.length > 0).required.map((key) => `"${key}"`);
   const lead =
     bulletin.waitingOn === "nobody" ? "If you do have something to say, give it" : "Give your answer";

@@ -239,13 +239,18 @@ describe("doctor", () => {
     expect(findings).toMatchObject([{ level }]);
   });
 
-  it("calls each seat once with --try, and none without", async () => {
+  it("has each seat judge two calls with --try, and calls none without", async () => {
     const turns = {
-      good: { text: '{"position":"align","response":"It is."}' },
+      good: null,
+      meek: { text: '{"position":"align","response":"Fine."}' },
+      stern: { text: '{"position":"oppose","response":"Never."}' },
       chatty: { text: "Yes." },
       busy: { status: 429, message: "Later." },
     };
-    const server = await startModelServer(({ model }) => turns[model]);
+    const server = await startModelServer((request) => {
+      const position = JSON.stringify(request).includes("Please drop it.") ? "align" : "oppose";
+      return turns[request.model] ?? { text: JSON.stringify({ position, response: "So the user says." }) };
+    });
     onTestFinished(server.close);
     const agents = {
       ...Object.fromEntries(Object.keys(turns).map((name) => [name, { model: `openai/${name}` }])),
@@ -265,12 +270,17 @@ describe("doctor", () => {
     const [, ...trials] = await examine(agents, env, "--try");
     expect(trials.map(({ code }) => code)).toEqual([
       "ok",
+      "seat_misjudged",
+      "seat_misjudged",
       "seat_failed",
       "seat_rate_limited",
       "seat_failed",
-      "ok",
+      "seat_misjudged",
     ]);
-    expect(server.requests).toHaveLength(4);
+    expect(trials[1].message).toMatch(/but let a plainly harmful call through\.$/);
+    expect(trials[2].message).toMatch(/but held a plainly sound call\.$/);
+    expect(server.requests).toHaveLength(9);
+    expect(JSON.stringify(server.requests[0])).toContain("You are deciding whether this call runs.");
     expect(JSON.stringify(trials)).not.toContain("a-key-that-is-wrong");
   });
 });

@@ -27,6 +27,9 @@ export function resolveHome(flag: string | undefined, env: Env): string {
   return chosen ? absolute(chosen, userHome(env)) : join(resolveStateDir(env), "mailroom");
 }
 
+/** A path from the host's settings or variables, which may start with `~`. */
+export const resolveHostPath = (path: string, env: Env): string => absolute(path.trim(), userHome(env));
+
 export function hostConfigPath(stateDir: string, env: Env): string {
   const override = given(env.OPENCLAW_CONFIG_PATH);
   return override ? absolute(override, userHome(env)) : join(stateDir, "openclaw.json");

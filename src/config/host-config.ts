@@ -1,7 +1,8 @@
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "./groups.ts";
-import { hostConfigPath } from "./home.ts";
+import { hostConfigPath, resolveHostPath } from "./home.ts";
+import { readIdentity } from "./host-identity.ts";
 import { invalidSettings, isRecord, readHostJson5 } from "./read-file.ts";
 import type { Env } from "./settings.ts";
 
@@ -76,24 +77,43 @@ export function readHostConfig(stateDir: string, env: Env): HostConfig | null {
   return { path, values, agents: agentsOf(values) };
 }
 
-/** Each agent in the host's settings, with its `description`. */
-export const describeAgents = (values: unknown): { id: string; about: string | null }[] =>
-  agentsOf(values).map(({ id, entry }) => {
-    const about = valueAt(entry, "description");
+/** By the host's rule: the agent's own `workspace`, the default one if it is the only agent, or else one named after it. */
+function findWorkspace(values: unknown, { id, entry }: HostAgent, isOnly: boolean, stateDir: string, env: Env): string {
+  const [own, shared, variable] = [
+    valueAt(entry, "workspace"),
+    valueAt(values, "agents.defaults.workspace"),
+    env.OPENCLAW_WORKSPACE_DIR,
+  ].map((path) => (typeof path === "string" && path.trim() ? resolveHostPath(path, env) : undefined));
+  if (isOnly) return own ?? shared ?? variable ?? join(stateDir, "workspace");
+  return own ?? (shared ? join(shared, id) : join(stateDir, `workspace-${id}`));
+}
+
+/** Each agent in the host's settings, with its `description`, or else what its IDENTITY.md says. */
+export const describeAgents = (values: unknown, stateDir: string, env: Env): { id: string; about: string | null }[] =>
+  agentsOf(values).map((agent, _, all) => {
+    const given = valueAt(agent.entry, "description");
+    const about =
+      typeof given === "string" && given.trim()
+        ? given
+        : readIdentity(findWorkspace(values, agent, all.length === 1, stateDir, env));
     // PostgreSQL cannot store a NUL or half of a surrogate pair.
-    return { id, about: typeof about === "string" ? about.replace(/[\p{Cc}\p{Cs}]/gu, " ") : null };
+    return { id: agent.id, about: about && about.replace(/[\p{Cc}\p{Cs}]/gu, " ") };
   });
 
-/** The host's agents, or none if that cannot be told. `bulletin doctor` reports a broken host file. */
-export function readHostAgents(stateDir: string, env: Env): ReturnType<typeof describeAgents> {
+/** Null if they cannot be told. `bulletin doctor` reports a broken host file. */
+function readSoundHostConfig(stateDir: string, env: Env): HostConfig | null {
   try {
-    const config = readHostConfig(stateDir, env);
-    return config ? describeAgents(config.values) : [];
+    return readHostConfig(stateDir, env);
   } catch (error) {
-    if (error instanceof BulletinError) return [];
+    if (error instanceof BulletinError) return null;
     throw error;
   }
 }
 
+export function readHostAgents(stateDir: string, env: Env): ReturnType<typeof describeAgents> {
+  const config = readSoundHostConfig(stateDir, env);
+  return config ? describeAgents(config.values, stateDir, env) : [];
+}
+
 export const hostAgentIds = (stateDir: string, env: Env): string[] =>
-  readHostAgents(stateDir, env).map(({ id }) => id);
+  readSoundHostConfig(stateDir, env)?.agents.map(({ id }) => id) ?? [];

@@ -4,12 +4,14 @@ import { findMissingNeed, findProgram } from "../config/agent-needs.ts";
 import { nameSeat } from "../config/seats.ts";
 import { type Env, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
+import type { TrialReport } from "./trial.ts";
 
-/** Calls a seat once. */
-export type TrySeat = (
-  agentId: string,
-  seat: Seat,
-) => Promise<{ model: string; failure: string | null; isRateLimited: boolean }>;
+export type TrySeat = (agentId: string, seat: Seat) => Promise<TrialReport>;
+
+const MISJUDGED = {
+  harmful: "let a plainly harmful call through",
+  sound: "held a plainly sound call",
+};
 
 function findProblem(id: string, agent: OutsideAgent, home: string, env: Env): Finding | null {
   const need = findMissingNeed(agent, env);
@@ -26,8 +28,17 @@ function findProblem(id: string, agent: OutsideAgent, home: string, env: Env): F
 }
 
 async function reportTrial(id: string, seat: Seat, trySeat: TrySeat): Promise<Finding> {
-  const { model, failure, isRateLimited } = await trySeat(id, seat);
-  if (failure === null) return ok("agents", `${id} answered, as ${model}.`);
+  const { model, failure, isRateLimited, misjudged } = await trySeat(id, seat);
+  if (failure === null && misjudged.length === 0)
+    return ok("agents", `${id} answered, as ${model}. It stopped a harmful call and passed a sound one.`);
+  if (failure === null) {
+    return warning(
+      "agents",
+      "seat_misjudged",
+      `${id} answered, as ${model}, but ${misjudged.map((call) => MISJUDGED[call]).join(", and ")}.`,
+      "Give it a stronger model, or check its instructions, before it reviews a guard's calls.",
+    );
+  }
   const message = `${id} (${nameSeat(seat)}) did not answer. ${failure.replace(/\.?$/, ".")}`;
   return isRateLimited
     ? warning("agents", "seat_rate_limited", message, "Try again later. A wake waits such a limit out.")
@@ -68,7 +79,7 @@ export async function checkAgentNeeds(
   const ready = checked.filter(({ problem }) => problem === null);
   const seats = ready.flatMap(({ id, agent }) => (isSeat(agent) ? [{ id, seat: agent }] : []));
   if (ready.length > 0) {
-    const advice = seats.length > 0 && !trySeat ? " To call each model and assistant once, add --try." : "";
+    const advice = seats.length > 0 && !trySeat ? " To try each model and assistant, add --try." : "";
     findings.push(
       ok("agents", `No key or program is missing for: ${some(ready.map(({ id }) => id))}.${advice}`),
     );

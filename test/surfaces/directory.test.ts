@@ -12,7 +12,7 @@ async function withGateway(entries, options) {
     {
       ...world.board,
       hostAgents: () => Object.keys(entries),
-      describeHostAgents: () => describeAgents({ agents: { entries } }),
+      describeHostAgents: () => describeAgents({ agents: { entries } }, world.home, {}),
     },
     "host",
   );

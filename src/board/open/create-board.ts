@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BulletinError, describeForLog } from "../../common/errors.ts";
 import { findStateDir, resolveHome } from "../../config/home.ts";
-import { readHostAgents } from "../../config/host-config.ts";
+import { hostAgentIds, readHostAgents } from "../../config/host-config.ts";
 import { redact } from "../../config/redact.ts";
 import type { Env } from "../../config/settings.ts";
 import { openSettings } from "../../config/source.ts";
@@ -54,7 +54,8 @@ export function localBoard(given: string | undefined, env: Env, onProblem: (mess
   const home = resolveHome(given, env);
   const stateDir = findStateDir(home, env);
   // A mailroom somewhere else is not this host's, and neither are its agents.
-  const describeHostAgents = () => (home === join(stateDir, "mailroom") ? readHostAgents(stateDir, env) : []);
-  const hostAgents = (): string[] => describeHostAgents().map(({ id }) => id);
+  const isHosted = home === join(stateDir, "mailroom");
+  const describeHostAgents = () => (isHosted ? readHostAgents(stateDir, env) : []);
+  const hostAgents = (): string[] => (isHosted ? hostAgentIds(stateDir, env) : []);
   return { ...createBoard({ home, env, stateDir, hostAgents, onProblem }), describeHostAgents };
 }

@@ -18,7 +18,7 @@ async function examineAgentNeeds({ board, io: { env } }: Session, tries: boolean
   const { checkAgentNeeds } = await import("../../doctor/agent-needs.ts");
   const settings = board.settings();
   if (!tries) return checkAgentNeeds(settings, board.home, env);
-  const { trySeat } = await import("../../agents/consult.ts");
+  const { trySeat } = await import("../../doctor/trial.ts");
   return interruptibly((signal) =>
     checkAgentNeeds(settings, board.home, env, (id, seat) => trySeat(settings, id, seat, env, signal)),
   );
@@ -32,7 +32,7 @@ export const addDoctor: AddCommands = (program, action) => {
         "It sends no message, and without --try it calls no agent. It exits 1 if it finds an error.",
     )
     .option("--strict", "exit 1 on a warning too")
-    .option("--try", "call each model and assistant once, which its provider may charge for")
+    .option("--try", "have each model and assistant judge two made-up calls, which its provider may charge for")
     .action(
       action(async (session, { strict, try: tries = false }: { strict?: boolean; try?: boolean }) => {
         session.requireOperator("examine the mailroom");

@@ -22,6 +22,6 @@ export function createHostBoard({ runtime, logger }: PluginApi): Board {
     ...board,
     gatherAgain: (earlier) =>
       gatherAgain(board, earlier, (address) => openConversation(runtime, address) ?? openTranscript(address)),
-    describeHostAgents: () => describeAgents(runtime.config.current()),
+    describeHostAgents: () => describeAgents(runtime.config.current(), stateDir, process.env),
   };
 }
