@@ -37,6 +37,7 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
 export function explainState(summary: Summary): string {
   const { resolution, escalation, waitingOn } = summary;
   if (waitingOn === "poster") return `Its poster has ${namePostersTask(summary)} to answer.`;
+  if (summary.heldCall?.stopped) return "What they raised was not met, and the call did not run.";
   const onClaim = explainClaim(summary);
   if (onClaim) return onClaim;
   const word = resolution ?? escalation?.reason ?? "";
@@ -73,7 +74,9 @@ function describeUnsubscribed({ standing, subscribers, status }: Detail): string
   return gone.length === 0 ? "" : `The count leaves out ${listNames(gone)}, who had been unsubscribed.`;
 }
 
-function describeApproval({ status, approved, choice, openConditions, verdict, resolution }: Detail): string {
+function describeApproval(detail: Detail): string {
+  const { status, approved, choice, openConditions, verdict, resolution } = detail;
+  if (detail.heldCall?.lapsed) return "It was approved.";
   if (resolution === "advised") return "";
   if (status === "open") return "Nothing is approved yet.";
   const chosen = choice !== null && `The choice is ${inline(choice)}.`;

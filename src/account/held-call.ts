@@ -10,6 +10,8 @@ export function describeUse({ heldCall, approved }: Summary): string {
   if (!heldCall || !approved) return "";
   if (heldCall.usedAt)
     return `The approval was used at ${heldCall.usedAt}, and the call cannot run on it again.`;
+  if (heldCall.lapsed && heldCall.usableUntil)
+    return `The approval lapsed unused at ${heldCall.usableUntil}, so the call must be asked again.`;
   return heldCall.usableUntil
     ? `The approval has not been used. It covers one such call, until ${heldCall.usableUntil}.`
     : "An objection arrived before the approval was used, what the call runs or touches changed, or a backup was restored, so the call must be asked again.";
@@ -63,7 +65,7 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
   }
   if (detail.openConditions > 0)
     return `Meet each open condition, and then repeat ${SAME_CALL}. ${onConditions}`;
-  if (heldCall?.usableUntil) return `To run it, repeat ${SAME_CALL}.`;
+  if (heldCall?.usableUntil && !heldCall.lapsed) return `To run it, repeat ${SAME_CALL}.`;
   if (approved) return "To make the call again asks for a new approval.";
   return resolution === "stale"
     ? "The call did not run. Nothing more is needed from you."
@@ -98,6 +100,6 @@ export function adviseCaller(
   return paragraphs(
     `A guard posted it for a tool call of yours. ${adviseOnHeldCall(detail, onConditions, true)}`,
     // The conversation may have lost the call by now, and the topic shows only its start.
-    heldCall.usableUntil && paragraphs(...fenceQuestion(detail, "What was approved:", room)),
+    heldCall.usableUntil && !heldCall.lapsed && paragraphs(...fenceQuestion(detail, "What was approved:", room)),
   );
 }

@@ -80,6 +80,8 @@ export function labelState(summary: Summary): { label: string; tone: Tone } {
   if (waitingOn === "nobody") return { label: "fyi", tone: "plain" };
   if (status === "open") return { label: round, tone: "active" };
   if (summary.takenBack) return { label: "approval taken back", tone: "bad" };
+  if (summary.heldCall?.stopped) return { label: "stopped", tone: "bad" };
+  if (summary.heldCall?.lapsed) return { label: "approval lapsed", tone: "plain" };
   const ruled = summary.verdict !== null;
   const how = ruled ? "ruled" : (resolution ?? "closed");
   if (openConditions > 0) return { label: `${how}: conditions open`, tone: "warn" };
@@ -113,7 +115,8 @@ export function labelDecision({
 /** The state as it follows an id in a sentence. It names the `resolution` or `reason` that programs see. */
 export function describeState(summary: Summary): string {
   const { status, resolution, escalation, waitingOn, round } = summary;
-  if (summary.verdict) return `closed as ${resolution} (${labelState(summary).label})`;
+  if (summary.heldCall?.stopped) return "was stopped by its reviewers";
+  if (summary.verdict || summary.heldCall?.lapsed) return `closed as ${resolution} (${labelState(summary).label})`;
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
   if (escalation) return `escalated as ${escalation.reason}`;
   if (waitingOn === "poster") return "waits on its poster";
@@ -143,14 +146,25 @@ export function describeTurnout(summary: Summary, silent?: string[], late: strin
     .join("; ");
 }
 
+/** What has become of a held call's approval. Null if there is none. */
+export function labelUse({ heldCall, approved }: Summary): "used" | "not used" | "lapsed" | null {
+  if (!heldCall || !approved) return null;
+  if (heldCall.usedAt) return "used";
+  return heldCall.lapsed ? "lapsed" : "not used";
+}
+
+/** How it ends if nobody acts, where `goesStale` says that it closes. */
+export const nameStaleEnd = ({ heldCall, standing }: Detail): "stopped" | "stale" =>
+  heldCall && standing.length > 0 ? "stopped" : "stale";
+
 /** What kind of bulletin it is. Every surface shows these, so a new field of that sort is added here alone. */
 export function listFacts(summary: Summary): Fact[] {
-  const { protocol, createdBy, board, urgent, revision, parentId, heldCall, approved } = summary;
+  const { protocol, createdBy, board, urgent, revision, parentId, heldCall } = summary;
   const facts = {
     protocol,
     from: createdBy,
     guard: heldCall?.guards.join(", "),
-    approval: heldCall && approved && (heldCall.usedAt ? "used" : "not used"),
+    approval: labelUse(summary),
     marked: urgent && "urgent",
     board: board !== DEFAULT_BOARD && board,
     revision: revision > 1 && String(revision),
@@ -166,7 +180,7 @@ export const joinFacts = (facts: Fact[]): string =>
 /** One bulletin in a list that a model reads. */
 export const summaryLine = (summary: Summary): string =>
   `- ${summary.id} ${inline(summary.topic)} ${describeState(summary)}` +
-  (summary.approved === null || summary.verdict
+  (summary.approved === null || summary.verdict || summary.heldCall?.lapsed
     ? ""
     : ` (${summary.approved ? "approved" : "not approved"})`) +
   (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`) +

@@ -21,7 +21,7 @@ export const mergeNewest = (lists: number[][], limit: number): number[] =>
   [...new Set(lists.flat())].toSorted((a, b) => b - a).slice(0, limit);
 
 /** One board uses the board index. For several, `|| ''` disables it, so that the planner follows the paging order. */
-function onBoards(boards: Boards, useIndex: boolean) {
+export function onBoards(boards: Boards, useIndex: boolean) {
   if (boards === null) return sql<boolean>`true`;
   if (boards.length === 0) return sql<boolean>`false`;
   return sql<boolean>`${useIndex && boards.length === 1 ? sql`board` : sql`board || ''`} in (${sql.join(boards)})`;
@@ -79,6 +79,21 @@ export const listWaitingOn = (
 
 export const listWithOpenConditions = (tx: Tx, poster: Actor | null, page: Page): Promise<number[]> =>
   newest(tx, page).where("open_conditions", ">", sql.lit(0)).where(postedBy(poster)).execute().then(keysOf);
+
+/** Those that wait on an operator, as its judge or as its poster, and those with open conditions. */
+export async function countWaiting({ db }: Tx, boards: Boards): Promise<{ decisions: number; conditional: number }> {
+  const all = db
+    .selectFrom("bulletins")
+    .select(({ fn }) => fn.countAll<number>().as("count"))
+    .where(onBoards(boards, false));
+  const count = async (query: typeof all): Promise<number> => (await query.executeTakeFirstOrThrow()).count;
+  return {
+    decisions:
+      (await count(all.where("waiting_on", "=", "operator"))) +
+      (await count(all.where("waiting_on", "=", "poster").where(sql`poster || ''`, "like", "operator:%"))),
+    conditional: await count(all.where("open_conditions", ">", sql.lit(0))),
+  };
+}
 
 /** The latest to close come first. */
 export const listClosedSince = ({ db }: Tx, sinceMs: number, { boards, limit }: Page): Promise<number[]> =>

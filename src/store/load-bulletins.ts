@@ -15,6 +15,8 @@ export interface Stored {
   relatedIds: string[];
   /** Fields of its summary that an import kept as they were. */
   imported: Record<string, unknown> | null;
+  /** When a held call was read. Its approval lapses with no event, so a view needs the time. */
+  readAtMs?: number;
 }
 
 export interface StoredAnswer extends Vote, AnswerText {
@@ -72,7 +74,7 @@ const isBit = (value: unknown): boolean => value === 0 || value === 1;
 
 /** Without any body or answer text, in the order of `seqs`. For a listing, which goes on past the damaged. */
 export async function loadReadable(
-  { db }: Tx,
+  { db, nowMs }: Tx,
   seqs: number[],
 ): Promise<{ readable: Stored[]; damaged: Damaged[] }> {
   if (seqs.length === 0) return { readable: [], damaged: [] };
@@ -89,7 +91,7 @@ export async function loadReadable(
     const imported = parseColumn<Stored["imported"]>(json.imported ?? "null", isImported);
     if (state?.id === id && state.board === board && relatedIds && imported !== undefined) {
       const bulletin = { ...state, subscribers: [], votes: [] };
-      loaded.set(seq, { seq, salt, conversation, bulletin, relatedIds, imported });
+      loaded.set(seq, { seq, salt, conversation, bulletin, relatedIds, imported, ...(state.heldCall && { readAtMs: nowMs }) });
     } else damaged.push({ seq, id, table: "bulletins" });
   }
   function setAside(seq: number, table: Damaged["table"]): void {

@@ -1,6 +1,8 @@
 import { type Selectable, sql } from "kysely";
 import type { AnswerKey } from "../core/bulletin.ts";
 import { DAY_MS } from "../core/policy.ts";
+import type { Boards } from "./find-bulletins.ts";
+import { onBoards } from "./list-bulletins.ts";
 import { readMark, writeMark } from "./marks.ts";
 import type { Tx } from "./store.ts";
 import type { WakesTable } from "./tables.ts";
@@ -53,21 +55,27 @@ export async function countWakesInLastDay({ db, nowMs }: Tx): Promise<number> {
   return count;
 }
 
-/** In US dollars, with how many wakes it leaves out. */
-export async function sumCostInLastDay({
-  db,
-  nowMs,
-}: Tx): Promise<{ cost: number | null; unmetered: number }> {
-  const { nanos, unmetered } = await db
+/** `cost` is in US dollars, and leaves out the `unmetered` wakes. */
+export async function sumWakesSince(
+  { db }: Tx,
+  sinceMs: number,
+  boards: Boards,
+): Promise<{ wakes: number; cost: number | null; unmetered: number }> {
+  const onBoard = sql<boolean>`exists (select 1 from bulletins where seq = bulletin_seq and ${onBoards(boards, false)})`;
+  const { nanos, ...counts } = await db
     .selectFrom("wakes")
     .select([
+      sql<number>`count(*)`.as("wakes"),
       sql<number | null>`sum(cost_nanos)`.as("nanos"),
       sql<number>`count(*) - count(cost_nanos)`.as("unmetered"),
     ])
-    .where("started_at", ">", nowMs - DAY_MS)
+    .where("started_at", ">", sinceMs)
+    .$if(boards !== null, (query) => query.where(onBoard))
     .executeTakeFirstOrThrow();
-  return { cost: nanos === null ? null : nanos / NANOS_PER_DOLLAR, unmetered };
+  return { ...counts, cost: nanos === null ? null : nanos / NANOS_PER_DOLLAR };
 }
+
+export const sumCostInLastDay = (tx: Tx) => sumWakesSince(tx, tx.nowMs - DAY_MS, null);
 
 /** When the cost of the last 24 hours will fall below `dollars`. Null if it is below that now. */
 export async function findCostExpiry({ db, nowMs }: Tx, dollars: number): Promise<number | null> {

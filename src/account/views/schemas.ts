@@ -106,6 +106,10 @@ export const SummarySchema = Type.Object({
         cwd: Nullable(Type.String()),
         usedAt: Nullable(Time),
         usableUntil: Nullable(Time),
+        stopped: Type.Optional(
+          Type.Boolean({ description: "True if it went stale or was withdrawn while its reviewers refused it." }),
+        ),
+        lapsed: Type.Optional(Type.Boolean({ description: "True if its approval ended unused." })),
       },
       { description: "Only on a tool call that a guard holds. The body shows its arguments." },
     ),
@@ -238,3 +242,38 @@ export type UnheardView = Static<typeof UnheardSchema>;
 export type ConditionView = Static<typeof ConditionSchema>;
 /** A bulletin with all the text that one reader may see. */
 export type Detail = Static<typeof DetailSchema>;
+
+const MorningEntrySchema = Type.Object({
+  bulletinId: Nullable(Type.String()),
+  subject: Type.String({ description: "How a bulletin's topic or a house rule begins." }),
+  facts: Type.String({ description: "For a person." }),
+  reason: Nullable(Type.String({ description: "How the reason that stopped it begins." })),
+});
+export type MorningEntry = Static<typeof MorningEntrySchema>;
+
+const MorningPartSchema = Type.Object({
+  count: Type.Integer(),
+  entries: Type.Array(MorningEntrySchema, { description: "The latest few." }),
+});
+
+export const MorningSchema = Type.Object(
+  {
+    since: Time,
+    needs: Type.Object({
+      decisions: Type.Integer(),
+      lateObjections: Type.Integer(),
+      conditional: Type.Integer(),
+      deadLetters: Type.Integer(),
+    }),
+    stopped: MorningPartSchema,
+    letThrough: MorningPartSchema,
+    other: MorningPartSchema,
+    houseRules: MorningPartSchema,
+    wakes: Type.Integer(),
+    cost: Nullable(Type.Number({ description: "The known cost of those wakes, in US dollars." })),
+    unmetered: Type.Integer({ description: "How many of them have no known cost." }),
+    countedOnly: Nullable(Type.Integer({ description: "Set if only this many of those that closed are counted." })),
+  },
+  { description: "For an operator: the account of the time since the start of yesterday." },
+);
+export type Morning = Static<typeof MorningSchema>;

@@ -10,7 +10,7 @@ import {
   rulingOf,
 } from "../../core/bulletin.ts";
 import { findApprovalEndMs } from "../../core/protocols/held-call.ts";
-import { countedVotes, pendingOf, tallyOf } from "../../core/tally.ts";
+import { countedVotes, pendingOf, standingOf, tallyOf } from "../../core/tally.ts";
 import { isParentHidden, isTallySealed } from "../../core/visibility.ts";
 import type { Stored } from "../../store/load-bulletins.ts";
 import type { AttachmentView, Summary } from "./schemas.ts";
@@ -24,16 +24,32 @@ export const viewAttachments = (bulletin: Bulletin, revision?: number): Attachme
 const inImportedOrder = (roster: string[], order: unknown): string[] =>
   Array.isArray(order) && order.toSorted().join() === roster.join() ? (order as string[]) : roster;
 
-function viewHeldCall(bulletin: Bulletin): Pick<Summary, "heldCall"> {
+/** Whether it ended undecided with something standing against it, as when its agent took the no and moved on. */
+const isStopped = ({ closure, votes, carried = [] }: Bulletin): boolean =>
+  (closure?.resolution === "stale" || closure?.resolution === "withdrawn") &&
+  standingOf(votes).length + carried.length > 0;
+
+function viewHeldCall(bulletin: Bulletin, readAtMs = 0): Pick<Summary, "heldCall"> {
   if (!bulletin.heldCall) return {};
   const { guards, tool, cwd, usedAtMs } = bulletin.heldCall;
   const endMs = findApprovalEndMs(bulletin);
   const usedAt = usedAtMs === null ? null : timeOf(usedAtMs);
-  return { heldCall: { guards, tool, cwd, usedAt, usableUntil: endMs === null ? null : timeOf(endMs) } };
+  const isLapsed = approvalOf(bulletin) && usedAt === null && (endMs ?? 0) <= readAtMs;
+  return {
+    heldCall: {
+      guards,
+      tool,
+      cwd,
+      usedAt,
+      usableUntil: endMs === null ? null : timeOf(endMs),
+      ...(isStopped(bulletin) && { stopped: true }),
+      ...(isLapsed && { lapsed: true }),
+    },
+  };
 }
 
 export function summaryOf(
-  { bulletin, imported }: Pick<Stored, "bulletin" | "imported">,
+  { bulletin, imported, readAtMs }: Pick<Stored, "bulletin" | "imported" | "readAtMs">,
   reader: Actor,
 ): Summary {
   const { closure, escalation, deadlineMs, expiresAtMs, takenBack, claim } = bulletin;
@@ -69,7 +85,7 @@ export function summaryOf(
       takenBack: { by: takenBack.by.id, note: takenBack.note, at: timeOf(takenBack.atMs) },
     }),
     ...(claim && { claim: { conditionId: claim.conditionId, onHeldCall: claim.onHeldCall } }),
-    ...viewHeldCall(bulletin),
+    ...viewHeldCall(bulletin, readAtMs),
     ...(bulletin.erasedAtMs !== undefined && { erasedAt: timeOf(bulletin.erasedAtMs) }),
     ...imported,
     subscribers: inImportedOrder(rosterOf(bulletin).toSorted(), imported?.subscribers),

@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import { DamagedSchema } from "../../reports/schemas.ts";
 import { DeliverySchema } from "./results.ts";
-import { ConditionSchema, Names, Nullable, SummarySchema, Time } from "../../account/views/schemas.ts";
+import { ConditionSchema, MorningSchema, Names, Nullable, SummarySchema, Time } from "../../account/views/schemas.ts";
 
 const excerpts = (description: string) =>
   Type.Array(
@@ -11,6 +11,7 @@ const excerpts = (description: string) =>
 
 export const OverviewResult = Type.Object({
   now: Time,
+  morning: MorningSchema,
   waitingCount: Type.Integer(),
   waiting: Type.Array(
     Type.Object({

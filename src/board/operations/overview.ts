@@ -9,7 +9,6 @@ import { clip } from "../../common/clip.ts";
 import { hasWaker } from "../../config/outside-agents.ts";
 import { listClosures } from "../../config/settings.ts";
 import { closedInFavour } from "../../core/bulletin.ts";
-import { DAY_MS } from "../../core/policy.ts";
 import {
   countOwed,
   countWithOpenConditions,
@@ -27,6 +26,7 @@ import { countWakesInLastDay, PAUSED_MARK, sumCostInLastDay } from "../../store/
 import { listHostedAgents, listLiveWorkers } from "../../store/workers.ts";
 import { nameDamaged } from "../../account/directory.ts";
 import { readDetail } from "../../account/views/detail.ts";
+import { LATE_OBJECTION_LIFE_MS, readMorning } from "../../account/views/morning.ts";
 import { summaryOf, timeOf } from "../../account/views/summary.ts";
 import type { AnswerView, Detail } from "../../account/views/schemas.ts";
 import { integer } from "../arguments/fields.ts";
@@ -37,7 +37,6 @@ const DEFAULT_LIMIT = 10;
 const MOST_ACTIVE = 5;
 const MOST_EXCERPTS = 3;
 const EXCERPT_CHARS = 280;
-const LATE_OBJECTION_LIFE_MS = 7 * DAY_MS;
 
 const excerpt = (answers: AnswerView[]) =>
   answers.slice(0, MOST_EXCERPTS).map((answer) => ({
@@ -155,6 +154,7 @@ export const overview = defineOperation({
           ...closedBoards,
         ].join(" "),
         now: timeOf(tx.nowMs),
+        morning: await readMorning(tx, readerOf(context.caller), null),
         waitingCount: count,
         waiting: await readEach(tx, toDecide.readable, context, pickStanding),
         opposedLateCount: opposedLate.length,

@@ -4,7 +4,7 @@ import { RecordSchema } from "../../account/views/record.ts";
 import {
   DetailSchema,
   EvidenceSchema,
-  Names,
+  MorningSchema, Names,
   Nullable,
   RoundSchema,
   SummarySchema,
@@ -65,6 +65,7 @@ export const ListResult = Type.Object({
       description: "For an operator: the latest to close since the start of yesterday.",
     }),
   ),
+  morning: Type.Optional(MorningSchema),
   agents: Type.Optional(
     Type.Array(
       Type.Object({

@@ -4,7 +4,8 @@ import { countAgents, describeDamaged, type Directory, nameDamaged } from "../..
 import { pointToAttachments } from "../../account/fence.ts";
 import { paragraphs, plural, sentences } from "../../account/phrases.ts";
 import { answerTool, MOST_DECIDED } from "../../account/state.ts";
-import type { Summary } from "../../account/views/schemas.ts";
+import { readMorning, startOfYesterday } from "../../account/views/morning.ts";
+import type { Morning, Summary } from "../../account/views/schemas.ts";
 import { findDamaged } from "../../store/damage.ts";
 import type { Boards } from "../../store/find-bulletins.ts";
 import {
@@ -40,6 +41,7 @@ export interface Listing extends Partial<Directory> {
   content?: string;
   /** For an operator: the latest to close since the start of yesterday. */
   decided?: Summary[];
+  morning?: Morning;
   /** The ids of those that were left out because they cannot be read. */
   damaged?: string[];
 }
@@ -124,13 +126,13 @@ export async function listAgents(context: Context, boards: Boards): Promise<List
   return { message: countAgents(directory), count: 0, bulletins: [], nextCursor: null, ...directory };
 }
 
-/** Yesterday begins at midnight in this process's time zone. */
-const readDecided = (context: Context, { boards }: Paging): Promise<Summary[]> =>
+const readSinceYesterday = (context: Context, { boards }: Paging): Promise<Pick<Listing, "decided" | "morning">> =>
   context.board.store.read(async (tx) => {
-    const today = new Date(tx.nowMs);
-    const sinceMs = new Date(today.getFullYear(), today.getMonth(), today.getDate() - 1).getTime();
-    const seqs = await listClosedSince(tx, sinceMs, firstPage(boards, MOST_DECIDED));
-    return (await readSummaries(tx, seqs, context)).summaries;
+    const seqs = await listClosedSince(tx, startOfYesterday(tx.nowMs), firstPage(boards, MOST_DECIDED));
+    return {
+      decided: (await readSummaries(tx, seqs, context)).summaries,
+      morning: await readMorning(tx, readerOf(context.caller), boards),
+    };
   });
 
 export async function listOpen(context: Context, paging: Paging): Promise<Listing> {
@@ -142,10 +144,11 @@ export async function listOpen(context: Context, paging: Paging): Promise<Listin
     return mergeNewest(lists, page.limit);
   };
   const listing = await listParts(context, [escalated, others], paging, "open bulletin");
-  const decided = paging.cursor === undefined ? await readDecided(context, paging) : [];
+  const { decided = [], morning } = paging.cursor === undefined ? await readSinceYesterday(context, paging) : {};
   return {
     ...listing,
     decided,
+    ...(morning && { morning }),
     content: paragraphs(
       openBulletinsText(listing.bulletins),
       decidedText(decided),

@@ -1,3 +1,4 @@
+import { readMorning } from "../../account/views/morning.ts";
 import { DEFAULT_BOARD, type Settings } from "../../config/settings.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
 import type { Tx } from "../../store/store.ts";
@@ -13,6 +14,7 @@ import {
   wakeCapMessage,
 } from "../content/alerts.ts";
 import type { Message } from "../format/message.ts";
+import { CHAT_READER } from "../threads/past.ts";
 import { loadThreadProgress } from "../threads/progress.ts";
 import { findWaiting } from "./digest.ts";
 import { readSeen } from "./shown.ts";
@@ -50,7 +52,9 @@ async function writeDigest(tx: Tx, settings: Settings, channel: string): Promise
   const entries = [];
   for (const { seq } of waiting.slice(0, DIGEST_ENTRIES))
     entries.push({ detail: (await readSeen(tx, seq)).detail, url: await threadUrl(tx, seq) });
-  return { target, message: digestMessage(entries, waiting.length) };
+  const boards = [...settings.boards.values()].filter(({ escalationChannel }) => escalationChannel === channel);
+  const morning = await readMorning(tx, CHAT_READER, boards.map(({ name }) => name));
+  return { target, message: digestMessage(entries, waiting.length, morning) };
 }
 
 /** The channel is read from the present settings, so a dead letter that is resent follows a correction. */

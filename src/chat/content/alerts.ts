@@ -1,12 +1,13 @@
 import { type Account, giveAccount, STANDING, withLateObjection } from "../../account/account.ts";
 import { formatDollars } from "../../account/bill.ts";
 import { quoteOptions } from "../../account/entries.ts";
-import { listNames, plural } from "../../account/phrases.ts";
+import { tellMorning } from "../../account/morning.ts";
+import { inline, listNames } from "../../account/phrases.ts";
 import { drawQuestion, nameAttachment } from "../../account/question.ts";
 import { nameActor, quoteConditions } from "../../account/quotes.ts";
 import { findTextRevision } from "../../account/review.ts";
-import { goesStale, waitEndsAt } from "../../account/state.ts";
-import type { Detail } from "../../account/views/schemas.ts";
+import { goesStale, nameStaleEnd, waitEndsAt } from "../../account/state.ts";
+import type { Detail, Morning } from "../../account/views/schemas.ts";
 import { clip } from "../../common/clip.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
@@ -133,7 +134,7 @@ function describeNews(alert: Alert, detail: Detail): string | null {
 
 function staleSentence(detail: Detail): string {
   const due = waitEndsAt(detail);
-  return due === null || !goesStale(detail) ? "" : `Left alone, it closes as stale on ${formatTime(due)}.`;
+  return due === null || !goesStale(detail) ? "" : `Left alone, it closes as ${nameStaleEnd(detail)} on ${formatTime(due)}.`;
 }
 
 /** An alert shows the bulletin as it stands now, so that the commands fit the text above them. */
@@ -209,8 +210,24 @@ function conditionBlocks(detail: Detail): Block[] {
   ];
 }
 
+export function morningBlocks(morning: Morning): Block[] {
+  const { needs, sections, closing } = tellMorning(morning);
+  return [
+    label(needs),
+    ...sections.flatMap(({ title, tone, entries }) => [
+      label(`${ICONS[tone]} ${title}`),
+      ...entries.flatMap(({ bulletinId: id, subject: topic, facts, reason }) => [
+        line(id === null ? inline(topic) : formatHeading({ id, topic })),
+        line(facts),
+        ...(reason === null ? [] : [quote(reason)]),
+      ]),
+    ]),
+    ...closing.map(line),
+  ];
+}
+
 /** `waiting` is the oldest few of `total`. */
-export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number): Message {
+export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number, morning: Morning): Message {
   const entries = waiting.flatMap(({ detail, url }) => {
     if (detail.status === "closed") return [...conditionBlocks(detail), ...linkBlocks(url)];
     const { headline, outcome } = giveAccount(detail);
@@ -232,7 +249,7 @@ export function digestMessage(waiting: { detail: Detail; url: string | null }[],
         ]
       : [];
   return {
-    title: `📬 Daily digest: ${plural(total, "bulletin")} waiting on you${conditional ? " or on a condition" : ""}`,
-    blocks: [...entries, ...rest],
+    title: "📬 Daily digest",
+    blocks: [...morningBlocks(morning), label(`Still waiting (${total})`), ...entries, ...rest],
   };
 }

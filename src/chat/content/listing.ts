@@ -1,23 +1,20 @@
 import { giveAccount } from "../../account/account.ts";
-import { capitalize, plural } from "../../account/phrases.ts";
-import { hasOutcome, joinFacts, labelDecision, titleDecided } from "../../account/state.ts";
-import type { Detail, Summary } from "../../account/views/schemas.ts";
+import { plural } from "../../account/phrases.ts";
+import { hasOutcome, joinFacts } from "../../account/state.ts";
+import type { Detail, Morning, Summary } from "../../account/views/schemas.ts";
 import { command, label, line, type Message } from "../format/message.ts";
-import { linkBlocks, questionBlocks } from "./alerts.ts";
-import { formatHeading, stateIcon, stateLine } from "./card.ts";
+import { linkBlocks, morningBlocks, questionBlocks } from "./alerts.ts";
+import { formatHeading, stateLine } from "./card.ts";
 import { outcomeMessage, sectionBlocks, settlingCommands } from "./outcome.ts";
 
 /** `next` is the command that gives the following page. */
-export const listMessage = (bulletins: Summary[], next: string | null, decided: Summary[] = []): Message => ({
+export const listMessage = (bulletins: Summary[], next: string | null, morning?: Morning): Message => ({
   title: bulletins.length === 0 ? "No bulletins" : plural(bulletins.length, "bulletin"),
   blocks: [
+    ...(morning ? morningBlocks(morning) : []),
+    ...(morning && bulletins.length > 0 ? [label("Open")] : []),
     ...bulletins.flatMap((summary) => [label(formatHeading(summary)), line(stateLine(summary))]),
     ...(next ? [line("More:"), command(next)] : []),
-    ...(decided.length > 0 ? [line(`${titleDecided(decided)}:`)] : []),
-    ...decided.flatMap((summary) => [
-      label(formatHeading(summary)),
-      line(`${stateIcon(summary)} ${capitalize(labelDecision(summary))}`),
-    ]),
   ],
 });
 

@@ -12,7 +12,7 @@ export const addList: AddCommands = (program, action) => {
   command
     .summary("list or search bulletins")
     .description(
-      "List bulletins. With no flags: the open ones, those that need you first, and what was decided since yesterday; with --as, what that agent owes.",
+      "List bulletins. With no flags: an account of the time since yesterday, and then the open ones, those that need you first; with --as, what that agent owes.",
     )
     .action(
       action(async (session) => {

@@ -4,7 +4,7 @@ import { paragraphs, sentences } from "../../account/phrases.ts";
 import type { Quote } from "../../account/quotes.ts";
 import { listRecordFacts } from "../../account/record.ts";
 import { findTextRevision, isRestated } from "../../account/review.ts";
-import { goesStale, hasOutcome, joinFacts, waitEndsAt } from "../../account/state.ts";
+import { goesStale, hasOutcome, joinFacts, nameStaleEnd, waitEndsAt } from "../../account/state.ts";
 import type { FullBulletin } from "../../board/operations/results.ts";
 import { drawQuestion, nameAttachment, writePlainly } from "../../account/question.ts";
 import type { Paint } from "../../common/terminal.ts";
@@ -15,7 +15,7 @@ const section = (title: string, entries: string[], paint: Paint): string | false
 
 function describeDue(bulletin: FullBulletin): string | false {
   const due = waitEndsAt(bulletin);
-  return due !== null && `${goesStale(bulletin) ? "It goes stale" : "The deadline is"} ${relativeTime(due)}.`;
+  return due !== null && `${goesStale(bulletin) ? `It closes as ${nameStaleEnd(bulletin)}` : "The deadline is"} ${relativeTime(due)}.`;
 }
 
 /** The facts above it name the attachments, so only one whose text was asked for is drawn. */

@@ -1,9 +1,10 @@
 import { describeDamaged, UNREACHABLE } from "../../account/directory.ts";
+import { MORNING_TITLE, tellMorning } from "../../account/morning.ts";
 import { paragraphs } from "../../account/phrases.ts";
 import { quoteConditions } from "../../account/quotes.ts";
-import { labelDecision, labelState, titleDecided } from "../../account/state.ts";
+import { labelState } from "../../account/state.ts";
 import { listAttachments } from "../../account/question.ts";
-import type { Summary } from "../../account/views/schemas.ts";
+import type { Morning, MorningEntry, Summary } from "../../account/views/schemas.ts";
 import type { FullBulletin, Hit } from "../../board/operations/results.ts";
 import type { Listing } from "../../board/read/listings.ts";
 import type { Paint } from "../../common/terminal.ts";
@@ -55,17 +56,12 @@ function details(bulletin: Summary | Hit | FullBulletin, paint: Paint): string[]
   ];
 }
 
-function renderRows(
-  bulletins: Listing["bulletins"],
-  label: (summary: Summary) => string,
-  time: (summary: Summary) => string,
-  paint: Paint,
-): string[] {
+function renderRows(bulletins: Listing["bulletins"], paint: Paint): string[] {
   const rows = bulletins.map((bulletin) => ({
     bulletin,
     id: oneLine(bulletin.id),
-    state: oneLine(label(bulletin)),
-    age: oneLine(relativeTime(time(bulletin))),
+    state: oneLine(stateLabel(bulletin)),
+    age: oneLine(relativeTime(bulletin.createdAt)),
   }));
   const padded = (row: (typeof rows)[number], column: "id" | "state" | "age"): string =>
     row[column].padEnd(Math.max(...rows.map((each) => each[column].length)));
@@ -80,17 +76,32 @@ function renderRows(
   ]);
 }
 
+function renderMorning(morning: Morning, paint: Paint): string {
+  const { needs, sections, closing } = tellMorning(morning);
+  const renderEntry = ({ bulletinId, subject, facts, reason }: MorningEntry): string[] => [
+    `  ${bulletinId === null ? "" : `${oneLine(bulletinId)}  `}${subject}`,
+    `    ${paint("dim", oneLine(facts))}`,
+    ...(reason === null ? [] : [quoted(reason, paint, "    ")]),
+  ];
+  return [
+    paint("bold", MORNING_TITLE),
+    needs,
+    ...sections.flatMap(({ title, tone, entries }) => [paint(TONE_STYLES[tone], title), ...entries.flatMap(renderEntry)]),
+    ...closing,
+  ].join("\n");
+}
+
 export function renderListing(listing: Listing & { partial?: boolean }, paint: Paint): string {
-  const { bulletins, nextCursor, message, partial, damaged, decided = [] } = listing;
+  const { bulletins, nextCursor, message, partial, damaged, morning } = listing;
   const listed = [
     ...(partial ? [message] : []),
-    ...renderRows(bulletins, stateLabel, ({ createdAt }) => createdAt, paint),
+    ...renderRows(bulletins, paint),
     ...(damaged && !partial ? [describeDamaged(damaged)] : []),
     ...(nextCursor ? [paint("dim", `For more, add --cursor ${nextCursor}`)] : []),
   ];
-  const closed = renderRows(decided, labelDecision, ({ closedAt }) => closedAt ?? "", paint);
+  const heading = morning ? [paint("bold", "Open")] : [];
   return paragraphs(
-    bulletins.length === 0 ? message : listed.join("\n"),
-    decided.length > 0 && [paint("bold", titleDecided(decided)), ...closed].join("\n"),
+    morning && renderMorning(morning, paint),
+    bulletins.length === 0 ? message : [...heading, ...listed].join("\n"),
   );
 }

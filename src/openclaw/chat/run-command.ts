@@ -11,6 +11,7 @@ import { idWord } from "../../chat/content/outcome.ts";
 import { command, label, line, type Message, quote } from "../../chat/format/message.ts";
 import { type Format, split } from "../../chat/format/split.ts";
 import { BulletinError } from "../../common/errors.ts";
+import { DEFAULT_BOARD } from "../../config/settings.ts";
 import { findByIds } from "../../store/find-bulletins.ts";
 import { SUBCOMMANDS, readCommand, type Request } from "./read-command.ts";
 
@@ -64,12 +65,12 @@ async function show(session: Session, { bulletinId, page = 1 }: Request["args"])
 }
 
 async function list(session: Session, { act: { flags: declared }, args }: Request): Promise<Message> {
-  const { bulletins, nextCursor, decided } = await perform(session, "list", args);
+  const { bulletins, nextCursor, morning } = await perform(session, "list", args);
   const next: Request["args"] = { ...args, cursor: nextCursor };
   const flags = declared
     .filter(({ name }) => name in next)
     .map(({ name, flag, input }) => (input === "switch" ? `--${flag}` : `--${flag} ${String(next[name])}`));
-  return listMessage(bulletins, nextCursor && `/bulletin list ${flags.join(" ")}`, decided);
+  return listMessage(bulletins, nextCursor && `/bulletin list ${flags.join(" ")}`, morning);
 }
 
 async function outbox(session: Session, { args }: Request): Promise<Message> {
@@ -101,7 +102,9 @@ async function act(session: Session, { act: { operation }, args }: Request): Pro
 /** In a bulletin's thread it means that bulletin's board, so that a private board's rule stays there. */
 async function remember(session: Session, { args }: Request): Promise<Message> {
   const { threadBulletinId: id } = session;
-  const board = args.board ?? (id === null ? undefined : (await read(session, id)).board);
+  // Where others read the reply, it lists one board's rules and not every board's.
+  const otherwise = session.caller.isOverheard ? DEFAULT_BOARD : undefined;
+  const board = args.board ?? (id === null ? otherwise : (await read(session, id)).board);
   const { message } = await perform(session, "remember", { ...args, board });
   return { title: "House rules", blocks: [quote(message)] };
 }

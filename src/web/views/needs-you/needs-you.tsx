@@ -1,4 +1,5 @@
 import { formatDollars } from "../../../account/bill.ts";
+import { describeNeeds } from "../../../account/morning.ts";
 import { plural } from "../../../account/phrases.ts";
 import { describeDamaged } from "../../../account/directory.ts";
 import type { Ok } from "../../api.ts";
@@ -10,6 +11,7 @@ import { Time } from "../../parts/time.tsx";
 import { bulletinHref, currentRoute, hrefOf } from "../../route.ts";
 import { describeDelivery } from "../../words.ts";
 import { Conditions, Decision, LateObjection } from "./cards.tsx";
+import { SinceYesterday } from "./morning.tsx";
 
 type Overview = Ok<"overview">;
 
@@ -149,26 +151,14 @@ const Budget = ({
   </Section>
 );
 
-function leadOf(overview: Overview): string {
-  const { waitingCount, opposedLateCount, conditionalCount, unreachable, deadCount } = overview;
-  const faults = listFaults(overview).length;
-  const parts = [
-    waitingCount > 0 && `${plural(waitingCount, "decision")} to make`,
-    opposedLateCount > 0 && `${plural(opposedLateCount, "approval")} objected to`,
-    conditionalCount > 0 && `${plural(conditionalCount, "bulletin")} with open conditions`,
-    unreachable.length > 0 && `${plural(unreachable.length, "agent")} out of reach`,
-    deadCount > 0 && plural(deadCount, "dead letter"),
-    faults > 0 && `${plural(faults, "fault")} to mend`,
-  ].filter((part) => part !== false);
-  return parts.length > 0 ? `${new Intl.ListFormat("en").format(parts)}.` : "All clear.";
-}
-
 export function NeedsYouView({ overview }: { overview: Overview }) {
   const { waiting, waitingCount, opposedLate, conditional, unreachable, dead, active } = overview;
   const faults = listFaults(overview);
+  const needs = describeNeeds({ ...overview.morning.needs, unreachable: unreachable.length, faults: faults.length });
   return (
     <>
-      <Heading title="Needs you" lead={leadOf(overview)} />
+      <Heading title="Needs you" lead={needs ?? "All clear."} />
+      <SinceYesterday morning={overview.morning} />
       <div class="columns needs">
         <div>
           {waiting.length === 0 ? (
