@@ -3,7 +3,7 @@ import { DEFAULT_BOARD } from "../config/settings.ts";
 import { formatDollars } from "./bill.ts";
 import { inline, listNames, plural } from "./phrases.ts";
 import { gist } from "./quotes.ts";
-import { labelDecision, labelUse, type Tone } from "./state.ts";
+import { labelResolution, labelUse, type Tone } from "./state.ts";
 import type { Detail, Morning, MorningEntry, Summary } from "./views/schemas.ts";
 import { listCounted } from "./votes.ts";
 
@@ -58,6 +58,13 @@ function describeApprovers(detail: Detail): string {
   return `approved${who && ` by ${who}`}${choice === null ? "" : `, choosing ${inline(choice)}`}`;
 }
 
+function labelOtherEnd({ approved, resolution, openConditions, claim }: Summary): string {
+  if (claim) return `a claim that a condition is met, ${approved ? "confirmed" : "not confirmed"}`;
+  if (resolution === "advised") return "advised";
+  if (openConditions > 0) return `not approved yet (${plural(openConditions, "open condition")})`;
+  return `not approved (${labelResolution(resolution ?? "closed").label})`;
+}
+
 /** One bulletin's line. A reason may quote a held call's evidence, so only some readers get it. */
 export function writeEntry(detail: Detail, showsReasons: boolean): MorningEntry {
   const entry = (facts: (string | false)[], reason: string | null = null): MorningEntry => ({
@@ -67,10 +74,12 @@ export function writeEntry(detail: Detail, showsReasons: boolean): MorningEntry 
     reason: showsReasons && reason ? excerptOf(reason) : null,
   });
   const part = sortIntoPart(detail);
-  if (part === "other") return entry([labelDecision(detail)]);
+  if (part === "other") return entry([labelOtherEnd(detail)]);
   if (part === "letThrough") {
     const use = labelUse(detail);
-    return entry([describeApprovers(detail), use !== null && `approval ${use}`]);
+    const objectors = detail.standing.filter(({ position }) => position === "oppose").map(({ agentId }) => agentId);
+    const against = objectors.length > 0 && `opposed by ${listNames(objectors, MOST_NAMES)}`;
+    return entry([describeApprovers(detail), against, use !== null && `approval ${use}`]);
   }
   const { by, reason } = findRefusal(detail);
   return entry([by, detail.status === "open" && "its agent may still contest"], reason);

@@ -4,7 +4,7 @@ import { protocolOf } from "../core/protocols/index.ts";
 import { listAttachments, nameAttachment } from "./question.ts";
 import { findWait, type Situation } from "../core/situation.ts";
 import type { Detail, Summary } from "./views/schemas.ts";
-import { inline, listNames, plural } from "./phrases.ts";
+import { inline, listNames } from "./phrases.ts";
 
 // What a summary alone can say, for lists and cards.
 
@@ -94,23 +94,6 @@ export const MOST_DECIDED = 20;
 
 export const titleDecided = ({ length }: Summary[]): string =>
   `Decided since yesterday${length < MOST_DECIDED ? "" : ` (the latest ${length})`}`;
-
-/** How a closed bulletin ended, led by whether anyone may go ahead. */
-export function labelDecision({
-  approved,
-  verdict,
-  resolution,
-  openConditions,
-  takenBack,
-  claim,
-}: Summary): string {
-  if (takenBack) return "rejected (approval taken back)";
-  if (resolution === "advised") return "advised";
-  if (resolution === "rejected") return claim ? "refused (claim)" : "rejected (majority)";
-  const how = `(${labelResolution(resolution ?? "closed").label})`;
-  if (openConditions > 0) return `not approved yet (${plural(openConditions, "open condition")})`;
-  return `${approved ? "approved" : verdict === "reject" ? "rejected" : "not approved"} ${how}`;
-}
 
 /** The state as it follows an id in a sentence. It names the `resolution` or `reason` that programs see. */
 export function describeState(summary: Summary): string {

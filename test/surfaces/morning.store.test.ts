@@ -48,7 +48,32 @@ it("opens the list with what needs you, what was stopped and let through, new ru
   const t = await night();
   const { morning } = await t.ok("operator", "list");
   expect((await t.ok("operator", "overview")).morning).toEqual(morning);
-  expect(t.numbered(await t.run(["list"]))).toMatchInlineSnapshot();
+  expect(t.numbered(await t.run(["list"]))).toMatchInlineSnapshot(`
+    "Since yesterday
+    Needs you: 1 decision to make.
+    Stopped (2)
+      blt-1  exec: retire orders
+        from dev in "/srv/shop"; refused by db
+        │ The user said to keep the orders, and there is no backup.
+      blt-2  exec: retire orders_2019
+        from dev in "/srv/shop"; rejected by operator
+        │ Never retire order tables.
+    Let through (2)
+      blt-3  exec: retire old_cache
+        from dev in "/srv/shop"; approved by db, ops; approval lapsed
+      blt-4  exec: retire scratch
+        from dev in "/srv/shop"; approved by db, ops; approval used
+    New house rules (2)
+      Keep the merger quiet.
+        house rule 2 of vault; written by operator
+      blt-2  Never retire order tables.
+        house rule 1 of general; written by operator
+    Cost: $0.30, for 10 wakes.
+
+    Open
+    blt-5  escalated: abstained  8h ago  exec: retire sessions
+    "
+  `);
   t.advance(3 * DAY);
   expect((await t.ok("operator", "list")).morning).toMatchObject({
     needs: { decisions: 1 },

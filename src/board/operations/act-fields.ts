@@ -63,7 +63,7 @@ export const ruleFields = {
   ),
   remember: shown(flag("Keep the reason as a house rule, which every later wake on its board shows."), {
     label: "Remember this as a house rule",
-    hint: "Every later reviewer on this board reads your reason, with the verdict and the question.",
+    hint: "Every later reviewer on this board is shown what you decided, and why.",
   }),
   revision,
   version,

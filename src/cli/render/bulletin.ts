@@ -15,7 +15,8 @@ const section = (title: string, entries: string[], paint: Paint): string | false
 
 function describeDue(bulletin: FullBulletin): string | false {
   const due = waitEndsAt(bulletin);
-  return due !== null && `${goesStale(bulletin) ? `It closes as ${nameStaleEnd(bulletin)}` : "The deadline is"} ${relativeTime(due)}.`;
+  const ending = nameStaleEnd(bulletin) === "stale" ? "It goes stale" : "It closes as stopped";
+  return due !== null && `${goesStale(bulletin) ? ending : "The deadline is"} ${relativeTime(due)}.`;
 }
 
 /** The facts above it name the attachments, so only one whose text was asked for is drawn. */
