@@ -100,6 +100,8 @@ export function adviseCaller(
   return paragraphs(
     `A guard posted it for a tool call of yours. ${adviseOnHeldCall(detail, onConditions, true)}`,
     // The conversation may have lost the call by now, and the topic shows only its start.
-    heldCall.usableUntil && !heldCall.lapsed && paragraphs(...fenceQuestion(detail, "What was approved:", room)),
+    heldCall.usableUntil &&
+      !heldCall.lapsed &&
+      paragraphs(...fenceQuestion(detail, "What was approved:", room)),
   );
 }

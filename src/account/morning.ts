@@ -28,7 +28,14 @@ const MOST_NAMES = 4;
 export const excerptOf = (text: string): string => clip(text.replace(/\s+/g, " ").trim(), EXCERPT_CHARS);
 
 /** Takes a bulletin that has closed, or a held call that has gone back to its agent. */
-export function sortIntoPart({ status, approved, verdict, resolution, heldCall, claim }: Summary): MorningPart {
+export function sortIntoPart({
+  status,
+  approved,
+  verdict,
+  resolution,
+  heldCall,
+  claim,
+}: Summary): MorningPart {
   // A claim lets nothing through and stops nothing. Its parent does.
   if (claim) return "other";
   if (approved) return "letThrough";
@@ -45,13 +52,18 @@ function findRefusal({ takenBack, closedBy, standing }: Detail): { by: string; r
   if (closedBy?.verdict) return { by: `rejected by ${closedBy.name}`, reason: closedBy.note };
   const names = [...new Set(standing.map(({ agentId }) => agentId))];
   const [first] = standing;
-  return { by: `refused by ${listNames(names, MOST_NAMES) || "its voters"}`, reason: first ? gist(first) : null };
+  return {
+    by: `refused by ${listNames(names, MOST_NAMES) || "its voters"}`,
+    reason: first ? gist(first) : null,
+  };
 }
 
 function describeApprovers(detail: Detail): string {
   const { closedBy, choice } = detail;
   const backers = listCounted(detail)
-    .filter(({ position }) => position === "align" || (position === "partial" && detail.conditions.length > 0))
+    .filter(
+      ({ position }) => position === "align" || (position === "partial" && detail.conditions.length > 0),
+    )
     .filter((answer) => answer.choice === choice)
     .map(({ agentId }) => agentId);
   const who = closedBy?.verdict ? `${closedBy.name}'s ruling` : listNames(backers.toSorted(), MOST_NAMES);
@@ -77,7 +89,9 @@ export function writeEntry(detail: Detail, showsReasons: boolean): MorningEntry 
   if (part === "other") return entry([labelOtherEnd(detail)]);
   if (part === "letThrough") {
     const use = labelUse(detail);
-    const objectors = detail.standing.filter(({ position }) => position === "oppose").map(({ agentId }) => agentId);
+    const objectors = detail.standing
+      .filter(({ position }) => position === "oppose")
+      .map(({ agentId }) => agentId);
     const against = objectors.length > 0 && `opposed by ${listNames(objectors, MOST_NAMES)}`;
     return entry([describeApprovers(detail), against, use !== null && `approval ${use}`]);
   }
@@ -86,7 +100,9 @@ export function writeEntry(detail: Detail, showsReasons: boolean): MorningEntry 
 }
 
 /** Null if there are none. `unreachable` and `faults` are counted only where the board's health is shown too. */
-export function describeNeeds(needs: Morning["needs"] & { unreachable?: number; faults?: number }): string | null {
+export function describeNeeds(
+  needs: Morning["needs"] & { unreachable?: number; faults?: number },
+): string | null {
   const { decisions, lateObjections, conditional, deadLetters, unreachable = 0, faults = 0 } = needs;
   const parts = [
     decisions > 0 && `${plural(decisions, "decision")} to make`,

@@ -99,7 +99,8 @@ export const titleDecided = ({ length }: Summary[]): string =>
 export function describeState(summary: Summary): string {
   const { status, resolution, escalation, waitingOn, round } = summary;
   if (summary.heldCall?.stopped) return "was stopped by its reviewers";
-  if (summary.verdict || summary.heldCall?.lapsed) return `closed as ${resolution} (${labelState(summary).label})`;
+  if (summary.verdict || summary.heldCall?.lapsed)
+    return `closed as ${resolution} (${labelState(summary).label})`;
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
   if (escalation) return `escalated as ${escalation.reason}`;
   if (waitingOn === "poster") return "waits on its poster";

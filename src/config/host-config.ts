@@ -78,7 +78,13 @@ export function readHostConfig(stateDir: string, env: Env): HostConfig | null {
 }
 
 /** By the host's rule: the agent's own `workspace`, the default one if it is the only agent, or else one named after it. */
-function findWorkspace(values: unknown, { id, entry }: HostAgent, isOnly: boolean, stateDir: string, env: Env): string {
+function findWorkspace(
+  values: unknown,
+  { id, entry }: HostAgent,
+  isOnly: boolean,
+  stateDir: string,
+  env: Env,
+): string {
   const [own, shared, variable] = [
     valueAt(entry, "workspace"),
     valueAt(values, "agents.defaults.workspace"),
@@ -89,7 +95,11 @@ function findWorkspace(values: unknown, { id, entry }: HostAgent, isOnly: boolea
 }
 
 /** Each agent in the host's settings, with its `description`, or else what its IDENTITY.md says. */
-export const describeAgents = (values: unknown, stateDir: string, env: Env): { id: string; about: string | null }[] =>
+export const describeAgents = (
+  values: unknown,
+  stateDir: string,
+  env: Env,
+): { id: string; about: string | null }[] =>
   agentsOf(values).map((agent, _, all) => {
     const given = valueAt(agent.entry, "description");
     const about =

@@ -13,14 +13,22 @@ it.each([
   [form("_(AI? robot?)_"), null],
   [`---\ntitle: "A template"\n---\n\n${form("_(AI? robot?)_")}`, null],
   [form("Keeper of the databases"), "Keeper of the databases"],
-  ["\ufeff- Name: Ada\r\n- VIBE: calm\r\n- **Role**: DBA (PostgreSQL)\r\n- Emoji: 🐘\r\n", "DBA (PostgreSQL); calm"],
+  [
+    "\ufeff- Name: Ada\r\n- VIBE: calm\r\n- **Role**: DBA (PostgreSQL)\r\n- Emoji: 🐘\r\n",
+    "DBA (PostgreSQL); calm",
+  ],
   ["# Ada\n\nI look after\nthe databases.\n", "I look after the databases."],
   ["- **Name:** Ada\n", null],
 ])("describes %j", (markdown, about) => expect(describeIdentity(markdown)).toBe(about));
 
 it("lists an agent by the IDENTITY.md of its workspace, unless the host describes it or that is a link", async () => {
   const state = tempDir();
-  const entries = { db: {}, ops: { description: "Servers." }, own: { workspace: join(state, "own") }, sly: {} };
+  const entries = {
+    db: {},
+    ops: { description: "Servers." },
+    own: { workspace: join(state, "own") },
+    sly: {},
+  };
   writeFileSync(join(state, "openclaw.json"), JSON.stringify({ agents: { entries } }));
   for (const name of ["mailroom", "workspace-sly", "workspace-db", "workspace-ops", "own"])
     mkdirSync(join(state, name));

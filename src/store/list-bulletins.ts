@@ -81,7 +81,10 @@ export const listWithOpenConditions = (tx: Tx, poster: Actor | null, page: Page)
   newest(tx, page).where("open_conditions", ">", sql.lit(0)).where(postedBy(poster)).execute().then(keysOf);
 
 /** Those that wait on an operator, as its judge or as its poster, and those with open conditions. */
-export async function countWaiting({ db }: Tx, boards: Boards): Promise<{ decisions: number; conditional: number }> {
+export async function countWaiting(
+  { db }: Tx,
+  boards: Boards,
+): Promise<{ decisions: number; conditional: number }> {
   const all = db
     .selectFrom("bulletins")
     .select(({ fn }) => fn.countAll<number>().as("count"))

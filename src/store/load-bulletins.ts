@@ -91,7 +91,15 @@ export async function loadReadable(
     const imported = parseColumn<Stored["imported"]>(json.imported ?? "null", isImported);
     if (state?.id === id && state.board === board && relatedIds && imported !== undefined) {
       const bulletin = { ...state, subscribers: [], votes: [] };
-      loaded.set(seq, { seq, salt, conversation, bulletin, relatedIds, imported, ...(state.heldCall && { readAtMs: nowMs }) });
+      loaded.set(seq, {
+        seq,
+        salt,
+        conversation,
+        bulletin,
+        relatedIds,
+        imported,
+        ...(state.heldCall && { readAtMs: nowMs }),
+      });
     } else damaged.push({ seq, id, table: "bulletins" });
   }
   function setAside(seq: number, table: Damaged["table"]): void {

@@ -11,13 +11,25 @@ const REASON = "The user said to keep the orders, and there is no backup.";
 async function night() {
   const guards = { shell: { tools: ["exec"], match: ["retire *"], subscribers: ["db", "ops"] } };
   const boards = { vault: { members: ["lead", "db"], escalationChannel: "222" } };
-  const settings = { guards, boards, escalationChannel: "111", agents: { dev: {}, db: {}, ops: {}, lead: {} } };
+  const settings = {
+    guards,
+    boards,
+    escalationChannel: "111",
+    agents: { dev: {}, db: {}, ops: {}, lead: {} },
+  };
   const t = testBoard({ settings });
-  const wake = async () => ({ answersLater: true, usage: { inputTokens: 900, outputTokens: 90, cost: 0.03 } });
+  const wake = async () => ({
+    answersLater: true,
+    usage: { inputTokens: 900, outputTokens: 90, cost: 0.03 },
+  });
   const waker = { name: "test", concurrency: 1, agents: () => ["db", "ops"], wake };
   const worker = t.worker(couriersFor(t.board, waker));
   const attempt = (table) =>
-    holdCall(t.board, { agentId: "dev", tool: "exec", args: { command: `retire ${table}` }, cwd: "/srv/shop" }, { waitMs: 0 });
+    holdCall(
+      t.board,
+      { agentId: "dev", tool: "exec", args: { command: `retire ${table}` }, cwd: "/srv/shop" },
+      { waitMs: 0 },
+    );
   async function review(table, position, response = "Fine.") {
     t.advance(MINUTE);
     const [id] = /blt-\d+/.exec((await attempt(table)).reason);
@@ -31,7 +43,12 @@ async function night() {
   const lapsed = await review("old_cache", "align");
   const stopped = await review("orders", "oppose", REASON);
   const ruled = await review("orders_2019", "oppose", "The auditors read it.");
-  await t.ok("operator", "rule", { bulletinId: ruled, verdict: "reject", reason: "Never retire order tables.", remember: true });
+  await t.ok("operator", "rule", {
+    bulletinId: ruled,
+    verdict: "reject",
+    reason: "Never retire order tables.",
+    remember: true,
+  });
   await review("sessions", "abstain");
   await t.ok("operator", "remember", { text: "Keep the merger quiet.", board: "vault" });
   t.advance(8 * 60 * MINUTE);
@@ -87,7 +104,11 @@ it("calls a refused call stopped and an unused approval lapsed, and keeps their 
   const t = await night();
   expect(await t.show(t.stopped)).toMatchObject({ resolution: "stale", heldCall: { stopped: true } });
   expect(await t.show(t.lapsed)).toMatchObject({ resolution: "consensus", heldCall: { lapsed: true } });
-  for (const argv of [["show", t.stopped], ["list", "--status", "closed"], ["export", t.stopped]]) {
+  for (const argv of [
+    ["show", t.stopped],
+    ["list", "--status", "closed"],
+    ["export", t.stopped],
+  ]) {
     const text = await t.run(argv);
     expect(text).toContain("stopped");
     expect(text).not.toContain("stale");

@@ -51,7 +51,10 @@ const writeRuleEntry = ({ id, text, operator, board, ruling }: HouseRule): Morni
 export async function readMorning(tx: Tx, reader: Reader, boards: Boards): Promise<Morning> {
   const sinceMs = startOfYesterday(tx.nowMs);
   const closed = await listClosedSince(tx, sinceMs, firstPage(boards, MOST_COUNTED + 1));
-  const sentBack = await loadReadable(tx, await listWaitingOn(tx, "poster", null, firstPage(boards, MOST_COUNTED)));
+  const sentBack = await loadReadable(
+    tx,
+    await listWaitingOn(tx, "poster", null, firstPage(boards, MOST_COUNTED)),
+  );
   const bulletins: Stored[] = [
     // Such a call has not closed yet, but it is as stopped as it will be in an hour.
     ...sentBack.readable.filter(({ bulletin }) => bulletin.heldCall),

@@ -107,7 +107,9 @@ export const SummarySchema = Type.Object({
         usedAt: Nullable(Time),
         usableUntil: Nullable(Time),
         stopped: Type.Optional(
-          Type.Boolean({ description: "True if it went stale or was withdrawn while its reviewers refused it." }),
+          Type.Boolean({
+            description: "True if it went stale or was withdrawn while its reviewers refused it.",
+          }),
         ),
         lapsed: Type.Optional(Type.Boolean({ description: "True if its approval ended unused." })),
       },
@@ -272,7 +274,9 @@ export const MorningSchema = Type.Object(
     wakes: Type.Integer(),
     cost: Nullable(Type.Number({ description: "The known cost of those wakes, in US dollars." })),
     unmetered: Type.Integer({ description: "How many of them have no known cost." }),
-    countedOnly: Nullable(Type.Integer({ description: "Set if only this many of those that closed are counted." })),
+    countedOnly: Nullable(
+      Type.Integer({ description: "Set if only this many of those that closed are counted." }),
+    ),
   },
   { description: "For an operator: the account of the time since the start of yesterday." },
 );

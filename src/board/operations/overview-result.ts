@@ -1,7 +1,14 @@
 import { Type } from "typebox";
 import { DamagedSchema } from "../../reports/schemas.ts";
 import { DeliverySchema } from "./results.ts";
-import { ConditionSchema, MorningSchema, Names, Nullable, SummarySchema, Time } from "../../account/views/schemas.ts";
+import {
+  ConditionSchema,
+  MorningSchema,
+  Names,
+  Nullable,
+  SummarySchema,
+  Time,
+} from "../../account/views/schemas.ts";
 
 const excerpts = (description: string) =>
   Type.Array(

@@ -4,7 +4,8 @@ import { RecordSchema } from "../../account/views/record.ts";
 import {
   DetailSchema,
   EvidenceSchema,
-  MorningSchema, Names,
+  MorningSchema,
+  Names,
   Nullable,
   RoundSchema,
   SummarySchema,

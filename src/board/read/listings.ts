@@ -126,7 +126,10 @@ export async function listAgents(context: Context, boards: Boards): Promise<List
   return { message: countAgents(directory), count: 0, bulletins: [], nextCursor: null, ...directory };
 }
 
-const readSinceYesterday = (context: Context, { boards }: Paging): Promise<Pick<Listing, "decided" | "morning">> =>
+const readSinceYesterday = (
+  context: Context,
+  { boards }: Paging,
+): Promise<Pick<Listing, "decided" | "morning">> =>
   context.board.store.read(async (tx) => {
     const seqs = await listClosedSince(tx, startOfYesterday(tx.nowMs), firstPage(boards, MOST_DECIDED));
     return {
@@ -144,7 +147,8 @@ export async function listOpen(context: Context, paging: Paging): Promise<Listin
     return mergeNewest(lists, page.limit);
   };
   const listing = await listParts(context, [escalated, others], paging, "open bulletin");
-  const { decided = [], morning } = paging.cursor === undefined ? await readSinceYesterday(context, paging) : {};
+  const { decided = [], morning } =
+    paging.cursor === undefined ? await readSinceYesterday(context, paging) : {};
   return {
     ...listing,
     decided,

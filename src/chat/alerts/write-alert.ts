@@ -52,8 +52,14 @@ async function writeDigest(tx: Tx, settings: Settings, channel: string): Promise
   const entries = [];
   for (const { seq } of waiting.slice(0, DIGEST_ENTRIES))
     entries.push({ detail: (await readSeen(tx, seq)).detail, url: await threadUrl(tx, seq) });
-  const boards = [...settings.boards.values()].filter(({ escalationChannel }) => escalationChannel === channel);
-  const morning = await readMorning(tx, CHAT_READER, boards.map(({ name }) => name));
+  const boards = [...settings.boards.values()].filter(
+    ({ escalationChannel }) => escalationChannel === channel,
+  );
+  const morning = await readMorning(
+    tx,
+    CHAT_READER,
+    boards.map(({ name }) => name),
+  );
   return { target, message: digestMessage(entries, waiting.length, morning) };
 }
 

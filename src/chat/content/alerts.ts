@@ -134,7 +134,9 @@ function describeNews(alert: Alert, detail: Detail): string | null {
 
 function staleSentence(detail: Detail): string {
   const due = waitEndsAt(detail);
-  return due === null || !goesStale(detail) ? "" : `Left alone, it closes as ${nameStaleEnd(detail)} on ${formatTime(due)}.`;
+  return due === null || !goesStale(detail)
+    ? ""
+    : `Left alone, it closes as ${nameStaleEnd(detail)} on ${formatTime(due)}.`;
 }
 
 /** An alert shows the bulletin as it stands now, so that the commands fit the text above them. */
@@ -227,7 +229,11 @@ export function morningBlocks(morning: Morning): Block[] {
 }
 
 /** `waiting` is the oldest few of `total`. */
-export function digestMessage(waiting: { detail: Detail; url: string | null }[], total: number, morning: Morning): Message {
+export function digestMessage(
+  waiting: { detail: Detail; url: string | null }[],
+  total: number,
+  morning: Morning,
+): Message {
   const entries = waiting.flatMap(({ detail, url }) => {
     if (detail.status === "closed") return [...conditionBlocks(detail), ...linkBlocks(url)];
     const { headline, outcome } = giveAccount(detail);

@@ -32,7 +32,10 @@ export const addDoctor: AddCommands = (program, action) => {
         "It sends no message, and without --try it calls no agent. It exits 1 if it finds an error.",
     )
     .option("--strict", "exit 1 on a warning too")
-    .option("--try", "have each model and assistant judge two made-up calls, which its provider may charge for")
+    .option(
+      "--try",
+      "have each model and assistant judge two made-up calls, which its provider may charge for",
+    )
     .action(
       action(async (session, { strict, try: tries = false }: { strict?: boolean; try?: boolean }) => {
         session.requireOperator("examine the mailroom");

@@ -86,7 +86,10 @@ function renderMorning(morning: Morning, paint: Paint): string {
   return [
     paint("bold", MORNING_TITLE),
     needs,
-    ...sections.flatMap(({ title, tone, entries }) => [paint(TONE_STYLES[tone], title), ...entries.flatMap(renderEntry)]),
+    ...sections.flatMap(({ title, tone, entries }) => [
+      paint(TONE_STYLES[tone], title),
+      ...entries.flatMap(renderEntry),
+    ]),
     ...closing,
   ].join("\n");
 }

@@ -154,7 +154,11 @@ const Budget = ({
 export function NeedsYouView({ overview }: { overview: Overview }) {
   const { waiting, waitingCount, opposedLate, conditional, unreachable, dead, active } = overview;
   const faults = listFaults(overview);
-  const needs = describeNeeds({ ...overview.morning.needs, unreachable: unreachable.length, faults: faults.length });
+  const needs = describeNeeds({
+    ...overview.morning.needs,
+    unreachable: unreachable.length,
+    faults: faults.length,
+  });
   return (
     <>
       <Heading title="Needs you" lead={needs ?? "All clear."} />
