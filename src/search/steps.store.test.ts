@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { ENGINE, testBoard } from "../../test/support/board.ts";
 import { stepsOn } from "./steps.ts";
 
@@ -12,6 +12,9 @@ async function yields(work) {
 }
 
 it.runIf(ENGINE === "sqlite")("yields only once a post has had its usual steps", async () => {
+  // The store also yields after a slice of time, which a slow machine would use up.
+  const uptime = vi.spyOn(process, "uptime").mockReturnValue(0);
+  onTestFinished(() => uptime.mockRestore());
   const { board, ok } = testBoard();
   const body = "The old queue drops messages under load, and the new one has been tried for a month.";
   const post = (topic) => ok("operator", "post", { topic, body, subscribers: ["db"] });
