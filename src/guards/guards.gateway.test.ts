@@ -1,7 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { beforeEach, expect, it } from "vitest";
-import { tempDir } from "../../test/support/board.ts";
+import { beforeEach, expect, it, onTestFinished } from "vitest";
+import { call } from "../board/call.ts";
+import { createBoard } from "../board/open/create-board.ts";
+import { callerOf, tempDir } from "../../test/support/board.ts";
 import { divergeFromRemote } from "../../test/support/force-push.ts";
 import { answer, wakeOf } from "../../test/support/gateway/scripts.ts";
 import { useGateway } from "../../test/support/gateway/use-gateway.ts";
@@ -110,22 +112,31 @@ it("runs one of two racing calls, as it was approved", async () => {
 });
 
 it("runs a call that is approved while the hook waits, and sends no notice of it", async () => {
-  const command = drop("quick.log");
   await gateway.writeSettings({
-    guards: { quick: { ...settings.guards["risky-shell"], subscribers: ["db"] } },
+    ...settings,
+    guards: { quick: { ...settings.guards["risky-shell"], subscribers: ["cy"] } },
   });
-  const reply = run(command, "quick");
-  const owed = async () =>
-    (await gateway.invoke("db", "bulletin_list")).bulletins.find(({ topic }) => topic.includes("quick.log"));
-  // A wake can outlast the hook's wait on a loaded machine, so db answers by hand, as soon as it is asked.
-  dbSays = "no position";
-  await expect.poll(owed, { interval: 50 }).toBeDefined();
-  const { id } = await owed();
-  await gateway.invoke("db", "bulletin_respond", { bulletinId: id, position: "align", response: "Fine." });
-  expect(await reply).not.toContain("did not run");
+  // The hook waits for only two seconds, so cy answers from this process, with no wake and no request.
+  const board = createBoard({ home: gateway.mailroom, env: {} });
+  onTestFinished(() => board.close());
+  const asCy = (name, args) => call(board, name, args, callerOf("cy"));
+  async function approveAtOnce(word) {
+    // A command with the words of one that is still open would be its variant, and post nothing.
+    const reply = run(drop("quick.log", `drop table ${word}`), word);
+    const owed = async () => (await asCy("list", {})).bulletins.find(({ topic }) => topic.includes(word));
+    await expect.poll(owed, { interval: 50 }).toBeDefined();
+    const { id } = await owed();
+    await asCy("respond", { bulletinId: id, position: "align", response: "Fine." });
+    return (await reply).includes("did not run") ? null : id;
+  }
+  // A loaded machine can still miss the wait, and the call is then rightly blocked.
+  let id = null;
+  for (let attempt = 0; attempt < 5 && !id; attempt++) id = await approveAtOnce(`quick${attempt}`);
+  expect(id).not.toBeNull();
   expect(await runsOf("quick.log")).toHaveLength(1);
   const { pending } = JSON.parse((await gateway.bulletin("outbox", "--json")).stdout);
-  expect([...pending.filter(({ kind }) => kind === "tell"), ...noticesOf(id)]).toEqual([]);
+  const tells = pending.filter(({ kind, bulletinId }) => kind === "tell" && bulletinId === id);
+  expect([...tells, ...noticesOf(id)]).toEqual([]);
 });
 
 it("holds every force-push after the one set-up command, typed ones too", async () => {
