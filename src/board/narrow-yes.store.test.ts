@@ -186,6 +186,15 @@ describe("a poster's fulfilment of another's condition", () => {
     expect(await t.tells()).toEqual([expect.stringContaining(`${id} is not approved`)]);
   });
 
+  it("uses up none of the hour's posts, and is no review in the statistics", async () => {
+    const t = setUp({ maxPostsPerHour: 2 });
+    await t.fulfill(await t.conditional());
+    await t.post({ body: "Another." });
+    expect(await t.call("lead", "post", { topic: "More?", body: "Yes.", subscribers: ["bo"] })).toMatchObject({ code: "rate_limited" });
+    const { protocols } = await t.ok("operator", "stats");
+    expect(protocols.map(({ protocol }) => protocol)).toEqual(["advisory", "claim", "review"]);
+  });
+
   it("is stopped by no limit on depth or rate", async () => {
     const t = setUp({ maxPostsPerHour: 4 });
     let parentId;

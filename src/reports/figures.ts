@@ -59,7 +59,8 @@ export function measureBulletin({ bulletin, salt, changes: all }: Counted, reade
   const changes = all.filter(isTurningPoint);
   const escalation = changes.flatMap(({ events }) => events).findLast((event) => event.type === "escalated");
   return [
-    protocol,
+    // A claim is stored as a review, but no proposal is reviewed in it.
+    bulletin.claim ? "claim" : protocol,
     createdAtMs,
     closure && closure.resolution,
     closure ? closure.atMs - createdAtMs : 0,

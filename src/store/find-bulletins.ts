@@ -54,7 +54,7 @@ export async function findOverdue({ db, nowMs }: Tx, limit: number): Promise<num
   return rows.map(({ seq }) => seq);
 }
 
-/** When each of the poster's bulletins since `sinceMs` was posted, oldest first. */
+/** When each of the poster's bulletins since `sinceMs` was posted, oldest first. Claims are left out. */
 export async function findPostTimes({ db }: Tx, poster: Actor, sinceMs: number): Promise<number[]> {
   const recent = await db
     .selectFrom("bulletins")
@@ -62,6 +62,7 @@ export async function findPostTimes({ db }: Tx, poster: Actor, sinceMs: number):
     .where("created_at", ">", sinceMs)
     // Appending '' makes the planner use the time index. The poster index would scan all of this poster's bulletins.
     .where((eb) => eb(eb("poster", "||", "").$castTo<string>(), "=", encodeActor(poster)))
+    .where("state", "not like", '%"claim":{"conditionId":%')
     .orderBy("created_at")
     .execute();
   return recent.map((row) => row.created_at);
