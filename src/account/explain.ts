@@ -30,7 +30,7 @@ const MEANINGS: Record<Resolution | EscalationReason, string> = {
     "Its reviewers could not be shown all that the call runs and touches, so only an operator can approve it.",
   keeps_changing:
     "What the call runs or touches has changed after two approvals, so only an operator can approve it.",
-  too_many_rounds: "This question has met three rounds of objection, so only an operator can approve it.",
+  too_many_rounds: "This question has met too many rounds of objection, so only an operator can approve it.",
 };
 
 /** What its resolution or escalation usually means. With the answers in hand, `explainOutcome` is more exact. */

@@ -19,14 +19,18 @@ import { countedVotes, silentOf, tallyOf } from "./tally.ts";
 // had it been given the answers that have come since.
 
 const MAX_ROUNDS_OF_OBJECTION = 3;
+/** Only so many disputes are read. One more could hide the first, so from here on even a script needs a ruling. */
+export const MAX_DISPUTES = 20;
 
 export const everyoneAsked = (askings: Asking[]): string[] => [
   ...new Set(askings.flatMap(({ bulletin }) => rosterOf(bulletin))),
 ];
 
 export const isAskedTooOften = (deliberations: Deliberation[], poster: Actor): boolean =>
-  poster.kind === "agent" &&
-  deliberations.some(({ roundsOfObjection }) => roundsOfObjection >= MAX_ROUNDS_OF_OBJECTION);
+  deliberations.some(
+    ({ roundsOfObjection, disputes }) =>
+      disputes >= MAX_DISPUTES || (poster.kind === "agent" && roundsOfObjection >= MAX_ROUNDS_OF_OBJECTION),
+  );
 
 /** The same option may be spelled otherwise on another bulletin. */
 function respell(choice: string | null, bulletin: Bulletin): string | null {

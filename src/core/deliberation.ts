@@ -22,7 +22,7 @@ export interface Stance extends Vote {
 
 /** All that has been said on one question, as far as it still binds. */
 export interface Deliberation {
-  /** The earlier askings that have neither lapsed nor been settled by an approval, oldest first. */
+  /** The earlier askings that have not lapsed, oldest first. An approval settles all but the dissent that came after it. */
   askings: Asking[];
   /** Each agent's latest answer other than `abstain`. */
   stances: Stance[];
@@ -30,6 +30,8 @@ export interface Deliberation {
   rejection: Bulletin | undefined;
   /** How many rounds before the present one met an agent's question with an objection. */
   roundsOfObjection: number;
+  /** How many of the askings met an objection or a reservation, whoever put them. */
+  disputes: number;
 }
 
 export const dissents = ({ position }: Pick<Vote, "position">): boolean =>
@@ -119,7 +121,7 @@ export function gatherDeliberation(earlier: Asking[], present: Asking | null, no
     (vote: Vote & { arrival?: number }): boolean => {
       if (!approval || vote.atMs !== approvalMs) return vote.atMs < approvalMs;
       const arrival = vote.arrival ?? asking.arrivals[asking.bulletin.votes.indexOf(vote)] ?? Infinity;
-      return recent.indexOf(asking) < recent.indexOf(approval) && arrival <= lastArrival;
+      return recent.indexOf(asking) <= recent.indexOf(approval) && arrival <= lastArrival;
     };
   const listUnsettled = (asking: Asking): Stance[] =>
     listStances(asking).filter((stance) => !isSettledOn(asking)(stance));
@@ -127,8 +129,7 @@ export function gatherDeliberation(earlier: Asking[], present: Asking | null, no
   const askings = recent.filter(
     (each, at) =>
       protocolOf(each.bulletin).asksForAnswers &&
-      !isApproved(each) &&
-      (at > since || listUnsettled(each).some(dissents)),
+      ((!isApproved(each) && at > since) || listUnsettled(each).some(dissents)),
   );
 
   const dropped = new Set(
@@ -145,6 +146,7 @@ export function gatherDeliberation(earlier: Asking[], present: Asking | null, no
     stances: keepLatest(given),
     rejection: findRejection(recent),
     roundsOfObjection: rounds.reduce((sum, count) => sum + count, 0),
+    disputes: askings.filter(({ bulletin }) => bulletin.votes.some(dissents)).length,
   };
 }
 

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { MAX_DISPUTES } from "../core/asked-before.ts";
 import type { Actor } from "../core/bulletin.ts";
 import type { Asking } from "../core/deliberation.ts";
 import type { CommandKey } from "../core/question.ts";
@@ -8,12 +9,14 @@ import type { Tx } from "./store.ts";
 
 /** Of each kind that `findAskings` reads. A job that repeats one text every minute must not slow its own posts. */
 const MOST = 20;
+/** With room for the present asking, and for those of a second board that reviews the same call. */
+const MOST_DISPUTED = 2 * (MAX_DISPUTES + 1);
 
 const selectAskings = ({ db }: Tx) =>
   db
     .selectFrom("revisions")
     .innerJoin("bulletins", "seq", "revisions.bulletin_seq")
-    .select(["seq", "revision", "revisions.created_at as atMs"])
+    .select(["seq", "revision", "resolution", "revisions.created_at as atMs"])
     .orderBy("revisions.bulletin_seq", "desc")
     .orderBy("revision", "desc")
     .limit(MOST);
@@ -23,17 +26,28 @@ type Row = Awaited<ReturnType<Query["execute"]>>[number];
 
 /** Appending '' keeps the planner off this column's index, which would scan all of a poster's bulletins. */
 const isBy = (poster: Actor) => sql<boolean>`poster || '' = ${encodeActor(poster)}`;
-const WAS_RULED = sql<boolean>`(resolution || '' = 'manual' or state like '%"takenBack":%')`;
+/** The inner condition is that of the index `bulletins_ruled`. */
+const WAS_RULED = sql<boolean>`seq in (select seq from bulletins
+  where resolution = 'manual' or state like '%"takenBack":%')`;
 const MAY_BE_APPROVED = sql<boolean>`resolution || '' in ('consensus', 'majority', 'conditional')`;
 const MET_DISSENT = sql<boolean>`exists (select 1 from answers
   where answers.bulletin_seq = seq and position in ('oppose', 'partial'))`;
+const metDissentSince = (seq: number) => sql<boolean>`seq in (select bulletin_seq from answers
+  where id >= (select min(id) from answers where bulletin_seq = ${seq}) and position in ('oppose', 'partial'))`;
+/** Every call since the first that has commands has them too. */
+const IS_OLDER = sql<boolean>`revisions.bulletin_seq <
+  coalesce((select min(bulletin_seq) from held_commands), ${sql.lit(Number.MAX_SAFE_INTEGER)})`;
 
 /** The latest askings, and the latest of those that bind longest, so that no run of repeats can push a no out of sight. */
 async function findRows(query: Query): Promise<Row[]> {
   const rows = await query.execute();
   if (rows.length < MOST) return rows;
-  for (const kind of [WAS_RULED, MAY_BE_APPROVED, MET_DISSENT])
-    rows.push(...(await query.where(kind).execute()));
+  // An approval settles the dissent before it, which spares a search of every repeat.
+  const approval = rows.findLast(({ resolution }) => resolution === "consensus" || resolution === "majority");
+  const dissent = query.where(approval ? metDissentSince(approval.seq) : MET_DISSENT);
+  const kinds = [query.where(WAS_RULED), dissent.limit(MOST_DISPUTED)];
+  if (!approval) kinds.push(query.where(MAY_BE_APPROVED));
+  for (const kind of kinds) rows.push(...(await kind.execute()));
   return rows;
 }
 
@@ -93,14 +107,15 @@ export async function findCommandAskings(
   const own = isBy(call.poster);
   const sameFolder =
     folder === null ? own : sql<boolean>`(folder = ${folder} or (folder is null and ${own}))`;
-  const commands = tx.db.selectFrom("held_commands").select("held_commands.bulletin_seq");
   const variants = selectAskings(tx)
     .innerJoin("held_commands", "held_commands.bulletin_seq", "seq")
     .where("held_commands.key", "=", key)
-    .where(sameFolder);
-  const older = withKey(tx, call.exactKey).where(({ not, exists }) =>
-    not(exists(commands.where(sql<boolean>`held_commands.bulletin_seq = seq`))),
-  );
+    .where(sameFolder)
+    // In the order of the index, so that the search can stop at its limit.
+    .clearOrderBy()
+    .orderBy("held_commands.bulletin_seq", "desc")
+    .orderBy("revision", "desc");
+  const older = withKey(tx, call.exactKey).where(IS_OLDER);
   return loadOthers(tx, [...(await findRows(variants as Query)), ...(await findRows(older))], present);
 }
 

@@ -22,6 +22,7 @@ import {
 import {
   type Asking,
   type Deliberation,
+  findRejection,
   gatherDeliberation,
   listCarried,
   type Stance,
@@ -167,12 +168,13 @@ async function takeBackIfRejected(
   { seq, bulletin }: Pick<Stored, "seq" | "bulletin">,
 ): Promise<BulletinEvent[]> {
   await tx.lock("history");
-  const deliberations = await findDeliberations(
-    tx,
-    bulletin,
-    await loadTextKey(tx, seq, revisionOf(bulletin)),
-  );
-  const [by] = deliberations.flatMap(({ rejection }) => (rejection && rulingOf(rejection)?.by) ?? []);
+  const earlier = await findEarlier(tx, bulletin, await loadTextKey(tx, seq, revisionOf(bulletin)), null);
+  // Such a rejection does not lapse, or to wait before meeting a condition would undo it.
+  const [by] = earlier.flatMap((askings) => {
+    const rejection = findRejection(askings);
+    const ruling = rejection && rulingOf(rejection);
+    return ruling?.by && ruling.atMs >= (bulletin.closure?.atMs ?? 0) ? ruling.by : [];
+  });
   // The ruling's own reason may be a private board's.
   const note = "This question has since been rejected on another bulletin.";
   return by ? [{ type: "approval_taken_back", by, note }] : [];

@@ -120,6 +120,44 @@ describe("an objection to a text that is asked again", () => {
     expect((await t.vote(await t.ask("review", ["bo"]), { bo: "align" })).approved).toBe(true);
   });
 
+  it("is not pushed out of sight by others' objections", async () => {
+    const t = world();
+    await t.refused("consensus", "operator");
+    for (let run = 0; run < 21; run++) {
+      const id = await t.ask("review", ["bo"], "operator");
+      await t.vote(id, { bo: "oppose" });
+      await t.update(id, "withdraw", {}, "operator");
+    }
+    expect(await t.show(await t.ask("review", ["bo"], "operator"))).toMatchObject({
+      escalation: { reason: "too_many_rounds" },
+      standing: expect.arrayContaining([expect.objectContaining({ agentId: "ada" })]),
+    });
+  });
+
+  it("stands if it came after an approval, however long ago that was asked", async () => {
+    const t = world();
+    const approve = async () => t.vote(await t.ask("review", ["bo"], "operator"), { bo: "align" });
+    const first = await t.ask("review", ["ada"], "operator");
+    await t.vote(first, { ada: "align" });
+    for (let run = 0; run < 21; run++) expect((await approve()).approved).toBe(true);
+    t.advance(MINUTE);
+    await t.vote(first, { ada: "oppose" });
+    const { id, pending } = await approve();
+    expect(pending).toEqual(["ada"]);
+    expect(await t.vote(id, { ada: "abstain" })).toMatchObject(BARRED);
+  });
+
+  it("is settled by a majority that outvoted it, and a late one can be outvoted again", async () => {
+    const t = world();
+    const ask = () => t.ask("majority", ["ada", "bo", "cy"], "operator");
+    await t.vote(await ask(), { ada: "oppose", bo: "align", cy: "align" });
+    for (let run = 0; run < 4; run++) {
+      const id = await ask();
+      expect((await t.show(id)).standing).toHaveLength(Math.min(run, 1));
+      expect((await t.vote(id, { bo: "align", cy: "align", ada: "oppose" })).approved).toBe(true);
+    }
+  });
+
   it("is shown to the reviewers, the poster and the operator", async () => {
     const t = world();
     const first = await t.refused();
@@ -170,13 +208,14 @@ it("an operator's open condition is not shed by asking again", async () => {
   expect(await t.vote(await t.ask("review", ["ada"]), { ada: "align" })).toMatchObject(BARRED);
 });
 
-it("an approval with an open condition does not take effect once a repeat is rejected", async () => {
+it.each([0, 8])("an approval with an open condition does not take effect %i days after a repeat is rejected", async (days) => {
   const t = world();
   const first = await t.ask("review", ["ada"]);
   await t.vote(first, { ada: "partial" });
   await t.update(first, "accept");
   const bulletinId = await t.ask("review", ["bo"], "cy");
   await t.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "Keep it." });
+  t.advance(days * DAY);
   await t.update(first, "fulfill", { conditionId: "c1", note: "Done." }, "ada");
   expect((await t.show(first)).approved).toBe(false);
 });

@@ -51,5 +51,7 @@ export async function addQuestionKeys(tx: Tx): Promise<void> {
     bulletin_seq bigint not null references bulletins (seq), place integer not null, key text not null, folder text,
     primary key (bulletin_seq, place))`.execute(tx.db);
   await sql`create index held_commands_by_key on held_commands (key, bulletin_seq)`.execute(tx.db);
+  await sql`create index bulletins_ruled on bulletins (seq)
+    where resolution = 'manual' or state like '%"takenBack":%'`.execute(tx.db);
   await renewPostKeys(tx);
 }
