@@ -319,3 +319,16 @@ it("says after a contest what will wake a seat that is in no settings, and that 
   await t.run(["wait", "fee"]);
   expect(t.requests).toHaveLength(2);
 });
+
+it("does not pass when it is run again without a seat that objected, and does once that seat agrees", async () => {
+  let answer = NO;
+  const t = await setUp(() => answer);
+  const askWith = (seats) => t.run(["ask", QUESTION, "--diff", "main", "--with", seats]);
+  expect((await askWith("openai/gpt-4o")).exitCode).toBe(4);
+  answer = YES;
+  const { exitCode, stdout } = await askWith("ollama/qwen3");
+  expect([exitCode, t.requests.length], stdout).toEqual([4, 1]);
+  expect(stdout).toContain("doubles the fee");
+  const both = await askWith("ollama/qwen3,openai/gpt-4o");
+  expect(both.exitCode, both.stdout + both.stderr).toBe(0);
+});
