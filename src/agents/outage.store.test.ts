@@ -32,14 +32,15 @@ it("saves an answer that arrives while the store is away, and does not ask again
   const agents = { lead: {}, ada: { webhook: url, secret: SECRET } };
   const t = testBoard({ home, settings: { agents, database: outage.database } });
   const bulletinId = await t.post({ subscribers: ["ada"], protocol: "majority" });
-  const { write } = t.board.store;
-  t.board.store.write = (work) => write(work).catch((error) => ((refused += 1), Promise.reject(error)));
+  for (const name of ["read", "write"]) {
+    const transact = t.board.store[name];
+    t.board.store[name] = (work) => transact(work).catch((error) => ((refused += 1), Promise.reject(error)));
+  }
   const couriers = couriersFor(t.board, ...outsideWakers(t.board, {}));
   const worker = runWorker({ board: t.board, role: "test", couriers, warn: () => {} });
   onTestFinished(() => worker.stop());
 
-  if (process.env.R22) await new Promise((r) => setTimeout(r, 5000));
-  await vi.waitUntil(() => refused >= 3, 30_000);
+  await vi.waitUntil(() => refused >= 6, 30_000);
   outage.end();
   await expect.poll(async () => (await t.show(bulletinId)).resolution, { timeout: 30_000 }).toBe("rejected");
   expect(requests).toHaveLength(1);

@@ -190,7 +190,9 @@ describe("a poster's fulfilment of another's condition", () => {
     const t = setUp({ maxPostsPerHour: 2 });
     await t.fulfill(await t.conditional());
     await t.post({ body: "Another." });
-    expect(await t.call("lead", "post", { topic: "More?", body: "Yes.", subscribers: ["bo"] })).toMatchObject({ code: "rate_limited" });
+    expect(await t.call("lead", "post", { topic: "More?", body: "Yes.", subscribers: ["bo"] })).toMatchObject(
+      { code: "rate_limited" },
+    );
     const { protocols } = await t.ok("operator", "stats");
     expect(protocols.map(({ protocol }) => protocol)).toEqual(["advisory", "claim", "review"]);
   });

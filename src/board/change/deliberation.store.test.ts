@@ -208,17 +208,20 @@ it("an operator's open condition is not shed by asking again", async () => {
   expect(await t.vote(await t.ask("review", ["ada"]), { ada: "align" })).toMatchObject(BARRED);
 });
 
-it.each([0, 8])("an approval with an open condition does not take effect %i days after a repeat is rejected", async (days) => {
-  const t = world();
-  const first = await t.ask("review", ["ada"]);
-  await t.vote(first, { ada: "partial" });
-  await t.update(first, "accept");
-  const bulletinId = await t.ask("review", ["bo"], "cy");
-  await t.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "Keep it." });
-  t.advance(days * DAY);
-  await t.update(first, "fulfill", { conditionId: "c1", note: "Done." }, "ada");
-  expect((await t.show(first)).approved).toBe(false);
-});
+it.each([0, 8])(
+  "an approval with an open condition does not take effect %i days after a repeat is rejected",
+  async (days) => {
+    const t = world();
+    const first = await t.ask("review", ["ada"]);
+    await t.vote(first, { ada: "partial" });
+    await t.update(first, "accept");
+    const bulletinId = await t.ask("review", ["bo"], "cy");
+    await t.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "Keep it." });
+    t.advance(days * DAY);
+    await t.update(first, "fulfill", { conditionId: "c1", note: "Done." }, "ada");
+    expect((await t.show(first)).approved).toBe(false);
+  },
+);
 
 it("a required agent's abstention is not shed by moving to another board", async () => {
   const t = world({ boards: { data: { required: ["ada"] } } });
