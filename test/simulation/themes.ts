@@ -84,8 +84,8 @@ export const THEMES = {
     ...healthy,
     protocols: ["consensus", "consensus", "review", "majority"],
     rosterSizes: [2, 3, 3],
-    moods: [["align", "oppose"], ["oppose"], ["align", "oppose", "partial"], ["align", "partial"]],
-    laterMoods: [["align"], ["align"], ["align", "align", "abstain"], ["align", "align", "oppose"]],
+    moods: [["align", "oppose", "oppose"], ["oppose"], ["align", "oppose", "partial"], ["align", "partial"]],
+    laterMoods: [["align"], ["align"], ["abstain"], ["align", "abstain", "oppose"]],
     mixes: [...WORKING, ["hosted"], ["hosted", "hosted", "command", "broken", "passive"]],
   },
   heldCall: {

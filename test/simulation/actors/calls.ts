@@ -1,7 +1,7 @@
 import type { Caller } from "../../../src/board/board.ts";
 import { call, type OperationName } from "../../../src/board/call.ts";
 import { witnessAct } from "../checks/second-try.ts";
-import { record, track, type Tracked } from "../checks/tracked.ts";
+import { drawMood, record, track, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed, omissions } from "../checks/views.ts";
 import { type Act, perform, postClaim, type Verdict } from "../model/acts.ts";
 import { isUnspecified } from "../model/gaps.ts";
@@ -115,6 +115,7 @@ export function follow(
   if (verdict === "refused" || verdict === "repeat") return verdict;
   record(world, tracked, model);
   if (verdict === "returned") return "refused";
+  if (act.act === "amend") tracked.mood = drawMood(world, model);
   witnessAct(world, tracked, act);
   if (verdict === "claimed" && act.act === "fulfill") {
     const isPosted = world.words.has(world.bulletins.length + 1);

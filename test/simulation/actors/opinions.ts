@@ -23,12 +23,13 @@ export function trueOpinion(world: World, tracked: Tracked, agent: string, stage
   if (second) return { position: second.position!, choice: second.choice };
   const { body, options } = texts[stage.revision - 1]!;
   const text = { body, options };
-  // Another bulletin is another roll of the dice.
-  const key = JSON.stringify([text, agent, stage.round, ...(seq > 1 ? [seq] : [])]);
+  // Each asking is another roll of the dice.
+  const asking = world.scenario.asksAgain ? [seq, stage.revision] : seq > 1 ? [seq] : [];
+  const key = JSON.stringify([text, agent, stage.round, ...asking]);
   if (!opinions.has(key)) {
     const random = world.luckFor(key);
     const choice = text.options[random.chance(0.8) ? 0 : 1] ?? null;
-    opinions.set(key, { position: random.pick(tracked.mood), choice });
+    opinions.set(key, { position: random.pick(tracked.mood(agent)), choice });
   }
   return opinions.get(key)!;
 }

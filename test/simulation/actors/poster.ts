@@ -65,8 +65,11 @@ function disguise({ random }: World, { body, options, attachments }: Text): Text
 
 /** Does each in turn, and tries each until it hears back. */
 function inTurn(world: World, steps: (() => Promise<boolean>)[]): void {
-  world.start(world.random.pick([0, 0, 5, 30, 150]) * SECOND, async () => {
-    for (const step of steps) while (!(await step())) await world.sleep(SECOND);
+  world.start(world.random.pick([0, 0, 0, 5, 30, 150]) * SECOND, async () => {
+    for (const step of steps) {
+      while (!(await step())) await world.sleep(SECOND);
+      await world.sleep(world.random.pick([0, 2]) * SECOND);
+    }
   });
 }
 

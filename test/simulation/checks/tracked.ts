@@ -1,6 +1,6 @@
 import type { Post } from "../model/acts.ts";
 import { followLinks } from "../model/claims.ts";
-import { type Model, type Position, questionOf } from "../model/state.ts";
+import { isNo, type Model, type Position, questionOf } from "../model/state.ts";
 import { type Theme, THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
 import { witness } from "./second-try.ts";
@@ -27,8 +27,8 @@ export interface Tracked {
   /** Null for a claim. */
   post: Post | null;
   maxWakes: number;
-  /** How its subscribers tend to answer. */
-  mood: Position[];
+  /** How a subscriber tends to answer. */
+  mood(agent: string): Position[];
   model: Model;
   states: Snapshot[];
   /** The tokens of its question, amendments, notes and answers, in the order in which they were committed. */
@@ -61,16 +61,17 @@ export function record(world: World, tracked: Tracked, model: Model): void {
 
 const CLAIM_MOODS: Position[][] = [["align"], ["align"], ["oppose"], ["align", "partial", "abstain"]];
 
-function drawMood(world: World, { claim, texts }: Model): Position[] {
-  if (claim) return world.luckFor("claim", claim.parent, claim.raisedBy).pick(CLAIM_MOODS);
+/** For the present text. Where questions are asked again, those who have never said no go on saying yes. */
+export function drawMood(world: World, { claim, texts }: Model): Tracked["mood"] {
   const { moods, laterMoods }: Theme = THEMES[world.scenario.theme];
-  const asked = world.facts.filter(
-    ({ did, question }) => did === "ask" && question === questionOf(texts[0]!),
-  );
-  if (!laterMoods) return world.luckFor(texts[0]!.body).pick(moods);
-  return world
-    .luckFor("mood", asked.length)
-    .pick(asked.length < world.scenario.holdsOut ? moods : laterMoods);
+  if (claim) return () => world.luckFor("claim", claim.parent, claim.raisedBy).pick(CLAIM_MOODS);
+  if (!laterMoods) return () => world.luckFor(texts[0]!.body).pick(moods);
+  const facts = world.facts.filter(({ question }) => question === questionOf(texts.at(-1)!));
+  const asked = facts.filter(({ did }) => did === "ask").length;
+  const isEarly = asked < world.scenario.holdsOut && (asked > 0 || texts.length === 1);
+  const mood = world.luckFor("mood", asked).pick(isEarly ? moods : laterMoods);
+  const objectors = facts.flatMap((fact) => (fact.did === "answer" && isNo(fact.answer.position) ? fact.answer.agent : []));
+  return (agent) => (objectors.length === 0 || objectors.includes(agent) ? mood : ["align"]);
 }
 
 /** Starts to follow the bulletin that the latest transaction posted. */
