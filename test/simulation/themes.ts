@@ -98,17 +98,13 @@ export const THEMES = {
   burst: { ...anything, mixes: WORKING, unreliable: [0, 0.2] },
 } satisfies Record<string, Theme>;
 
-const ODDS: Record<keyof typeof THEMES, number> = {
-  anything: 3,
-  heldCall: 3,
-  review: 2,
-  closeVote: 3,
-  longReview: 2,
-  reservations: 3,
-  askingAgain: 3,
-  burst: 2,
-};
-
-export const THEME_ODDS = (Object.keys(ODDS) as (keyof typeof THEMES)[]).flatMap((theme) =>
-  Array.from({ length: ODDS[theme] }, () => theme),
-);
+/** A theme is as likely as it has places here. To move one changes the seeds in `bugs.mjs`. */
+export const THEME_ODDS = [
+  ["anything", "anything", "anything", "heldCall"],
+  ["review", "review"],
+  ["closeVote", "closeVote", "closeVote", "heldCall"],
+  ["longReview", "longReview"],
+  ["reservations", "reservations", "reservations"],
+  ["askingAgain", "askingAgain", "askingAgain"],
+  ["burst", "heldCall"],
+].flat() as (keyof typeof THEMES)[];
