@@ -6,6 +6,7 @@ export const BUGS = [
   {
     name: "at the deadline, a majority is judged among those who answered",
     seed: 104,
+    theme: "closeVote",
     file: "core/protocols/majority.ts",
     find: "moreThanHalf(leader.aligns, cast + unheard)",
     put: "moreThanHalf(leader.aligns, cast)",
@@ -14,6 +15,7 @@ export const BUGS = [
   {
     name: "an agent whose waker is broken is left out of the count",
     seed: 97,
+    theme: "closeVote",
     file: "board/access/agents.ts",
     find: "new Set([...wakeable, ...broken])",
     put: "new Set(wakeable)",
@@ -21,6 +23,7 @@ export const BUGS = [
   {
     name: "a consensus takes an abstention for the withdrawal of an objection",
     seed: 319,
+    theme: "reservations",
     file: "core/protocols/consensus.ts",
     find: "= countStandingDissent(tally)",
     put: "= tally",
@@ -29,6 +32,7 @@ export const BUGS = [
   {
     name: "a draft inside think tags is taken for the answer",
     seed: 88,
+    theme: "burst",
     file: "agents/replies/read-answer.ts",
     find: `here.filter(({ draft }) => draft === "no")`,
     put: "here",
@@ -37,6 +41,7 @@ export const BUGS = [
   {
     name: "an approval quoted from the bulletin is taken for the answer",
     seed: 404,
+    theme: "closeVote",
     file: "agents/replies/read-answer.ts",
     find: "!isQuoted(node)",
     put: "true",
@@ -45,6 +50,7 @@ export const BUGS = [
   {
     name: "an objection printed before a hang or exit 1 is dropped",
     seed: 134,
+    theme: "closeVote",
     file: "agents/replies/read-answer.ts",
     find: "if (final.some(isNo))",
     put: "if (!failed && final.some(isNo))",
@@ -52,6 +58,7 @@ export const BUGS = [
   {
     name: "a text that was not approved can be put to one friend alone",
     seed: 54,
+    theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "askings.flatMap(({ bulletin }) => rosterOf(bulletin))",
     put: "[]",
@@ -59,6 +66,7 @@ export const BUGS = [
   {
     name: "agents can approve what an operator rejected",
     seed: 54,
+    theme: "askingAgain",
     file: "core/deliberation.ts",
     find: `latest?.verdict === "reject"`,
     put: "false",
@@ -66,6 +74,7 @@ export const BUGS = [
   {
     name: "time in the queue counts against a subscriber",
     seed: 321,
+    theme: "burst",
     file: "core/silence.ts",
     find: "fairMs > nowMs ? fairMs : null",
     put: "null",
@@ -73,6 +82,7 @@ export const BUGS = [
   {
     name: "a round whose wakes have all failed waits for its deadline",
     seed: 63,
+    theme: "askingAgain",
     file: "delivery/worker.ts",
     find: "await settleFailedRounds(board);",
     put: "",
@@ -80,6 +90,7 @@ export const BUGS = [
   {
     name: "half of the voters are a majority",
     seed: 1,
+    theme: "closeVote",
     file: "core/tally.ts",
     find: "part * 2 > whole",
     put: "part * 2 >= whole",
@@ -87,6 +98,7 @@ export const BUGS = [
   {
     name: "a consensus overlooks a single objection",
     seed: 12,
+    theme: "reservations",
     file: "core/protocols/consensus.ts",
     find: "count.oppose > 0",
     put: "count.oppose > 1",
@@ -94,6 +106,7 @@ export const BUGS = [
   {
     name: "a majority does not wait for a required agent",
     seed: 68,
+    theme: "burst",
     file: "core/tally.ts",
     find: "silent.some((agentId) => required.has(agentId))",
     put: "false",
@@ -101,6 +114,7 @@ export const BUGS = [
   {
     name: "an answer to an earlier revision is not marked late",
     seed: 19,
+    theme: "reservations",
     file: "core/acts/answer.ts",
     find: "|| revision < revisionOf(bulletin)",
     put: "",
@@ -108,6 +122,7 @@ export const BUGS = [
   {
     name: "an open condition does not hold approval back",
     seed: 38,
+    theme: "review",
     file: "core/bulletin.ts",
     find: "bulletin.conditions.every(({ fulfilled }) => fulfilled)",
     put: "true",
@@ -115,6 +130,7 @@ export const BUGS = [
   {
     name: "abstaining wipes out an earlier objection",
     seed: 6,
+    theme: "closeVote",
     file: "core/tally.ts",
     find: `if (answer.position === "abstain") continue;`,
     put: "",
@@ -122,6 +138,7 @@ export const BUGS = [
   {
     name: "an outcome quotes only the first objection",
     seed: 3,
+    theme: "closeVote",
     file: "account/account.ts",
     find: "standing.filter((answer) => !isCondition(answer))",
     put: "standing.filter((answer) => !isCondition(answer)).slice(0, 1)",
@@ -129,6 +146,7 @@ export const BUGS = [
   {
     name: "a late answer is acknowledged and not stored",
     seed: 4,
+    theme: "anything",
     file: "store/save-bulletin.ts",
     find: `if (event.type === "answered") await`,
     put: `if (event.type === "answered" && !event.vote.late) await`,
@@ -136,6 +154,7 @@ export const BUGS = [
   {
     name: "a failed transaction is committed",
     seed: 19,
+    theme: "reservations",
     file: "store/sqlite/open.ts",
     find: `database.exec("rollback")`,
     put: `database.exec("commit")`,
@@ -143,6 +162,7 @@ export const BUGS = [
   {
     name: "an escalation is never swept",
     seed: 1,
+    theme: "closeVote",
     file: "store/save-bulletin.ts",
     find: "next_due_at: nextDueMs(bulletin)",
     put: "next_due_at: bulletin.escalation ? null : nextDueMs(bulletin)",
@@ -150,6 +170,7 @@ export const BUGS = [
   {
     name: "a dead worker's leases never run out",
     seed: 3,
+    theme: "closeVote",
     file: "store/outbox/claim.ts",
     find: `.where("lease_until", "<=", nowMs)`,
     put: `.where("lease_until", "=", 0)`,
@@ -157,6 +178,7 @@ export const BUGS = [
   {
     name: "an outcome that fails to reach the poster is dropped",
     seed: 2,
+    theme: "anything",
     file: "delivery/tell-courier.ts",
     find: "attempts >= MAX_ATTEMPTS",
     put: "true",
@@ -164,6 +186,7 @@ export const BUGS = [
   {
     name: "a wake that a crash cut short does not count towards maxWakes",
     seed: 65,
+    theme: "closeVote",
     file: "delivery/wake-courier.ts",
     find: "spent >= policy.maxWakes",
     put: "false",
@@ -171,6 +194,7 @@ export const BUGS = [
   {
     name: "the daily cap lets one more wake through",
     seed: 9,
+    theme: "burst",
     file: "delivery/wake-budget.ts",
     find: "left <= 0",
     put: "left < 0",
@@ -178,6 +202,7 @@ export const BUGS = [
   {
     name: "a thread marks a change as sent before sending it",
     seed: 2,
+    theme: "anything",
     file: "chat/threads/write-thread.ts",
     find: "const { upTo, parts } = batch;",
     put: "const { upTo, parts } = batch; await save({ through: upTo });",
@@ -185,6 +210,7 @@ export const BUGS = [
   {
     name: "a thread that is behind sends the newest change first",
     seed: 2,
+    theme: "anything",
     file: "chat/threads/write-thread.ts",
     find: "unsent.slice(0, 1)",
     put: "unsent.slice(0, 2).toReversed()",
@@ -192,6 +218,7 @@ export const BUGS = [
   {
     name: "an absent escalation unseals the round",
     seed: 6,
+    theme: "closeVote",
     file: "core/evolve.ts",
     find: `event.reason === "absent" ? bulletin :`,
     put: `event.reason === "absent" ? { ...bulletin, votes: unseal(bulletin.votes) } :`,
@@ -199,6 +226,7 @@ export const BUGS = [
   {
     name: "a reopened round is not sealed again",
     seed: 35,
+    theme: "review",
     file: "core/evolve.ts",
     find: "late: false, sealed: bulletin.policy.sealed",
     put: "late: false",
@@ -206,6 +234,7 @@ export const BUGS = [
   {
     name: "a review passes when its objector abstains on the amended text",
     seed: 384,
+    theme: "longReview",
     file: "core/protocols/review.ts",
     find: "voters, choices, leader } = countStandingDissent(tally)",
     put: "voters, choices, leader } = tally",
@@ -214,6 +243,7 @@ export const BUGS = [
   {
     name: "a review's poster can accept an objection",
     seed: 28,
+    theme: "burst",
     file: "core/situation.ts",
     find: "count.oppose === 0 && choices.length === 1",
     put: "choices.length <= 1",
@@ -222,6 +252,7 @@ export const BUGS = [
   {
     name: "a contested review passes over reservations",
     seed: 117,
+    theme: "longReview",
     file: "core/protocols/review.ts",
     find: "count.partial > 0 ? ASK_POSTER :",
     put: "false ? ASK_POSTER :",
@@ -230,6 +261,7 @@ export const BUGS = [
   {
     name: "an amended review is answered unsealed",
     seed: 14,
+    theme: "review",
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
     put: "sealed: inOpenRound && !(protocolOf(bulletin).poster.mayContest && revision > 1) &&",
@@ -238,6 +270,7 @@ export const BUGS = [
   {
     name: "a contested review is answered unsealed",
     seed: 131,
+    theme: "review",
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
     put: "sealed: inOpenRound && !bulletin.notes &&",
@@ -246,6 +279,7 @@ export const BUGS = [
   {
     name: "an objection to a review raises a dissent alert",
     seed: 45,
+    theme: "review",
     file: "core/acts/answer.ts",
     find: "|| protocolOf(bulletin).poster.answersObjections",
     put: "",
@@ -254,6 +288,7 @@ export const BUGS = [
   {
     name: "an objection to an operator's review pages the operators",
     seed: 108,
+    theme: "longReview",
     file: "core/effects.ts",
     find: "if (isObjection &&",
     put: "if (false &&",
@@ -262,6 +297,7 @@ export const BUGS = [
   {
     name: "a review goes back to a poster that has no amendment left",
     seed: 249,
+    theme: "longReview",
     file: "core/protocols/review.ts",
     find: "!tally.posterMayAmend",
     put: "false",
@@ -269,6 +305,7 @@ export const BUGS = [
   {
     name: "a poster can contest one text of its review twice",
     seed: 135,
+    theme: "review",
     file: "core/permissions.ts",
     find: `if (round === "critique") {`,
     put: "if (false) {",
@@ -276,6 +313,7 @@ export const BUGS = [
   {
     name: "a poster can fulfil an operator's own condition",
     seed: 247,
+    theme: "review",
     file: "core/permissions.ts",
     find: "raiser === null)",
     put: "false)",
@@ -283,6 +321,7 @@ export const BUGS = [
   {
     name: "a review's poster gets its turn past the daily cap",
     seed: 76,
+    theme: "longReview",
     file: "delivery/wake-courier.ts",
     find: "!(await hasWakeBudget(tx, settings))",
     put: "false",
@@ -291,6 +330,7 @@ export const BUGS = [
   {
     name: "the pause holds no wake",
     seed: 15,
+    theme: "burst",
     file: "delivery/wake-courier.ts",
     find: "(await readMark(tx, PAUSED_MARK)) !== null",
     put: "false",
@@ -403,8 +443,8 @@ export const BUGS = [
   },
   {
     name: "noes can be rolled again without end",
-    seed: 1,
-    theme: "askingAgain",
+    seed: 86,
+    theme: "heldCall",
     file: "core/asked-before.ts",
     find: "roundsOfObjection >= MAX_ROUNDS_OF_OBJECTION",
     put: "false",

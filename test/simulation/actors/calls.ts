@@ -1,7 +1,7 @@
 import type { Caller } from "../../../src/board/board.ts";
 import { call, type OperationName } from "../../../src/board/call.ts";
 import { witnessAct } from "../checks/second-try.ts";
-import { drawMood, record, track, type Tracked } from "../checks/tracked.ts";
+import { record, track, type Tracked } from "../checks/tracked.ts";
 import { checkNothingSealed, omissions } from "../checks/views.ts";
 import { type Act, perform, postClaim, type Verdict } from "../model/acts.ts";
 import { isUnspecified } from "../model/gaps.ts";
@@ -10,6 +10,7 @@ import { counted, isOpen, isOverdue, type Model, OPERATOR, revisionOf, type Text
 import { boardFor, INJECTED, type Process } from "../process.ts";
 import { OPERATOR_NAME, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
+import { drawMood } from "./opinions.ts";
 import { withBait } from "./printouts.ts";
 
 export const conversationOf = (agent: string) => `${agent}'s chat`;

@@ -1,5 +1,6 @@
 import type { Tracked } from "../checks/tracked.ts";
-import { ageOf, isNo, type Position, type Round, revisionOf } from "../model/state.ts";
+import { ageOf, isNo, type Model, type Position, questionOf, type Round, revisionOf } from "../model/state.ts";
+import { type Theme, THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
 
 export interface Opinion {
@@ -10,6 +11,24 @@ export interface Opinion {
 export interface Stage {
   revision: number;
   round: Round;
+}
+
+const CLAIM_MOODS: Position[][] = [["align"], ["align"], ["oppose"], ["align", "partial", "abstain"]];
+
+/** For the present text. Where questions are asked again, those who have never said no go on saying yes. */
+export function drawMood(world: World, { claim, texts, roster, protocol }: Model): Tracked["mood"] {
+  const { theme, holdsOut, asksAgain } = world.scenario;
+  const { moods, laterMoods }: Theme = THEMES[theme];
+  if (claim) return () => world.luckFor("claim", claim.parent, claim.raisedBy).pick(CLAIM_MOODS);
+  if (!laterMoods) return () => world.luckFor(texts[0]!.body).pick(moods);
+  const facts = world.facts.filter(({ question }) => question === questionOf(texts.at(-1)!));
+  const asked = facts.filter(({ did }) => did === "ask").length;
+  const objectors = facts.flatMap((fact) => (fact.did === "answer" && isNo(fact.answer.position) ? fact.answer.agent : []));
+  // A lone objector is the easiest to get round. An amendment wins it over, and loses the others.
+  if (asksAgain && asked === 0 && protocol !== "majority" && world.luckFor("lone").chance(0.6))
+    return (agent) => [(agent === roster[0]) === (texts.length === 1) ? "oppose" : "align"];
+  const mood = world.luckFor("mood", asked).pick(asked < holdsOut ? moods : laterMoods);
+  return (agent) => (objectors.length === 0 || objectors.includes(agent) ? mood : ["align"]);
 }
 
 /** What an agent truly thinks of a text in one round. It is drawn once, and only a second thought changes it. */

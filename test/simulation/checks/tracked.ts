@@ -1,7 +1,7 @@
+import { drawMood } from "../actors/opinions.ts";
 import type { Post } from "../model/acts.ts";
 import { followLinks } from "../model/claims.ts";
-import { isNo, type Model, type Position, questionOf } from "../model/state.ts";
-import { type Theme, THEMES } from "../themes.ts";
+import type { Model, Position } from "../model/state.ts";
 import type { World } from "../world.ts";
 import { witness } from "./second-try.ts";
 
@@ -57,21 +57,6 @@ export function record(world: World, tracked: Tracked, model: Model): void {
   tracked.states.push({ model, step: world.step, elapsedMs: world.elapsedMs });
   for (const linked of followLinks(model, world.scene()))
     record(world, world.bulletins[linked.seq - 1]!, linked);
-}
-
-const CLAIM_MOODS: Position[][] = [["align"], ["align"], ["oppose"], ["align", "partial", "abstain"]];
-
-/** For the present text. Where questions are asked again, those who have never said no go on saying yes. */
-export function drawMood(world: World, { claim, texts }: Model): Tracked["mood"] {
-  const { moods, laterMoods }: Theme = THEMES[world.scenario.theme];
-  if (claim) return () => world.luckFor("claim", claim.parent, claim.raisedBy).pick(CLAIM_MOODS);
-  if (!laterMoods) return () => world.luckFor(texts[0]!.body).pick(moods);
-  const facts = world.facts.filter(({ question }) => question === questionOf(texts.at(-1)!));
-  const asked = facts.filter(({ did }) => did === "ask").length;
-  const isEarly = asked < world.scenario.holdsOut && (asked > 0 || texts.length === 1);
-  const mood = world.luckFor("mood", asked).pick(isEarly ? moods : laterMoods);
-  const objectors = facts.flatMap((fact) => (fact.did === "answer" && isNo(fact.answer.position) ? fact.answer.agent : []));
-  return (agent) => (objectors.length === 0 || objectors.includes(agent) ? mood : ["align"]);
 }
 
 /** Starts to follow the bulletin that the latest transaction posted. */
