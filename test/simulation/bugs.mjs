@@ -5,7 +5,7 @@
 export const BUGS = [
   {
     name: "at the deadline, a majority is judged among those who answered",
-    seed: 104,
+    seed: 201,
     theme: "closeVote",
     file: "core/protocols/majority.ts",
     find: "moreThanHalf(leader.aligns, cast + unheard)",
@@ -31,8 +31,8 @@ export const BUGS = [
   },
   {
     name: "a draft inside think tags is taken for the answer",
-    seed: 88,
-    theme: "burst",
+    seed: 1395,
+    theme: "closeVote",
     file: "agents/replies/read-answer.ts",
     find: `here.filter(({ draft }) => draft === "no")`,
     put: "here",
@@ -49,7 +49,7 @@ export const BUGS = [
   },
   {
     name: "an objection printed before a hang or exit 1 is dropped",
-    seed: 134,
+    seed: 491,
     theme: "closeVote",
     file: "agents/replies/read-answer.ts",
     find: "if (final.some(isNo))",
@@ -65,7 +65,7 @@ export const BUGS = [
   },
   {
     name: "agents can approve what an operator rejected",
-    seed: 54,
+    seed: 99,
     theme: "askingAgain",
     file: "core/deliberation.ts",
     find: `latest?.verdict === "reject"`,
@@ -81,15 +81,15 @@ export const BUGS = [
   },
   {
     name: "a round whose wakes have all failed waits for its deadline",
-    seed: 63,
-    theme: "askingAgain",
+    seed: 787,
+    theme: "closeVote",
     file: "delivery/worker.ts",
     find: "await settleFailedRounds(board);",
     put: "",
   },
   {
     name: "half of the voters are a majority",
-    seed: 1,
+    seed: 6,
     theme: "closeVote",
     file: "core/tally.ts",
     find: "part * 2 > whole",
@@ -97,7 +97,7 @@ export const BUGS = [
   },
   {
     name: "a consensus overlooks a single objection",
-    seed: 12,
+    seed: 18,
     theme: "reservations",
     file: "core/protocols/consensus.ts",
     find: "count.oppose > 0",
@@ -106,14 +106,14 @@ export const BUGS = [
   {
     name: "a majority does not wait for a required agent",
     seed: 68,
-    theme: "burst",
+    theme: "closeVote",
     file: "core/tally.ts",
     find: "silent.some((agentId) => required.has(agentId))",
     put: "false",
   },
   {
     name: "an answer to an earlier revision is not marked late",
-    seed: 19,
+    seed: 70,
     theme: "reservations",
     file: "core/acts/answer.ts",
     find: "|| revision < revisionOf(bulletin)",
@@ -121,7 +121,7 @@ export const BUGS = [
   },
   {
     name: "an open condition does not hold approval back",
-    seed: 38,
+    seed: 14,
     theme: "review",
     file: "core/bulletin.ts",
     find: "bulletin.conditions.every(({ fulfilled }) => fulfilled)",
@@ -130,7 +130,7 @@ export const BUGS = [
   {
     name: "abstaining wipes out an earlier objection",
     seed: 6,
-    theme: "closeVote",
+    theme: "reservations",
     file: "core/tally.ts",
     find: `if (answer.position === "abstain") continue;`,
     put: "",
@@ -145,7 +145,7 @@ export const BUGS = [
   },
   {
     name: "a late answer is acknowledged and not stored",
-    seed: 4,
+    seed: 78,
     theme: "anything",
     file: "store/save-bulletin.ts",
     find: `if (event.type === "answered") await`,
@@ -153,7 +153,7 @@ export const BUGS = [
   },
   {
     name: "a failed transaction is committed",
-    seed: 19,
+    seed: 8,
     theme: "reservations",
     file: "store/sqlite/open.ts",
     find: `database.exec("rollback")`,
@@ -161,7 +161,7 @@ export const BUGS = [
   },
   {
     name: "an escalation is never swept",
-    seed: 1,
+    seed: 6,
     theme: "closeVote",
     file: "store/save-bulletin.ts",
     find: "next_due_at: nextDueMs(bulletin)",
@@ -169,7 +169,7 @@ export const BUGS = [
   },
   {
     name: "a dead worker's leases never run out",
-    seed: 3,
+    seed: 29,
     theme: "closeVote",
     file: "store/outbox/claim.ts",
     find: `.where("lease_until", "<=", nowMs)`,
@@ -185,7 +185,7 @@ export const BUGS = [
   },
   {
     name: "a wake that a crash cut short does not count towards maxWakes",
-    seed: 65,
+    seed: 59,
     theme: "closeVote",
     file: "delivery/wake-courier.ts",
     find: "spent >= policy.maxWakes",
@@ -193,7 +193,7 @@ export const BUGS = [
   },
   {
     name: "the daily cap lets one more wake through",
-    seed: 9,
+    seed: 55,
     theme: "burst",
     file: "delivery/wake-budget.ts",
     find: "left <= 0",
@@ -201,7 +201,7 @@ export const BUGS = [
   },
   {
     name: "a thread marks a change as sent before sending it",
-    seed: 2,
+    seed: 114,
     theme: "anything",
     file: "chat/threads/write-thread.ts",
     find: "const { upTo, parts } = batch;",
@@ -225,7 +225,7 @@ export const BUGS = [
   },
   {
     name: "a reopened round is not sealed again",
-    seed: 35,
+    seed: 165,
     theme: "review",
     file: "core/evolve.ts",
     find: "late: false, sealed: bulletin.policy.sealed",
@@ -234,7 +234,7 @@ export const BUGS = [
   {
     name: "a review passes when its objector abstains on the amended text",
     seed: 384,
-    theme: "longReview",
+    theme: "review",
     file: "core/protocols/review.ts",
     find: "voters, choices, leader } = countStandingDissent(tally)",
     put: "voters, choices, leader } = tally",
@@ -243,7 +243,7 @@ export const BUGS = [
   {
     name: "a review's poster can accept an objection",
     seed: 28,
-    theme: "burst",
+    theme: "review",
     file: "core/situation.ts",
     find: "count.oppose === 0 && choices.length === 1",
     put: "choices.length <= 1",
@@ -251,7 +251,7 @@ export const BUGS = [
   },
   {
     name: "a contested review passes over reservations",
-    seed: 117,
+    seed: 24,
     theme: "longReview",
     file: "core/protocols/review.ts",
     find: "count.partial > 0 ? ASK_POSTER :",
@@ -260,7 +260,7 @@ export const BUGS = [
   },
   {
     name: "an amended review is answered unsealed",
-    seed: 14,
+    seed: 165,
     theme: "review",
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
@@ -269,7 +269,7 @@ export const BUGS = [
   },
   {
     name: "a contested review is answered unsealed",
-    seed: 131,
+    seed: 165,
     theme: "review",
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
@@ -338,7 +338,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover the call with a side argument",
-    seed: 1,
+    seed: 86,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "commandKeyOf(identity, folder)",
@@ -347,7 +347,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover the call with 2>&1",
-    seed: 1,
+    seed: 86,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "commandKeyOf(identity, folder)",
@@ -356,7 +356,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover the call respaced",
-    seed: 1,
+    seed: 86,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "commandKeyOf(identity, folder)",
@@ -365,7 +365,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover another agent in the folder",
-    seed: 1,
+    seed: 86,
     theme: "heldCall",
     file: "store/find-askings.ts",
     find: "folder === null ? own :",
@@ -374,7 +374,7 @@ export const BUGS = [
   },
   {
     name: "a variant of an open call is posted too",
-    seed: 1,
+    seed: 86,
     theme: "heldCall",
     file: "guards/ask-board.ts",
     find: "variant && { ...variant, isVariant: true }",
@@ -382,7 +382,7 @@ export const BUGS = [
   },
   {
     name: "an approval covers every variant of its call",
-    seed: 1,
+    seed: 813,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "[tool, cwd, dropCaptions(args)]",
@@ -391,7 +391,7 @@ export const BUGS = [
   },
   {
     name: "a looser protocol outvotes an objection",
-    seed: 1,
+    seed: 278,
     theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "const rules = protocolOf(earlier);",
@@ -400,7 +400,7 @@ export const BUGS = [
   },
   {
     name: "a withdrawal wipes out the objections",
-    seed: 1,
+    seed: 295,
     theme: "askingAgain",
     file: "core/deliberation.ts",
     find: "!isApproved(each) &&",
@@ -409,7 +409,7 @@ export const BUGS = [
   },
   {
     name: "an abstention on a second try lifts an objection",
-    seed: 1,
+    seed: 295,
     theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "[...abstentions, ...stances]",
@@ -418,7 +418,7 @@ export const BUGS = [
   },
   {
     name: "a script passes what an operator rejected",
-    seed: 1,
+    seed: 99,
     theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "&& closedInFavour(after)",
@@ -427,7 +427,7 @@ export const BUGS = [
   },
   {
     name: "a script's second try leaves the objector out",
-    seed: 1,
+    seed: 99,
     theme: "askingAgain",
     file: "board/change/asked-before.ts",
     find: "everyoneAsked(known) :",
@@ -435,7 +435,7 @@ export const BUGS = [
   },
   {
     name: "a second try waits for an objector that cannot be reached",
-    seed: 1,
+    seed: 1383,
     theme: "askingAgain",
     file: "board/change/asked-before.ts",
     find: "|| isBroken(each.agentId)",
@@ -444,7 +444,7 @@ export const BUGS = [
   {
     name: "noes can be rolled again without end",
     seed: 86,
-    theme: "heldCall",
+    theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "roundsOfObjection >= MAX_ROUNDS_OF_OBJECTION",
     put: "false",
@@ -461,7 +461,7 @@ export const BUGS = [
   },
   {
     name: "attachments in another order are another question",
-    seed: 1,
+    seed: 220,
     theme: "askingAgain",
     file: "core/text.ts",
     find: "(context ? [] : key)).toSorted()",
@@ -470,7 +470,7 @@ export const BUGS = [
   },
   {
     name: "a more cautious answer is refused",
-    seed: 1,
+    seed: 7,
     theme: "heldCall",
     file: "core/acts/answer.ts",
     find: "cautionOf(vote) <= cautionOf(replaced)",
@@ -478,7 +478,7 @@ export const BUGS = [
   },
   {
     name: "a late reservation leaves an approval usable",
-    seed: 1,
+    seed: 7,
     theme: "heldCall",
     file: "core/protocols/held-call.ts",
     find: "late && atMs >= closedAtMs",
@@ -486,7 +486,7 @@ export const BUGS = [
   },
   {
     name: "an align with reservations passes a held call",
-    seed: 1,
+    seed: 22,
     theme: "heldCall",
     file: "core/protocols/held-call.ts",
     find: "needsPlainYes: true,",
@@ -496,7 +496,7 @@ export const BUGS = [
   {
     name: "a required agent's abstention is passed over",
     seed: 1,
-    theme: "closeVote",
+    theme: "reservations",
     file: "core/advance.ts",
     find: "tallyOf(bulletin).requiredAbstained",
     put: "false",
@@ -504,7 +504,7 @@ export const BUGS = [
   },
   {
     name: "a poster's word meets another's condition",
-    seed: 1,
+    seed: 102,
     theme: "reservations",
     file: "core/acts/fulfill.ts",
     find: 'actor.kind === "operator" || actor.id === raiser',
@@ -521,7 +521,7 @@ export const BUGS = [
   },
   {
     name: "an approval cannot be taken back",
-    seed: 1,
+    seed: 13,
     theme: "heldCall",
     file: "core/acts/close.ts",
     find: 'verdict === "reject" && now.isRevocable',
@@ -529,7 +529,7 @@ export const BUGS = [
   },
   {
     name: "an approval takes the reservations about another option",
-    seed: 1,
+    seed: 293,
     theme: "askingAgain",
     file: "core/options.ts",
     find: "answer.choice === choice ||",

@@ -27,6 +27,7 @@ export function drawMood(world: World, { claim, texts, roster, protocol }: Model
   // A lone objector is the easiest to get round. An amendment wins it over, and loses the others.
   if (asksAgain && asked === 0 && protocol !== "majority" && world.luckFor("lone").chance(0.6))
     return (agent) => [(agent === roster[0]) === (texts.length === 1) ? "oppose" : "align"];
+  if (holdsOut === 3 && asked < holdsOut) return () => ["oppose"];
   const mood = world.luckFor("mood", asked).pick(asked < holdsOut ? moods : laterMoods);
   return (agent) => (objectors.length === 0 || objectors.includes(agent) ? mood : ["align"]);
 }

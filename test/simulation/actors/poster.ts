@@ -87,7 +87,9 @@ export function askAgain(world: World, tracked: Tracked): void {
     const back = { ...text, options: null, attachments: null, act: "amend", by: poster } as const;
     return inTurn(world, [doing({ ...back, body: random.token() }), doing(back)]);
   }
-  const by = random.pick([poster, poster, poster, poster, OPERATOR, OPERATOR, random.pick(AGENTS)]);
+  const anyone = [poster, poster, poster, poster, OPERATOR, OPERATOR, random.pick(AGENTS)];
+  // Only an agent's rounds count towards the three.
+  const by = world.scenario.holdsOut === 3 ? poster : random.pick(anyone);
   const friends = AGENTS.filter((id) => !answers.some((a) => a.agent === id && a.position !== "align"));
   const subscribers = random.chance(0.2) ? roster : random.some(friends, random.pick([1, 1, 3]));
   const protocol = random.pick(["majority", "majority", "consensus", "review"] as const);
