@@ -377,8 +377,8 @@ export const BUGS = [
     seed: 86,
     theme: "heldCall",
     file: "guards/ask-board.ts",
-    find: "variant && { ...variant, isVariant: true }",
-    put: "undefined",
+    find: "variant && !(await findCause(variant))",
+    put: "false",
   },
   {
     name: "an approval covers every variant of its call",
@@ -403,8 +403,8 @@ export const BUGS = [
     seed: 295,
     theme: "askingAgain",
     file: "core/deliberation.ts",
-    find: "!isApproved(each) &&",
-    put: '!isApproved(each) && each.bulletin.closure?.resolution !== "withdrawn" &&',
+    find: "protocolOf(each.bulletin).asksForAnswers &&",
+    put: `protocolOf(each.bulletin).asksForAnswers && each.bulletin.closure?.resolution !== "withdrawn" &&`,
     only: "second try",
   },
   {

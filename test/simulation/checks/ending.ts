@@ -1,8 +1,8 @@
 import type { Chat } from "../actors/chat.ts";
 import { isOperatorsReview } from "../model/rounds.ts";
-import { AGENT_AMENDMENTS, isOpen, OPERATOR } from "../model/state.ts";
+import { AGENT_AMENDMENTS, isConfidential, isOpen, OPERATOR } from "../model/state.ts";
 import { tokensIn } from "../random.ts";
-import { HOUR, SECOND } from "../scenario.ts";
+import { HOUR, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import type { Tracked } from "./tracked.ts";
 import { omissions } from "./views.ts";
@@ -76,10 +76,12 @@ function checkReviewBounded(world: World, { id, steered, wakes, told }: Tracked)
 
 /** After a fault a message may repeat, but none may be skipped or come before its turn. */
 function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
-  const { id, model, story } = tracked;
+  const { id, model } = tracked;
+  // A held call's thread tells the call, and none of the answers.
+  const story = isConfidential(model) ? tracked.story.slice(0, model.call ? 1 : 0) : tracked.story;
   const threads = chat.threadsOf(id);
   // A thread also quotes the objections that it carries, and a claim's quotes its parent.
-  const others = world.bulletins.flatMap((each) => each.story).filter((token) => !story.includes(token));
+  const others = world.bulletins.flatMap((each) => each === tracked ? model.conditions.flatMap((c) => c.raisedBy === OPERATOR ? c.text : []) : each.story).filter((token) => !story.includes(token));
   const told = threads.map((messages) =>
     [...new Set(tokensIn(messages.join("\n")))].filter((token) => !others.includes(token)),
   );
@@ -96,7 +98,7 @@ function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
   const closed = tracked.states.find((state) => !isOpen(state.model))!.model;
   const ends = whole.map((messages) => {
     const text = messages.join("\n").replaceAll("\n", " ");
-    return omissions(text.slice(text.indexOf(`${id} closed as`)), id, closed, OPERATOR);
+    return omissions(text.slice(text.indexOf(`${id} closed as`)), id, closed, isConfidential(model) ? OUTSIDER : OPERATOR);
   });
   const shown = ends.some((missing) => missing.length === 0);
   world.check(shown, "objections shown", () => `${id}: the outcome in its thread lacks ${ends[0]}`);

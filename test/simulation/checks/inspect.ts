@@ -1,5 +1,6 @@
 import { readFull } from "../../../src/board/read/read-full.ts";
 import { callerOf } from "../actors/calls.ts";
+import { wordsAreHidden } from "../model/state.ts";
 import { boardFor } from "../process.ts";
 import { tokenIn } from "../random.ts";
 import type { World } from "../world.ts";
@@ -17,7 +18,8 @@ export async function inspect(world: World, tracked: Tracked, reader: string): P
   checkApproval(world, tracked, full);
   for (const { raisedBy, id } of full.conditions) tracked.conditionIds.set(raisedBy, id);
   const kept = [...full.responses, ...full.critiques].map(({ body }) => tokenIn(body));
-  const lost = tracked.acknowledged.find((token) => full.sealedCount === 0 && !kept.includes(token));
+  const showsAll = full.sealedCount === 0 && !wordsAreHidden(tracked.model, reader);
+  const lost = tracked.acknowledged.find((token) => showsAll && !kept.includes(token));
   world.check(!lost, "answers kept", () => `${tracked.id} has lost the answer ${lost}`);
   checkView(world, tracked, reader, full, world.step + 1);
 }

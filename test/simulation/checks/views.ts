@@ -10,6 +10,8 @@ import { statesSince, type Tracked } from "./tracked.ts";
 
 const ALIAS = "(alias)";
 
+const WORDED = ["answers", "standing", "notes", "conditions"];
+
 const publicName = (who: string) => (who === rules.OPERATOR ? OPERATOR_NAME : who);
 
 const lineOf = (name: string, a: Answer | AnswerView) =>
@@ -77,8 +79,12 @@ function differences(m: Model, reader: string, detail: Detail, isWake: boolean):
   const actual = actualView(detail);
   // A wake that was queued is told its own, later deadline.
   if (isWake && m.waitingOn === "subscribers" && mayMoveTo(m, actual.deadline!)) actual.deadline = m.deadline;
+  const blank = (key: string, value: unknown) =>
+    rules.wordsAreHidden(m, reader) && WORDED.includes(key)
+      ? (value as string[]).map((line) => line.replace(/zq[a-z]{10}|\(withheld.*?\)/g, "…")).toSorted()
+      : value;
   return Object.entries(expectedView(m, reader))
-    .map(([key, value]) => [key, JSON.stringify(actual[key]), JSON.stringify(value)])
+    .map(([key, value]) => [key, JSON.stringify(blank(key, actual[key])), JSON.stringify(blank(key, value))])
     .filter(([, got, wanted]) => got !== wanted)
     .map(([key, got, wanted]) => `${key} is ${got}, and the model has ${wanted}`);
 }
@@ -86,6 +92,7 @@ function differences(m: Model, reader: string, detail: Detail, isWake: boolean):
 /** What an outcome must say: how it stands, the turnout, and each standing objection and reservation. */
 export function omissions(text: string, id: string, m: Model, reader: string): string[] {
   const answered = rules.counted(m).length;
+  const quoted = rules.wordsAreHidden(m, reader) ? [] : rules.standing(m, reader);
   // While the tally is sealed, so is the number who abstained.
   const abstained = expectedView(m, reader).tally?.at(-1) ?? 0;
   const turnout =
@@ -96,7 +103,7 @@ export function omissions(text: string, id: string, m: Model, reader: string): s
     id,
     m.resolution ?? m.reason ?? "poster",
     ...(m.protocol === "fyi" ? [] : [turnout]),
-    ...rules.standing(m, reader).map((a) => (a.position === "oppose" ? a.body : a.reservations!)),
+    ...quoted.map((a) => (a.position === "oppose" ? a.body : a.reservations!)),
   ].filter((part) => !text.includes(part));
 }
 

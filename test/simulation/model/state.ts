@@ -176,6 +176,12 @@ export const owing = (m: Model) => (m.protocol !== "fyi" && roundIsOpen(m) ? sil
 export const maySee = (answer: Answer, reader: string) =>
   reader === OPERATOR || reader === answer.agent || !answer.sealed;
 
+export const isConfidential = (m: Model) => m.call !== null || m.claim?.onCall === true;
+
+/** What is written on a held call is for its poster, its reviewers and operators. Others see only positions. */
+export const wordsAreHidden = (m: Model, reader: string) =>
+  isConfidential(m) && ![OPERATOR, m.poster, ...m.roster].includes(reader);
+
 export const namesAreHidden = (m: Model, reader: string) =>
   reader !== OPERATOR && m.policy.anonymous && m.round === "critique" && roundIsOpen(m);
 
