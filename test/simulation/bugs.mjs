@@ -22,7 +22,7 @@ export const BUGS = [
   },
   {
     name: "a consensus takes an abstention for the withdrawal of an objection",
-    seed: 319,
+    seed: 4164,
     theme: "reservations",
     file: "core/protocols/consensus.ts",
     find: "= countStandingDissent(tally)",
@@ -73,7 +73,7 @@ export const BUGS = [
   },
   {
     name: "time in the queue counts against a subscriber",
-    seed: 321,
+    seed: 1032,
     theme: "burst",
     file: "core/silence.ts",
     find: "fairMs > nowMs ? fairMs : null",
@@ -105,7 +105,7 @@ export const BUGS = [
   },
   {
     name: "a majority does not wait for a required agent",
-    seed: 68,
+    seed: 4535,
     theme: "closeVote",
     file: "core/tally.ts",
     find: "silent.some((agentId) => required.has(agentId))",
@@ -129,7 +129,7 @@ export const BUGS = [
   },
   {
     name: "abstaining wipes out an earlier objection",
-    seed: 6,
+    seed: 400,
     theme: "reservations",
     file: "core/tally.ts",
     find: `if (answer.position === "abstain") continue;`,
@@ -234,7 +234,7 @@ export const BUGS = [
   {
     name: "a review passes when its objector abstains on the amended text",
     seed: 384,
-    theme: "review",
+    theme: "longReview",
     file: "core/protocols/review.ts",
     find: "voters, choices, leader } = countStandingDissent(tally)",
     put: "voters, choices, leader } = tally",
@@ -242,7 +242,7 @@ export const BUGS = [
   },
   {
     name: "a review's poster can accept an objection",
-    seed: 28,
+    seed: 64,
     theme: "review",
     file: "core/situation.ts",
     find: "count.oppose === 0 && choices.length === 1",
@@ -269,7 +269,7 @@ export const BUGS = [
   },
   {
     name: "a contested review is answered unsealed",
-    seed: 165,
+    seed: 32,
     theme: "review",
     file: "core/acts/answer.ts",
     find: "sealed: inOpenRound &&",
@@ -305,7 +305,7 @@ export const BUGS = [
   {
     name: "a poster can contest one text of its review twice",
     seed: 135,
-    theme: "review",
+    theme: "longReview",
     file: "core/permissions.ts",
     find: `if (round === "critique") {`,
     put: "if (false) {",
@@ -320,7 +320,7 @@ export const BUGS = [
   },
   {
     name: "a review's poster gets its turn past the daily cap",
-    seed: 76,
+    seed: 17,
     theme: "longReview",
     file: "delivery/wake-courier.ts",
     find: "!(await hasWakeBudget(tx, settings))",
@@ -443,7 +443,7 @@ export const BUGS = [
   },
   {
     name: "noes can be rolled again without end",
-    seed: 86,
+    seed: 2561,
     theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "roundsOfObjection >= MAX_ROUNDS_OF_OBJECTION",
@@ -452,7 +452,7 @@ export const BUGS = [
   },
   {
     name: "amending away and back wipes out an objection",
-    seed: 1,
+    seed: 3680,
     theme: "askingAgain",
     file: "board/change/asked-before.ts",
     find: "await findEarlier(tx, bulletin, key, { seq, revision })",
@@ -495,7 +495,7 @@ export const BUGS = [
   },
   {
     name: "a required agent's abstention is passed over",
-    seed: 1,
+    seed: 1003,
     theme: "reservations",
     file: "core/advance.ts",
     find: "tallyOf(bulletin).requiredAbstained",

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { describeFailure, openSimulator } from "./simulate.ts";
 
-const SEEDS = 50;
+const SEEDS = 60;
 
 let simulator;
 beforeAll(async () => void (simulator = await openSimulator()));

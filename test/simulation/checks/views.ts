@@ -81,7 +81,7 @@ function differences(m: Model, reader: string, detail: Detail, isWake: boolean):
   if (isWake && m.waitingOn === "subscribers" && mayMoveTo(m, actual.deadline!)) actual.deadline = m.deadline;
   const blank = (key: string, value: unknown) =>
     rules.wordsAreHidden(m, reader) && WORDED.includes(key)
-      ? (value as string[]).map((line) => line.replace(/zq[a-z]{10}|\(withheld.*?\)/g, "…")).toSorted()
+      ? (value as string[]).map((line) => line.replace(/zq[a-z]{10}|\(withheld.*?\)/g, "")).toSorted()
       : value;
   return Object.entries(expectedView(m, reader))
     .map(([key, value]) => [key, JSON.stringify(blank(key, actual[key])), JSON.stringify(blank(key, value))])
