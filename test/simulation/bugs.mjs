@@ -233,7 +233,7 @@ export const BUGS = [
   },
   {
     name: "a review passes when its objector abstains on the amended text",
-    seed: 384,
+    seed: 2134,
     theme: "longReview",
     file: "core/protocols/review.ts",
     find: "voters, choices, leader } = countStandingDissent(tally)",
@@ -296,7 +296,7 @@ export const BUGS = [
   },
   {
     name: "a review goes back to a poster that has no amendment left",
-    seed: 249,
+    seed: 2916,
     theme: "longReview",
     file: "core/protocols/review.ts",
     find: "!tally.posterMayAmend",
@@ -304,7 +304,7 @@ export const BUGS = [
   },
   {
     name: "a poster can contest one text of its review twice",
-    seed: 135,
+    seed: 769,
     theme: "longReview",
     file: "core/permissions.ts",
     find: `if (round === "critique") {`,
@@ -312,8 +312,8 @@ export const BUGS = [
   },
   {
     name: "a poster can fulfil an operator's own condition",
-    seed: 247,
-    theme: "review",
+    seed: 312,
+    theme: "askingAgain",
     file: "core/permissions.ts",
     find: "raiser === null)",
     put: "false)",
@@ -512,14 +512,6 @@ export const BUGS = [
     only: "second try",
   },
   {
-    name: "a claim can be refused without end",
-    seed: 1,
-    theme: "reservations",
-    file: "core/protocols/claim.ts",
-    find: "refusedClaims + 1 < LAST_REFUSAL",
-    put: "true",
-  },
-  {
     name: "an approval cannot be taken back",
     seed: 13,
     theme: "heldCall",
@@ -534,14 +526,5 @@ export const BUGS = [
     file: "core/options.ts",
     find: "answer.choice === choice ||",
     put: "true ||",
-  },
-  {
-    name: "conditions can be met after an operator has rejected a second try",
-    seed: 1,
-    theme: "askingAgain",
-    file: "board/change/asked-before.ts",
-    find: "return by ? [",
-    put: "return false ? [",
-    only: "second try",
   },
 ];

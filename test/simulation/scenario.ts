@@ -86,6 +86,7 @@ export function drawScenario(random: Random, people: Random) {
     /** What an operator does with an escalation, where it will be asked again. */
     verdict: people.pick([null, null, "reject", "reject", "approve"] as const),
     wavers: people.chance(theme === "heldCall" ? 0.6 : theme === "reservations" ? 0.35 : 0.15),
+    setsConditions: people.chance(0.3),
     bulletins: theme === "burst" ? 3 : random.chance(0.12) ? 2 : 1,
     gateways: random.pick([1, 2]),
     slots: random.pick(theme === "burst" ? [1, 2] : [2, 32, 32]),

@@ -7,6 +7,7 @@ import { type Act, perform, postClaim, type Verdict } from "../model/acts.ts";
 import { isUnspecified } from "../model/gaps.ts";
 import { applyOverdue } from "../model/rounds.ts";
 import { counted, isOpen, isOverdue, type Model, OPERATOR, revisionOf, type Text } from "../model/state.ts";
+import { tokensIn } from "../random.ts";
 import { boardFor, INJECTED, type Process } from "../process.ts";
 import { OPERATOR_NAME, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
@@ -126,7 +127,7 @@ export function follow(
   if (act.act === "retry") tracked.retries += 1;
   if (act.by === OPERATOR) tracked.steered = true;
   if (act.act === "contest") tracked.story.push(act.note);
-  if (act.act === "rule") tracked.story.push(...act.conditions);
+  if (act.act === "rule") tracked.story.push(...tokensIn(act.conditions.join()));
   if (act.act === "amend") tracked.story.push(act.body);
   if (act.act === "answer") tracked.story.push(act.body, ...(act.reservations ? [act.reservations] : []));
   tracked.story = [...new Set(tracked.story)];

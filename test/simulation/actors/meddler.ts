@@ -134,12 +134,18 @@ export async function pry(world: World, tracked: Tracked): Promise<void> {
   }
 }
 
-function expectedAct(m: Model, { asksAgain, guard, verdict }: Scenario): Act | null {
+function expectedAct(m: Model, { asksAgain, guard, verdict, setsConditions }: Scenario): Act | null {
   const revision = revisionOf(m);
   if (m.waitingOn === "poster" && m.protocol !== "review") return { act: "accept", by: m.poster, revision };
   if (m.waitingOn !== "operator" || !(asksAgain || guard) || !verdict) return null;
   if (verdict === "reject") return ruling(verdict, revision);
-  return { ...ruling(verdict, revision), choice: optionsOf(m).at(-1) ?? null, withConditions: !m.claim };
+  const conditions = setsConditions && !m.claim ? ["Tell me first."] : [];
+  return {
+    ...ruling(verdict, revision),
+    conditions,
+    choice: optionsOf(m).at(-1) ?? null,
+    withConditions: !m.claim,
+  };
 }
 
 /** Posters mostly accept, and operators rule on what will be asked again. Meddling alone seldom gets there. */

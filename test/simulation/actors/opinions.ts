@@ -1,5 +1,13 @@
 import type { Tracked } from "../checks/tracked.ts";
-import { ageOf, isNo, type Model, type Position, questionOf, type Round, revisionOf } from "../model/state.ts";
+import {
+  ageOf,
+  isNo,
+  type Model,
+  type Position,
+  questionOf,
+  type Round,
+  revisionOf,
+} from "../model/state.ts";
 import { type Theme, THEMES } from "../themes.ts";
 import type { World } from "../world.ts";
 
@@ -23,7 +31,9 @@ export function drawMood(world: World, { claim, texts, roster, protocol }: Model
   if (!laterMoods) return () => world.luckFor(texts[0]!.body).pick(moods);
   const facts = world.facts.filter(({ question }) => question === questionOf(texts.at(-1)!));
   const asked = facts.filter(({ did }) => did === "ask").length;
-  const objectors = facts.flatMap((fact) => (fact.did === "answer" && isNo(fact.answer.position) ? fact.answer.agent : []));
+  const objectors = facts.flatMap((fact) =>
+    fact.did === "answer" && isNo(fact.answer.position) ? fact.answer.agent : [],
+  );
   // A lone objector is the easiest to get round. An amendment wins it over, and loses the others.
   if (asksAgain && asked === 0 && protocol !== "majority" && world.luckFor("lone").chance(0.6))
     return (agent) => [(agent === roster[0]) === (texts.length === 1) ? "oppose" : "align"];

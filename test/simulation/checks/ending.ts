@@ -81,7 +81,13 @@ function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
   const story = isConfidential(model) ? tracked.story.slice(0, model.call ? 1 : 0) : tracked.story;
   const threads = chat.threadsOf(id);
   // A thread also quotes the objections that it carries, and a claim's quotes its parent.
-  const others = world.bulletins.flatMap((each) => each === tracked ? model.conditions.flatMap((c) => c.raisedBy === OPERATOR ? c.text : []) : each.story).filter((token) => !story.includes(token));
+  const others = world.bulletins
+    .flatMap((each) =>
+      each === tracked
+        ? model.conditions.flatMap((c) => (c.raisedBy === OPERATOR ? c.text : []))
+        : each.story,
+    )
+    .filter((token) => !story.includes(token));
   const told = threads.map((messages) =>
     [...new Set(tokensIn(messages.join("\n")))].filter((token) => !others.includes(token)),
   );
@@ -98,7 +104,12 @@ function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
   const closed = tracked.states.find((state) => !isOpen(state.model))!.model;
   const ends = whole.map((messages) => {
     const text = messages.join("\n").replaceAll("\n", " ");
-    return omissions(text.slice(text.indexOf(`${id} closed as`)), id, closed, isConfidential(model) ? OUTSIDER : OPERATOR);
+    return omissions(
+      text.slice(text.indexOf(`${id} closed as`)),
+      id,
+      closed,
+      isConfidential(model) ? OUTSIDER : OPERATOR,
+    );
   });
   const shown = ends.some((missing) => missing.length === 0);
   world.check(shown, "objections shown", () => `${id}: the outcome in its thread lacks ${ends[0]}`);

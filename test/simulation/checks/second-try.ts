@@ -65,7 +65,9 @@ function findObstacle(world: World, first: Asking, since: Fact[], passed: Tracke
   const threshold = Math.max(policy.partialThreshold, passed.model.policy.partialThreshold);
   if (protocol === "consensus" && noes.length / voters >= threshold) return "too many have reservations";
   // Only an operator may leave out a seat that said nothing.
-  const asked = first.roster.filter((id) => counts(id) && (poster !== OPERATOR || view.subscribers.includes(id)));
+  const asked = first.roster.filter(
+    (id) => counts(id) && (poster !== OPERATOR || view.subscribers.includes(id)),
+  );
   const unheard = asked.find((agent) => !answersIn(since).some(({ answer }) => answer.agent === agent));
   return unheard !== undefined && `${unheard} was never heard`;
 }
