@@ -42,6 +42,8 @@ export const explainBlock = ({ heldCall }: Detail): string =>
 
 const IF_USER_WRITES =
   "If your user then tells you to go ahead, repeat the call, and its reviewers are shown that.";
+const adviseOnMeantime = (told: boolean): string =>
+  `Go on with any work that does not depend on it${told ? ", and end your turn if you have none" : ""}.`;
 const SAME_CALL = "the same call, with the same arguments and in the same folder";
 
 /** `onConditions` is the advice on any open conditions. `told` is whether the outcome will reach the agent in this conversation. */
@@ -54,14 +56,14 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
       `(bulletinId ${inline(id)}, action "contest", and a note). They are shown your latest tool calls, so run ` +
       "what proves your point first, such as a dry run. What still stands after that goes to a human. " +
       `${IF_USER_WRITES} ` +
-      `If they are right, move on, and it closes by itself at ${waitEndsAt(detail)}. ${stop}`
+      `If they are right, go on with other work, and it closes by itself at ${waitEndsAt(detail)}. ${stop}`
     );
   }
   if (waitingOn !== null) {
     const next = told
       ? `You will be told the outcome. If it is approved, repeat ${SAME_CALL}.`
       : `Repeat ${SAME_CALL}, later. That gives you the outcome, and asks nobody again.`;
-    return `It waits for ${waitingOn === "operator" ? "a human, so tell your user" : detail.pending.join(", ")}. ${next} ${stop}`;
+    return `It waits for ${waitingOn === "operator" ? "a human, so tell your user" : detail.pending.join(", ")}. ${adviseOnMeantime(told)} ${next} ${stop}`;
   }
   if (detail.openConditions > 0)
     return `Meet each open condition, and then repeat ${SAME_CALL}. ${onConditions}`;
@@ -82,7 +84,7 @@ export function adviseOnVariant(
   if (isRefused || (isOwn && detail.waitingOn === "poster"))
     return adviseOnHeldCall(detail, onConditions, false);
   return (
-    `${detail.waitingOn === "operator" ? "It waits for a human, so tell your user. " : ""}` +
+    `${detail.waitingOn === "operator" ? "It waits for a human, so tell your user. " : ""}${adviseOnMeantime(told)} ` +
     `${told ? "You will be told the outcome." : "Repeat your call later, which gives you the outcome."} An approval ` +
     "covers only the call that its reviewers saw, so yours must then ask for itself. Do not reach the same end another way."
   );

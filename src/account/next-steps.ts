@@ -105,3 +105,16 @@ export function formatCommand(id: string, step: Step, spell: (word: string) => s
   ];
   return words.filter(Boolean).join(" ");
 }
+
+/** For an agent whose escalation has reached no operator. `home` is the mailroom, if the command must name it. */
+export function askToRelay(detail: Detail, home?: string): string {
+  const commands = listRulings(detail)
+    .filter(({ withConditions }) => !withConditions)
+    .map((offer) => formatCommand(detail.id, { ...offer, act: "rule", by: "operator" }, () => "OPTION"))
+    .map((command) => `bulletin ${command}${home ? ` --home ${home}` : ""}`);
+  return [
+    "Nobody has been paged, so only you can bring this to a human. Put the question and any objections to your " +
+      "user. They rule with one of these, in a terminal of their own:",
+    ...new Set(commands),
+  ].join("\n");
+}

@@ -1,9 +1,10 @@
-import { type Board, listSecrets } from "../board/board.ts";
+import { listSecrets } from "../board/board.ts";
 import { call, reportFailure, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/create-board.ts";
 import { BulletinError } from "../common/errors.ts";
 import type { Client, Ok } from "../gate/client.ts";
 import type { RemoteCall } from "../http/client.ts";
+import { type SendingBoard, sendingAlerts } from "../service/send-alerts.ts";
 import { lazyStore } from "../store/lazy-store.ts";
 import { callerFrom } from "../board/access/identity.ts";
 import { clean, cleanAll, type Io, type Paint, paintFor } from "../common/terminal.ts";
@@ -18,6 +19,7 @@ export type { Ok };
 
 /** One run of the command line. Its notes go to standard error. */
 export interface Session extends Client {
+  board: SendingBoard;
   io: Io;
   json: boolean;
   paint: Paint;
@@ -48,8 +50,8 @@ export function openSession(io: Io, flags: GlobalFlags): Session {
   const caller = callerFrom(flags.as, env);
   const note = (text: string): void => void io.stderr.write(`${clean(text)}\n`);
   let onProblem = note;
-  const local: Board = {
-    ...localBoard(flags.home, env, (message) => onProblem(message)),
+  const local: SendingBoard = {
+    ...sendingAlerts(localBoard(flags.home, env, (message) => onProblem(message))),
     gatherAgain: async (earlier) => {
       const { gatherAgain } = await import("../guards/evidence/gather.ts");
       const { openTranscript } = await import("../guards/evidence/talk/transcript.ts");

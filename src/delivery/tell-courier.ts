@@ -1,3 +1,5 @@
+import { paragraphs } from "../account/phrases.ts";
+import { adviseOnRelay } from "../board/access/channels.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board } from "../board/board.ts";
 import type { Bulletin } from "../core/bulletin.ts";
@@ -47,7 +49,7 @@ async function deliver(
     const text =
       followsIn !== undefined
         ? writeToFollower(bulletin)
-        : writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null);
+        : paragraphs(writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null), adviseOnRelay(context, bulletin));
     await waker.tell(
       { key, createdAtMs, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin },
       signal,

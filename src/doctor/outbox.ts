@@ -41,7 +41,7 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
   return (needed ? error : warning)(
     "worker",
     "no_worker",
-    "No worker is running, so no agent is woken and no message is sent. What is queued will wait.",
+    "No worker is running, so only gates and hooks wake agents. Whatever else is queued will wait.",
     hasHost ? START_GATEWAY : "Run: bulletin serve",
   );
 }

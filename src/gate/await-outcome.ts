@@ -2,6 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { readSilences } from "../account/views/unheard.ts";
 import { requireBulletin } from "../board/access/visibility.ts";
 import type { FullBulletin } from "../board/operations/results.ts";
+import { watchCommits } from "../board/read/watch.ts";
+import type { SilenceReason } from "../core/silence.ts";
+import type { Tx } from "../store/store.ts";
 import type { ErrorCode } from "../common/error-codes.ts";
 import { BulletinError } from "../common/errors.ts";
 import { loadBulletin } from "../store/load-bulletins.ts";
@@ -75,6 +78,7 @@ async function startPanel(
   client: Client,
   { id, pending }: FullBulletin,
   { forMs, signal: interrupt, onUnreached }: Waiting,
+  onlyIfNeeded = false,
 ) {
   if (client.remote) return undefined;
   const { caller, io, note } = client;
@@ -88,15 +92,16 @@ async function startPanel(
   const board = addSeats(client.board, origin?.seats ?? [], io.env);
   const reached = await listOwnAgents(board, io.env);
   if (pending.some((agentId) => !reached.includes(agentId))) await onUnreached();
-  if (reached.length === 0) return undefined;
+  /** The subscribers whom no worker could wake until now. */
+  const takenOn = silences
+    .filter(({ agentId, reason }) => reason === "no_worker" && reached.includes(agentId))
+    .map(({ agentId }) => agentId);
+  if ((onlyIfNeeded ? takenOn : reached).length === 0) return undefined;
   const { runPanel } = await import("./panel.ts");
   // A failure quotes what its agent printed, which can be a sealed answer.
   const warn = caller.actor.kind === "operator" ? note : () => undefined;
   return {
-    /** The subscribers whom no worker could wake until now. */
-    takenOn: silences
-      .filter(({ agentId, reason }) => reason === "no_worker" && reached.includes(agentId))
-      .map(({ agentId }) => agentId),
+    takenOn,
     finish: await runPanel({
       board,
       env: io.env,
@@ -154,6 +159,35 @@ async function awaitOne(
     panel?.finish(limit.signal),
     awaitRunningWakes(client, bulletin.id, endsAt, signal).finally(() => limit.abort()),
   ]);
+}
+
+/** A wake that is under way or about to start. One that has failed is left to a later gate or hook. */
+const WORKING: SilenceReason[] = ["running", "repeating", "queued", "no_worker"];
+
+/** Wakes those of its seats that no worker can, and waits for them alone. Says whether there were any. */
+export async function wakeOwnSeats(
+  client: Client,
+  bulletinId: string,
+  { signal, onProgress }: Pick<Waiting, "signal" | "onProgress">,
+): Promise<boolean> {
+  const [bulletin] = (await readFullBulletin(client, bulletinId)).bulletins;
+  const waiting = { forMs: undefined, signal, onProgress, onUnreached: async () => undefined };
+  const panel = await startPanel(client, bulletin, waiting, true);
+  if (!panel) return false;
+  const { board } = client;
+  const isAnyWorking = async (tx: Tx): Promise<boolean> => {
+    const stored = await loadBulletin(tx, await requireBulletin(tx, bulletinId, null));
+    return ((await readSilences(tx, stored)) ?? []).some(
+      ({ agentId, reason }) => panel.takenOn.includes(agentId) && WORKING.includes(reason),
+    );
+  };
+  try {
+    onProgress({ ...bulletin, unheard: [] });
+    for await (const _ of watchCommits(board, { signal })) if (!(await board.store.read(isAnyWorking))) break;
+  } finally {
+    await panel.finish(signal.aborted ? signal : AbortSignal.timeout(LATE_ANSWER_MS));
+  }
+  return true;
 }
 
 /** Waits for the bulletin, and then for each claim that one of its conditions is met. */

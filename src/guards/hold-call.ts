@@ -7,15 +7,17 @@ import { watchCommits } from "../board/read/watch.ts";
 import { maskingFor } from "../board/secrets.ts";
 import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
-import { isPendingClaim, sameActor } from "../core/bulletin.ts";
+import { sameActor } from "../core/bulletin.ts";
 import { judgeCall } from "../core/protocols/held-call.ts";
 import { addFollower, endHookWait, startHookWait } from "../store/held-calls.ts";
 import { loadBulletins, type Stored } from "../store/load-bulletins.ts";
 import type { Tx } from "../store/store.ts";
 import { writeToHeldAgent, writeToPoster, writeToVariant } from "../account/outcome.ts";
+import { askToRelay } from "../account/next-steps.ts";
 import { readDetail } from "../account/views/detail.ts";
 import { type Deciding, findOrPost, mustAskAgain, useApprovals } from "./ask-board.ts";
 import { maskCall } from "./describe-call.ts";
+import { findPagedAt, isWithOthers, isWorthWaiting } from "./patience.ts";
 import { findHolds, type Hold, type ToolCall } from "./match.ts";
 import { loadRefusedClaims } from "../board/change/claims.ts";
 import { findFacts, gatherEvidence } from "./evidence/gather.ts";
@@ -34,6 +36,8 @@ export interface HoldOptions {
   graceMs?: number | undefined;
   /** Ends the wait early. The call is then blocked, and no approval is used. */
   signal?: AbortSignal | undefined;
+  /** The mailroom, quoted for a shell, if an operator's command would not find it. */
+  ownHome?: string | undefined;
   /** Told of each open bulletin that the call waits on, before the wait, so that a hook can wake its seats. */
   onHeld?: ((bulletinId: string) => void) | undefined;
 }
@@ -46,21 +50,9 @@ export type Verdict =
       reason: string;
       /** Whether the agent may now answer the objections to its call. */
       mayContest?: boolean;
+      /** An open bulletin that the call still waits on, with nothing asked of the agent. */
+      awaitedId?: string | undefined;
     };
-
-/** Whether reviewers or an operator may yet approve it, with nothing more from the agent. */
-function isWorthWaiting(held: Stored[], nowMs: number): boolean {
-  const unapproved = held.filter(({ bulletin }) => judgeCall(bulletin, nowMs) !== "approved");
-  return (
-    unapproved.length > 0 &&
-    unapproved.every(
-      ({ bulletin }) =>
-        bulletin.waitingOn === "subscribers" ||
-        bulletin.waitingOn === "operator" ||
-        bulletin.conditions.some(({ claim }) => isPendingClaim(claim)),
-    )
-  );
-}
 
 const isOwnConversation = ({ caller }: Context, { bulletin, conversation }: Stored): boolean =>
   sameActor(bulletin.poster, caller.actor) && conversation === (caller.conversation ?? null);
@@ -81,7 +73,7 @@ const adviseToSplit = ({ command, by }: { command: string; by: string }): string
   "the held command a call of its own.";
 
 /** Gives the verdict on these locked bulletins as they stand. `covers` is null if it was not gathered just now. */
-async function conclude(tx: Tx, context: Context, held: Deciding[], covers: string | null): Promise<Verdict> {
+async function conclude(tx: Tx, context: Context, held: Deciding[], covers: string | null, { ownHome }: HoldOptions): Promise<Verdict> {
   const { board, caller, settings } = context;
   const cancelled = caller.signal?.aborted === true;
   const isChecked = covers !== null || held.every(({ bulletin }) => !bulletin.heldCall?.grounds?.covers);
@@ -109,6 +101,8 @@ async function conclude(tx: Tx, context: Context, held: Deciding[], covers: stri
         ? writeToVariant(detail, { isOwn, told: canBeTold && isOpen })
         : writeToHeldAgent(detail, canBeTold && isOwnConversation(context, stored)),
     );
+    if (detail.waitingOn === "operator" && (await findPagedAt(tx, context, stored)) === null)
+      reasons.push(askToRelay(detail, ownHome));
     // An assistant hears of a claim in no other way.
     for (const claim of isOwn ? await loadRefusedClaims(tx, stored.bulletin) : [])
       reasons.push(writeToPoster(await readDetail(tx, claim, caller.actor), null));
@@ -116,7 +110,8 @@ async function conclude(tx: Tx, context: Context, held: Deciding[], covers: stri
   const mayContest = held.some(
     ({ bulletin }) => bulletin.waitingOn === "poster" && sameActor(bulletin.poster, caller.actor),
   );
-  return { allowed, reason: paragraphs(...reasons), mayContest };
+  const awaited = held.find(({ bulletin }) => isWithOthers(bulletin));
+  return { allowed, reason: paragraphs(...reasons), mayContest, awaitedId: awaited?.bulletin.id };
 }
 
 async function askAndWait(
@@ -134,8 +129,8 @@ async function askAndWait(
   if (falsified) return { allowed: false, reason: adviseToSplit(falsified) };
   const { held, verdict } = await board.store.write(async (tx) => {
     const found = await findOrPost(tx, context, masked, evidence);
-    if (waitMs <= 0 || !isWorthWaiting(found, tx.nowMs))
-      return { held: found, verdict: await conclude(tx, context, found, evidence.grounds.covers) };
+    if (waitMs <= 0 || !(await isWorthWaiting(tx, context, found)))
+      return { held: found, verdict: await conclude(tx, context, found, evidence.grounds.covers, options) };
     for (const stored of found)
       if (isOwnConversation(context, stored))
         await startHookWait(tx, stored.seq, tx.nowMs + waitMs + GRACE_MS);
@@ -151,11 +146,11 @@ async function askAndWait(
   let covers: string | null = null;
   for await (const _ of watchCommits(board, { forMs: endsAt - performance.now(), signal: caller.signal })) {
     await settleOverdue(board);
-    const { now, nowMs } = await board.store.read(async (tx) => ({
-      now: await loadBulletins(tx, seqs),
-      nowMs: tx.nowMs,
-    }));
-    if (isWorthWaiting(now, nowMs)) continue;
+    const { now, nowMs, waits } = await board.store.read(async (tx) => {
+      const loaded = await loadBulletins(tx, seqs);
+      return { now: loaded, nowMs: tx.nowMs, waits: await isWorthWaiting(tx, context, loaded) };
+    });
+    if (waits) continue;
     // A script may have been edited during the wait, so the call is read again too.
     const leftMs = Math.min(Math.max(endsAt - performance.now(), 0) + graceMs / 2, MOST_GATHERING_MS);
     if (isApproved(now, nowMs))
@@ -168,7 +163,7 @@ async function askAndWait(
     for (const { seq, isVariant } of held)
       now.push({ ...(await lockAndSettle(tx, seq, context)), isVariant });
     if (caller.signal?.aborted || !(await mustAskAgain(tx, now, covers)))
-      return conclude(tx, context, now, covers);
+      return conclude(tx, context, now, covers, options);
     for (const stored of now) if (isOwnConversation(context, stored)) await endHookWait(tx, stored, false);
     return null;
   });

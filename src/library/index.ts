@@ -4,6 +4,7 @@ import { call, type OperationName, type ResultFor } from "../board/call.ts";
 import { localBoard } from "../board/open/create-board.ts";
 import { operations } from "../board/operations/index.ts";
 import { callerFrom } from "../board/access/identity.ts";
+import { sendingAlerts } from "../service/send-alerts.ts";
 import type { BoardOptions } from "./options.ts";
 
 /** Its published types are written by scripts/published-types.mjs. */
@@ -11,7 +12,8 @@ export function openBoard(options: BoardOptions = {}) {
   const { env } = process;
   const { onProblem = (message: string) => process.emitWarning(message, "BulletinWarning") } = options;
   const first = callerFrom(options.as, env);
-  const board = localBoard(options.home, env, onProblem);
+  const local = localBoard(options.home, env, onProblem);
+  const board = options.deliver ? local : sendingAlerts(local);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const inHand = new Set<Promise<unknown>>();

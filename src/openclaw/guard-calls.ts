@@ -6,6 +6,7 @@ import { type Guard, SETTINGS_FILE } from "../config/settings.ts";
 import { holdCall } from "../guards/hold-call.ts";
 import { isGuarded, matchGuards } from "../guards/match.ts";
 import { readGuards } from "../guards/read-guards.ts";
+import { sendingAlerts } from "../service/send-alerts.ts";
 import { addressSession, openConversation } from "./conversation.ts";
 import { findPlace, type Place } from "./find-place.ts";
 import { createHostBoard } from "./host/host-board.ts";
@@ -67,7 +68,7 @@ export function registerGuards(api: PluginApi, running: () => Board | undefined)
     const causeId = parseWakeSession(sessionKey)?.bulletinId;
     const call = { agentId, tool, args: params, ...place, conversation: sessionKey, causeId, talk };
     const shared = running();
-    const board = shared ?? createHostBoard(api);
+    const board = shared ?? sendingAlerts(createHostBoard(api));
     try {
       const verdict = await holdCall(board, call, {
         waitMs: WAIT_MS,

@@ -1,4 +1,5 @@
 import { fenceQuestion } from "../../account/fence.ts";
+import { adviseOnRelay } from "../access/channels.ts";
 import { writeOutcome } from "../../account/outcome.ts";
 import { inline, listNames, paragraphs, sentences } from "../../account/phrases.ts";
 import { nameActor } from "../../account/quotes.ts";
@@ -144,12 +145,11 @@ export async function reportAct(
   const changed = events.length > 0;
   const done = changed ? ifChanged : `Nothing changed: ${await explain(tx, stored, command)}`;
   const warning = await warnOfUnwoken(tx, context, acted);
-  const outcome =
-    hasOutcome(summary) && writeOutcome(await readDetail(tx, stored, readerOf(context.caller)), OUTCOME_ROOM);
+  const detail = hasOutcome(summary) && (await readDetail(tx, stored, readerOf(context.caller)));
   const pending = summary.pending.length > 0 ? `, waiting on ${summary.pending.join(", ")}` : "";
   return {
-    message: outcome
-      ? paragraphs(outcome, done, warning)
+    message: detail
+      ? paragraphs(writeOutcome(detail, OUTCOME_ROOM), done, warning, adviseOnRelay(context, detail))
       : sentences(done, `${summary.id} ${describeState(summary)}${pending}.`, warning),
     bulletinId: summary.id,
     changed,

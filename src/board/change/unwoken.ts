@@ -15,9 +15,10 @@ export interface Asked {
 }
 
 /** Says which of the agents just asked will get no wake, for now or at all. Empty if all will. */
-export async function describeUnwoken(tx: Tx, { board, settings }: Context, asked: Asked[]): Promise<string> {
+export async function describeUnwoken(tx: Tx, { board, caller, settings }: Context, asked: Asked[]): Promise<string> {
   const { wakeable } = await loadKnownAgents(tx, board, settings);
   const keptBack = new Map<string, Silence>();
+  const isTakenOn = ({ agentId, reason }: Silence) => reason === "no_worker" && caller.wakes?.includes(agentId);
   for (const { stored, agentIds } of asked) {
     // The seats that `ask --with` named are in no settings, and `bulletin wait` still wakes them.
     for (const word of (await loadOrigin(tx, stored.seq))?.seats ?? []) {
@@ -26,7 +27,7 @@ export async function describeUnwoken(tx: Tx, { board, settings }: Context, aske
     }
     const expected = new Set(agentIds.filter((agentId) => wakeable.has(agentId)));
     for (const silence of (await loadSilences(tx, stored)).unheard)
-      if (expected.has(silence.agentId)) keptBack.set(silence.agentId, silence);
+      if (expected.has(silence.agentId) && !isTakenOn(silence)) keptBack.set(silence.agentId, silence);
   }
   const unreachable = [...new Set(asked.flatMap(({ agentIds }) => agentIds))].filter(
     (id) => !wakeable.has(id),

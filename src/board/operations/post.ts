@@ -1,4 +1,6 @@
 import { paragraphs } from "../../account/phrases.ts";
+import { readDetail } from "../../account/views/detail.ts";
+import { adviseOnRelay } from "../access/channels.ts";
 import {
   askedTooSentence,
   describeKeptBack,
@@ -153,6 +155,7 @@ export const post = defineOperation({
       );
       const message = paragraphs(
         said,
+        stored.bulletin.escalation && adviseOnRelay(context, await readDetail(tx, stored, context.caller.actor)),
         describeKeptBack(silences),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,

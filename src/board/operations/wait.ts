@@ -1,4 +1,6 @@
 import { inline } from "../../account/phrases.ts";
+import { paragraphs } from "../../account/phrases.ts";
+import { adviseOnRelay } from "../access/channels.ts";
 import { requireBulletin, visibleBoards } from "../access/visibility.ts";
 import type { Context } from "../board.ts";
 import { duration, flag, integer, line, millisecondsOf, unlisted } from "../arguments/fields.ts";
@@ -67,7 +69,8 @@ async function lookAtBulletin(
   const reached = untilClosed
     ? status === "closed" || (waitingOn === "poster" && (await isCallersMove(context, seq)))
     : waitingOn !== "subscribers";
-  return { listing, ready: (reached && !isClaimed) || version > (afterVersion ?? Infinity) };
+  const message = paragraphs(listing.message, adviseOnRelay(context, listing.bulletins[0]));
+  return { listing: { ...listing, message }, ready: (reached && !isClaimed) || version > (afterVersion ?? Infinity) };
 }
 
 async function lookForWork(context: Context): Promise<Look> {

@@ -31,7 +31,9 @@ export const addPlainCommands =
         action(async (session) => {
           const args = await read(session.io);
           if (name === "amend") checkAmendment(args);
-          session.print(await session.call(declaration.operation, args));
+          if (name === "contest" || name === "fulfill")
+            await (await import("../act-and-wake.ts")).actAndWake(session, args);
+          else session.print(await session.call(declaration.operation, args));
           if (!QUEUE_NOTHING.has(name)) await noteUndelivered(session);
         }),
       );

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { paragraphs } from "../../account/phrases.ts";
 import { localBoard } from "../../board/open/create-board.ts";
+import { resolveHome } from "../../config/home.ts";
 import { agentsWithWakers } from "../../config/outside-agents.ts";
 import type { Env } from "../../config/settings.ts";
 import { findHostFolder, HOOK_HOSTS } from "./hosts.ts";
@@ -9,6 +11,7 @@ import { GRACE_MS, holdCall, type Verdict } from "../hold-call.ts";
 import { addressTranscript, openTranscript } from "../evidence/talk/transcript.ts";
 import type { ToolCall } from "../match.ts";
 import { runPanel } from "../../gate/panel.ts";
+import { SENDING_MS, sendingAlerts } from "../../service/send-alerts.ts";
 import { clean } from "../../common/terminal.ts";
 import type { HookProcess } from "./fail-closed.ts";
 import { listOwnProgram } from "./own-commands.ts";
@@ -36,15 +39,22 @@ function findTimeoutMs({ hostName, timeoutMs }: Invocation, cwd: string | null, 
   return Math.min(timeoutMs, ...hooks.map((each) => each.timeoutMs));
 }
 
-function explainShell({ agentId, home }: Invocation): string {
-  const program = joinWords([...listOwnProgram(), "--home", home, "--as", agentId]);
+const formatProgram = ({ agentId, home }: Invocation): string =>
+  joinWords([...listOwnProgram(), "--home", home, "--as", agentId]);
+
+const explainWait = (invocation: Invocation, bulletinId: string): string =>
+  "If you have no other work, run this by itself in your shell, in the background or with a long timeout. " +
+  "It returns when there is an outcome, and you then repeat the call:\n" +
+  `${formatProgram(invocation)} wait ${bulletinId} --for 8h`;
+
+function explainContest(invocation: Invocation): string {
   return (
     "Without the bulletin_update tool, run this by itself in your shell, and then repeat the call to get the answer:\n" +
-    `${program} contest ID --note 'HOW YOU MET THE OBJECTIONS'`
+    `${formatProgram(invocation)} contest ID --note 'HOW YOU MET THE OBJECTIONS'`
   );
 }
 
-/** Holds a guarded call for as long as the assistant allows, and wakes its reviewers from this process. */
+/** Holds a guarded call for as long as the assistant allows. This process wakes its reviewers, and sends what is due. */
 export async function awaitBoard(
   call: ToolCall,
   event: Record<string, unknown>,
@@ -60,8 +70,9 @@ export async function awaitBoard(
 
   // A failure quotes what its agent printed, which can be a sealed answer.
   const warn = (): void => undefined;
-  const board = localBoard(invocation.home, env, warn);
+  const board = sendingAlerts(localBoard(invocation.home, env, warn));
   const settings = board.settings();
+  board.sendDue();
   const wakesAgents = agentsWithWakers(settings.agents).length > 0;
   const panels: ReturnType<typeof runPanel>[] = [];
   function onHeld(bulletinId: string): void {
@@ -69,13 +80,17 @@ export async function awaitBoard(
       panels.push(runPanel({ board, env, bulletinId, runsMoves: false, warn, interrupt: signal }));
   }
 
+  const ownHome = board.home === resolveHome(undefined, env) ? undefined : joinWords([board.home]);
   const waitMs = Math.max(0, Math.floor(timeoutMs - GRACE_MS - MARGIN_MS - process.uptime() * 1000));
   const talk = openTranscript(addressTranscript(invocation.hostName, event, env));
-  const verdict = await holdCall(board, { ...call, talk }, { waitMs, signal, onHeld });
+  const verdict = await holdCall(board, { ...call, talk }, { waitMs, signal, onHeld, ownHome });
   const limit = signal.aborted ? signal : AbortSignal.timeout(LAST_WAKES_MS);
   // The verdict stands whatever goes wrong here, since an approval is already used.
   await Promise.allSettled(panels.map(async (panel) => (await panel)(limit)));
+  const leftMs = signal.aborted ? 0 : timeoutMs - MARGIN_MS - LAST_WAKES_MS - process.uptime() * 1000;
+  await board.finishSending(Math.max(0, Math.min(leftMs, SENDING_MS)));
   if (verdict.allowed) return verdict;
-  const advice = verdict.mayContest ? `\n\n${explainShell(invocation)}` : "";
-  return { allowed: false, reason: clean(verdict.reason + advice) };
+  const { reason, mayContest, awaitedId } = verdict;
+  const advice = [mayContest && explainContest(invocation), awaitedId && explainWait(invocation, awaitedId)];
+  return { allowed: false, reason: clean(paragraphs(reason, ...advice)) };
 }

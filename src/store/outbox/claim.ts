@@ -1,8 +1,8 @@
-import { sql } from "kysely";
+import { type ExpressionBuilder, sql } from "kysely";
 import { isRecord } from "../../config/read-file.ts";
 import { parseColumn } from "../shapes.ts";
 import type { Tx } from "../store.ts";
-import type { DeliveryKind } from "../tables.ts";
+import type { DeliveryKind, Tables } from "../tables.ts";
 import { LEASE_MS } from "../workers.ts";
 import type { Delivery } from "./delivery.ts";
 
@@ -22,6 +22,17 @@ export interface Scope {
 /** A literal, so that the planner can use the indexes that hold only pending rows. */
 export const PENDING = sql.lit("pending" as const);
 
+export const isFirstInLane = ({ not, exists, selectFrom }: ExpressionBuilder<Tables, "outbox">) =>
+      not(
+        exists(
+          selectFrom("outbox as ahead")
+            .select("ahead.id")
+            .where("ahead.state", "=", PENDING)
+            .whereRef("ahead.lane", "=", "outbox.lane")
+            .whereRef("ahead.id", "<", "outbox.id"),
+        ),
+      );
+
 /** Rows that are due, not leased, and first in their lane. `except` are those that this process is delivering. */
 function selectDeliverable(
   { db, nowMs }: Tx,
@@ -35,17 +46,7 @@ function selectDeliverable(
     .where("kind", "in", kinds)
     .where("due_at", "<=", nowMs)
     .where("lease_until", "<=", nowMs)
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom("outbox as ahead")
-            .select("ahead.id")
-            .where("ahead.state", "=", PENDING)
-            .whereRef("ahead.lane", "=", "outbox.lane")
-            .whereRef("ahead.id", "<", "outbox.id"),
-        ),
-      ),
-    );
+    .where(isFirstInLane);
   query = recipients ? query.where("recipient", "in", recipients) : query.where("recipient", "is", null);
   if (bulletinSeq !== undefined) query = query.where("bulletin_seq", "=", bulletinSeq);
   if (host !== undefined) {

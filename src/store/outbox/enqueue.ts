@@ -27,10 +27,18 @@ const toRow = ({ nowMs }: Tx, delivery: NewDelivery) => ({
   payload: JSON.stringify(delivery.payload),
 });
 
+const alerting = new WeakSet<Tx>();
+
+/** Whether this transaction has queued a message for a channel, outside any thread. */
+export const hasQueuedAlert = (tx: Tx): boolean => alerting.has(tx);
+
 export async function enqueue(tx: Tx, deliveries: NewDelivery[]): Promise<void> {
   if (deliveries.length === 0) return;
-  // These lanes are shared by bulletins, and their rows must become visible in order.
-  if (deliveries.some(({ kind }) => kind === "alert" || kind === "notify")) await tx.lock("history");
+  if (deliveries.some(({ kind }) => kind === "alert" || kind === "notify")) {
+    // These lanes are shared by bulletins, and their rows must become visible in order.
+    await tx.lock("history");
+    alerting.add(tx);
+  }
   await tx.db
     .insertInto("outbox")
     .values(deliveries.map((delivery) => toRow(tx, delivery)))

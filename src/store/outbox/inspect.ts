@@ -69,3 +69,15 @@ export async function pruneDeliveries({ db, nowMs }: Tx): Promise<boolean> {
     .executeTakeFirstOrThrow();
   return numDeletedRows >= PRUNE_BATCH;
 }
+
+/** The latest alert that told operators, or is to tell them, that this bulletin has escalated. */
+export const loadPage = ({ db }: Tx, seq: number) =>
+  db
+    .selectFrom("outbox")
+    .select(["state", "created_at as createdAtMs", "last_error as error"])
+    .where("bulletin_seq", "=", seq)
+    .where("kind", "=", "alert")
+    .where("payload", "like", '{"reason":"escalated"%')
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
