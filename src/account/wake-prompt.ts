@@ -35,6 +35,8 @@ export interface WakeFacts {
   houseRules?: HouseRule[];
   /** Earlier bulletins on much the same question, as this agent may see them. */
   related: Detail[];
+  /** Other calls that were refused in a held call's folder or conversation. */
+  refusedLately?: Detail[];
   /** Whether others' answers are shown under aliases. */
   aliased: boolean;
   /** The latest amendment, if there is one. */
@@ -101,9 +103,12 @@ function amendmentPart(facts: WakeFacts): string | null {
   );
 }
 
+const REFUSED_LATELY =
+  "Refused lately in this folder or conversation. If this call is another way to the same end, the same reasons apply:";
+
 /** With the reasons against each, so that rewording a question does not shed them. */
-function precedentPart(facts: WakeFacts): string | false {
-  const { detail, related, aliased, agentId } = facts;
+function precedentPart(facts: WakeFacts, heading: string, related: Detail[] = []): string | false {
+  const { detail, aliased, agentId } = facts;
   const isCarriedFrom = ({ id }: Detail): boolean =>
     detail.standing.some(({ bulletinId }) => bulletinId === id);
   const precedents = related.map((earlier) => {
@@ -119,7 +124,7 @@ function precedentPart(facts: WakeFacts): string | false {
       .filter(Boolean)
       .join("\n");
   });
-  return related.length > 0 && ["Earlier bulletins on much the same question:", ...precedents].join("\n");
+  return related.length > 0 && [heading, ...precedents].join("\n");
 }
 
 /** The latest note first, since it is what this round answers. */
@@ -226,7 +231,8 @@ export function wakePrompt(facts: WakeFacts): string {
     notesPart(facts),
     questionPart(facts),
     amendmentPart(facts),
-    precedentPart(facts),
+    precedentPart(facts, "Earlier bulletins on much the same question:", facts.related),
+    precedentPart(facts, REFUSED_LATELY, facts.refusedLately),
     answersPart(facts),
     detail.waitingOn !== "nobody" && describeTask(facts),
     facts.fault && `What was wrong with your last answer:\n${fence(facts.fault)}`,

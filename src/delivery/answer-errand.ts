@@ -2,8 +2,7 @@ import { hostname } from "node:os";
 import { plural } from "../account/phrases.ts";
 import { answerTool } from "../account/state.ts";
 import { compareAttachedTexts, describeChanges } from "../account/views/amendments.ts";
-import { detailOf, loadTexts, readDetail } from "../account/views/detail.ts";
-import type { Detail } from "../account/views/schemas.ts";
+import { detailOf, loadTexts } from "../account/views/detail.ts";
 import { timeOf } from "../account/views/summary.ts";
 import { readSilences } from "../account/views/unheard.ts";
 import { type Reach, wakePrompt } from "../account/wake-prompt.ts";
@@ -12,27 +11,25 @@ import { agentContext, canSee, visibleBoards } from "../board/access/visibility.
 import type { Board, Context } from "../board/board.ts";
 import {
   type Bulletin,
-  isConfidential,
   keyOf,
   listAttached,
   revisionOf,
   rosterOf,
-  sameActor,
 } from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { ownDeadlineMs } from "../core/silence.ts";
 import { pendingOf } from "../core/tally.ts";
 import { loadAttachments } from "../store/attachments.ts";
-import { findByIds } from "../store/find-bulletins.ts";
 import { loadHouseRules } from "../store/house-rules.ts";
-import { loadBulletin, loadReadable, type Stored } from "../store/load-bulletins.ts";
+import { loadBulletin, type Stored } from "../store/load-bulletins.ts";
 import { loadOrigin } from "../store/origins.ts";
 import type { Delivery } from "../store/outbox/delivery.ts";
 import type { Tx } from "../store/store.ts";
 import { markRead } from "../store/unread.ts";
 import { loadWakes, recordWakeEnd, recordWakeSpending, type StoredWake } from "../store/wakes.ts";
 import { type Owed, type Prepared, readWordings, type WakeEnd } from "./errand.ts";
+import { readRefusedLately, readRelated } from "./precedents.ts";
 import { readSpending } from "./wake-budget.ts";
 import type { Wake } from "./waker.ts";
 import { kindOf } from "../config/outside-agents.ts";
@@ -42,20 +39,6 @@ import { loadEvidence } from "../store/evidence.ts";
 function isStillWanted(bulletin: Bulletin, { agentId, round, revision }: Owed): boolean {
   const wanted = bulletin.waitingOn === "nobody" ? rosterOf(bulletin) : pendingOf(bulletin);
   return bulletin.round === round && revisionOf(bulletin) === revision && wanted.includes(agentId);
-}
-
-async function readRelated(tx: Tx, { relatedIds, bulletin }: Stored, context: Context): Promise<Detail[]> {
-  const found = await findByIds(tx, relatedIds, await visibleBoards(tx, context));
-  const seqs = found
-    .toSorted((a, b) => relatedIds.indexOf(a.id) - relatedIds.indexOf(b.id))
-    .map(({ seq }) => seq);
-  const related: Detail[] = [];
-  for (const stored of (await loadReadable(tx, seqs)).readable) {
-    // The answer may repeat a precedent to this bulletin's readers.
-    const isOverheard = !(isConfidential(bulletin) && sameActor(bulletin.poster, stored.bulletin.poster));
-    related.push(await readDetail(tx, stored, { ...context.caller.actor, isOverheard }));
-  }
-  return related;
 }
 
 /** What was wrong with the agent's last try at this answer, if it said something that could not be read. */
@@ -140,6 +123,7 @@ async function prepareWake(
       ...(await readEvidence(tx, stored, context.caller.actor)),
       sinceRead: compareAttachedTexts(await loadLastRead(tx, stored, owed), attachments),
       related,
+      refusedLately: await readRefusedLately(tx, stored, context),
       repeated,
       fault: repeated ? await findLastFault(tx, owed) : null,
       aliased: bulletin.policy.anonymous && round === "critique",

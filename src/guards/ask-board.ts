@@ -21,7 +21,8 @@ import { describeCall, type MaskedCall } from "./describe-call.ts";
 import { type Hold, listHolders, type ToolCall } from "./match.ts";
 import { findNeedOfRuling, hasChanged } from "../core/acts/put-again.ts";
 import type { Evidence } from "../core/evidence.ts";
-import { saveEvidence } from "../store/evidence.ts";
+import { digestOf } from "../core/text.ts";
+import { saveEvidence, savePlace } from "../store/evidence.ts";
 import { askAgain, findCauseToAskAgain, noteChange } from "./evidence/weigh.ts";
 
 /** One bulletin that a call needs, for all its guards that share a board. */
@@ -191,6 +192,15 @@ async function findDeciding(
   return variant && !(await findCause(variant)) ? { ...variant, isVariant: true } : undefined;
 }
 
+/** A repository counts as one folder, since an agent moves about in it. */
+function locate({ cwd, elsewhere, talk, conversation }: ToolCall, { host, folder }: Evidence) {
+  const [place, talkId] = [folder ?? cwd, conversation ?? talk?.address.id];
+  return {
+    folder_key: place === null ? null : digestOf(host, elsewhere ?? null, place),
+    conversation_key: talkId ? digestOf(talk?.address.host ?? null, talkId) : null,
+  };
+}
+
 async function postReview(
   tx: Tx,
   context: Context,
@@ -225,6 +235,7 @@ async function postReview(
   const post = { ...widen(drafted, before), heldCall };
   const stored = await publish(tx, context, {}, post, { ...before, relatedIds, escalation });
   await saveEvidence(tx, stored.seq, changed ? noteChange(evidence, changed.bulletin) : evidence);
+  await savePlace(tx, stored.seq, locate(call, evidence));
   return stored;
 }
 

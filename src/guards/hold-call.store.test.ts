@@ -498,7 +498,7 @@ describe("a hook that waits", () => {
   it("leaves the outcome to a notice once its time is up", async () => {
     const t = guarded();
     const { id, verdict } = await t.wait({ waitMs: 1 });
-    expect((await verdict).reason).toContain("It waits for db, ops. You will be told");
+    expect((await verdict).reason).toMatch(/It waits for db, ops. Go on with any work.* You will be told/);
     await t.approve(id);
     expect(await t.tells()).toHaveLength(1);
   });

@@ -79,6 +79,9 @@ export interface EvidenceTable {
   bulletin_seq: number;
   gathered_at: number;
   evidence: Json;
+  /** Digests of where the call was made, if that is known. */
+  folder_key: string | null;
+  conversation_key: string | null;
 }
 
 export interface SubscribersTable {

@@ -16,7 +16,9 @@ async function addBoardKey({ db }: Tx): Promise<void> {
 async function addEvidence({ db }: Tx): Promise<void> {
   await sql`create table evidence (
     bulletin_seq bigint primary key references bulletins (seq), gathered_at bigint not null,
-    evidence text not null)`.execute(db);
+    evidence text not null, folder_key text, conversation_key text)`.execute(db);
+  await sql`create index evidence_by_folder on evidence (folder_key, gathered_at)`.execute(db);
+  await sql`create index evidence_by_conversation on evidence (conversation_key, gathered_at)`.execute(db);
 }
 
 export async function addPrivacy(tx: Tx): Promise<void> {
