@@ -197,11 +197,11 @@ describe("a gate", () => {
   });
 });
 
-it("demo takes a review through an objection and an amendment to a consensus, and leaves the mailroom alone", async () => {
+it("demo takes a review through an objection and an amendment to a consensus, stops a call on its evidence, and leaves the mailroom alone", async () => {
   const home = join(tempDir(), "mailroom");
   const { code, stdout } = await spawnCli(home, ["demo"]).ended;
   expect(stdout).toMatch(
-    /for a review[^]*finance: oppose[^]*waits on its poster[^]*amends[^]*finance: align[^]*closed as consensus[^]*your own agents/,
+    /for a review[^]*finance: oppose[^]*waits on its poster[^]*amends[^]*finance: align[^]*closed as consensus[^]*bash cleanup.sh[^]*Do not touch customer data[^]*DROP TABLE orders_2019[^]*finance: oppose[^]*The call is stopped[^]*your own agents/,
   );
   expect(stdout).not.toMatch(/escalated|no line/);
   expect(stdout.match(/finance: /g)).toHaveLength(2);

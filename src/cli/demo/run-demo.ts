@@ -8,6 +8,7 @@ import type { Paint } from "../../common/terminal.ts";
 import { couriersFor } from "../../delivery/wake-courier.ts";
 import type { Waker } from "../../delivery/waker.ts";
 import { createWorker } from "../../delivery/worker.ts";
+import { HELD, HELD_SETTINGS, playHeldCall } from "./held-scene.ts";
 import { AMENDMENT, REVIEW } from "./review-scene.ts";
 import { answerWake, postScene, useTool, withTemporaryBoard } from "./scripted-board.ts";
 
@@ -16,7 +17,7 @@ const OPENING =
   "in a temporary mailroom that is deleted afterwards.";
 
 const CLOSING = `
-No human was needed, and each subscriber was woken twice.
+No human was needed for either.
 
 To see a whole board in your browser, run this again with --serve.
 To do the same with your own agents:
@@ -31,7 +32,7 @@ function narratedAgents(board: Board, paint: Paint, say: (text: string) => void)
     concurrency: 1,
     agents: () => board.hostAgents(),
     async wake(wake) {
-      const { position, response: text, reservations = null } = await answerWake(board, wake, REVIEW);
+      const { position, response: text, reservations = null } = await answerWake(board, wake, wake.bulletin.heldCall ? HELD : REVIEW);
       const heading = `${wake.agentId}: ${position}`;
       say(renderQuote({ heading, tone: positionTone(position), text, reservations }, paint));
       return {};
@@ -63,7 +64,11 @@ export const runDemo = (session: Session): Promise<void> =>
 
     const couriers = couriersFor(board, narratedAgents(board, paint, say));
     const worker = createWorker({ board, role: "demo", couriers, warn: say });
-    while ((await worker.pass()) > 0) await worker.idle();
+    async function hear(): Promise<void> {
+      while ((await worker.pass()) > 0) await worker.idle();
+    }
+    await hear();
+    await playHeldCall(board, paint, say, hear);
     await worker.stop();
     session.print(await useTool(board, poster, "list", { bulletinId }), () => CLOSING);
-  });
+  }, HELD_SETTINGS);

@@ -1,10 +1,11 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Board } from "../../board/board.ts";
 import { call, type OperationName } from "../../board/call.ts";
 import { createBoard } from "../../board/open/create-board.ts";
 import { BulletinError } from "../../common/errors.ts";
+import { SETTINGS_FILE } from "../../config/settings.ts";
 import type { Wake } from "../../delivery/waker.ts";
 import type { Ok } from "../session.ts";
 import { abstain, align, type Line, type Scene } from "./scene.ts";
@@ -16,6 +17,7 @@ const UNSCRIPTED = "I am a scripted agent, with no line for this text. A real on
 /** Runs `use` on a board that is deleted afterwards. Its clock runs `time.behindMs` behind the real one. */
 export async function withTemporaryBoard(
   use: (board: Board, time: { behindMs: number }) => Promise<void>,
+  settings?: object,
 ): Promise<void> {
   const home = await mkdtemp(join(tmpdir(), "bulletin-demo-"));
   const time = { behindMs: 0 };
@@ -23,6 +25,7 @@ export async function withTemporaryBoard(
   // An empty environment keeps the user's own tokens and channels out of it.
   const board = createBoard({ home, stateDir: home, env: {}, hostAgents: () => AGENTS, clock });
   try {
+    if (settings) await writeFile(join(home, SETTINGS_FILE), JSON.stringify(settings));
     await use(board, time);
   } finally {
     await board.close();
@@ -49,7 +52,7 @@ export async function postScene(board: Board, { poster, post, lines }: Scene): P
 }
 
 /** Answers a wake with the agent's next line. */
-export async function answerWake(board: Board, wake: Wake, scene: Scene | undefined): Promise<Line> {
+export async function answerWake(board: Board, wake: Wake, scene: Pick<Scene, "lines"> | undefined): Promise<Line> {
   const { agentId, bulletinId, round, revision, bulletin } = wake;
   const isCritique = round === "critique";
   const scripted = scene?.lines[agentId]?.[isCritique ? revision : revision - 1];
