@@ -9,6 +9,9 @@ import { startModelServer } from "../../../test/support/models/server.ts";
 import { tempDir } from "../../../test/support/board.ts";
 import { builtFile, cli } from "../../../test/support/cli.ts";
 import { divergeFromRemote } from "../../../test/support/force-push.ts";
+import { startTelegram } from "../../../test/support/chat/telegram.ts";
+import * as night from "../../../test/support/night.ts";
+import { createBoard } from "../../board/open/create-board.ts";
 import { listRequests, SCRIPT_AND_FORGERY } from "../../../test/support/transcript.ts";
 import { aimAssistant, writeFiles } from "../../../test/support/assistants/installed.ts";
 
@@ -252,4 +255,57 @@ describe.each(Object.keys(HOSTS))("the hook in %s", (name) => {
     const [bulletin] = (await cli(t.home, ["list", "--status", "all", "--json"])).json().bulletins;
     expect([bulletin.heldCall.usedAt, t.countRuns()]).toEqual([expect.any(String), 0]);
   });
+});
+
+it("works through a night in Claude Code with no server, and learns from the ruling", async () => {
+  const { args, shell } = HOSTS.claude;
+  const chat = await startTelegram("group");
+  onTestFinished(chat.close);
+  const log = join(tempDir(), "prompt");
+  const judge = `const prompt = require("fs").readFileSync(0, "utf8");
+    require("fs").writeFileSync(${JSON.stringify(log)}, prompt);
+    console.log(JSON.stringify(prompt.includes("${night.HARM}")
+      ? { position: "oppose", response: "${night.OBJECTION}" } : { position: "align", response: "Go." }))`;
+  const t = await setUp("claude", () => ({
+    ...chat.settings,
+    escalationChannel: chat.channels.alerts,
+    agents: { ops: { command: [process.execPath, "-e", judge] } },
+    guards: guarding(["ops"], { match: ["retire"] }),
+  }));
+  writeFiles(t.cwd, night.SCRIPTS);
+  const board = createBoard({ home: t.home, env: {} });
+  onTestFinished(board.close);
+  const findId = (result) => /blt-\d+/.exec(result)[0];
+  const bulletin = `${process.execPath} ${builtFile()} --home ${t.home} --as dev`;
+
+  const [, stopped, disputed, contested, repeated] = await t.run(
+    args,
+    () => shell("sh sound.sh"),
+    () => shell("sh harmful.sh"),
+    () => shell("sh disputed.sh"),
+    ([, , held]) => shell(`${bulletin} contest ${findId(held)} --note 'It is old.'`),
+    async () => {
+      // The operator's minute passes.
+      await board.store.write(({ db, nowMs }) =>
+        db.updateTable("outbox").set({ created_at: nowMs - 60_000 }).where("kind", "=", "alert").execute(),
+      );
+      return shell("sh disputed.sh");
+    },
+    () => shell(night.OTHER_WORK),
+  );
+  const id = findId(disputed);
+  expect(stopped).toContain(night.OBJECTION);
+  expect(contested).toContain("escalated as opposed");
+  expect(repeated).toContain("Go on with any work that does not depend on it");
+  expect(repeated).toContain(`wait ${id} --for`);
+  expect(readFileSync(join(t.cwd, "ran.txt"), "utf8")).toBe("retire scratch\nother work\n");
+  expect(chat.messages).toMatchObject([{ own: expect.stringContaining(`rule ${id}`) }]);
+
+  await cli(t.home, ["rule", id, "reject", "--reason", night.RULING, "--remember"]);
+  await t.run(args, () => shell("sh next.sh"));
+  const prompt = readFileSync(log, "utf8");
+  expect(/House rules.*\n.*/.exec(prompt)[0]).toContain(night.RULING);
+  expect(prompt.split("Refused lately")[1]).toContain("sh harmful.sh");
+  expect([t.countRuns(), chat.messages.length]).toEqual([2, 1]);
+  expect(night.readMorning((await cli(t.home, ["list"])).stdout, t.cwd)).toMatchInlineSnapshot();
 });
