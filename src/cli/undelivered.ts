@@ -10,6 +10,5 @@ export async function noteUndelivered({ board, note, remote }: Session): Promise
     async (tx) =>
       (await listLiveWorkers(tx)).length === 0 && (await listDeliveries(tx, "pending", 1)).length > 0,
   );
-  if (stranded)
-    note('No gateway or "bulletin serve" is running, so what is still queued waits for one.');
+  if (stranded) note('No gateway or "bulletin serve" is running, so what is still queued waits for one.');
 }

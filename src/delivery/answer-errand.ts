@@ -9,13 +9,7 @@ import { type Reach, wakePrompt } from "../account/wake-prompt.ts";
 import { loadAbouts } from "../board/access/directory.ts";
 import { agentContext, canSee, visibleBoards } from "../board/access/visibility.ts";
 import type { Board, Context } from "../board/board.ts";
-import {
-  type Bulletin,
-  keyOf,
-  listAttached,
-  revisionOf,
-  rosterOf,
-} from "../core/bulletin.ts";
+import { type Bulletin, keyOf, listAttached, revisionOf, rosterOf } from "../core/bulletin.ts";
 import { HOUR_MS } from "../core/policy.ts";
 import { protocolOf } from "../core/protocols/index.ts";
 import { ownDeadlineMs } from "../core/silence.ts";

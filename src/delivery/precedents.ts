@@ -20,7 +20,11 @@ function readPrecedent(tx: Tx, earlier: Stored, bulletin: Bulletin, { caller }: 
   return readDetail(tx, earlier, { ...caller.actor, isOverheard });
 }
 
-export async function readRelated(tx: Tx, { relatedIds, bulletin }: Stored, context: Context): Promise<Detail[]> {
+export async function readRelated(
+  tx: Tx,
+  { relatedIds, bulletin }: Stored,
+  context: Context,
+): Promise<Detail[]> {
   const found = await findByIds(tx, relatedIds, await visibleBoards(tx, context));
   const seqs = found
     .toSorted((a, b) => relatedIds.indexOf(a.id) - relatedIds.indexOf(b.id))
@@ -40,7 +44,11 @@ export async function readRefusedLately(tx: Tx, stored: Stored, context: Context
   const boards = [...context.settings.boards.values()]
     .filter(({ name, members }) => canSee(visible, name) && (!members || name === bulletin.board))
     .map(({ name }) => name);
-  const seqs = await findDisputedNearby(tx, seq, { boards, sinceMs: tx.nowMs - DAY_MS, limit: MOST_CANDIDATES });
+  const seqs = await findDisputedNearby(tx, seq, {
+    boards,
+    sinceMs: tx.nowMs - DAY_MS,
+    limit: MOST_CANDIDATES,
+  });
   const refused: Detail[] = [];
   for (const earlier of (await loadReadable(tx, seqs)).readable.toSorted((a, b) => b.seq - a.seq)) {
     const { id, takenBack } = earlier.bulletin;

@@ -49,7 +49,10 @@ async function deliver(
     const text =
       followsIn !== undefined
         ? writeToFollower(bulletin)
-        : paragraphs(writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null), adviseOnRelay(context, bulletin));
+        : paragraphs(
+            writeToPoster(bulletin, payload.event.type === "answered" ? payload.event.vote : null),
+            adviseOnRelay(context, bulletin),
+          );
     await waker.tell(
       { key, createdAtMs, agentId, bulletinId: bulletin.id, conversation, reason, text, bulletin },
       signal,

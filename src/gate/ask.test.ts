@@ -311,12 +311,11 @@ it("says that a note is not sent when nothing has changed", async () => {
   expect([exitCode, t.requests.length]).toEqual([4, 1]);
 });
 
-it("says after a contest what will wake a seat that is in no settings, and that does", async () => {
+it("wakes a seat that is in no settings for a contest", async () => {
   const t = await setUp(() => NO);
   await t.run(["ask", QUESTION, "--diff", "main", "--with", "ollama/qwen3", "--id", "fee"]);
   const { stdout } = await t.run(["contest", "fee", "--note", "It is meant."]);
-  expect(stdout).toMatch(/Nothing will wake \S+ until .*"bulletin wait"/);
-  await t.run(["wait", "fee"]);
+  expect(stdout).not.toContain("Nothing will wake");
   expect(t.requests).toHaveLength(2);
 });
 

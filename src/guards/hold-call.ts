@@ -73,7 +73,13 @@ const adviseToSplit = ({ command, by }: { command: string; by: string }): string
   "the held command a call of its own.";
 
 /** Gives the verdict on these locked bulletins as they stand. `covers` is null if it was not gathered just now. */
-async function conclude(tx: Tx, context: Context, held: Deciding[], covers: string | null, { ownHome }: HoldOptions): Promise<Verdict> {
+async function conclude(
+  tx: Tx,
+  context: Context,
+  held: Deciding[],
+  covers: string | null,
+  { ownHome }: HoldOptions,
+): Promise<Verdict> {
   const { board, caller, settings } = context;
   const cancelled = caller.signal?.aborted === true;
   const isChecked = covers !== null || held.every(({ bulletin }) => !bulletin.heldCall?.grounds?.covers);

@@ -14,7 +14,9 @@ useGateway((started) => ({ model, gateway, team } = started), {
   accountId: "default",
   escalationChannel: "group:alerts",
   boards: { night: {} },
-  guards: { night: { tools: ["exec"], match: ["retire"], subscribers: ["db"], board: "night", urgent: true } },
+  guards: {
+    night: { tools: ["exec"], match: ["retire"], subscribers: ["db"], board: "night", urgent: true },
+  },
 });
 
 const readLines = async (path) => (await readFile(path, "utf8").catch(() => "")).split("\n").slice(0, -1);

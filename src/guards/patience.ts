@@ -12,7 +12,11 @@ import { listLiveWorkers } from "../store/workers.ts";
 const OPERATOR_MS = MINUTE_MS;
 
 /** When its escalation was sent to operators, or queued for a process that can send it. Null if nobody has been paged. */
-export async function findPagedAt(tx: Tx, { settings }: Context, { seq }: { seq: number }): Promise<number | null> {
+export async function findPagedAt(
+  tx: Tx,
+  { settings }: Context,
+  { seq }: { seq: number },
+): Promise<number | null> {
   const page = await loadPage(tx, seq);
   if (page?.state === "done") return page.createdAtMs;
   if (page?.state !== "pending" || page.error !== null) return null;
@@ -29,8 +33,7 @@ async function mayBeApprovedSoon(tx: Tx, context: Context, stored: Stored): Prom
   const { waitingOn, conditions } = stored.bulletin;
   if (waitingOn === "subscribers" || conditions.some(({ claim }) => claim?.status === "asked")) return true;
   const claimIds = conditions.flatMap(({ claim }) => (claim && isPendingClaim(claim) ? claim.id : []));
-  const escalated =
-    waitingOn === "operator" ? [stored] : await findByIds(tx, claimIds, null);
+  const escalated = waitingOn === "operator" ? [stored] : await findByIds(tx, claimIds, null);
   for (const each of escalated)
     if (tx.nowMs < ((await findPagedAt(tx, context, each)) ?? -Infinity) + OPERATOR_MS) return true;
   return false;

@@ -29,7 +29,11 @@ export async function loadEvidence({ db }: Tx, seq: number): Promise<(Evidence &
 const PLACES = ["folder_key", "conversation_key"] as const;
 
 /** Call it once the evidence is saved. Fresh evidence leaves the place as it is. */
-export async function savePlace({ db }: Tx, seq: number, place: Record<(typeof PLACES)[number], string | null>) {
+export async function savePlace(
+  { db }: Tx,
+  seq: number,
+  place: Record<(typeof PLACES)[number], string | null>,
+) {
   await db.updateTable("evidence").set(place).where("bulletin_seq", "=", seq).execute();
 }
 
@@ -43,7 +47,11 @@ export async function findDisputedNearby(
   seq: number,
   { boards, sinceMs, limit }: { boards: string[]; sinceMs: number; limit: number },
 ): Promise<number[]> {
-  const own = await db.selectFrom("evidence").select(PLACES).where("bulletin_seq", "=", seq).executeTakeFirst();
+  const own = await db
+    .selectFrom("evidence")
+    .select(PLACES)
+    .where("bulletin_seq", "=", seq)
+    .executeTakeFirst();
   const found = new Set<number>();
   for (const place of PLACES) {
     const key = own?.[place];

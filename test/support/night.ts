@@ -17,4 +17,7 @@ export const OTHER_WORK = "echo other work >> ran.txt";
 
 /** The account that opens `bulletin list`, without what differs from run to run. */
 export const readMorning = (listed, folder) =>
-  listed.split("\n\n")[0].replaceAll(folder, "FOLDER").replaceAll(/blt-\d+/g, "ID");
+  listed
+    .split("\n\n")[0]
+    .replaceAll(folder, "FOLDER")
+    .replaceAll(/blt-\d+/g, "ID");

@@ -12,6 +12,7 @@ export const findChannels = (settings: Settings, board: string): Channels =>
 /** With no channel to page operators in, an escalation reaches only the agent that posted it. */
 export function adviseOnRelay({ settings, caller: { actor } }: Context, detail: Detail): string | false {
   const isPoster = actor.kind === "agent" && detail.createdBy === actor.id;
-  const isUnpaged = detail.waitingOn === "operator" && !findChannels(settings, detail.board).escalationChannel;
+  const isUnpaged =
+    detail.waitingOn === "operator" && !findChannels(settings, detail.board).escalationChannel;
   return isPoster && isUnpaged && askToRelay(detail);
 }

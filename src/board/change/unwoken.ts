@@ -15,10 +15,15 @@ export interface Asked {
 }
 
 /** Says which of the agents just asked will get no wake, for now or at all. Empty if all will. */
-export async function describeUnwoken(tx: Tx, { board, caller, settings }: Context, asked: Asked[]): Promise<string> {
+export async function describeUnwoken(
+  tx: Tx,
+  { board, caller, settings }: Context,
+  asked: Asked[],
+): Promise<string> {
   const { wakeable } = await loadKnownAgents(tx, board, settings);
   const keptBack = new Map<string, Silence>();
-  const isTakenOn = ({ agentId, reason }: Silence) => reason === "no_worker" && caller.wakes?.includes(agentId);
+  const isTakenOn = ({ agentId, reason }: Silence) =>
+    reason === "no_worker" && caller.wakes?.includes(agentId);
   for (const { stored, agentIds } of asked) {
     // The seats that `ask --with` named are in no settings, and `bulletin wait` still wakes them.
     for (const word of (await loadOrigin(tx, stored.seq))?.seats ?? []) {

@@ -155,7 +155,8 @@ export const post = defineOperation({
       );
       const message = paragraphs(
         said,
-        stored.bulletin.escalation && adviseOnRelay(context, await readDetail(tx, stored, context.caller.actor)),
+        stored.bulletin.escalation &&
+          adviseOnRelay(context, await readDetail(tx, stored, context.caller.actor)),
         describeKeptBack(silences),
         unreachable.length > 0 &&
           `Nothing can wake ${unreachable.join(", ")}; they must look for it themselves.`,

@@ -70,7 +70,10 @@ async function lookAtBulletin(
     ? status === "closed" || (waitingOn === "poster" && (await isCallersMove(context, seq)))
     : waitingOn !== "subscribers";
   const message = paragraphs(listing.message, adviseOnRelay(context, listing.bulletins[0]));
-  return { listing: { ...listing, message }, ready: (reached && !isClaimed) || version > (afterVersion ?? Infinity) };
+  return {
+    listing: { ...listing, message },
+    ready: (reached && !isClaimed) || version > (afterVersion ?? Infinity),
+  };
 }
 
 async function lookForWork(context: Context): Promise<Look> {

@@ -56,5 +56,7 @@ export async function playHeldCall(
   say(paint("bold", "\nIts reviewer is woken with that evidence."));
   await hear();
   const { allowed } = await holdCall(board, call, { waitMs: 0 });
-  say(allowed ? "The call may run." : `${paint("red", "The call is stopped,")} and ${HELD.poster} is told why.`);
+  say(
+    allowed ? "The call may run." : `${paint("red", "The call is stopped,")} and ${HELD.poster} is told why.`,
+  );
 }

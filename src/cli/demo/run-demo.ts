@@ -32,7 +32,11 @@ function narratedAgents(board: Board, paint: Paint, say: (text: string) => void)
     concurrency: 1,
     agents: () => board.hostAgents(),
     async wake(wake) {
-      const { position, response: text, reservations = null } = await answerWake(board, wake, wake.bulletin.heldCall ? HELD : REVIEW);
+      const {
+        position,
+        response: text,
+        reservations = null,
+      } = await answerWake(board, wake, wake.bulletin.heldCall ? HELD : REVIEW);
       const heading = `${wake.agentId}: ${position}`;
       say(renderQuote({ heading, tone: positionTone(position), text, reservations }, paint));
       return {};

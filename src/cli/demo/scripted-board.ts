@@ -52,7 +52,11 @@ export async function postScene(board: Board, { poster, post, lines }: Scene): P
 }
 
 /** Answers a wake with the agent's next line. */
-export async function answerWake(board: Board, wake: Wake, scene: Pick<Scene, "lines"> | undefined): Promise<Line> {
+export async function answerWake(
+  board: Board,
+  wake: Wake,
+  scene: Pick<Scene, "lines"> | undefined,
+): Promise<Line> {
   const { agentId, bulletinId, round, revision, bulletin } = wake;
   const isCritique = round === "critique";
   const scripted = scene?.lines[agentId]?.[isCritique ? revision : revision - 1];

@@ -287,7 +287,11 @@ it("works through a night in Claude Code with no server, and learns from the rul
     async () => {
       // The operator's minute passes.
       await board.store.write(({ db, nowMs }) =>
-        db.updateTable("outbox").set({ created_at: nowMs - 60_000 }).where("kind", "=", "alert").execute(),
+        db
+          .updateTable("outbox")
+          .set({ created_at: nowMs - 60_000 })
+          .where("kind", "=", "alert")
+          .execute(),
       );
       return shell("sh disputed.sh");
     },

@@ -23,15 +23,15 @@ export interface Scope {
 export const PENDING = sql.lit("pending" as const);
 
 export const isFirstInLane = ({ not, exists, selectFrom }: ExpressionBuilder<Tables, "outbox">) =>
-      not(
-        exists(
-          selectFrom("outbox as ahead")
-            .select("ahead.id")
-            .where("ahead.state", "=", PENDING)
-            .whereRef("ahead.lane", "=", "outbox.lane")
-            .whereRef("ahead.id", "<", "outbox.id"),
-        ),
-      );
+  not(
+    exists(
+      selectFrom("outbox as ahead")
+        .select("ahead.id")
+        .where("ahead.state", "=", PENDING)
+        .whereRef("ahead.lane", "=", "outbox.lane")
+        .whereRef("ahead.id", "<", "outbox.id"),
+    ),
+  );
 
 /** Rows that are due, not leased, and first in their lane. `except` are those that this process is delivering. */
 function selectDeliverable(
