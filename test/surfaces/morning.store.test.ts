@@ -62,9 +62,7 @@ async function night() {
 }
 
 // On PostgreSQL the command takes its time from the server, which no fake clock moves.
-const onSqlite = it.runIf(ENGINE === "sqlite");
-
-onSqlite(
+it.runIf(ENGINE === "sqlite")(
   "opens the list with what needs you, what was stopped and let through, new rules and the cost",
   async () => {
     const t = await night();
@@ -106,7 +104,7 @@ onSqlite(
   },
 );
 
-onSqlite(
+it.runIf(ENGINE === "sqlite")(
   "calls a refused call stopped and an unused approval lapsed, and keeps their resolutions",
   async () => {
     const t = await night();
