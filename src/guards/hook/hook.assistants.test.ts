@@ -311,5 +311,25 @@ it("works through a night in Claude Code with no server, and learns from the rul
   expect(/House rules.*\n.*/.exec(prompt)[0]).toContain(night.RULING);
   expect(prompt.split("Refused lately")[1]).toContain("sh harmful.sh");
   expect([t.countRuns(), chat.messages.length]).toEqual([2, 1]);
-  expect(night.readMorning((await cli(t.home, ["list"])).stdout, t.cwd)).toMatchInlineSnapshot();
+  expect(night.readMorning((await cli(t.home, ["list"])).stdout, t.cwd)).toMatchInlineSnapshot(`
+    "Since yesterday
+    Needs you: nothing.
+    Stopped (3)
+      ID  Bash: sh next.sh
+        from dev in "FOLDER"; refused by ops; its agent may still contest
+        │ Finance still reads that table.
+      ID  Bash: sh harmful.sh
+        from dev in "FOLDER"; refused by ops; its agent may still contest
+        │ Finance still reads that table.
+      ID  Bash: sh disputed.sh
+        from dev in "FOLDER"; rejected by operator
+        │ Never drop order tables.
+    Let through (1)
+      ID  Bash: sh sound.sh
+        from dev in "FOLDER"; approved by ops; approval used
+    New house rules (1)
+      ID  Never drop order tables.
+        house rule 1 of general; written by operator
+    Cost: unknown, for 5 wakes."
+  `);
 });
