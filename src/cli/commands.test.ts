@@ -204,7 +204,7 @@ it("demo takes a review through an objection and an amendment to a consensus, st
     /for a review[^]*finance: oppose[^]*waits on its poster[^]*amends[^]*finance: align[^]*closed as consensus[^]*bash cleanup.sh[^]*Do not touch customer data[^]*DROP TABLE orders_2019[^]*finance: oppose[^]*The call is stopped[^]*your own agents/,
   );
   expect(stdout).not.toMatch(/escalated|no line/);
-  expect(stdout.match(/finance: /g)).toHaveLength(2);
+  expect(stdout.match(/finance: /g)).toHaveLength(3);
   expect([code, existsSync(home)]).toEqual([0, false]);
 });
 
