@@ -107,7 +107,7 @@ it("publishes flat schemas and annotations", async () => {
 
 describe("bulletin mcp", () => {
   it("starts as the manual's snippets say", async () => {
-    const manual = readFileSync(join(import.meta.dirname, "../../docs/mcp.md"), "utf8");
+    const manual = readFileSync(join(import.meta.dirname, "../../docs/agents.md"), "utf8");
     const snippets = [...manual.matchAll(/```json\n(.*?)```/gs)].map(([, text]) => JSON.parse(text));
     const entries = snippets.map(({ mcpServers, servers }) => (mcpServers ?? servers).bulletin);
     const local = entries.filter(({ command, env }) => command === "bulletin" && !env);
