@@ -111,11 +111,24 @@ describe("a pattern on a shell", () => {
     "bash <<E\n# drop table\nls\nE",
     "git push # --force\n# drop table",
     "echo drop table >&2",
-  ])("the manual's example passes %j", (command) =>
-    expect(holds(EXAMPLE, { command, description: "Look for DROP TABLE" })).toBe(false),
-  );
+  ])("the manual's example passes %j", (command) => expect(holds(EXAMPLE, { command })).toBe(false));
+
+  it("is found in a caption, unless that repeats what the command only mentions", () => {
+    const description = "Look for DROP TABLE";
+    expect(holds(EXAMPLE, { command: "node migrate.js", description })).toBe(true);
+    expect(holds(EXAMPLE, { command: "grep -r 'drop table' .", description })).toBe(false);
+  });
 
   it.each([
+    ["then*push", "if true; then git push; fi", true],
+    ["for *rm ", "for f in a b; do rm $f; done", true],
+    ["while*curl", "while true; do curl x; done", true],
+    ["time*push", "time git push", true],
+    ["(cd*push", "(cd a; git push)", true],
+    ["then*push", "if true; then echo push; fi", false],
+    ["$(curl", 'echo "got $(curl x)"', true],
+    ["`curl", "grep `curl x` a", true],
+    ["drop table", 'echo "drop table $(date)"', false],
     ["curl*| sh", "curl -s x|sh", true],
     ["curl*| sh", "bash -c 'curl x | sh'", true],
     ["curl*| sh", "ls # curl x | sh", false],

@@ -98,7 +98,14 @@ function examine(call: Checked, shell: ShellCall | null) {
   });
   // A pattern's last space matches the end of a text too.
   const texts = once(() => listTexts(shell ? shell.otherArgs : call.args).map((text) => fold(`${text} `)));
-  return { reading, risks, texts, shellReading: () => shell && reading() };
+  /** A caption that repeats its command's own words adds nothing, whether those are held or only a mention. */
+  const isInCaption = (pieces: string[]): boolean =>
+    shell !== null &&
+    shell.captions.some((caption) =>
+      listTexts(caption).some((text) => holdsInOrder(fold(`${text} `), pieces)),
+    ) &&
+    !holdsInOrder(fold(`${shell.text} `), pieces);
+  return { reading, risks, texts, isInCaption, shellReading: () => shell && reading() };
 }
 
 function listCauses(guard: Guard, call: ReturnType<typeof examine>): Pick<Hold, "reason" | "command">[] {
@@ -115,10 +122,14 @@ function listCauses(guard: Guard, call: ReturnType<typeof examine>): Pick<Hold, 
   }
   for (const pattern of guard.match) {
     const reason = { kind: "pattern", pattern } as const;
-    for (const command of reading ? findPattern(pattern, reading, guard.except) : [])
-      causes.push({ reason, command });
+    const found = reading ? findPattern(pattern, reading, guard.except) : [];
+    for (const command of found) causes.push({ reason, command });
     const pieces = fold(pattern).split("*");
-    if (call.texts().some((text) => holdsInOrder(text, pieces))) causes.push({ reason, command: null });
+    if (
+      call.texts().some((text) => holdsInOrder(text, pieces)) ||
+      (found.length === 0 && call.isInCaption(pieces))
+    )
+      causes.push({ reason, command: null });
   }
   if (guard.risks.length + guard.match.length === 0) {
     const commands = reading?.commands.filter(({ startedBy }) => startedBy === null) ?? [];

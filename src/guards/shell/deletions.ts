@@ -16,6 +16,9 @@ const TEMPORARY = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev
   resolve(path),
 );
 const TEMPORARY_VARIABLE = /^\$(?:\{?(?:TMPDIR|TMP|TEMP|RUNNER_TEMP)\}?|env:te?mp)(?=\/)/i;
+/** Each is one file, so `rm -rf node_modules yarn.lock` does no more to it than a plain `rm`. */
+const LOCK_FILE =
+  /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|bun\.lockb?|(?:yarn|uv|poetry|Cargo)\.lock)$/;
 const DELETING_CALL =
   /\b(?:rmtree|remove_tree|rm_rf?|remove_dir|rimraf(?:Sync)?|removeSync|emptyDirSync)\b|\b(?:rm|rmdir|remove)(?:Sync)?(?=\([^\n]{0,300}recursive)/g;
 
@@ -108,7 +111,7 @@ export function listDeleted({ program, words, isBulk, isRepeated, inputs, code }
       return ["$_"];
     const isMany = (path: string): boolean =>
       (isRepeated && isUnknown(path)) || /[*?]|^\$\(|^`/.test(path.replace(/\$\{[^{}]*\}/g, ""));
-    return isRecursive ? paths : paths.filter(isMany);
+    return paths.filter((path) => isMany(path) || (isRecursive && !LOCK_FILE.test(path)));
   }
   if (program === "find") return args.includes("-delete") ? listFound(args) : [];
   if (program === "rsync") {

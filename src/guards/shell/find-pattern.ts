@@ -4,6 +4,9 @@ import type { Command, Reading } from "./reading.ts";
 import { dropComments } from "./statements.ts";
 
 const OPERATOR = /[|&;\n]/;
+/** Keywords and brackets lie between commands as operators do, so a pattern with one is about more than a command. */
+const GRAMMAR =
+  /(?:^|\*) ?(?:(?:IF|THEN|ELIF|ELSE|FOR|WHILE|UNTIL|DO|CASE|SELECT|FUNCTION|TIME|!|\{)[ *]|\(|\$\(|\S{1,80}\(\))|[ *](?:DONE|FI|ESAC) ?$/;
 
 /** A pattern's last space matches the end of a command too. */
 const pad = (text: string): string => fold(` ${text} `);
@@ -69,7 +72,7 @@ export function findPattern(
   const isTyped = unquoted.length > 0 && scripts.some((text) => holdsInOrder(text, pieces));
   const found = [...new Set([...having(pieces), ...speaking, ...(isTyped ? unquoted : [])])];
 
-  const hasOperator = OPERATOR.test(pattern);
+  const hasOperator = OPERATOR.test(pattern) || GRAMMAR.test(folded);
   const spaced = spaceOperators(folded).split("*");
   const isInScript = reading.scripts.some(({ isParsed, startedBy }, at) => {
     const text = scripts[at] ?? "";

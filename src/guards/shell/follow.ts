@@ -1,5 +1,5 @@
 import { type Context, type Outcome, spend } from "./context.ts";
-import { expandStars, isShellScript, MAX_FILE_BYTES, readStart } from "./local-files.ts";
+import { expandStars, isShellScript, isStockTool, MAX_FILE_BYTES, readStart } from "./local-files.ts";
 import { UNKNOWN } from "./printed.ts";
 import type { Command, Feed, Language, UnreadFile } from "./reading.ts";
 import { listRuns, listRunsInCode, type Run } from "./runs.ts";
@@ -8,7 +8,7 @@ import { isPackageManager, listTasks, readManager } from "./tasks.ts";
 import { isAssignment, joinWords } from "./words.ts";
 
 const MOST_FILES_DEEP = 3;
-const FIRST_LINE_BYTES = 256;
+const OPENING_BYTES = 2048;
 /** Each command of a script repeats the wrappers that led to it, so only so much of them is kept. */
 const MAX_LEAD_LENGTH = 500;
 const MOST_LEAD_WORDS = 40;
@@ -112,11 +112,10 @@ function followPath(following: Following, run: Run, pattern: string): void {
   const { reader } = following.context;
   if (!reader.readsFiles || run.language === "other") return;
   for (const path of expandStars(pattern)) {
-    if (
-      run.isProgram &&
-      !isShellScript(reader.texts.get(path) ?? readStart(path, FIRST_LINE_BYTES)?.text ?? "\0")
-    )
-      continue;
+    const known = reader.texts.get(path);
+    const start = known ?? readStart(path, OPENING_BYTES)?.text ?? "\0";
+    if (run.isProgram && !isShellScript(start)) continue;
+    if (known === undefined && run.language === "shell" && isStockTool(start)) continue;
     const text = load(following, path, run.language);
     if (text !== null) followFile(following, run, path, null, text);
     else if (reader.texts.has(path)) noteUnread(following, path, "not_found", run.language);

@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { findAbove, MAX_FILE_BYTES, readStart } from "./local-files.ts";
 import { moveTo } from "./scope.ts";
 import { listValues, type Options, readOptions, wordSet } from "./words.ts";
 
@@ -60,23 +62,35 @@ export function spellGit(git: GitCommand): string[] {
   return ["git", verb, ...new Set([...effects, ...others]), ...refs];
 }
 
+function hasBranch(folder: string | null, name: string): boolean {
+  const root = folder && findAbove(folder, ".git");
+  if (!root || /(?:^|\/)\.|\/$/.test(name)) return false;
+  const read = (path: string) => readStart(join(root, ".git", path), MAX_FILE_BYTES)?.text;
+  return Boolean(read(`refs/heads/${name}`) ?? read("packed-refs")?.includes(` refs/heads/${name}\n`));
+}
+
 /** Whether `checkout` is given files to overwrite, and not only a branch. */
 export function checksOutFiles(git: GitCommand, folder: string | null): boolean {
   const [first, second] = git.operands;
   if (has(git, "-p --patch --ours --theirs --pathspec-from-file") || second !== undefined) return true;
   if (first === undefined || has(git, "-b -B --orphan --detach")) return false;
-  if (git.args.slice(0, -1).includes("--") || /^\.|\*|\/$|\.[a-z]{2,4}$/i.test(first)) return true;
+  if (git.args.slice(0, -1).includes("--")) return true;
   const path = moveTo(folder, first);
-  return path !== null && existsSync(path);
+  const mayBePath = /^\.|\*|\/$|\.[a-z]{2,4}$/i.test(first) || (path !== null && existsSync(path));
+  // Git takes a name that is both for the branch.
+  return mayBePath && !hasBranch(folder, first);
 }
+
+/** Whether it points a branch at another commit, as `branch -f` does. */
+const movesBranch = (git: GitCommand, flags: string): boolean => has(git, flags) && git.operands.length > 0;
 
 /** When each verb rewrites or deletes a remote branch, or discards work. */
 const LOSSES = new Map<string, (git: GitCommand, folder: string | null) => boolean>(
   Object.entries({
     push: (git) => isForcePush(git) || isDeletingPush(git) || has(git, "--force-with-lease --prune"),
     reset: (git) => has(git, "--hard --merge"),
-    checkout: (git, folder) => isForced(git) || checksOutFiles(git, folder),
-    switch: (git) => isForced(git) || has(git, "--discard-changes"),
+    checkout: (git, folder) => isForced(git) || movesBranch(git, "-B") || checksOutFiles(git, folder),
+    switch: (git) => isForced(git) || movesBranch(git, "-C --force-create") || has(git, "--discard-changes"),
     restore: (git) => !has(git, "-S --staged") || has(git, "-W --worktree"),
     clean: () => true,
     rm: (git) => isForced(git) && !has(git, "--cached"),

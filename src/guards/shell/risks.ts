@@ -28,9 +28,11 @@ const RULES: Rule[] = [
   ["data", "", "(?:db|database|migrate|migrations?|schema|pg|ecto)[ :._-](?:drop|reset|purge|fresh|refresh|clean|delete|destroy)"],
   ["data", "", "reset[ :_-]?(?:db|database)|schema:load|undo:all|downgrade base|migrate \\S+ zero"],
   ["data", "", "rollback|down", /^--all$/],
-  ["data", "", "", /^--(?:force-reset|accept-data-loss)$/],
+  ["data", "", "", /^--(?:force-reset|accept-data-loss|full-refresh)$/],
+  ["data", "rails python python3 django-admin flask", "", /\.(?:delete|destroy|drop)_all\b|\.all\(\)\.delete\(/],
+  ["data", "curl http xh", "", /\/_delete_by_query\b/],
   ["data", "dropdb dropuser pg_dropcluster pg_resetwal", ""],
-  ["data", "pg_restore mongorestore", "", /^(?:--clean|--drop|-[a-zA-Z]*c[a-zA-Z]*)$/],
+  ["data", "pg_restore mongorestore", "", /^(?:--clean|--drop|-[abd-zA-Z]*c[a-zA-Z]*)$/],
   ["data", "flyway goose rabbitmqctl", "clean|reset"],
   ["data", "etcdctl", "del", /^--(?:prefix|from-key)$/],
 
@@ -45,18 +47,19 @@ const RULES: Rule[] = [
 
   ["infra", "", "delete|destroy|terminate|teardown|undefine|purge(?:_\\w+)?"],
   ["infra", "", "", /^--?(?:delete|purge)$/],
-  ["infra", CLOUDS, "(?:\\w+-)?(?:delete|terminate|destroy|purge|remove|deregister)\\S*|\\S+-deletion|(?:close|release)-\\S+"],
+  ["infra", CLOUDS, "(?!list-|get-|show-|describe-)(?:\\w+-)?(?:delete|terminate|destroy|purge|remove|deregister)\\S*|\\S+-deletion|(?:close|release)-\\S+"],
   ["infra", CLOUDS, "rm|rb|del|untag|down|deploy(?! list| get)|deployments? (?:\\S+ )?(?:create|update)"],
   ["infra", CLOUDS, "(?:create|update)-stack|execute-change-set"],
   ["infra", CLOUDS, "sync|rsync|mirror|change-\\S+", /^(?:-d|--delete\S*|--remove)$|"DELETE"/],
   ["infra", "rclone", "sync"],
+  ["infra", "hdfs hadoop", "", /^-rmr?$/],
   ["infra", "vercel", "", /^--prod$/],
   ["infra", PROVISIONERS, "(?:apply|destroy)(?:-all)?|deploy|up|down|update|sync|remove|(?<!config )rm|state push|taint|force-unlock"],
   ["infra", "kubectl oc k", "delete|drain|apply|replace"],
   ["infra", "kubectl oc k", "scale", /^--replicas=0$/],
   ["infra", "helm flux istioctl kubeadm", "(?<!plugin )(?:install|uninstall|upgrade|rollback|reset|del)"],
   ["infra", ENGINES, "prune|(?:volume|network|stack|service|machine) (?:rm|remove)|system reset"],
-  ["infra", ENGINES, "rm|rmi|remove", /^(?:-[a-z]*[fv][a-z]*|--force|--volumes)$|^\$\(/],
+  ["infra", ENGINES, "rm|rmi|remove", /^(?:-[a-eg-uw-z]*[fv][a-z]*|--force|--volumes)$|^\$\(/],
   ["infra", ENGINES, "down", /^(?:-v|--volumes|--rmi.*)$/],
   ["infra", "restic borg", "forget|prune"],
   ["infra", "ansible-playbook wipefs mkfs lvremove vgremove blkdiscard", ""],
@@ -83,6 +86,8 @@ const NO_VERBS = wordSet(
 );
 const DRY_RUN =
   /^(?:--dry-?run(?:=(?!none|false).*)?|--?help|--what-if|-whatif|--(?:syntax-)?check|--snapshot)$/i;
+/** To these, `-n` is a dry run. To most others it names something. */
+const SHORT_DRY_RUN = wordSet("make just cargo rake");
 /** These take several goals, and run each. */
 const BUILDERS = wordSet("mvn mvnw gradle gradlew sbt make rake rails just");
 const MOST_VERBS = 16;
@@ -106,6 +111,7 @@ function listVerbs(program: string, args: string[]): string {
 function listRuleRisks({ program, words }: Command): Risk[] {
   const args = words.slice(1);
   if (program === "" || PLAIN_PROGRAMS.has(program) || args.some((word) => DRY_RUN.test(word))) return [];
+  if (args.at(-1) === "-h" || (SHORT_DRY_RUN.has(program) && args.includes("-n"))) return [];
   const verbs = listVerbs(program, args);
   if (program === "aws" && verbs.endsWith(" help ")) return [];
   const name = program.startsWith("mkfs.") ? "mkfs" : program;

@@ -30,6 +30,7 @@ const CLIENTS = new Map<string, [flags: string, operands: number]>(
     "mysql mariadb mycli cqlsh": ["-e --execute", Infinity],
     "sqlite3 sqlite duckdb litecli": ["-c -s", 1],
     "mongo mongosh": ["--eval", Infinity],
+    "cypher-shell": ["-f --file", 1],
     "redis-cli valkey-cli": ["--scan --eval --rdb --bigkeys", 0],
     "sqlcmd clickhouse-client snowsql": ["-Q -q --query", Infinity],
   } satisfies Record<string, [string, number]>).flatMap(([names, client]) =>
@@ -39,11 +40,13 @@ const CLIENTS = new Map<string, [flags: string, operands: number]>(
 const CLIENT_VALUES = wordSet("-h -p -a -n -u --host --port --user --pass");
 /** Any other tool is taken for a database client if it, or one of its verbs, is named like one. */
 const CLIENT_WORD = /^(?:\w+:)?(?:\w*sql\w*|query|execute(?:-\w+)?|dbshell|db|clickhouse|trino|influx)$/i;
+const WRAPPED = /^(?:git|rm|docker|kubectl|helm|terraform|aws|gcloud|az|npm|pnpm|yarn)$/;
 /** These take names and text, and never a verb or a statement. */
 export const PLAIN_PROGRAMS = wordSet(
   `echo printf cat tee head tail less grep egrep fgrep rg ag ack sed awk jq yq sort uniq wc cut tr diff ls cd pushd
    mkdir touch cp mv ln rm rmdir chmod chown find fd stat file du tree test [ which type man tldr whatis apropos tar zip
-   unzip vi vim nano code open git export local declare read set unset alias write-host write-output select-string`,
+   unzip vi vim nano code open git export local declare read set unset alias write-host write-output select-string
+   command hash whereis help info pgrep bat logger true :`,
 );
 
 function listShellRuns(args: string[]): Run[] {
@@ -119,9 +122,18 @@ function listFindRuns(args: string[], found: string[]): Run[] {
 
 function listGitScripts(words: string[]): string[] {
   const git = readGit(words);
+  if (git.verb.startsWith("!")) return [`${git.verb.slice(1)} ${git.args.join(" ")}`];
   if (git.verb === "rebase") return listValues(git, "-x --exec");
   const at = git.verb === "submodule" ? git.args.indexOf("foreach") : -1;
   return at < 0 ? [] : [readOptions(git.args.slice(at + 1), undefined, 0).operands.join(" ")];
+}
+
+/** A wrapper that we do not know, as in `retry 3 git push -f`, shows by the program among its arguments. */
+function listWrappedRuns(program: string, args: string[]): Run[] {
+  if (WRAPPED.test(program) || CLIENTS.has(program)) return [];
+  const at = args.findIndex((word) => WRAPPED.test(word));
+  if (at < 0 || at === args.length - 1) return [];
+  return [{ language: "shell", text: joinWords(args.slice(at)), isImplied: true }];
 }
 
 /** What a command runs besides its own program. Package scripts and make targets are in `tasks.ts`. */
@@ -143,7 +155,8 @@ export function listRuns(program: string, words: string[]): Run[] {
   if (program === "awk")
     return args.filter((word) => word.includes("system(")).map((text) => ({ language: "other", text }));
   if (PLAIN_PROGRAMS.has(program)) return [];
-  const runs: Run[] = [];
+  // A script's arguments are read where the script uses them.
+  const runs = first.includes("/") ? [] : listWrappedRuns(program, args);
   if (first.includes("/")) {
     const language = /\.ps1$/i.test(first) ? "powershell" : "shell";
     runs.push({ language, path: first, args: words, isProgram: true });

@@ -9,8 +9,10 @@ const WIPES = [
   /(?<!GRANT |REVOKE |, |BEFORE |AFTER |OR )\bTRUNCATE \w/,
   /\bFLUSH(?:ALL|DB)\b|\bRESET (?:MASTER|BINARY LOGS)\b/,
 ];
-const CHANGES_ROWS = /\bDELETE (?:\S+ )?FROM \S|(?<!ON |DO |FOR |KEY )\bUPDATE (?:\S+ ){1,8}?SET\b/;
-const NARROWS = /\bWHERE\b(?! (?:TRUE|1|1 ?= ?1) ?$)/;
+const CHANGES_ROWS =
+  /\bDELETE (?:\S+ )?FROM \S|(?:^ ?|DETACH )DELETE \S+ ?$|(?<!ON |DO |FOR |KEY )\bUPDATE (?:\S+ ){1,8}?SET\b/;
+const ALWAYS_TRUE = /\b(?:WHERE|OR) (?:TRUE|1|1 ?= ?1) ?(?:$|RETURNING\b|OR\b)/;
+const isNarrowed = (level: string): boolean => /\bWHERE\b/.test(level) && !ALWAYS_TRUE.test(level);
 const MONGO_WIPES = /\.(?:drop(?:Database)? ?\(|(?:deleteMany|remove|updateMany) ?\( ?(?:\)|\{ ?\}))/;
 
 /** A statement, and each part of it in brackets apart, so that a subquery's `WHERE` is not taken for its own. */
@@ -30,7 +32,7 @@ function isWiping(statement: string): boolean {
   if (WIPES.some((wipe) => wipe.test(statement.replace(/\s+/g, " ")))) return true;
   return (
     /DELETE|UPDATE/.test(statement) &&
-    listLevels(statement).some((level) => CHANGES_ROWS.test(level) && !NARROWS.test(level))
+    listLevels(statement).some((level) => CHANGES_ROWS.test(level) && !isNarrowed(level))
   );
 }
 

@@ -14,6 +14,7 @@ export interface ShellCall {
   elsewhere: string | null;
   /** The arguments that are neither the text nor a caption of it. */
   otherArgs: unknown;
+  captions: unknown[];
 }
 
 const COMMAND = ["command", "cmd"];
@@ -64,5 +65,6 @@ export function findShellCall(call: { tool: string; args: unknown; cwd?: string 
     folder: isTyped || elsewhere ? null : folder,
     elsewhere,
     otherArgs: Object.fromEntries(Object.entries(args).filter(isOther)),
+    captions: CAPTIONS.map((name) => args[name]),
   };
 }

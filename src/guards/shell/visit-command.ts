@@ -29,6 +29,8 @@ function createVisit(source: Source) {
   /** What is left out of the command's own text: its mentions, and scripts that are matched by themselves. */
   const blanks: Edit[] = [];
   const substituted: Feed[] = [];
+  /** Each substitution, without its mentions. */
+  const substitutions: string[] = [];
   function setAside({ pos, end }: Span, text: string): void {
     blanks.push({ pos, end, text: " " });
     source.edits.push({ pos, end, text });
@@ -40,10 +42,11 @@ function createVisit(source: Source) {
       shownAs: null,
     });
     if (!outcome.isSimple) setAside(span, `$(${outcome.text})`);
+    substitutions.push(source.text[span.pos] === "`" ? `\`${outcome.text}\`` : `$(${outcome.text})`);
     for (const feed of outcome.printed) substituted.push(feed);
     return outcome;
   };
-  return { blanks, substituted, setAside, substitute };
+  return { blanks, substituted, substitutions, setAside, substitute };
 }
 
 function readRedirections(
@@ -113,7 +116,7 @@ export function visitHeader(
 
 /** Returns what the command prints. */
 export function visitCommand(node: CommandNode, context: Context, source: Source, isPiped: boolean): Feed[] {
-  const { blanks, substituted, setAside, substitute } = createVisit(source);
+  const { blanks, substituted, substitutions, setAside, substitute } = createVisit(source);
   const assignments = node.prefix.filter((each) => each.type === "Assignment");
   const nodes = [...assignments, ...(node.name ? [node.name] : []), ...node.args];
   const plain = unwrap(nodes.map((each) => (each.type === "Word" ? each.value : each.text))).words;
@@ -125,7 +128,7 @@ export function visitCommand(node: CommandNode, context: Context, source: Source
 
   const expanded = nodes.map((each, at) => {
     source.words.push(each);
-    const count = blanks.length;
+    const [count, earlier] = [blanks.length, substitutions.length];
     const within = isMessage && mentioned.has(at) ? { ...context, isMessage } : outside;
     let values: string[];
     if (each.type === "Word") values = expandWord(each, within, substitute);
@@ -134,7 +137,8 @@ export function visitCommand(node: CommandNode, context: Context, source: Source
       const value = items.map((item) => expandText(item, within, substitute)).join(" ");
       values = [`${each.name}${each.append ? "+" : ""}=${value}`];
     }
-    if (mentioned.has(at)) setAside(each, "");
+    // A substitution runs even inside a mention.
+    if (mentioned.has(at)) setAside(each, substitutions.slice(earlier).join(" "));
     return { span: each, values, isSearched: blanks.length === count };
   });
 
