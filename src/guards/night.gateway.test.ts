@@ -70,5 +70,25 @@ it("works through a night, pages once, and learns from the ruling", async () => 
   expect(await ran()).toHaveLength(2);
   const env = { OPENCLAW_STATE_DIR: gateway.stateDir };
   const { stdout } = await cli(gateway.mailroom, ["list", "--board", "night"], { env });
-  expect(readMorning(stdout, folder)).toMatchInlineSnapshot();
+  expect(readMorning(stdout, folder)).toMatchInlineSnapshot(`
+    "Since yesterday
+    Needs you: nothing.
+    Stopped (3)
+      ID  exec: sh next.sh
+        from lead in "FOLDER" on night; refused by db; its agent may still contest
+        │ db says oppose in its respond.
+      ID  exec: sh harmful.sh
+        from lead in "FOLDER" on night; refused by db; its agent may still contest
+        │ db says oppose in its respond.
+      ID  exec: sh disputed.sh
+        from lead in "FOLDER" on night; rejected by operator
+        │ Never drop order tables.
+    Let through (1)
+      ID  exec: sh sound.sh
+        from lead in "FOLDER" on night; approved by db; approval used
+    New house rules (1)
+      ID  Never drop order tables.
+        house rule 1 of night; written by operator
+    Cost: unknown, for 8 wakes."
+  `);
 });
