@@ -50,13 +50,24 @@ const FILLED_IN =
   /\$[({]|`|[<>]\(|\{\{|\{%|<%|#\{|^\$[A-Za-z_]*$|^%\w+%$|^<.*>$|^\[.*\]$|^(?:\.{1,2}|~)\/|^\/[a-z_.-]+(?:\/|$)|^[a-z][a-z0-9+]*:\/\//;
 /** In a program or a command, a reference, a format, a call, an index, a path, or the code between two strings. */
 const EXPRESSION =
-  /^\$\w|%\(|\{[\w.[\]]*\}|%[sdv]$|^[!&*@]{1,2}[A-Za-z_.-]+$|[a-z_]{3}[([]|^[+.,].*[+.,]$|^[;&|)=:,{[-]|^[a-z_.-]+\/[a-z_.-]+(?:\/|$)|^[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?$/;
+  /^\$\w|%\(|\{[\w.[\]]*\}|%[sdv]$|^[!&*@]{1,2}[A-Za-z_.-]+$|[a-z_]{3}[([]|\w\[$|^[+.,].*[+.,]$|^[;&|)=:,{[-]|^[a-z_.-]+\/[a-z_.-]+(?:\/|$)|^[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?$/;
 const PLACEHOLDER =
-  /^(?:(?:my|new|old|the|db|user)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?|token|(?:api[_-]?)?key)|true|false|yes|no|on|off|null|nil|none|undefined|required|optional|string|str|text|value|prompt|ask)$|^your(?:[_ -]|[a-z]*$)|[_-]here$|redacted|placeholder|\.\.\.|…|^\W+$|xxxx|^x+$|\*\*\*/i;
+  /^(?:(?:my|new|old|the|db|user)?[_-]?(?:pass(?:word|wd|phrase)?|pwd?|token|(?:api[_-]?)?key)|true|false|yes|no|on|off|null|nil|none|undefined|required|optional|string|str|text|value|prompt|ask|always|never|auto|\d)$|^your(?:[_ -]|[a-z]*$)|[_-]here$|redacted|placeholder|\.\.\.|…|^\W+$|xxxx|^x+$|\*\*\*/i;
 const CONSTANT = /^[A-Z]+(?:_[A-Z]+)+$/;
 
 /** An operator, and then what could be a command or a file. A quote that seems to open a string may close one. */
 const COMMAND_AFTER = /[;&|<>](?:[a-z_-]{2,40}\d?(?=$|[;&|<>${])|[\w.~-]{0,40}\/|\$)/;
+
+const WORD_AFTER = /[;&|<>][a-z_.-]{3,40}\d{0,3}(?=$|[;&|<>${])/i;
+/** A shell reads the words after these a second time, without their quotes. */
+const READS_AGAIN = /\b(?:ssh|eval|su|watch|echo|printf)\s[^\n]*$/;
+
+/** Gives the part of a quoted value that no shell could run. A command's name need not be in lower case. */
+export function cutBeforeCommand(text: string, start: number, value: string, isEnclosed: () => boolean): string {
+  const word = WORD_AFTER.exec(value);
+  if (!word || (isEnclosed() && !READS_AGAIN.test(text.slice(Math.max(0, start - 300), start)))) return value;
+  return value.slice(0, word.index);
+}
 
 /** How a text uses its shell variables. */
 export interface Variables {
