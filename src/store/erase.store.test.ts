@@ -159,6 +159,16 @@ describe("erasing a bulletin", () => {
     expect(await t.ok("operator", "erase", { bulletinId })).toMatchObject({ copies: [again] });
   });
 
+  it("names as a copy a bulletin with the same file, and not one with only the same context", async () => {
+    const t = testBoard();
+    const rules = { name: "AGENTS.md", text: "Be kind.", context: true };
+    const post = (body, text) => t.post({ body, subscribers: ["ada"], attachments: [{ name: "a", text }, rules] });
+    const [bulletinId, copy] = [await post("One?", "A file."), await post("Two?", "A file.")];
+    await post("Three?", "Another file.");
+    await t.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "No." });
+    expect(await t.ok("operator", "erase", { bulletinId })).toMatchObject({ copies: [copy] });
+  });
+
   it.each([
     ["approve", "asks again"],
     ["reject", "stays refused"],

@@ -209,9 +209,12 @@ export async function eraseTexts(tx: Tx, { seq, bulletin }: Stored): Promise<voi
 const MOST_COPIES = 20;
 
 /** The other bulletins that put the same question, have one of the same attachments or quote it in a claim, newest first. */
-export async function findCopies({ db }: Tx, seq: number): Promise<string[]> {
+export async function findCopies({ db }: Tx, { seq, bulletin }: Stored): Promise<string[]> {
   const keys = db.selectFrom("revisions").select("text_key").where("bulletin_seq", "=", seq);
-  const digests = db.selectFrom("attachments").select("digest").where("bulletin_seq", "=", seq);
+  // Context is no copy, since every review in a repository has the same AGENTS.md.
+  const shared = bulletin.revisions.flatMap(({ attachments = [] }) => attachments.flatMap(({ context, digest }) => (context ? digest : [])));
+  const digests = db.selectFrom("attachments").select("digest").where("bulletin_seq", "=", seq)
+    .$if(shared.length > 0, (query) => query.where("digest", "not in", shared));
   const claims = db
     .selectFrom("bulletins")
     .select("seq as bulletin_seq")

@@ -26,7 +26,7 @@ export const erase = defineOperation({
       command: () => ({ type: "erase", actor: context.caller.actor }),
       // This runs for a repeat too, which then takes what has come since, such as a late answer.
       async report(tx, { stored, events }) {
-        const others = await findCopies(tx, stored.seq);
+        const others = await findCopies(tx, stored);
         const { id: erased, board } = stored.bulletin;
         const ended = (await loadHouseRules(tx, board)).filter(({ ruling }) => ruling?.bulletinId === erased);
         await eraseTexts(tx, stored);
