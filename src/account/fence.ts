@@ -44,7 +44,7 @@ export const fenceText = (bulletinId: string | null, room: number, heading: stri
 const fenceAttachments = (attachments: AttachmentView[]): string =>
   paragraphs(
     ...attachments.map((each) => `Attachment ${nameAttachment(each)}:\n${fence(each.text ?? "")}`),
-    "The attachments are whole, and are part of what you judge. Cite the file and line for each point that you make about them.",
+    "The attachments are part of what you judge. They are whole, but for masked secrets and any file that they name as not shown or left out. Cite the file and line for each point that you make about them.",
   );
 
 const fenceExhibits = (lead: string, exhibits: Exhibit[]): string =>

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, it, onTestFinished, vi } from "vitest";
+import { expect, inject, it, onTestFinished, vi } from "vitest";
 import { REJECTED_BEFORE } from "../account/posted.ts";
 import { MAX_TOPIC } from "../board/operations/common-fields.ts";
 import { KEY, startModelServer } from "../../test/support/models/server.ts";
@@ -30,6 +30,7 @@ async function setUp(script = () => YES, settings = undefined) {
   writeProgram(bin, "bulletin", `exec "${process.execPath}" "${builtFile()}" "$@"`);
   const env = {
     ...repo.env,
+    HOME: inject("userHome"),
     PATH: `${bin}:${process.env.PATH}`,
     USER: "dana",
     BULLETIN_HOME: home,

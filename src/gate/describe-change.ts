@@ -30,7 +30,7 @@ const GAP_REASONS: Record<Gap, string> = {
   binary: "not shown, since it is binary",
   filtered: "not shown, since git stores it through a filter, which may encrypt it",
   generated: "not shown, since it is generated and does not fit",
-  encoding: "shown with \ufffd for each byte that is not UTF-8",
+  encoding: "shown with \ufffd and two hexadecimal digits for each byte that is not UTF-8",
 };
 
 function describeEdit({ path, before, after }: Change): string {

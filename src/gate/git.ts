@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { devNull, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { BulletinError } from "../common/errors.ts";
 import { findProgram } from "../config/agent-needs.ts";
 import type { Env } from "../config/settings.ts";
@@ -116,6 +116,19 @@ export async function findRepository(cwd: string, env: Env): Promise<string | nu
   const program = findProgram("git", env);
   const top = program && (await gitWith(program, cwd, env, SETTINGS).run(["rev-parse", "--show-toplevel"]));
   return top && top.ok ? top.text : null;
+}
+
+/** The clean filter through which git stores a file, if there is one. */
+export async function findFilter(file: string, env: Env): Promise<string | null> {
+  const program = findProgram("git", env);
+  if (!program) return null;
+  const { run } = gitWith(program, dirname(file), env, SETTINGS);
+  const [, , name] = (await run(["check-attr", "-z", "filter", "--", basename(file)])).text.split("\0");
+  if (!name || name === "unspecified") return null;
+  const commands = await Promise.all(
+    ["clean", "process"].map((key) => run(["config", `filter.${name}.${key}`])),
+  );
+  return commands.some(({ text }) => text !== "") ? name : null;
 }
 
 const disableFilter = (name: string): Setting[] => [

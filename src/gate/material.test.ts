@@ -174,8 +174,8 @@ describe("what cannot be shown", () => {
       [{ "package-lock.json": HUGE, "Cargo.lock": "small\n" }, "package-lock.json", "+small"],
       [{ "package-lock.json": lines(30_000, "other"), "api.js": HUGE }, "api.js, package-lock.json"],
       [{ "pb.go": HUGE }, "pb.go"],
-      [{ "menu.txt": latin1("café\nsoup\n") }, undefined, "+caf\ufffd\n+soup"],
-      [{ "menu.txt": "café\nsoup\n" }, undefined, "-caf\ufffd\n+café"],
+      [{ "menu.txt": latin1("café\nsoup\n") }, undefined, "+caf\ufffdE9\n+soup"],
+      [{ "menu.txt": "café\nsoup\n" }, undefined, "-caf\ufffdE9\n+café"],
       [
         { "sjis.c": Buffer.from([0x2f, 0x2f, 0x82, 0xa0, 10]), "app.rc": Buffer.from("\ufeffhi", "utf16le") },
         "app.rc",
@@ -197,9 +197,9 @@ describe("what cannot be shown", () => {
   });
 
   it.each([
-    ["an image", "logo.png", IMAGE, Buffer.concat([IMAGE, IMAGE])],
-    ["an accent", "menu.txt", Buffer.from([0xe8]), Buffer.from([0xe9])],
-  ])("is still part of the text, by a keyed hash: %s", async (_, name, one, other) => {
+    ["an image", "logo.png", IMAGE, Buffer.concat([IMAGE, IMAGE]), true],
+    ["an accent", "menu.txt", Buffer.from([0xe8]), Buffer.from([0xe9]), false],
+  ])("is still part of the text, by a keyed hash: %s", async (_, name, one, other, isSameDiff) => {
     const repo = makeRepository();
     repo.commit({ "pay.js": "changed\n", [name]: one });
     const first = await gather(repo);
@@ -207,7 +207,7 @@ describe("what cannot be shown", () => {
     expect((await gather(repo, "main", { token: "other" })).context).not.toBe(first.context);
     repo.write({ [name]: other });
     const second = await gather(repo);
-    expect([second.text === first.text, second.context === first.context]).toEqual([true, false]);
+    expect([second.text === first.text, second.context === first.context]).toEqual([isSameDiff, false]);
   });
 
   it.each([
@@ -244,6 +244,12 @@ describe("what cannot be shown", () => {
     const idOf = (content) => createHash("sha1").update(`blob ${content.length}\0${content}`).digest("hex");
     for (const content of ["halibut\n", "changed\n"]) expect(all).not.toContain(idOf(content).slice(0, 7));
     expect(text).toContain("+changed");
+
+    const link = join(tempDir(), "link");
+    symlinkSync(join(repo.dir, "prod.env"), link);
+    for (const file of ["prod.env", link])
+      await expect(gather(repo, null, { files: [file] })).rejects.toThrow("through the filter crypt");
+    expect((await gather(repo, null, { files: ["pay.js"] })).text).toBe("changed\n");
   });
 });
 

@@ -29,6 +29,13 @@ async function writeTree(git: Git, sides: (Side | null)[]): Promise<string> {
   return (await git.run(["write-tree"], { index })).text;
 }
 
+/** Each byte that is not UTF-8 is shown by its number, or a change from one accent to another would look like none. */
+const showBytes = (piece: string): string =>
+  piece.replace(/[\x80-\xff]+/g, (run) => {
+    const bytes = Buffer.from(run, "latin1");
+    return isUtf8(bytes) ? String(bytes) : bytes.toString("hex").toUpperCase().replace(/../g, "\ufffd$&");
+  });
+
 /** The patch of just these changes, made between two trees that hold nothing else. `cutAt` names where git was stopped. */
 async function makePatch(git: Git, changes: Change[]): Promise<{ parts: Part[]; cutAt: string | undefined }> {
   const trees = await Promise.all([
@@ -58,8 +65,10 @@ async function makePatch(git: Git, changes: Change[]): Promise<{ parts: Part[]; 
     const isRetyped = before && after && before.mode.slice(0, 2) !== after.mode.slice(0, 2);
     const piece = `${pieces.next().value ?? ""}${isRetyped ? (pieces.next().value ?? "") : ""}`;
     // With the ids of a file's contents, a reader could test guesses at a secret that was masked in it.
-    const own = Buffer.from(piece.replace(/(?<=\n)index [^\n]*\n/g, ""), "latin1");
-    return piece ? { change, name: showPath(path), text: String(own), isUtf8: isUtf8(own) } : [];
+    const own = piece.replace(/(?<=\n)index [^\n]*\n/g, "");
+    return piece
+      ? { change, name: showPath(path), text: showBytes(own), isUtf8: isUtf8(Buffer.from(own, "latin1")) }
+      : [];
   });
   if (!cut) return { parts, cutAt: undefined };
   return {

@@ -63,7 +63,12 @@ const WORD_AFTER = /[;&|<>][a-z_.-]{3,40}\d{0,3}(?=$|[;&|<>${])/i;
 const READS_AGAIN = /\b(?:ssh|eval|su|watch|echo|printf)\s[^\n]*$/;
 
 /** Gives the part of a quoted value that no shell could run. A command's name need not be in lower case. */
-export function cutBeforeCommand(text: string, start: number, value: string, isEnclosed: () => boolean): string {
+export function cutBeforeCommand(
+  text: string,
+  start: number,
+  value: string,
+  isEnclosed: () => boolean,
+): string {
   const word = WORD_AFTER.exec(value);
   if (!word || (isEnclosed() && !READS_AGAIN.test(text.slice(Math.max(0, start - 300), start)))) return value;
   return value.slice(0, word.index);

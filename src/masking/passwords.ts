@@ -145,7 +145,8 @@ function holdsSecret(each: Assignment, variables: () => Variables): boolean {
   if (!quoted && after === "(") return false;
   if (!quoted && !ENV_FILE.test(file) && !SETTINGS_FILE.test(file)) {
     // To a shell, `NAME= word` runs the word. In a program, `name = word` reads a variable.
-    const isCode = /^=[ \t]/.test(sign) || (PROGRAM_FILE.test(file) && /\s/.test(sign) && /^\w+$/.test(value));
+    const isCode =
+      /^=[ \t]/.test(sign) || (PROGRAM_FILE.test(file) && /\s/.test(sign) && /^\w+$/.test(value));
     if (isCode && sign !== " " && !looksRandom(value)) return false;
   }
   if (/\s/.test(value)) return isPassphrase(each, variables);
@@ -167,7 +168,12 @@ function holdsSecret(each: Assignment, variables: () => Variables): boolean {
   return looksRandom(value) || (isSpecific && isOdd);
 }
 
-function* findAssigned(text: string, fileName: string, variables: () => Variables, opensAt: (at: number) => boolean): Generator<Found> {
+function* findAssigned(
+  text: string,
+  fileName: string,
+  variables: () => Variables,
+  opensAt: (at: number) => boolean,
+): Generator<Found> {
   const fileAt = followFiles(text, fileName);
   let readTo = 0;
   for (const { 0: whole, index, groups = {} } of text.matchAll(ASSIGNMENT)) {
@@ -223,14 +229,20 @@ export function findPasswords(text: string, file: string, variables: () => Varia
       readTo = start + value.length;
       const isEnclosed = (): boolean => opensAt(start - 1);
       // Words are one password only if no other program, such as ssh, takes their quotes off first.
-      const isDirect = STARTS_COMMAND.test((index > 80 ? "…" : "\n") + text.slice(Math.max(0, index - 80), index));
+      const isDirect = STARTS_COMMAND.test(
+        (index > 80 ? "…" : "\n") + text.slice(Math.max(0, index - 80), index),
+      );
       if (!/\s/.test(value) || (isDirect && WORDS.test(value) && isEnclosed()))
         add(start, cutBeforeCommand(text, start, value, isEnclosed), "password");
     }
   }
   for (const { 1: value = "", indices } of AROUND_PASSWORD.flatMap((each) => [...text.matchAll(each)]))
     // The last word runs on into the host, so it is no command.
-    add(indices?.[1]?.[0] ?? 0, cutBeforeCommand(text, 0, `${value}@`, () => false).slice(0, value.length), "password");
+    add(
+      indices?.[1]?.[0] ?? 0,
+      cutBeforeCommand(text, 0, `${value}@`, () => false).slice(0, value.length),
+      "password",
+    );
   for (const { 1: value = "", indices } of text.matchAll(AROUND_TOKEN))
     if (looksRandom(value)) add(indices?.[1]?.[0] ?? 0, value, "token");
   for (const { 0: whole, 1: value = "", indices } of text.matchAll(HEADER_TOKEN)) {

@@ -162,7 +162,8 @@ describe("erasing a bulletin", () => {
   it("names as a copy a bulletin with the same file, and not one with only the same context", async () => {
     const t = testBoard();
     const rules = { name: "AGENTS.md", text: "Be kind.", context: true };
-    const post = (body, text) => t.post({ body, subscribers: ["ada"], attachments: [{ name: "a", text }, rules] });
+    const post = (body, text) =>
+      t.post({ body, subscribers: ["ada"], attachments: [{ name: "a", text }, rules] });
     const [bulletinId, copy] = [await post("One?", "A file."), await post("Two?", "A file.")];
     await post("Three?", "Another file.");
     await t.ok("operator", "rule", { bulletinId, verdict: "reject", reason: "No." });

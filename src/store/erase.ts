@@ -212,8 +212,13 @@ const MOST_COPIES = 20;
 export async function findCopies({ db }: Tx, { seq, bulletin }: Stored): Promise<string[]> {
   const keys = db.selectFrom("revisions").select("text_key").where("bulletin_seq", "=", seq);
   // Context is no copy, since every review in a repository has the same AGENTS.md.
-  const shared = bulletin.revisions.flatMap(({ attachments = [] }) => attachments.flatMap(({ context, digest }) => (context ? digest : [])));
-  const digests = db.selectFrom("attachments").select("digest").where("bulletin_seq", "=", seq)
+  const shared = bulletin.revisions.flatMap(({ attachments = [] }) =>
+    attachments.flatMap(({ context, digest }) => (context ? digest : [])),
+  );
+  const digests = db
+    .selectFrom("attachments")
+    .select("digest")
+    .where("bulletin_seq", "=", seq)
     .$if(shared.length > 0, (query) => query.where("digest", "not in", shared));
   const claims = db
     .selectFrom("bulletins")
