@@ -5,7 +5,7 @@ import { tokensIn } from "../random.ts";
 import { HOUR, OUTSIDER, SECOND } from "../scenario.ts";
 import type { World } from "../world.ts";
 import type { Tracked } from "./tracked.ts";
-import { omissions } from "./views.ts";
+import { omissions, spellOut } from "./views.ts";
 
 /** Each thing that the poster had to be told, with when it arose and how long it then held. */
 function noticesOf({ states, model }: Tracked) {
@@ -31,7 +31,7 @@ function checkPosterTold(world: World, tracked: Tracked): void {
     const words = about === "late oppose" ? state.answers.at(-1)!.body : about;
     const told =
       tracked.hookedAtStep >= step ||
-      tracked.told.some((each) => each.step >= step && each.text.includes(words));
+      tracked.told.some((each) => each.step >= step && spellOut(each.text, tracked.model).includes(words));
     world.check(told, "poster told", () => `${tracked.id}: nobody told the poster "${about}" (${words})`);
   }
   const keys = tracked.told.map(({ key }) => key);
@@ -103,7 +103,7 @@ function checkThreads(world: World, tracked: Tracked, chat: Chat): void {
 
   const closed = tracked.states.find((state) => !isOpen(state.model))!.model;
   const ends = whole.map((messages) => {
-    const text = messages.join("\n").replaceAll("\n", " ");
+    const text = spellOut(messages.join("\n").replaceAll("\n", " "), model);
     return omissions(
       text.slice(text.indexOf(`${id} closed as`)),
       id,

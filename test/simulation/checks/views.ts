@@ -89,6 +89,12 @@ function differences(m: Model, reader: string, detail: Detail, isWake: boolean):
     .map(([key, got, wanted]) => `${key} is ${got}, and the model has ${wanted}`);
 }
 
+/** A held call that was dropped over an objection is said to be stopped, in place of its resolution. */
+export const spellOut = (text: string, { call, resolution }: Model) =>
+  call && (resolution === "stale" || resolution === "withdrawn")
+    ? text.replaceAll("was stopped by its reviewers", `closed as ${resolution}`)
+    : text;
+
 /** What an outcome must say: how it stands, the turnout, and each standing objection and reservation. */
 export function omissions(text: string, id: string, m: Model, reader: string): string[] {
   const answered = rules.counted(m).length;
@@ -104,7 +110,7 @@ export function omissions(text: string, id: string, m: Model, reader: string): s
     m.resolution ?? m.reason ?? "poster",
     ...(m.protocol === "fyi" ? [] : [turnout]),
     ...quoted.map((a) => (a.position === "oppose" ? a.body : a.reservations!)),
-  ].filter((part) => !text.includes(part));
+  ].filter((part) => !spellOut(text, m).includes(part));
 }
 
 export const hasOutcome = (m: Model) => m.waitingOn !== "subscribers" && m.waitingOn !== "nobody";
