@@ -65,7 +65,7 @@ export const BUGS = [
   },
   {
     name: "agents can approve what an operator rejected",
-    seed: 99,
+    seed: 914,
     theme: "askingAgain",
     file: "core/deliberation.ts",
     find: `latest?.verdict === "reject"`,
@@ -114,7 +114,7 @@ export const BUGS = [
   {
     name: "an answer to an earlier revision is not marked late",
     seed: 70,
-    theme: "reservations",
+    theme: "askingAgain",
     file: "core/acts/answer.ts",
     find: "|| revision < revisionOf(bulletin)",
     put: "",
@@ -185,7 +185,7 @@ export const BUGS = [
   },
   {
     name: "a wake that a crash cut short does not count towards maxWakes",
-    seed: 59,
+    seed: 458,
     theme: "closeVote",
     file: "delivery/wake-courier.ts",
     find: "spent >= policy.maxWakes",
@@ -251,7 +251,7 @@ export const BUGS = [
   },
   {
     name: "a contested review passes over reservations",
-    seed: 24,
+    seed: 147,
     theme: "longReview",
     file: "core/protocols/review.ts",
     find: "count.partial > 0 ? ASK_POSTER :",
@@ -418,7 +418,7 @@ export const BUGS = [
   },
   {
     name: "a script passes what an operator rejected",
-    seed: 99,
+    seed: 1208,
     theme: "askingAgain",
     file: "core/asked-before.ts",
     find: "&& closedInFavour(after)",
@@ -478,7 +478,7 @@ export const BUGS = [
   },
   {
     name: "a late reservation leaves an approval usable",
-    seed: 7,
+    seed: 118,
     theme: "heldCall",
     file: "core/protocols/held-call.ts",
     find: "late && atMs >= closedAtMs",
