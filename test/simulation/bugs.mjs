@@ -113,7 +113,7 @@ export const BUGS = [
   },
   {
     name: "an answer to an earlier revision is not marked late",
-    seed: 70,
+    seed: 670,
     theme: "askingAgain",
     file: "core/acts/answer.ts",
     find: "|| revision < revisionOf(bulletin)",
@@ -338,7 +338,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover the call with a side argument",
-    seed: 86,
+    seed: 454,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "commandKeyOf(identity, folder)",
@@ -347,7 +347,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover the call with 2>&1",
-    seed: 86,
+    seed: 454,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "commandKeyOf(identity, folder)",
@@ -356,7 +356,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover the call respaced",
-    seed: 86,
+    seed: 454,
     theme: "heldCall",
     file: "guards/call-keys.ts",
     find: "commandKeyOf(identity, folder)",
@@ -374,7 +374,7 @@ export const BUGS = [
   },
   {
     name: "a variant of an open call is posted too",
-    seed: 86,
+    seed: 1,
     theme: "heldCall",
     file: "guards/ask-board.ts",
     find: "variant && !(await findCause(variant))",
