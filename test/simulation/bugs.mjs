@@ -365,7 +365,7 @@ export const BUGS = [
   },
   {
     name: "a refusal does not cover another agent in the folder",
-    seed: 86,
+    seed: 66,
     theme: "heldCall",
     file: "store/find-askings.ts",
     find: "folder === null ? own :",
