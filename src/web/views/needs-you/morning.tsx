@@ -22,7 +22,8 @@ export function SinceYesterday({ morning }: { morning: Morning }) {
   const { sections, closing } = tellMorning(morning);
   if (sections.length + closing.length === 0) return null;
   return (
-    <Section title={MORNING_TITLE} aside={closing.join(" ")}>
+    <Section title={MORNING_TITLE} aside={sections.length > 0 && closing.join(" ")}>
+      {sections.length === 0 && <p class="card padded muted">{closing.join(" ")}</p>}
       {sections.length > 0 && (
         <div class="card padded morning">
           {sections.map(({ title, entries }) => (
