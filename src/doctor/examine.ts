@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { callerFrom } from "../board/access/identity.ts";
 import type { Board } from "../board/board.ts";
 import { reportFailure } from "../board/call.ts";
 import { settleOverdue } from "../board/change/settle.ts";
@@ -109,7 +110,7 @@ export async function examine(board: Board, env: Env): Promise<Finding[]> {
       await settleOverdue(board);
       return board.store.read(async (tx) => ({
         database: await checkDatabase(tx, board.home),
-        outbox: await checkOutbox(tx, settings),
+        outbox: await checkOutbox(tx, settings, callerFrom(undefined, env)),
         workers: await listLiveWorkers(tx),
         agents: await listHostedAgents(tx),
       }));

@@ -1,5 +1,7 @@
 import { formatDollars } from "../account/bill.ts";
 import { plural } from "../account/phrases.ts";
+import type { Caller } from "../board/board.ts";
+import { discloseFailures } from "../board/operations/outbox.ts";
 import { expandNames } from "../config/groups.ts";
 import { actsAsPoster, hasWaker } from "../config/outside-agents.ts";
 import type { Settings } from "../config/settings.ts";
@@ -49,28 +51,29 @@ export function checkWorkers(workers: WorkerPresence[], settings: Settings, hasH
 /** A worker that can take a delivery does so within a second; this leaves room for a backlog. */
 const STUCK_AFTER_MS = 5 * MINUTE_MS;
 
-async function checkDeadLetters(tx: Tx): Promise<Finding[]> {
-  const [first] = await listDeliveries(tx, "dead", 1);
+async function checkDeadLetters(tx: Tx, caller: Caller): Promise<Finding[]> {
+  const [first] = await discloseFailures(tx, await listDeliveries(tx, "dead", 1), caller);
   if (!first) return [];
   const message = `${plural(await countDeliveries(tx, "dead"), "dead letter")}. The first, a ${first.kind}: ${first.error}`;
   return [error("outbox", "dead_letters", message, "Fix the cause, then run: bulletin outbox resend --all")];
 }
 
-async function checkFailing(tx: Tx): Promise<Finding[]> {
+async function checkFailing(tx: Tx, { isOverheard }: Caller): Promise<Finding[]> {
   const rows = await countFailingDeliveries(tx);
+  // An agent that fails as it is told an outcome may print a held call's answers.
   return rows.map(({ kind, count, cause }) =>
     warning(
       "outbox",
       "deliveries_failing",
-      `Being tried again after a failure: ${plural(count, `${kind} message`)}. ${cause}`,
+      `Being tried again after a failure: ${plural(count, `${kind} message`)}.${isOverheard && kind === "tell" ? "" : ` ${cause}`}`,
       "Fix the cause; nothing is lost meanwhile. See: bulletin outbox",
     ),
   );
 }
 
-async function checkFailedWakes(tx: Tx): Promise<Finding[]> {
-  const rows = await findFailedWakes(tx);
-  return rows.map(({ agent_id, failure, id }) =>
+async function checkFailedWakes(tx: Tx, caller: Caller): Promise<Finding[]> {
+  const rows = (await findFailedWakes(tx)).map((row) => ({ ...row, bulletinId: row.id, error: row.failure }));
+  return (await discloseFailures(tx, rows, caller)).map(({ agent_id, error: failure, id }) =>
     warning(
       "outbox",
       "wakes_failing",
@@ -124,15 +127,15 @@ async function checkStuck(tx: Tx, wakesAreKeptBack: boolean): Promise<Finding[]>
   ].filter((finding) => finding !== false);
 }
 
-export async function checkOutbox(tx: Tx, settings: Settings): Promise<Finding[]> {
+export async function checkOutbox(tx: Tx, settings: Settings, caller: Caller): Promise<Finding[]> {
   const keptBack = await checkKeptBackWakes(tx, settings);
   const findings = [
     ...keptBack,
     ...(settings.maxCostPerDay === null ? [] : await checkUncountedWakes(tx)),
     ...(await checkStuck(tx, keptBack.length > 0)),
-    ...(await checkFailedWakes(tx)),
-    ...(await checkFailing(tx)),
-    ...(await checkDeadLetters(tx)),
+    ...(await checkFailedWakes(tx, caller)),
+    ...(await checkFailing(tx, caller)),
+    ...(await checkDeadLetters(tx, caller)),
   ];
   return orOk(findings, "outbox", "No stuck wakes and no dead letters.");
 }

@@ -1,6 +1,6 @@
 import { plural, sentences } from "../../account/phrases.ts";
 import { flag, integer, list, shown } from "../arguments/fields.ts";
-import { type Context, readerOf } from "../board.ts";
+import { type Caller, type Context, readerOf } from "../board.ts";
 import { describeUnwoken } from "../change/unwoken.ts";
 import { defineOperation } from "../operation.ts";
 import type { DeliveryView } from "./results.ts";
@@ -24,15 +24,18 @@ export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): Deliver
 });
 
 /** A failure can quote what a reviewer printed. */
-async function viewDeliveries(tx: Tx, rows: OutboxRow[], { caller }: Context): Promise<DeliveryView[]> {
+export async function discloseFailures<Row extends Pick<OutboxRow, "bulletinId" | "error">>(tx: Tx, rows: Row[], caller: Caller): Promise<Row[]> {
   const ids = caller.isOverheard ? rows.flatMap(({ bulletinId }) => bulletinId ?? []) : [];
   const seqs = ids.length === 0 ? [] : (await findByIds(tx, ids, null)).map(({ seq }) => seq);
   const { readable } = await loadReadable(tx, seqs);
-  return rows.map(deliveryOf).map((row) => {
+  return rows.map((row) => {
     const about = readable.find(({ bulletin }) => bulletin.id === row.bulletinId)?.bulletin;
     return about && row.error ? { ...row, error: disclose(about, readerOf(caller), row.error) } : row;
   });
 }
+
+export const viewDeliveries = async (tx: Tx, rows: OutboxRow[], { caller }: Context): Promise<DeliveryView[]> =>
+  (await discloseFailures(tx, rows, caller)).map(deliveryOf);
 
 export const outbox = defineOperation({
   description: "List the wakes and messages that are waiting, and those that failed for good (dead letters).",

@@ -31,7 +31,7 @@ import { summaryOf, timeOf } from "../../account/views/summary.ts";
 import type { AnswerView, Detail } from "../../account/views/schemas.ts";
 import { integer } from "../arguments/fields.ts";
 import { MAX_LIMIT } from "./common-fields.ts";
-import { deliveryOf } from "./outbox.ts";
+import { viewDeliveries } from "./outbox.ts";
 
 const DEFAULT_LIMIT = 10;
 const MOST_ACTIVE = 5;
@@ -99,7 +99,7 @@ async function loadConditional(tx: Tx, limit: number) {
   };
 }
 
-async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: string[], { settings }: Context) {
+async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: string[], { settings, caller }: Context) {
   const failures = await findWakeFailures(tx);
   const stranded = new Set(workers.includes("gateway") ? [] : await listHostedAgents(tx));
   function reasonFor(agentId: string): string | null | undefined {
@@ -109,6 +109,8 @@ async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: strin
     if (stranded.has(agentId) && !hasWaker(settings.agents.get(agentId)))
       return "It is an OpenClaw agent, and no gateway is running. Start one.";
     const failure = failures.get(agentId);
+    // It may quote what a held call's reviewer printed.
+    if (failure && caller.isOverheard) return 'It will be woken again. For its last failure, see "bulletin outbox".';
     return failure && `It will be woken again. The last time: ${failure}`;
   }
   return (await countOwed(tx)).flatMap((debtor) => {
@@ -165,7 +167,7 @@ export const overview = defineOperation({
         active: inProgress.summaries,
         unreachable,
         deadCount,
-        dead: (await listDeliveries(tx, "dead", limit)).map(deliveryOf),
+        dead: await viewDeliveries(tx, await listDeliveries(tx, "dead", limit), context),
         paused: (await readMark(tx, PAUSED_MARK)) !== null,
         workers,
         wakesToday: await countWakesInLastDay(tx),

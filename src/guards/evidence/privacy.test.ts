@@ -6,6 +6,7 @@ import { cli } from "../../../test/support/cli.ts";
 import { deployer, RISKY } from "../../../test/support/evidence.ts";
 import { callerFrom } from "../../board/access/identity.ts";
 import { operations } from "../../board/operations/index.ts";
+import { examine } from "../../doctor/examine.ts";
 import { answerCommand } from "../../openclaw/chat/command.ts";
 
 /** Single words, which the index would keep as they are. One is in the evidence, and one in all that may quote it. */
@@ -113,6 +114,23 @@ describe("a held call's evidence, and the answers that may quote it", () => {
 
     await t.ok("operator", "erase", { bulletinId: t.id });
     expect(await readAll(t, "operator")).not.toContain(SEEN);
+  });
+
+  it("reach an assistant's shell through no report of a reviewer's failure", async () => {
+    const t = await setUp();
+    await t.hold({ args: { command: "psql -c 'DROP TABLE carts'" } });
+    await t.wakes();
+    for (const state of ["pending", "dead"] as const) {
+      await t.board.store.write(async ({ db }) => {
+        await db.updateTable("wakes").set({ failure: SAID }).execute();
+        await db.updateTable("outbox").set({ state, last_error: SAID }).where("kind", "=", "wake").execute();
+      });
+      for (const [env, isTold] of [[{}, true], [{ CLAUDECODE: "1" }, false]]) {
+        const overview = await t.ok(callerFrom(undefined, env), "overview", {});
+        for (const report of [await examine(t.board, env), [overview.unreachable, overview.dead]])
+          expect(JSON.stringify(report).includes(SAID)).toBe(isTold);
+      }
+    }
   });
 
   it("leave the thread the command, positions and outcome, and the escalation channel the answers", async () => {
