@@ -62,6 +62,7 @@ function gitWith(program: string, folder: string, env: Env, settings: Setting[],
     { items = [], input, index, cwd = folder, maxBytes = MAX_OUTPUT_BYTES }: Run = {},
   ) {
     const { execa } = await import("execa");
+    signal?.throwIfAborted();
     const { failed, isMaxBuffer, stdout, stderr } = await execa(program, args, {
       cwd,
       env: { ...variables, ...(index && { GIT_INDEX_FILE: index }) },

@@ -20,13 +20,13 @@ import { maskCall } from "./describe-call.ts";
 import { findPagedAt, isWithOthers, isWorthWaiting } from "./patience.ts";
 import { findHolds, type Hold, type ToolCall } from "./match.ts";
 import { loadRefusedClaims } from "../board/change/claims.ts";
-import { findFacts, gatherEvidence } from "./evidence/gather.ts";
+import { findCovers, gatherEvidence } from "./evidence/gather.ts";
 
 /** How long after `waitMs` a database that does not answer is given up on. A host's own limit must be later. */
 export const GRACE_MS = 10_000;
 /** A cancelled call has this long to hand its outcome back to the usual notice. */
 const CANCEL_GRACE_MS = 1000;
-/** Gathering gets half of the time that the host allows, up to this. */
+/** Gathering gets the whole wait, or half of the time that the host allows if that is more, up to this. */
 const MOST_GATHERING_MS = 10_000;
 
 export interface HoldOptions {
@@ -130,7 +130,7 @@ async function askAndWait(
   const { waitMs, graceMs = GRACE_MS, onHeld } = options;
   const endsAt = performance.now() + waitMs;
   const masked = await maskCall(call, holds, maskingFor(board, caller.actor));
-  const limitMs = Math.min((Math.max(waitMs, 0) + graceMs) / 2, MOST_GATHERING_MS);
+  const limitMs = Math.min(Math.max(waitMs, (Math.max(waitMs, 0) + graceMs) / 2), MOST_GATHERING_MS);
   const { evidence, falsified } = await gatherEvidence(board, call, holds, limitMs);
   if (falsified) return { allowed: false, reason: adviseToSplit(falsified) };
   const { held, verdict } = await board.store.write(async (tx) => {
@@ -160,7 +160,7 @@ async function askAndWait(
     // A script may have been edited during the wait, so the call is read again too.
     const leftMs = Math.min(Math.max(endsAt - performance.now(), 0) + graceMs / 2, MOST_GATHERING_MS);
     if (isApproved(now, nowMs))
-      ({ covers } = await findFacts(call, findHolds(context.settings.guards, call), leftMs));
+      covers = await findCovers(call, findHolds(context.settings.guards, call), leftMs);
     break;
   }
   const concluded = await board.store.write(async (tx) => {

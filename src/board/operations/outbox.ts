@@ -24,7 +24,11 @@ export const deliveryOf = ({ createdAtMs, dueAtMs, ...row }: OutboxRow): Deliver
 });
 
 /** A failure can quote what a reviewer printed. */
-export async function discloseFailures<Row extends Pick<OutboxRow, "bulletinId" | "error">>(tx: Tx, rows: Row[], caller: Caller): Promise<Row[]> {
+export async function discloseFailures<Row extends Pick<OutboxRow, "bulletinId" | "error">>(
+  tx: Tx,
+  rows: Row[],
+  caller: Caller,
+): Promise<Row[]> {
   const ids = caller.isOverheard ? rows.flatMap(({ bulletinId }) => bulletinId ?? []) : [];
   const seqs = ids.length === 0 ? [] : (await findByIds(tx, ids, null)).map(({ seq }) => seq);
   const { readable } = await loadReadable(tx, seqs);
@@ -34,8 +38,11 @@ export async function discloseFailures<Row extends Pick<OutboxRow, "bulletinId" 
   });
 }
 
-export const viewDeliveries = async (tx: Tx, rows: OutboxRow[], { caller }: Context): Promise<DeliveryView[]> =>
-  (await discloseFailures(tx, rows, caller)).map(deliveryOf);
+export const viewDeliveries = async (
+  tx: Tx,
+  rows: OutboxRow[],
+  { caller }: Context,
+): Promise<DeliveryView[]> => (await discloseFailures(tx, rows, caller)).map(deliveryOf);
 
 export const outbox = defineOperation({
   description: "List the wakes and messages that are waiting, and those that failed for good (dead letters).",

@@ -99,7 +99,12 @@ async function loadConditional(tx: Tx, limit: number) {
   };
 }
 
-async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: string[], { settings, caller }: Context) {
+async function findUnreachable(
+  tx: Tx,
+  { wakeable }: KnownAgents,
+  workers: string[],
+  { settings, caller }: Context,
+) {
   const failures = await findWakeFailures(tx);
   const stranded = new Set(workers.includes("gateway") ? [] : await listHostedAgents(tx));
   function reasonFor(agentId: string): string | null | undefined {
@@ -110,7 +115,8 @@ async function findUnreachable(tx: Tx, { wakeable }: KnownAgents, workers: strin
       return "It is an OpenClaw agent, and no gateway is running. Start one.";
     const failure = failures.get(agentId);
     // It may quote what a held call's reviewer printed.
-    if (failure && caller.isOverheard) return 'It will be woken again. For its last failure, see "bulletin outbox".';
+    if (failure && caller.isOverheard)
+      return 'It will be woken again. For its last failure, see "bulletin outbox".';
     return failure && `It will be woken again. The last time: ${failure}`;
   }
   return (await countOwed(tx)).flatMap((debtor) => {

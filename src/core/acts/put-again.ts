@@ -30,7 +30,11 @@ export function hasChanged({ heldCall }: Bulletin, { covers }: Pick<Grounds, "co
 export function findNews({ heldCall }: Bulletin, fresh: Grounds, isVariant: boolean): string | null {
   const shown = heldCall?.grounds;
   if (!shown) return null;
-  if (!isVariant && fresh.covers !== null && fresh.covers !== shown.covers)
+  if (
+    !isVariant &&
+    fresh.covers !== null &&
+    (fresh.covers !== shown.covers || (fresh.isWhole && !shown.isWhole))
+  )
     return "What the call runs or touches is not what was shown before.";
   const hasWritten = fresh.requestMark !== null && fresh.requestMark !== shown.requestMark;
   return hasWritten ? "The user has written again." : null;

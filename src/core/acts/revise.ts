@@ -96,15 +96,19 @@ export function decideContest(bulletin: Bulletin, contest: Contest, nowMs: numbe
   const barred = requireTextSeen(bulletin, revision) ?? PERMISSIONS.contest.when(now, actor);
   if (barred) return barred;
   const next = revisionOf(bulletin) + 1;
-  // A subscriber has one critique a revision, so to ask for another takes a new revision.
-  if (round === "critique") return allow({ ...contested, revision: next, text: { topic, body, note: null } });
   // A ruling that names the earlier revision must not approve what the call has since become.
-  const change = grounds && findNews(bulletin, { ...grounds, requestMark: null }, false);
+  const isLost = grounds?.covers === null && typeof bulletin.heldCall?.grounds?.covers === "string";
+  const change = isLost
+    ? "What the call runs or touches could not be read again."
+    : grounds && findNews(bulletin, { ...grounds, requestMark: null }, false);
   if (grounds && change)
     return allow(...putAgain(bulletin, { grounds, body, note: change }, nowMs), {
       ...contested,
       revision: next,
     });
   const gathered = grounds ? [{ type: "evidence_gathered", grounds } as const] : [];
+  // A subscriber has one critique a revision, so to ask for another takes a new revision.
+  if (round === "critique")
+    return allow(...gathered, { ...contested, revision: next, text: { topic, body, note: null } });
   return allow(...gathered, { ...contested, revision: revisionOf(bulletin) });
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { tempDir } from "../../../test/support/board.ts";
 import { makeRepository } from "../../../test/support/repository.ts";
 import { findHolds } from "../match.ts";
@@ -278,5 +278,72 @@ describe("git", () => {
     expect(existsSync(join(t.dir, "junk.txt"))).toBe(true);
     t.git("ls-files", "--modified");
     expect(existsSync(marker)).toBe(true);
+  });
+});
+
+describe("what an approval covers", () => {
+  it("includes edits that git is told not to look for", async () => {
+    const t = setUp({ "conf/a.ini": "1", "conf/b.ini": "1" });
+    t.git("update-index", "--assume-unchanged", "conf/a.ini");
+    t.git("update-index", "--skip-worktree", "conf/b.ini");
+    const before = await t.covers("git reset --hard");
+    t.write({ "conf/a.ini": "mine" });
+    expect(await t.shown("rm -r conf")).toMatch(/not bring back 2[^]*a.ini \(may have edits[^]*b.ini \(may/);
+    expect(await t.covers("git reset --hard")).not.toBe(before);
+  });
+
+  it("includes every branch of a long list", async () => {
+    const t = setUp();
+    const names = Array.from({ length: 11 }, (_, at) => `b${at}`);
+    for (const name of names) t.git("branch", name);
+    const commands = ["git branch -D", "git push -f origin"].map((start) => `${start} ${names.join(" ")}`);
+    const before = await Promise.all(commands.map(t.covers));
+    t.git("checkout", "b10");
+    t.commit({ "late.js": "1" }, "Late");
+    t.git("checkout", "work");
+    expect(await t.shown(commands[0])).toMatch(/its other branches[^]*Late/);
+    for (const [at, command] of commands.entries()) expect(await t.covers(command)).not.toBe(before[at]);
+  });
+
+  it("is left to an operator where a limit hides part of it", async () => {
+    const t = setUp({ "d/a": "1" });
+    const list = (length, name) => Array.from({ length }, (_, at) => name + at);
+    const { tooLong, shown } = await t.gather(list(40, "rm -r d/x").join("; "));
+    expect([tooLong, shown]).toEqual([[], expect.stringContaining("Nothing is at x39")]);
+    for (const command of [list(41, "rm -r d/x").join("; "), `rm -r ${list(1001, "d/x").join(" ")}`])
+      expect((await t.gather(command)).tooLong).toEqual(["what it touches"]);
+  });
+
+  it.each([
+    ["npm publish", "index.js"],
+    ["terraform apply", "main.tf"],
+    ["terraform apply saved.plan", "saved.plan"],
+    ["kubectl delete -f k8s", "k8s/job.yaml"],
+    ["dropdb shop", ".env.local"],
+  ])("includes what `%s` takes from %s, and no unrelated note", async (command, name) => {
+    const t = setUp({ [name]: "HOST=one" });
+    const before = await t.covers(command);
+    t.write({ "notes.md": "1" });
+    expect(await t.covers(command)).toBe(before);
+    t.write({ [name]: "HOST=two" });
+    expect(await t.covers(command)).not.toBe(before);
+  });
+
+  it("includes the Kubernetes context, which is shown with a manifest's objects and none of their data", async () => {
+    const t = setUp({
+      config: "current-context: prod-eu\nusers:\n- user: {token: unseen}\n",
+      "job.yaml":
+        "kind: Job\nmetadata: {name: test}\n---\nkind: Secret\nmetadata:\n  labels:\n    name: unseen\n  name: db\n  namespace: shop\ndata:\n  name: unseen\n",
+    });
+    vi.stubEnv("KUBECONFIG", join(t.dir, "config"));
+    onTestFinished(() => vi.unstubAllEnvs());
+    const command = "kubectl delete -f job.yaml";
+    const { shown, covers } = await t.gather(command);
+    expect(shown).toMatch(/context in .* is prod-eu[^]*Job test\n {2}Secret db in shop/);
+    expect(shown).not.toContain("unseen");
+    for (const other of [`${command} --context dev`, `kubectl config use-context dev && ${command}`])
+      expect(await t.shown(other)).not.toContain("prod-eu");
+    t.write({ config: "current-context: dev\n" });
+    expect(await t.covers(command)).not.toBe(covers);
   });
 });

@@ -12,7 +12,7 @@ import { describeGit } from "./disk/git-commands.ts";
 import { describeRuns } from "./disk/scripts.ts";
 import type { Facts } from "./sources.ts";
 
-const MOST_COMMANDS = 12;
+const MOST_COMMANDS = 40;
 /** For all that a call touches. Scripts have room of their own. */
 const TOUCHES_ROOM = 18_000;
 
@@ -34,7 +34,7 @@ async function describeTouches(disk: Disk, command: Command, reading: Reading): 
       command,
       `It runs through ${command.elsewhere}, so what is there cannot be seen from here.`,
     );
-  if (command.program === "git") return describeGit(disk, command);
+  if (command.program === "git") return describeGit(disk, command, !visitsFiles(command));
   const targets = listTargets(command, reading);
   return targets ? describeDeletion(disk, command, targets) : describeDestination(disk, command, reading);
 }
@@ -51,8 +51,18 @@ function noteChanger(finding: Finding, by: Command | undefined): Finding {
 
 /** Every command's own facts get room before any diff does. */
 function fitParts(findings: Finding[]): EvidencePart[] {
-  const share = Math.floor(TOUCHES_ROOM / Math.max(2, findings.length));
-  const parts = findings.flatMap((finding) => finding.parts).map((part) => fitLines(part, share));
+  const whole = findings.flatMap((finding) => finding.parts);
+  // The longest parts share what the shorter ones leave.
+  let share = TOUCHES_ROOM / 2;
+  let room = TOUCHES_ROOM;
+  for (const [at, length] of whole
+    .map(({ text }) => text?.length ?? 0)
+    .toSorted((a, b) => a - b)
+    .entries()) {
+    if (length * (whole.length - at) > room) share = Math.min(share, Math.floor(room / (whole.length - at)));
+    room -= Math.min(length, share);
+  }
+  const parts = whole.map((part) => fitLines(part, share));
   let left = TOUCHES_ROOM - parts.reduce((sum, { text }) => sum + (text?.length ?? 0), 0);
   const diffs = findings
     .flatMap((finding) => finding.diffs ?? [])
@@ -65,11 +75,15 @@ function fitParts(findings: Finding[]): EvidencePart[] {
   return [...parts, ...diffs];
 }
 
-/** What a held call runs and touches. Its work is bounded by counts and not by time, so that `covers` is repeatable. */
+/**
+ * What a held call runs and touches. Its work is bounded by counts and not by time, so that `covers` is repeatable.
+ * `onCovered` is told that first, since the use of an approval needs no more, and the rest takes longer.
+ */
 export async function gatherFacts(
   call: ToolCall,
   holds: readonly Hold[],
   signal: AbortSignal,
+  onCovered?: (covers: string) => void,
 ): Promise<Facts> {
   const reading = holds[0]?.reading;
   const none = { parts: [], covers: digestOf(null), tooLong: [], falsified: null };
@@ -87,24 +101,31 @@ export async function gatherFacts(
     const describing = visitsFiles(command) ? turn.then(describe) : describe();
     // Deletions take turns, since they share one count of the files that may be visited.
     if (visitsFiles(command)) turn = describing;
-    return noteChanger(await describing, findChanger(command, reading));
+    return describing;
   };
-  const [runs, findings] = await Promise.all([
-    describeRuns(disk, reading),
-    Promise.all(examined.map(examine)),
-  ]);
+  const [runs, brief] = await Promise.all([describeRuns(disk, reading), Promise.all(examined.map(examine))]);
+  const covers = digestOf(
+    runs.covers,
+    brief.map((finding) => finding.covers),
+  );
+  onCovered?.(covers);
+  const findings = await Promise.all(
+    examined.map(async (command, at) => {
+      const isWhole = command.elsewhere !== null || visitsFiles(command);
+      const finding = (isWhole && brief[at]) || (await describeGit(disk, command, false));
+      return noteChanger(finding, findChanger(command, reading));
+    }),
+  );
   const parts = [...runs.parts, ...fitParts(findings)];
   if (all.length > examined.length) {
+    disk.isCut = true;
     const gap = `Only the first ${examined.length} of its ${all.length} risky commands were looked into.`;
     parts.push({ kind: "touches", source: "the call's other commands", text: null, gap });
   }
   return {
     parts: [...new Map(parts.map((part) => [JSON.stringify(part), part])).values()],
-    covers: digestOf(
-      runs.covers,
-      findings.map(({ covers }) => covers),
-    ),
-    tooLong: runs.tooLong,
+    covers,
+    tooLong: [...runs.tooLong, ...(disk.isCut ? ["what it touches"] : [])],
     falsified: findFalsified(examined, reading),
   };
 }

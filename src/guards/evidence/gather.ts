@@ -33,6 +33,7 @@ async function within<Value>(limitMs: number, work: (signal: AbortSignal) => Pro
     return await Promise.race([ending, work(late.signal)]);
   } finally {
     clearTimeout(timer);
+    late.abort();
   }
 }
 
@@ -59,18 +60,32 @@ async function hear({ talk }: ToolCall, holds: readonly Hold[], limitMs: number)
   );
 }
 
-/** With no `covers` if they could not be gathered. */
-export const findFacts = (
+/** If they could not all be gathered, `covers` may still have been. */
+function findFacts(
   call: ToolCall,
   holds: readonly Hold[],
   limitMs: number,
-): Promise<Omit<Facts, "covers"> & { covers: string | null }> =>
-  within(limitMs, (signal) => gatherFacts(call, holds, signal)).catch((error: unknown) => ({
-    parts: [lacking("runs", "the disk", `What it runs and touches could not be read. ${messageOf(error)}`)],
-    covers: null,
-    tooLong: [],
-    falsified: null,
-  }));
+): Promise<Omit<Facts, "covers"> & { covers: string | null }> {
+  let covers: string | null = null;
+  return within(limitMs, (signal) => gatherFacts(call, holds, signal, (found) => (covers = found))).catch(
+    (error: unknown) => ({
+      parts: [lacking("runs", "the disk", `What it runs and touches could not be read. ${messageOf(error)}`)],
+      covers,
+      tooLong: ["the call itself"],
+      falsified: null,
+    }),
+  );
+}
+
+/** Only what an approval is compared with. Null if it could not be gathered. */
+export const findCovers = (call: ToolCall, holds: readonly Hold[], limitMs: number): Promise<string | null> =>
+  within(
+    limitMs,
+    (signal) =>
+      new Promise<string>((resolve, reject) => {
+        gatherFacts(call, holds, signal, resolve).then(({ covers }) => resolve(covers), reject);
+      }),
+  ).catch(() => null);
 
 function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -131,7 +146,7 @@ export async function gatherEvidence(
   const grounds = {
     covers,
     requestMark: heard.requestMark,
-    isWhole: covers !== null && tooLong.length === 0,
+    isWhole: tooLong.length === 0,
   };
   const source: Source = { call: masked.call, address: (isTalkShown(holds) && talk?.address) || null };
   return {

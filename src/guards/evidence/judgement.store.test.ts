@@ -110,6 +110,26 @@ describe("what cannot be shown", () => {
     expect(await t.attempt()).toEqual({ allowed: true });
   });
 
+  it("passes an approved call on a machine too slow to describe it again", async () => {
+    const t = setUp();
+    await t.answer(await t.hold());
+    const { gatherFacts } = facts;
+    spyOnFacts().mockImplementationOnce(async (...given) => {
+      await gatherFacts(...given);
+      throw new Error("It took too long.");
+    });
+    expect(await t.attempt()).toEqual({ allowed: true });
+  });
+
+  it("takes no ruling on earlier evidence after a contest whose facts could not be gathered", async () => {
+    const t = setUp();
+    const id = await t.hold();
+    await t.answer(id, NO);
+    spyOnFacts().mockRejectedValueOnce(new Error("The disk failed."));
+    await t.contest(id);
+    expect(await t.rule(id, "approve")).toMatchObject({ code: "revision_required" });
+  });
+
   it("asks nobody if an earlier command would make the evidence false", async () => {
     const t = setUp();
     const falsified = { command: "bash deploy.sh", by: "git checkout main" };
@@ -144,6 +164,7 @@ describe("an objection is met with proof", () => {
       /Clear out the old[^]*orders_2018[^]*could not be read again/,
     );
     expect(await t.rule(id, "approve", { revision: 1 })).toMatchObject({ code: "revision_outdated" });
+    expect(await t.rule(id, "approve")).toMatchObject({ code: "revision_required" });
     await t.answer(id);
     expect(await t.attempt()).toEqual({ allowed: true });
   });
@@ -165,6 +186,7 @@ describe("an objection is met with proof", () => {
     expect(await t.hold()).toBe(id);
     const { db, ops } = await t.wakes();
     expect(ops.prompt).toContain(news);
+    expect(await t.rule(id, "approve")).toMatchObject({ code: "revision_required" });
     expect(db.prompt).toMatch(/put again[^]*db says oppose[^]*Your own objection stands/);
     await t.respond("db", id, "align", { revision: 2 });
     expect((await t.show(id)).pending).toEqual(["ops"]);

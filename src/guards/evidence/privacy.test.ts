@@ -125,7 +125,10 @@ describe("a held call's evidence, and the answers that may quote it", () => {
         await db.updateTable("wakes").set({ failure: SAID }).execute();
         await db.updateTable("outbox").set({ state, last_error: SAID }).where("kind", "=", "wake").execute();
       });
-      for (const [env, isTold] of [[{}, true], [{ CLAUDECODE: "1" }, false]]) {
+      for (const [env, isTold] of [
+        [{}, true],
+        [{ CLAUDECODE: "1" }, false],
+      ]) {
         const overview = await t.ok(callerFrom(undefined, env), "overview", {});
         for (const report of [await examine(t.board, env), [overview.unreachable, overview.dead]])
           expect(JSON.stringify(report).includes(SAID)).toBe(isTold);

@@ -34,7 +34,7 @@ export interface Facts {
   parts: EvidencePart[];
   /** A digest of what an approval covers. Unrelated work leaves it the same. */
   covers: string;
-  /** The scripts that are too long to show whole. Only an operator can then approve the call. */
+  /** The scripts, and anything else, that are too long to show whole. Only an operator can then approve the call. */
   tooLong: string[];
   /** Set if an earlier command of the call would make the parts false. Both commands are as typed. */
   falsified: { command: string; by: string } | null;

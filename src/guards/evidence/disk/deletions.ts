@@ -109,13 +109,13 @@ export async function describeDeletion(disk: Disk, command: Command, typed: Type
         found.map(({ target }) => target),
       )
     : {};
+  const isCut = Math.max(typed.length, all.length) >= MOST_TARGETS;
+  disk.isCut ||= isCut;
   const doubts = [
     ...(unknown.length > 0
       ? [`It deletes ${listNames(unknown)}, whose place cannot be known without running the call.`]
       : []),
-    ...(Math.max(typed.length, all.length) >= MOST_TARGETS
-      ? [`Only its first ${MOST_TARGETS} paths were looked into.`]
-      : []),
+    ...(isCut ? [`Only its first ${MOST_TARGETS} paths were looked into.`] : []),
     ...new Set(typed.flatMap(({ doubt }) => doubt ?? [])),
   ];
   const links = led.length > 0 ? ["The deletion happens where these links lead:", ...listSome(led, 10)] : [];

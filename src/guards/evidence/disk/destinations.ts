@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { isRecord } from "../../../config/read-file.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { findReal } from "../../shell/deletions.ts";
@@ -9,11 +9,15 @@ import { moveTo } from "../../shell/scope.ts";
 import { isPackageManager } from "../../shell/tasks.ts";
 import { type Disk, type Finding, showName, touching } from "./findings.ts";
 import { describeBranch, listUncommitted, readBranch, readStatus } from "./repository.ts";
+import { describeInfra } from "./infra.ts";
+import { markFile } from "./scripts.ts";
 import { findEncrypted, isEnvFile, REDUCED, reduceEnvFile } from "./secret-files.ts";
 
 const MOST_ENV_FILES = 4;
+/** Many tools let the later ones override `.env`. */
+const USUAL_ENV_FILES = [".env", ".env.local", ".envrc"];
 
-/** Those that the call names without sourcing them, as `--env-file` does, or else the `.env` beside the command. */
+/** Those that the call names without sourcing them, as `--env-file` does, or else the usual ones beside the command. */
 async function listEnvFiles(
   disk: Disk,
   folder: string,
@@ -25,7 +29,7 @@ async function listEnvFiles(
       return (isEnvFile(name) && command.elsewhere === null && moveTo(command.folder, name)) || [];
     }),
   );
-  const paths = [...new Set(named.length > 0 ? named : [join(folder, ".env")])];
+  const paths = [...new Set(named.length > 0 ? named : USUAL_ENV_FILES.map((name) => join(folder, name)))];
   const parts: EvidencePart[] = [];
   for (const path of paths
     .filter((each) => !files.some((file) => file.path === each))
@@ -67,22 +71,29 @@ export async function describeDestination(disk: Disk, command: Command, reading:
   const { folder, program } = command;
   if (folder === null) return { parts: [], covers: null };
   const risks = listRisks(command, []);
-  const lines: string[] = [];
-  if (/^(?:terraform|tofu)$/.test(program)) {
-    const moved = command.words.find((word) => word.startsWith("-chdir="))?.slice("-chdir=".length) ?? ".";
-    const path = moveTo(folder, `${moved}/.terraform/environment`);
-    const workspace = path && readStart(path, 200)?.text.trim();
-    if (workspace) lines.push(`The workspace last selected in this folder is ${showName(workspace)}.`);
-  }
+  const { lines, inputs } = describeInfra(command, folder, reading);
   if (risks.includes("publish") && isPackageManager(program)) lines.push(...describePackage(folder));
   const envFiles = risks.includes("publish") ? [] : await listEnvFiles(disk, folder, reading);
-  const covers: unknown[] = [[...lines], envFiles.map(({ text }) => text?.match(/^.* points to .*/gm))];
+  const covers: unknown[] = [
+    [...lines],
+    inputs.map((path) => [path, markFile(path)]),
+    envFiles.map(({ text }) => text?.match(/^.* points to .*/gm)),
+  ];
   // A release or a deployment is made from the working tree, and a database does not care about it.
   const git = risks.some((risk) => risk !== "data") ? await disk.findRepository(folder) : null;
   if (git) {
     const [branch, status] = await Promise.all([readBranch(git), readStatus(git)]);
     lines.push(...describeBranch(git, branch), ...listUncommitted(status));
-    covers.push(branch.name, risks.includes("publish") && branch.id);
+    // A release holds the edits to tracked files, and a note that git does not track is unrelated work.
+    const edited = status.entries
+      .flatMap(([code, path]) => (code === "??" ? [] : join(git.top, path)))
+      .filter((path) => path.startsWith(findReal(folder) + sep));
+    covers.push(branch.name);
+    if (risks.includes("publish"))
+      covers.push(
+        branch.id,
+        edited.map((path) => [path, markFile(path)]),
+      );
   }
   return { parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...envFiles], covers };
 }

@@ -17,15 +17,33 @@ export interface Finding {
   covers: unknown;
 }
 
-export type Repository = NonNullable<Awaited<ReturnType<typeof openReadingGit>>>;
+export type Repository = NonNullable<Awaited<ReturnType<typeof openReadingGit>>> & {
+  /** Set while only `covers` is wanted, so that git is asked nothing that is only shown. */
+  isBrief?: boolean;
+};
 
 /** What lasts for one gathering. */
 export interface Disk {
   signal: AbortSignal;
   /** How many more files and folders may be visited. */
   visitsLeft: number;
+  /** Set once a limit has left out something that the call touches. */
+  isCut: boolean;
   /** Null if the folder is in no repository, or there is no git. */
   findRepository(folder: string): Promise<Repository | null>;
+}
+
+/** Starting git is most of what gathering costs, and a call's commands ask it the same things. */
+function rememberRuns(git: Repository | null): Repository | null {
+  if (!git) return null;
+  const runs = new Map<string, ReturnType<Repository["run"]>>();
+  const run: Repository["run"] = (...given) => {
+    const key = JSON.stringify(given);
+    const running = runs.get(key) ?? git.run(...given);
+    runs.set(key, running);
+    return running;
+  };
+  return { ...git, run };
 }
 
 export function createDisk(signal: AbortSignal): Disk {
@@ -35,11 +53,11 @@ export function createDisk(signal: AbortSignal): Disk {
   async function findRepository(folder: string): Promise<Repository | null> {
     const top = findAbove(folder, ".git");
     if (top === null) return null;
-    const repository = opened.get(top) ?? openReadingGit(top, process.env, signal);
+    const repository = opened.get(top) ?? openReadingGit(top, process.env, signal).then(rememberRuns);
     opened.set(top, repository);
     return repository;
   }
-  return { signal, visitsLeft: MOST_VISITED, findRepository };
+  return { signal, visitsLeft: MOST_VISITED, isCut: false, findRepository };
 }
 
 /** A name that could pass for a line of ours is put in quotes. */

@@ -20,13 +20,16 @@ import {
   describeHistory,
   findCommit,
   GitFailure,
+  listCommits,
   listDropped,
   listStashes,
   listUncommitted,
+  readAtRisk,
   readBranch,
   readDiff,
   readLines,
   readStatus,
+  UNWATCHED,
 } from "./repository.ts";
 import { markFile } from "./scripts.ts";
 import { MOST_TARGETS, survey } from "./survey.ts";
@@ -53,13 +56,14 @@ const joinLosses = (losses: Loss[]): Loss => ({
 
 /** The changes to tracked files. With `keepsStaged`, only those that are not in the index. */
 async function describeChanges(
-  { git, folder, branch }: Asked,
+  { disk, git, folder, branch }: Asked,
   heading: string,
   paths: string[] = [],
   keepsStaged = false,
 ): Promise<Loss> {
   const isKnown = !paths.some((path) => isUnknown(path) || path.includes("{"));
-  const status = await readStatus(git, ["--untracked-files=no", "--", ...(isKnown ? paths : [])], folder);
+  const status = await readAtRisk(git, "--untracked-files=no", isKnown ? paths : [], folder);
+  disk.isCut ||= status.gap !== null;
   const entries = status.entries.filter(([code]) => !keepsStaged || !code.endsWith(" "));
   const names = entries.map(([, path]) => path);
   return {
@@ -69,7 +73,7 @@ async function describeChanges(
       git,
       "the diff of those uncommitted changes",
       keepsStaged ? ["diff-files"] : ["diff-index", "HEAD"],
-      names,
+      entries.flatMap(([code, path]) => (code === UNWATCHED ? [] : path)),
     ),
     covers: [
       branch.name,
@@ -146,8 +150,10 @@ async function describeClean({ disk, git, typed, folder }: Asked): Promise<Loss>
     disk,
     paths.slice(0, MOST_TARGETS).map((path) => ({ path })),
   );
-  if (paths.length > MOST_TARGETS)
+  if (paths.length > MOST_TARGETS) {
+    disk.isCut = true;
     found.gaps.push(`It deletes more, and only the first ${MOST_TARGETS} paths were looked into.`);
+  }
   return { ...found, covers: [names, found.covers], hasStatus: true };
 }
 
@@ -201,9 +207,14 @@ async function describeBranches(asked: Asked): Promise<Loss> {
   const losses = await Promise.all(
     operands.slice(0, MOST_BRANCHES).map((name) => describeMove(asked, name, null)),
   );
-  const gaps =
-    operands.length > MOST_BRANCHES ? [`Only the first ${MOST_BRANCHES} branches were looked into.`] : [];
-  return joinLosses([...losses, { lines: [], gaps, covers: null }]);
+  const rest = operands.slice(MOST_BRANCHES).map((name) => `refs/heads/${name}`);
+  if (rest.length === 0) return joinLosses(losses);
+  const { lines, ids } = await listCommits(
+    asked.git,
+    "Commits of its other branches that the current branch lacks",
+    ["--ignore-missing", ...rest, "--not", "HEAD"],
+  );
+  return joinLosses([...losses, { lines, covers: ids }]);
 }
 
 async function describeLoss(asked: Asked): Promise<Loss> {
@@ -233,22 +244,24 @@ async function describeLoss(asked: Asked): Promise<Loss> {
   return joinLosses([changes, { lines: history.lines, covers: branch.id }]);
 }
 
-/** What a git command would lose or send, and then where it runs. */
-export async function describeGit(disk: Disk, command: Command): Promise<Finding> {
+/** What a git command would lose or send, and then where it runs. With `isBrief`, only its `covers` is whole. */
+export async function describeGit(disk: Disk, command: Command, isBrief: boolean): Promise<Finding> {
   const isRedirected = [...command.wrappers, ...command.words].some((word) =>
     /^(?:--git-dir|--work-tree|GIT_DIR=|GIT_WORK_TREE=)/.test(word),
   );
   if (command.folder === null || isRedirected)
     return lacking(command, "Which repository it acts on is unknown.");
   const folder = findReal(command.folder);
-  const git = await disk.findRepository(folder);
-  if (!git) return lacking(command, `${showName(folder)} is in no repository that git can read here.`);
+  const found = await disk.findRepository(folder);
+  if (!found) return lacking(command, `${showName(folder)} is in no repository that git can read here.`);
+  const git = { ...found, isBrief };
   try {
     const branch = await readBranch(git);
     const loss = await describeLoss({ disk, git, typed: readGit(command.words), branch, folder });
-    const uncommitted = loss.hasStatus
-      ? []
-      : listUncommitted(await readStatus(git), "Uncommitted work, which it leaves alone");
+    const uncommitted =
+      loss.hasStatus || isBrief
+        ? []
+        : listUncommitted(await readStatus(git), "Uncommitted work, which it leaves alone");
     const lines = [...loss.lines, ...describeBranch(git, branch), ...uncommitted];
     return {
       parts: [touching(command, lines, [...new Set(loss.gaps)])],

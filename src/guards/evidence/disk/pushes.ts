@@ -78,13 +78,16 @@ async function listUpdates(git: Repository, push: GitCommand, remote: string, { 
 
 async function describeUpdate(git: Repository, remote: string, { source, target }: Update): Promise<Loss> {
   const ref = `refs/remotes/${remote}/${target}`;
-  const [ours, theirs, tag, main] = await Promise.all([
+  const [ours, theirs] = await Promise.all([
     source === null ? null : findCommit(git, source),
     findCommit(git, ref),
+  ]);
+  const covers = [target, ours, theirs];
+  if (git.isBrief) return { lines: [], covers };
+  const [tag, main] = await Promise.all([
     findCommit(git, target.startsWith("refs/tags/") ? target : `refs/tags/${target}`),
     git.run(["symbolic-ref", "--quiet", `refs/remotes/${remote}/HEAD`]),
   ]);
-  const covers = [target, ours, theirs];
   const kind = tag !== null && theirs === null ? "the tag" : "the branch";
   const what = `${kind} ${showName(target)}${main.text === ref ? ", which is the remote's default branch" : ""}`;
   if (source !== null && ours === null)
@@ -143,7 +146,7 @@ export async function describePush(git: Repository, push: GitCommand, branch: Br
   const address = reduceUrl(url, true) ?? url;
   const [{ updates, marks }, fetchHead] = await Promise.all([
     listUpdates(git, push, remote, branch),
-    git.run(["rev-parse", "--git-path", "FETCH_HEAD"]),
+    git.isBrief ? null : git.run(["rev-parse", "--git-path", "FETCH_HEAD"]),
   ]);
   const losses = await Promise.all(
     updates.slice(0, MOST_BRANCHES).map((update) => describeUpdate(git, remote, update)),
@@ -151,7 +154,22 @@ export async function describePush(git: Repository, push: GitCommand, branch: Br
   const rest = updates
     .slice(MOST_BRANCHES)
     .map(({ source, target }) => `${source === null ? "deletes" : "sets"} ${showName(target)}`);
-  const fetchedMs = statSync(resolve(git.top, fetchHead.text), { throwIfNoEntry: false })?.mtimeMs;
+  const restNames = updates
+    .slice(MOST_BRANCHES)
+    .flatMap(({ source, target }) => [`refs/remotes/${remote}/${target}`, ...(source ? [source] : [])]);
+  const restIds =
+    restNames.length === 0
+      ? []
+      : await readLines(git, [
+          "rev-list",
+          "--no-walk",
+          "--ignore-missing",
+          "--end-of-options",
+          ...restNames,
+          "--",
+        ]);
+  const fetchedMs =
+    fetchHead && statSync(resolve(git.top, fetchHead.text), { throwIfNoEntry: false })?.mtimeMs;
   return {
     lines: [
       ...losses.flatMap(({ lines }) => lines),
@@ -164,6 +182,6 @@ export async function describePush(git: Repository, push: GitCommand, branch: Br
       `The remote's state is as of the last fetch${fetchedMs ? `, at ${showTime(fetchedMs)}` : ""}. It may have gained commits since.`,
     ],
     diffs: losses.flatMap(({ diffs = [] }) => diffs),
-    covers: [address, marks, rest, losses.map(({ covers }) => covers)],
+    covers: [address, marks, rest, restIds, losses.map(({ covers }) => covers)],
   };
 }

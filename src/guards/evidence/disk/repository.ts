@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { listNames } from "../../../account/phrases.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { count, listSome, type Repository, showName } from "./findings.ts";
@@ -113,7 +115,31 @@ export async function readStatus(git: Repository, more: string[] = [], cwd = git
   return { entries, gap: ok ? null : `Git could not list the uncommitted work: ${errors.split("\n", 1)[0]}` };
 }
 
+/** The code of a file that `git status` is told to pass over, by `assume-unchanged` or `skip-worktree`. */
+export const UNWATCHED = "hh";
+
+/** The status of these paths, with the files whose edits git would not report. */
+export async function readAtRisk(
+  git: Repository,
+  flag: string,
+  paths: string[],
+  cwd = git.top,
+): Promise<Status> {
+  const [status, { text }] = await Promise.all([
+    readStatus(git, [flag, "--", ...paths], cwd),
+    git.run(["ls-files", "-v", "-z", "--full-name", "--", ...(paths.length > 0 ? paths : [":/"])], { cwd }),
+  ]);
+  // A sparse checkout marks every file that it leaves out.
+  const isSparse = git.settings("core.sparsecheckout").at(-1) === "true";
+  const listed = new Set(status.entries.map(([, path]) => path));
+  const unwatched = [...text.matchAll(isSparse ? /(?:^|\0)h ([^\0]+)/g : /(?:^|\0)[hsS] ([^\0]+)/g)]
+    .map(([, path = ""]): [string, string] => [UNWATCHED, path])
+    .filter(([, path]) => !listed.has(path) && existsSync(join(git.top, path)));
+  return { ...status, entries: [...status.entries, ...unwatched] };
+}
+
 const STATES: Record<string, string> = {
+  h: "may have edits, which git is told not to look for",
   "?": "untracked",
   "!": "ignored by git",
   A: "new",
@@ -206,6 +232,7 @@ export async function readDiff(
   command: string[],
   given?: string[],
 ): Promise<EvidencePart[]> {
+  if (git.isBrief) return [];
   const [verb = "", ...args] = command;
   const listed =
     given ??

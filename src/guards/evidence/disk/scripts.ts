@@ -96,7 +96,7 @@ function nameOtherPrograms({ commands, files }: Reading): { parts: EvidencePart[
     text,
     gap: "Their own code is not shown.",
   };
-  return { parts: text ? [part] : [], paths: [...paths].slice(0, MOST_PROGRAMS) };
+  return { parts: text ? [part] : [], paths: [...paths] };
 }
 
 /** The scripts, SQL files, package scripts, make targets and environment files that a call runs. */
@@ -177,10 +177,13 @@ export async function describeRuns(disk: Disk, reading: Reading): Promise<Findin
     });
   }
   const others = nameOtherPrograms(reading);
-  const unseen = [...others.paths, ...named.flatMap(({ path, why }) => (why === "not_found" ? [] : path))];
+  const unseen = [...others.paths, ...unread.flatMap(({ path, why }) => (why === "not_found" ? [] : path))];
   return {
     parts: [...parts, ...others.parts],
     tooLong,
-    covers: [all.map(({ source, text }) => [source, text]), unseen.map((path) => [path, markFile(path)])],
+    covers: [
+      all.map(({ source, text }) => [source, text]),
+      unseen.map((path, at) => [path, markFile(path, at < MOST_FILES ? undefined : 0)]),
+    ],
   };
 }

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { formatNumber, listNames } from "../../../account/phrases.ts";
 import { BUILD_FOLDERS } from "../../shell/deletions.ts";
 import { count, type Disk, listSome, type Repository, showName, showTime } from "./findings.ts";
-import { describeHistory, GitFailure, nameState, readStatus } from "./repository.ts";
+import { describeHistory, GitFailure, nameState, readAtRisk } from "./repository.ts";
 
 const MOST_GROUPS = 300;
 const MOST_EXAMPLES = 5;
@@ -63,15 +63,15 @@ async function readLosses(git: Repository | null, paths: string[], gaps: Set<str
   if (!git) return OUTSIDE;
   // Git says nothing of a path inside an ignored folder, so it is asked about the folders at its top.
   const tops = new Set(paths.map((path) => `:(top,literal)${relative(git.top, path).split(sep, 1)[0]}`));
-  const { entries, gap } = await readStatus(git, [
+  const { entries, gap } = await readAtRisk(
+    git,
     "--ignored=matching",
-    "--",
-    ...(tops.has(":(top,literal)") || tops.size > MOST_GROUPS ? [] : tops),
-  ]);
+    tops.has(":(top,literal)") || tops.size > MOST_GROUPS ? [] : [...tops],
+  );
   if (gap) gaps.add(gap);
   const states = entries.map(
     ([code, path]) =>
-      [resolve(git.top, path), /[?!]/.test(code) ? nameState(code) : "has uncommitted changes"] as const,
+      [resolve(git.top, path), /[?!h]/.test(code) ? nameState(code) : "has uncommitted changes"] as const,
   );
   return gap ? UNCHECKED : { all: null, paths: new Map(states) };
 }
@@ -143,6 +143,12 @@ export async function survey(
       look(join(top, ".git"))?.isDirectory() && seen.repositories <= MOST_REPOSITORIES
         ? await disk.findRepository(top)
         : null;
+    if (seen.repositories > MOST_REPOSITORIES && look(join(top, ".git"))?.isDirectory()) {
+      disk.isCut = true;
+      gaps.add(
+        `It deletes more than ${MOST_REPOSITORIES} repositories, and the others' commits are not shown.`,
+      );
+    }
     if (!git) return;
     try {
       const { lines, ids } = await describeHistory(git);
@@ -181,8 +187,10 @@ export async function survey(
     try {
       const prefix = folder.endsWith(sep) ? folder : folder + sep;
       for (let entry: Dirent | null; (entry = entries.readSync());) {
-        if (--disk.visitsLeft < 0)
+        if (--disk.visitsLeft < 0) {
+          disk.isCut = true;
           return void gaps.add("There is more than could be visited, so the counts are too low.");
+        }
         if (disk.visitsLeft % VISITS_PER_TURN === 0) await setImmediate(undefined, { signal: disk.signal });
         const path = prefix + entry.name;
         const isSpared =
