@@ -46,6 +46,10 @@ export function sortIntoPart({
 const describePlace = ({ createdBy, heldCall, board }: Summary): string =>
   `from ${createdBy}${heldCall?.cwd ? ` in ${inline(heldCall.cwd)}` : ""}${board === DEFAULT_BOARD ? "" : ` on ${board}`}`;
 
+/** Such as a diff's repository and commits, without which "Is this safe?" says nothing. */
+const describeMaterial = ({ attachments }: Summary): string[] =>
+  attachments.flatMap(({ about }) => (about ? `about ${inline(about)}` : [])).slice(0, 1);
+
 /** An operator's word decides, and otherwise the first objection does. */
 function findRefusal({ takenBack, closedBy, standing }: Detail): { by: string; reason: string | null } {
   if (takenBack) return { by: `approval taken back by ${takenBack.by}`, reason: takenBack.note };
@@ -82,7 +86,7 @@ export function writeEntry(detail: Detail, showsReasons: boolean): MorningEntry 
   const entry = (facts: (string | false)[], reason: string | null = null): MorningEntry => ({
     bulletinId: detail.id,
     subject: excerptOf(detail.topic),
-    facts: [describePlace(detail), ...facts].filter(Boolean).join("; "),
+    facts: [describePlace(detail), ...facts, ...describeMaterial(detail)].filter(Boolean).join("; "),
     reason: showsReasons && reason ? excerptOf(reason) : null,
   });
   const part = sortIntoPart(detail);
