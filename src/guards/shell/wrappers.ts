@@ -81,6 +81,7 @@ const TABLE: Record<string, Wrapper> = {
     own: 1,
     isRemote: true,
   },
+  ansible: { own: Infinity, script: "-a --args", isRemote: true },
   heroku: { verbs: "run", values: "-a -r --app --remote", joins: true, isRemote: true },
   chroot: { own: 1, opensShell: true, isRemote: true },
   wsl: { values: "-d -u --distribution --user", isRemote: true },
