@@ -11,14 +11,18 @@ const GUARDS = {
 
 const hook: Benchmark = async function* ({ scratchDir: home, dist }) {
   writeFileSync(join(home, "bulletin-config.json"), JSON.stringify({ guards: GUARDS }));
+  const cli = join(dist, "cli.js");
+  execFileSync(process.execPath, [cli, "hook", "install", "claude", "--home", home], { env: { HOME: home } });
+  const launcher = join(home, ".claude", "bulletin-hook.sh");
   const command = "cd src && npm test -- --run 2>&1 | tail -20 > result.txt";
   const input = JSON.stringify({ cwd: home, tool_name: "Bash", tool_input: { command } });
   // It throws unless the call is let through. A variable such as NODE_EXTRA_CA_CERTS would flatter the ratio.
-  const node = (...args: string[]) => timed(() => execFileSync(process.execPath, args, { input, env: {} }));
+  const run = (program: string, ...args: string[]) =>
+    timed(() => execFileSync(program, args, { input, env: {} }));
   yield await ratio({
     name: "An unguarded call through `bulletin hook` ÷ `node -e 0`",
-    over: () => node(join(dist, "cli.js"), "hook", "claude", "--as", "dev", "--home", home),
-    under: () => node("-e", "0"),
+    over: () => run("/bin/sh", launcher, "hook", "claude", "--as", "dev", "--home", home),
+    under: () => run(process.execPath, "-e", "0"),
     target: 2.5,
     samples: 61,
   });
