@@ -57,6 +57,9 @@ const BEFORE_PASSWORD = [
   option("curl", String.raw`(?:-[a-zA-Z]{0,5}[uU] *|--(?:proxy-)?user[ =])["']?[\w.@$-]{0,100}:`),
   option("openssl", "-pass(?:in|out)? +pass:"),
   /\bsshpass +-p */g,
+  /\baws configure set [\w.]{0,60}(?:secret_access_key|session_token) +/g,
+  /(?:^[+-]?|--|\bconfig set )(?:requirepass|masterauth) +/gim,
+  /\becho +(?:-n +)?(?=[^\s|]{1,300} ?\|[^\n|;&]{1,300}--password-stdin)/g,
   // A .netrc file, whose words may be on one line or on several.
   /\bmachine +\S{1,200}\s[\s+-]{0,40}login +\S{1,200}\s[\s+-]{0,40}password +/g,
   /\b(?:identified(?: with \w+)? by|(?:with|encrypted|login|(?:role|user) \S{1,64}) password) +(?=\\?')/gi,
