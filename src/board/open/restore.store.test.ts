@@ -5,6 +5,7 @@ import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { sqlitePath } from "./open-store.ts";
 import { openSqlite } from "../../store/sqlite/open.ts";
+import { findToken } from "../../store/tokens.ts";
 import { recordWorker, removeWorker } from "../../store/workers.ts";
 import { tempDir, testBoard } from "../../../test/support/board.ts";
 import { cli, spawnCli } from "../../../test/support/cli.ts";
@@ -38,6 +39,17 @@ it("restores twice in a row under an open board, and what it kept undoes that", 
   expect(await topicsIn(t.home)).toEqual(["After", "Before"]);
   expect(readFileSync(t.file).equals(bytes)).toBe(true);
   expect(readdirSync(dirname(t.path)).filter((name) => !name.startsWith("bulletins.db"))).toEqual([]);
+});
+
+it("brings back no token that was revoked after the backup", async () => {
+  const { home, board } = testBoard();
+  const leaked = await run(home, "token", "create", "--agent=ada");
+  const sound = await run(home, "token", "create", "--agent=bo");
+  const { path } = await run(home, "backup");
+  await run(home, "token", "revoke", "ada");
+  expect((await run(home, "restore", path)).status).toBe("ok");
+  const holderOf = async ({ token }) => (await board.store.read((tx) => findToken(tx, token)))?.actor.id;
+  expect([await holderOf(leaked), await holderOf(sound)]).toEqual([undefined, "bo"]);
 });
 
 it("refuses an agent, a running worker, and any file that is no sound board", async () => {

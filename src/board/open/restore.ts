@@ -19,6 +19,7 @@ import { explain } from "../../store/sqlite/errors.ts";
 import { findFault, isOpenElsewhere } from "../../store/sqlite/inspect.ts";
 import { openSqlite } from "../../store/sqlite/open.ts";
 import { type Store, type Tx } from "../../store/store.ts";
+import { listTokens, revokeToken } from "../../store/tokens.ts";
 import { removeAllWorkers } from "../../store/workers.ts";
 import type { Board } from "../board.ts";
 import { nameOf, requireIdle } from "./copy.ts";
@@ -77,6 +78,14 @@ async function openVerified(board: Board, file: string, copy: string): Promise<S
   }
 }
 
+/** A token may have been revoked because it leaked, so no backup may bring it back. */
+async function carryRevocations(present: Store, backup: Store): Promise<void> {
+  const revoked = (await present.read(listTokens)).filter(({ state }) => state === "revoked");
+  await backup.write(async (tx) => {
+    for (const { id } of revoked) await revokeToken(tx, id);
+  });
+}
+
 /** One transaction, so a process that has the board open sees the old one or the new one. */
 async function replaceRows(board: Board, backup: Store, kept: string): Promise<void> {
   const settings = board.settings();
@@ -85,6 +94,7 @@ async function replaceRows(board: Board, backup: Store, kept: string): Promise<v
   // The snapshot needs a second connection, because the target's own is inside the transaction.
   let reader: Store | undefined;
   try {
+    await carryRevocations(target, backup);
     if (settings.database !== null) reader = await openStore(board.home, settings);
     await copyBoard(backup, target, {
       onProgress: () => undefined,

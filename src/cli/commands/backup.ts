@@ -95,7 +95,8 @@ async function restore(session: Session, file: string): Promise<void> {
   const message = paragraphs(
     `Restored ${plural(report.count, "bulletin")} from ${report.from} to ${report.to}.`,
     report.replaced && `What it replaced is kept as ${report.replaced}.`,
-    "Deliveries that were waiting at the backup will be sent again, and tokens that were revoked since are valid again.",
+    "Deliveries that were waiting at the backup will be sent again. If the board that it replaced was lost or " +
+      'damaged, tokens that were revoked since are valid again: check "bulletin token list".',
   );
   session.print(nameDamaged({ status: "ok", message, ...report }, damaged));
 }
