@@ -53,7 +53,7 @@ export const GUARD_KEYS = {
   match: key(
     patterns,
     NONE,
-    "Patterns. A call is held if one is found in any of its text arguments. Without these or `risks`, every call is.",
+    "Patterns. A call is held if one is found in its text, unless a shell command only mentions it. Without these or `risks`, every call is held.",
   ),
   except: key(patterns, NONE, "Patterns. A shell command is not held if one matches the whole of it."),
   subscribers: key(read.listOf(read.text), NONE, "The agents and groups that must all agree to a held call."),

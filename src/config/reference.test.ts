@@ -15,7 +15,7 @@ const TABLES = {
 };
 
 const shown = (fallback) =>
-  ["none", "everyone", "every call"].includes(fallback) ? fallback : `\`${fallback}\``;
+  ["none", "everyone", "every shell"].includes(fallback) ? fallback : `\`${fallback}\``;
 
 // `npx vitest run src/config/reference.test.ts -u` rewrites the tables.
 it("documents every key as it is defined", async () => {

@@ -5,7 +5,7 @@ export interface BoardOptions {
   home?: string;
   /** Act as this agent. Without it you are an operator. */
   as?: string;
-  /** While it is open, also wake command and webhook agents and send chat messages, as `bulletin serve` does. */
+  /** While it is open, also wake the agents in the settings and send chat messages, as `bulletin serve` does. */
   deliver?: boolean;
   /** Told of a settings file that breaks, and of deliveries that fail. Default: `process.emitWarning`. */
   onProblem?(message: string): void;

@@ -109,7 +109,7 @@ describe("bulletin mcp", () => {
   it("starts as the manual's snippets say", async () => {
     const manual = readFileSync(join(import.meta.dirname, "../../docs/agents.md"), "utf8");
     const snippets = [...manual.matchAll(/```json\n(.*?)```/gs)].map(([, text]) => JSON.parse(text));
-    const entries = snippets.map(({ mcpServers, servers }) => (mcpServers ?? servers).bulletin);
+    const entries = snippets.flatMap(({ mcpServers, servers }) => (mcpServers ?? servers)?.bulletin ?? []);
     const local = entries.filter(({ command, env }) => command === "bulletin" && !env);
     expect(local).toHaveLength(2);
     for (const { args } of local) {

@@ -106,13 +106,21 @@ const TIMEOUT_KEY = {
 };
 
 export const PROGRAM_KEYS = {
-  cwd: key(folder, NONE, "The folder in which `command` runs, or that `assistant` reads."),
+  cwd: key(
+    folder,
+    NONE,
+    "The folder in which `command` runs, or that `assistant` reads, if no repository is under review.",
+  ),
   env: key(variables, NONE, "More environment variables for `command` or `assistant`."),
   ...TIMEOUT_KEY,
 };
 
 export const SEAT_KEYS = {
-  model: key(read.text, NONE, "A [model](models.md) as `PROVIDER/NAME`, or the model that `assistant` uses."),
+  model: key(
+    read.text,
+    NONE,
+    "A [model](agents.md#models) as `PROVIDER/NAME`, or the model that `assistant` uses.",
+  ),
   instructions: key(read.text, NONE, "What a model or an assistant is told before each question."),
   price: key(
     price,
