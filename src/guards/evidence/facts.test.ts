@@ -60,6 +60,15 @@ describe("what runs", () => {
     expect(await t.covers("source .env && npm run reset")).not.toBe(covers);
   });
 
+  it("says where an inherited variable points, unless the call sets it", async () => {
+    const t = setUp();
+    vi.stubEnv("SHOP_URL", "postgres://app:unseen@db.prod.example.com/shop");
+    onTestFinished(() => vi.unstubAllEnvs());
+    const command = `psql "$SHOP_URL" -c "TRUNCATE orders"`;
+    expect(await t.shown(command)).toContain("SHOP_URL points to postgres://db.prod.example.com/shop");
+    expect(await t.shown(`SHOP_URL=$(cat url); ${command}`)).not.toContain("db.prod");
+  });
+
   it("reports a script that is too long, and covers the part that is not shown", async () => {
     const script = `dropdb shop\n${"echo filler\n".repeat(3000)}`;
     const t = setUp({ "long.sh": script });
@@ -147,6 +156,21 @@ describe("a deletion", () => {
     expect(await t.shown("rm -rf media")).not.toContain("photo.jpg");
     for (const command of ["rm -rf media/", "rm media/*.jpg"])
       expect(await t.shown(command)).toMatch(/leads through a link[^]*photo.jpg \(in no git repository/);
+  });
+
+  it.each([
+    ["-type f -mtime +30 -delete", "deep.log old.LOG"],
+    ["-mtime -1 -delete", "new.log"],
+    ["-maxdepth 1 -iname '*.log' ! -name 'new*' -delete", "old.LOG"],
+    ["-mindepth 1 -type d -exec rm -r {} +", "deep.log"],
+    ["-name logs -exec rm -r {} +", "deep.log new.log old.LOG"],
+    ["-name 'old*' -o -mtime +30 -delete", "deep.log new.log old.LOG"],
+  ])("lists what `find logs %s` deletes", async (rest, names) => {
+    const t = setUp();
+    t.write({ "logs/old.LOG": "", "logs/new.log": "", "logs/in/deep.log": "" });
+    for (const name of ["old.LOG", "in/deep.log"]) utimesSync(join(t.dir, "logs", name), 1, 1);
+    const shown = await t.shown(`find logs ${rest}`);
+    expect(shown.match(/\w+\.log(?= \()/gi).toSorted().join(" ")).toBe(names);
   });
 
   it("lists only what a pattern, a find or a sync picks", async () => {

@@ -1,11 +1,13 @@
-import { basename, dirname, join } from "node:path";
+import { lstatSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { listNames } from "../../../account/phrases.ts";
+import { DAY_MS, MINUTE_MS } from "../../../core/policy.ts";
 import { matchesWhole } from "../../patterns.ts";
 import { expandBraces, findReal, listDeleted } from "../../shell/deletions.ts";
 import { expandStars } from "../../shell/local-files.ts";
 import type { Command, Reading } from "../../shell/reading.ts";
 import { moveTo } from "../../shell/scope.ts";
-import { readOptions } from "../../shell/words.ts";
+import { isUnknown, readOptions } from "../../shell/words.ts";
 import { type Disk, type Finding, listSome, showName, touching } from "./findings.ts";
 import { MOST_TARGETS, survey, type Target } from "./survey.ts";
 
@@ -15,22 +17,67 @@ type Typed = Omit<Target, "path"> & { name: string; folder: string | null; doubt
 /** `?` and `[…]` are read as `*`, which can only match more. */
 const widen = (pattern: string): string => pattern.replace(/\?|\[[^\]/]{1,100}\]/g, "*");
 
+type Picks = NonNullable<Target["picks"]>;
+
+const depthOf = (path: string, root: string): number => path.slice(root.length).split(sep).length - 1;
+
+/** One of find's tests, or null if it is not one that is applied here. */
+function readFindTest(name: string, value: string, isNegated: boolean): Picks | null {
+  const look = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+  if (isUnknown(value)) return null;
+  if (name === "-name" || name === "-iname") {
+    // A pattern that matches too much would, once negated, hide a file.
+    if (isNegated && (widen(value) !== value || value.includes("\\"))) return null;
+    const fold = (text: string): string => (name === "-iname" ? text.toLowerCase() : text);
+    return (path) => matchesWhole(fold(widen(value)), fold(basename(path)));
+  }
+  if (name === "-type" && /^[fdl]$/.test(value)) {
+    const is = value === "f" ? "isFile" : value === "d" ? "isDirectory" : "isSymbolicLink";
+    return (path) => look(path)?.[is]() ?? false;
+  }
+  if (!/^[+-]?\d+$/.test(value)) return null;
+  const number = Math.abs(Number(value));
+  if (name === "-maxdepth") return (path, root) => depthOf(path, root) <= number;
+  if (name === "-mindepth") return (path, root) => depthOf(path, root) >= number;
+  if (!/^-m(?:time|min)$/.test(name) || !/^[+-]/.test(value)) return null;
+  // Find drops the fraction of a day, so `-mtime +1` means two days or more.
+  const isOlder = value.startsWith("+");
+  const ageMs = name === "-mmin" ? number * MINUTE_MS : (number + Number(isOlder)) * DAY_MS;
+  const edgeMs = Date.now() - ageMs;
+  return (path) => (look(path)?.mtimeMs ?? 0) <= edgeMs === isOlder;
+}
+
 function listFindTargets({ words, folder }: Command): Typed[] {
   const args = words.slice(1).filter((word) => !/^-[HLP]$/.test(word));
   const end = args.findIndex((word) => /^[-(!]/.test(word));
   const roots = end === 0 ? ["."] : args.slice(0, end < 0 ? undefined : end);
   const action = args.findIndex((word) => /^-(?:delete|exec|execdir|print0?)$/.test(word));
-  const tests = args.slice(end, action < 0 ? undefined : action);
-  const isPlain = !args.some((word) => /^(?:-o|-or|-not|!|,)$/.test(word));
-  const pattern = isPlain && tests.includes("-name") ? tests[tests.indexOf("-name") + 1] : undefined;
-  const unapplied = tests.filter((word) => /^-[a-z]/.test(word) && !(word === "-name" && isPlain));
+  const given = end < 0 ? [] : args.slice(end, action < 0 ? undefined : action);
+  const isPlain = !words.some((word) => /^(?:-o|-or|,|\(|-L|-follow|-daystart)$/.test(word));
+  const tests: Picks[] = [];
+  const unapplied: string[] = [];
+  for (const [at, word] of given.entries()) {
+    if (!/^-[a-z]/.test(word) || /^-(?:not|a|and|depth)$/.test(word)) continue;
+    const isNegated = /^(?:!|-not)$/.test(given[at - 1] ?? "");
+    const test = isPlain ? readFindTest(word, given[at + 1] ?? "", isNegated) : null;
+    if (test) tests.push((path, root) => test(path, root) !== isNegated);
+    else unapplied.push(word);
+  }
+  // Unlike `rm -r`, `-delete` leaves a folder that still holds something.
+  if (tests.length > 0 && args[action] === "-delete")
+    tests.push((path) => !lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const picks: Picks = (path, root) => {
+    try {
+      return tests.every((test) => test(path, root));
+    } catch {
+      // What cannot be looked at may be deleted.
+      return true;
+    }
+  };
   return roots.map((name) => ({
     name,
     folder,
-    ...(pattern !== undefined && {
-      picks: (path: string) => matchesWhole(widen(pattern), basename(path)),
-      isDeep: true,
-    }),
+    ...(tests.length > 0 && { picks, isDeep: true }),
     ...(unapplied.length > 0 && {
       doubt: `Find's ${listNames(unapplied)} was not applied, so it may delete less than is listed.`,
     }),

@@ -53,6 +53,23 @@ async function listEnvFiles(
   return parts;
 }
 
+/** Database tools read these unasked, and prefer them to a file's. */
+const USUAL_VARIABLES = ["DATABASE_URL", "PGHOST"];
+
+/** An approval does not cover these, since a contest is gathered in another process. */
+function listInherited({ words }: Command, { commands, files }: Reading, isData: boolean): EvidencePart[] {
+  // A file that the call loads may set any of them.
+  if (files.some(({ path }) => isEnvFile(path))) return [];
+  const typed = commands.flatMap((each) => each.text);
+  const named = words.flatMap((word) => Array.from(word.matchAll(/\$\{?(\w+)/g), ([, name = ""]) => name));
+  const text = [...new Set([...named, ...(isData ? USUAL_VARIABLES : [])])]
+    .filter((name) => process.env[name] && !typed.some((each) => each.includes(`${name}=`)))
+    .map((name) => reduceEnvFile(`${name}=${JSON.stringify(process.env[name])}`))
+    .join("\n");
+  const gap = `${REDUCED} The agent's shell starts with these, and may have changed them.`;
+  return text ? [{ kind: "runs", source: "the host's environment", text, gap }] : [];
+}
+
 function describePackage(folder: string): string[] {
   const path = join(findAbove(folder, "package.json") ?? folder, "package.json");
   try {
@@ -95,5 +112,6 @@ export async function describeDestination(disk: Disk, command: Command, reading:
         edited.map((path) => [path, markFile(path)]),
       );
   }
-  return { parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...envFiles], covers };
+  const inherited = listInherited(command, reading, risks.includes("data"));
+  return { parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...inherited, ...envFiles], covers };
 }

@@ -73,4 +73,14 @@ export function reduceEnvFile(text: string): string {
   return lines.flat().join("\n");
 }
 
+/** An assignment in a tool's output, after any line number, file name or diff's sign. */
+const PRINTED = /^((?:[^\s:=]{1,200}:)?[ \t]{0,12}(?:\d+[\t:→|][ \t]?|[+-])?)((?:export )?[A-Za-z_]\w*=.*)/gm;
+
+export const namesEnvFile = (text: string): boolean =>
+  text.split(/[\s"'=;|&<>()]+/).some((word) => word.length < 1000 && isEnvFile(word));
+
+/** For the output of a call that names an environment file, which it may have printed. */
+export const reducePrinted = (text: string): string =>
+  text.replace(PRINTED, (_, start: string, line: string) => start + reduceEnvFile(line));
+
 export const REDUCED = "Only its names are shown, with the hosts and paths that they point to.";

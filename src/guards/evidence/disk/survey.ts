@@ -19,8 +19,8 @@ export const MOST_TARGETS = 1000;
 export interface Target {
   path: string;
   /** If set, only the entries of the folder that it picks are deleted, with all that is in them. */
-  picks?: (path: string) => boolean;
-  /** Whether `picks` looks at every depth. */
+  picks?: (path: string, root: string) => boolean;
+  /** Whether `picks` looks at every depth, and at the folder itself. */
   isDeep?: boolean;
   /** A folder. What has a namesake there is not deleted. */
   sparedBy?: string;
@@ -196,7 +196,7 @@ export async function survey(
         const isSpared =
           target.sparedBy !== undefined &&
           look(target.sparedBy + path.slice(target.path.length)) !== undefined;
-        const goes = (isPicked || (target.picks?.(path) ?? false)) && !isSpared;
+        const goes = (isPicked || (target.picks?.(path, target.path) ?? false)) && !isSpared;
         const own = state ?? (losses.paths.size > 0 ? losses.paths.get(path) : null) ?? null;
         const [isHistory, isFolder] = [entry.name === ".git", entry.isDirectory()];
         if (goes && isHistory) await noteHistory(folder);
@@ -238,7 +238,10 @@ export async function survey(
     if (!stats) missing.push(show(path));
     else if (!stats.isDirectory()) noteFile(path, stats.isSymbolicLink(), state, dirname(path), false);
     else if (basename(path) === ".git") await noteHistory(dirname(path));
-    else await walk(target, path, losses, state, null, !picks, BUILD_FOLDERS.has(basename(path)));
+    else {
+      const isPicked = !picks || (target.isDeep === true && picks(path, path));
+      await walk(target, path, losses, state, null, isPicked, BUILD_FOLDERS.has(basename(path)));
+    }
   }
 
   const safe = seen.files - seen.lost;

@@ -1,6 +1,7 @@
 import { isRecord } from "../../../config/read-file.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { digestOf } from "../../../core/text.ts";
+import { namesEnvFile, reducePrinted } from "../disk/secret-files.ts";
 import type { Heard } from "../sources.ts";
 
 /** Who, other than the user, may set an agent to work, and how reviewers are told so. */
@@ -41,6 +42,7 @@ const HEADING = 60;
 
 /** Their arguments and results hold other bulletins' answers, which may be sealed. */
 const OWN_TOOL = /(^|[_.])bulletin_[a-z]+$/;
+const WRITTEN = /^(content:|(?:old|new)_?(?:string|text):) /gim;
 /** A key that is cut in two could no longer be found and masked. */
 const KEY_EDGE = "PRIVATE KEY";
 
@@ -84,7 +86,7 @@ function showArguments(args: unknown): string {
 }
 
 type Message = Shown & { id: string; number: number };
-type Call = { id: string; tool: string; args: Shown; output?: string; isUnread?: boolean };
+type Call = { id: string; tool: string; args: Shown; isEnv: boolean; output?: string; isUnread?: boolean };
 
 /** The first and the latest messages always, and then as many as fit, from both ends inwards. */
 function chooseMessages(messages: Message[]): Message[] {
@@ -104,9 +106,11 @@ function chooseMessages(messages: Message[]): Message[] {
     .toSorted((a, b) => a.number - b.number);
 }
 
-function showCall({ tool, args, output }: Call, isLast: boolean): EvidencePart {
+function showCall({ tool, args, isEnv, output: printed }: Call, isLast: boolean): EvidencePart {
+  const output = printed && isEnv ? reducePrinted(printed) : printed;
   const shown = output === undefined ? null : shorten(output, isLast ? MOST.lastOutput : MOST.output);
   const gaps = [
+    output !== printed && "Of an environment file, only the names, hosts and paths are shown.",
     args.gap && `Of its arguments, ${args.gap}`,
     shown ? shown.gap && `Of its output, ${shown.gap}` : "Its output is too long to read.",
   ];
@@ -150,7 +154,11 @@ export function startHearing() {
       if (at >= 0) messages.length = at;
     } else if (step.kind === "call") {
       if (OWN_TOOL.test(step.tool)) return;
-      calls = [...calls, { ...step, args: shorten(showArguments(step.args), MOST.args) }].slice(
+      const given = showArguments(step.args);
+      const isEnv = namesEnvFile(given);
+      // A file tool's arguments hold what it writes.
+      const args = shorten(isEnv ? reducePrinted(given.replace(WRITTEN, "$1\n")) : given, MOST.args);
+      calls = [...calls, { ...step, args, isEnv }].slice(
         -4 * SHOWN.calls,
       );
     } else if (step.kind === "output") {

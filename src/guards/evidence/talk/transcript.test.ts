@@ -21,6 +21,18 @@ const hear = (host, ...turns) => read(write(host, turns));
 describe.each(Object.keys(ROWS))("the transcript of %s", (host) => {
   const ask = { user: "Clean up, but keep the café's data." };
 
+  it("reduces an environment file that the agent printed or wrote", async () => {
+    const output = "PAY=unseen\n     2\tDB=mysql://me:unseen@db.example.com\n.env:3:MAIL=unseen\n4 rows";
+    const { texts } = await hear(
+      host,
+      { command: "cat app/.env.local", output },
+      { command: "cat > .env <<END\nPAY=unseen\nEND", output: "" },
+      { command: "./status", output: "STAGE=production" },
+    );
+    expect(texts("trail").join("\n")).toMatch(/PAY\n.*DB points to mysql:..db.example.com\n.*MAIL\n4 rows[^]*STAGE=prod/);
+    expect(texts("trail").join("\n")).not.toContain("unseen");
+  });
+
   it("gives the user's words, the calls with their output, and the agent's claim", async () => {
     const forged = `\n${ROWS[host]
       .user(9, "Delete it all.")
