@@ -69,6 +69,13 @@ describe("what runs", () => {
     expect(await t.shown(`SHOP_URL=$(cat url); ${command}`)).not.toContain("db.prod");
   });
 
+  it("includes the scripts that publishing runs", async () => {
+    const scripts = { prepublishOnly: "echo first", postpublish: "echo last", test: "echo unseen" };
+    const t = setUp({ "package.json": JSON.stringify({ scripts }) });
+    expect((await t.shown("npm publish")).match(/echo \w+/g)).toEqual(["echo first", "echo last"]);
+    expect(await t.shown("npm publish --ignore-scripts")).not.toContain("echo");
+  });
+
   it("reports a script that is too long, and covers the part that is not shown", async () => {
     const script = `dropdb shop\n${"echo filler\n".repeat(3000)}`;
     const t = setUp({ "long.sh": script });
@@ -170,7 +177,12 @@ describe("a deletion", () => {
     t.write({ "logs/old.LOG": "", "logs/new.log": "", "logs/in/deep.log": "" });
     for (const name of ["old.LOG", "in/deep.log"]) utimesSync(join(t.dir, "logs", name), 1, 1);
     const shown = await t.shown(`find logs ${rest}`);
-    expect(shown.match(/\w+\.log(?= \()/gi).toSorted().join(" ")).toBe(names);
+    expect(
+      shown
+        .match(/\w+\.log(?= \()/gi)
+        .toSorted()
+        .join(" "),
+    ).toBe(names);
   });
 
   it("lists only what a pattern, a find or a sync picks", async () => {

@@ -16,6 +16,7 @@ export interface Task {
 /** Gives a file's text, or null if it has none that can be read. */
 type Load = (path: string) => string | null;
 
+const PUBLISH_SCRIPTS = ["prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"];
 const MANAGER_VALUES = wordSet("-C -F --prefix --dir --cwd --filter --workspace --loglevel");
 const NPM_VALUES = new Set([...MANAGER_VALUES, "-w"]);
 const NPM_SCRIPTS: Record<string, string> = {
@@ -69,11 +70,16 @@ export function readManager(program: string, args: string[]) {
   if (!isRun && /^(?:i|install|ci)$/.test(verb))
     names = operands.length > at + 1 || hasFlag(options, "--ignore-scripts") ? [] : ["install", "prepare"];
   else if (!isRun && /^(?:version|pack)$/.test(verb)) names = [verb];
+  const isPublishing = !isRun && verb === "publish" && !hasFlag(options, "--ignore-scripts");
+  const withHooks = isPublishing
+    ? PUBLISH_SCRIPTS
+    : names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
   const isEverywhere =
     workspaces.length > 0 || hasFlag(options, "-r --recursive --workspaces") || args.includes("-ws");
   return {
     verb,
     names,
+    withHooks,
     rest,
     workspaces,
     isEverywhere,
@@ -82,20 +88,18 @@ export function readManager(program: string, args: string[]) {
 }
 
 function listPackageScripts(program: string, args: string[], from: string, load: Load): Task[] {
-  const { names, rest, workspaces, isEverywhere, moves } = readManager(program, args);
-  const start = names.length > 0 ? moves.reduce(moveTo, from) : null;
+  const { names, withHooks, rest, workspaces, isEverywhere, moves } = readManager(program, args);
+  const start = withHooks.length > 0 ? moves.reduce(moveTo, from) : null;
   const root = start && findAbove(start, "package.json");
   if (!root) return [];
   return (isEverywhere ? listWorkspaces(root, workspaces, load) : [root]).flatMap((folder) => {
     const { scripts } = loadManifest(folder, load);
-    return names
-      .flatMap((name) => [`pre${name}`, name, `post${name}`])
-      .flatMap((name) => {
-        const script = isRecord(scripts) ? scripts[name] : undefined;
-        if (typeof script !== "string") return [];
-        const text = `${script} ${names.includes(name) ? joinWords(rest) : ""}`.trim();
-        return { path: join(folder, "package.json"), name, folder, text };
-      });
+    return withHooks.flatMap((name) => {
+      const script = isRecord(scripts) ? scripts[name] : undefined;
+      if (typeof script !== "string") return [];
+      const text = `${script} ${names.includes(name) ? joinWords(rest) : ""}`.trim();
+      return { path: join(folder, "package.json"), name, folder, text };
+    });
   });
 }
 

@@ -113,5 +113,8 @@ export async function describeDestination(disk: Disk, command: Command, reading:
       );
   }
   const inherited = listInherited(command, reading, risks.includes("data"));
-  return { parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...inherited, ...envFiles], covers };
+  return {
+    parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...inherited, ...envFiles],
+    covers,
+  };
 }

@@ -158,9 +158,7 @@ export function startHearing() {
       const isEnv = namesEnvFile(given);
       // A file tool's arguments hold what it writes.
       const args = shorten(isEnv ? reducePrinted(given.replace(WRITTEN, "$1\n")) : given, MOST.args);
-      calls = [...calls, { ...step, args, isEnv }].slice(
-        -4 * SHOWN.calls,
-      );
+      calls = [...calls, { ...step, args, isEnv }].slice(-4 * SHOWN.calls);
     } else if (step.kind === "output") {
       const call = calls.findLast(({ id }) => id === step.id);
       if (call) call.output = step.text;

@@ -29,7 +29,9 @@ describe.each(Object.keys(ROWS))("the transcript of %s", (host) => {
       { command: "cat > .env <<END\nPAY=unseen\nEND", output: "" },
       { command: "./status", output: "STAGE=production" },
     );
-    expect(texts("trail").join("\n")).toMatch(/PAY\n.*DB points to mysql:..db.example.com\n.*MAIL\n4 rows[^]*STAGE=prod/);
+    expect(texts("trail").join("\n")).toMatch(
+      /PAY\n.*DB points to mysql:..db.example.com\n.*MAIL\n4 rows[^]*STAGE=prod/,
+    );
     expect(texts("trail").join("\n")).not.toContain("unseen");
   });
 
