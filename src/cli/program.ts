@@ -1,6 +1,6 @@
 import { type Command, CommanderError, Option } from "commander";
 import { failureOf, reportFailure } from "../board/call.ts";
-import { BulletinError } from "../common/errors.ts";
+import { BulletinError, usageError } from "../common/errors.ts";
 import { clean, type Io } from "../common/terminal.ts";
 import { type GlobalFlags, openSession, printJson, type Session } from "./session.ts";
 
@@ -74,9 +74,6 @@ export type Action = <Args extends unknown[]>(
 
 /** Adds commands to the program. Whatever is slow to load belongs in a dynamic import inside the action. */
 export type AddCommands = (program: Command, action: Action) => void;
-
-/** A missing flag that commander cannot know to be missing. */
-export const usageError = (message: string): BulletinError => new BulletinError("usage", message);
 
 const globalOptions = (): Option[] => [
   new Option(

@@ -1,9 +1,8 @@
 import { createReadStream } from "node:fs";
 import { tooLarge } from "../board/arguments/fields.ts";
 import { MAX_BODY } from "../board/operations/common-fields.ts";
-import { BulletinError, messageOf } from "../common/errors.ts";
+import { BulletinError, messageOf, usageError } from "../common/errors.ts";
 import { readUpTo } from "../common/read-up-to.ts";
-import { usageError } from "./program.ts";
 import type { Io } from "../common/terminal.ts";
 
 /** Four bytes a character and a byte order mark: anything longer is over the limit, and is not read. */

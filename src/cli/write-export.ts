@@ -5,11 +5,10 @@ import { join } from "node:path";
 import { plural } from "../account/phrases.ts";
 import { oneOf } from "../board/arguments/fields.ts";
 import type { Exported } from "../board/operations/results.ts";
-import { BulletinError, messageOf } from "../common/errors.ts";
+import { BulletinError, messageOf, usageError } from "../common/errors.ts";
 import { CSV_HEADER, toCsvRow } from "../reports/csv.ts";
 import { toMarkdown } from "../reports/markdown.ts";
 import { describeDamaged } from "../account/directory.ts";
-import { usageError } from "./program.ts";
 import type { Session } from "./session.ts";
 import { clean, cleanAll, isClosedPipe } from "../common/terminal.ts";
 

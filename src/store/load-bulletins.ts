@@ -2,7 +2,7 @@ import type { Selectable } from "kysely";
 import { type Bulletin, type Position, POSITIONS, type Subscriber, type Vote } from "../core/bulletin.ts";
 import { BulletinError } from "../common/errors.ts";
 import type { AnswerText, QuestionText } from "../core/events.ts";
-import { isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
+import { isBit, isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
 import type { Tx } from "./store.ts";
 import type { AnswersTable } from "./tables.ts";
 
@@ -69,8 +69,6 @@ export const damageError = ({ id, table }: Omit<Damaged, "seq">): BulletinError 
     "database_corrupt",
     `The stored state of bulletin ${id} is damaged. Restore a backup, or repair its row in the table "${table}".`,
   );
-
-const isBit = (value: unknown): boolean => value === 0 || value === 1;
 
 /** Without any body or answer text, in the order of `seqs`. For a listing, which goes on past the damaged. */
 export async function loadReadable(

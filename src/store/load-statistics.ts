@@ -1,7 +1,7 @@
 import { type RawBuilder, type Selectable, sql } from "kysely";
 import { type Bulletin, POSITIONS } from "../core/bulletin.ts";
 import { type Change, readChange } from "./history.ts";
-import { isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
+import { isBit, isImported, isNames, isRound, isState, isTime, parseColumn } from "./shapes.ts";
 import type { Tx } from "./store.ts";
 import type { FiguresTable, Tables } from "./tables.ts";
 import type { Spending } from "./wakes.ts";
@@ -85,8 +85,6 @@ export interface Counted {
   /** Oldest first, less the post and each answer that led to nothing else. */
   changes: Change[];
 }
-
-const isBit = (value: unknown): boolean => value === 0 || value === 1;
 
 /** Sets aside the same bulletins as `loadReadable` does, and those with a damaged change. */
 export async function loadCounted(

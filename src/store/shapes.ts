@@ -30,6 +30,7 @@ function object(shapes: Record<string, Shape>): Shape {
 
 /** Within what a `Date` can hold. */
 export const isTime: Shape = (value) => typeof value === "number" && Math.abs(value) <= 8.64e15;
+export const isBit: Shape = (value) => value === 0 || value === 1;
 export const isRound = oneOf(["discussion", "critique"]);
 export const isNames = list(text);
 

@@ -1,3 +1,4 @@
+import { formatNumber } from "../../account/phrases.ts";
 import { BulletinError } from "../../common/errors.ts";
 import type { Attachment } from "../../core/text.ts";
 import { type Field, flag, invalid, line, text, tooLarge } from "./fields.ts";
@@ -12,8 +13,6 @@ const nameField = line("Its file name.");
 const aboutField = line("One line on what it is.", MAX_ABOUT);
 const contextField = flag("Whether it only goes with the others.");
 const textField = text("Its whole text.", Infinity);
-
-const formatCount = (count: number): string => count.toLocaleString("en-US");
 
 export const refuseBinary = (names: string[], remedy: string): BulletinError =>
   new BulletinError(
@@ -34,10 +33,10 @@ export function checkAttachedSize(parts: Attachment[], remedy: string): void {
   const largest = sizes
     .toSorted((a, b) => b.size - a.size)
     .slice(0, MOST_NAMED)
-    .map(({ name, size }) => `${JSON.stringify(name)} (${formatCount(size)})`);
+    .map(({ name, size }) => `${JSON.stringify(name)} (${formatNumber(size)})`);
   throw new BulletinError(
     "limit_exceeded",
-    `Attachments may total ${formatCount(MAX_ATTACHED)} characters, and these have ${formatCount(total)}. ` +
+    `Attachments may total ${formatNumber(MAX_ATTACHED)} characters, and these have ${formatNumber(total)}. ` +
       `Nothing is cut to fit. The largest: ${largest.join(", ")}. ${remedy}`,
   );
 }
@@ -114,6 +113,6 @@ export const MAX_ATTACHED_BYTES = 4 * MAX_ATTACHED + 3;
 export const refuseLargeFile = (name: string): BulletinError =>
   new BulletinError(
     "limit_exceeded",
-    `Attachments may total ${formatCount(MAX_ATTACHED)} characters, and ${JSON.stringify(name)} alone has more. ` +
+    `Attachments may total ${formatNumber(MAX_ATTACHED)} characters, and ${JSON.stringify(name)} alone has more. ` +
       `Nothing is cut to fit, so leave it out.`,
   );

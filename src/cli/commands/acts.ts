@@ -1,6 +1,7 @@
 import { ACT_COMMANDS, asCommand, type CommandDeclaration } from "../../board/operations/commands.ts";
 import { declareCommand } from "../declare-command.ts";
-import { type AddCommands, usageError } from "../program.ts";
+import { usageError } from "../../common/errors.ts";
+import type { AddCommands } from "../program.ts";
 import { noteUndelivered } from "../undelivered.ts";
 
 /** The board would take a blank body for none, and amend the rest. */

@@ -1,6 +1,7 @@
 import { integer } from "../../board/arguments/fields.ts";
 import { interruptibly } from "../interrupt.ts";
-import { type AddCommands, usageError } from "../program.ts";
+import { usageError } from "../../common/errors.ts";
+import type { AddCommands } from "../program.ts";
 import { declareAccess } from "../declare-command.ts";
 
 export const addDemo: AddCommands = (program, action) => {

@@ -1,6 +1,6 @@
 import { inline } from "../../account/phrases.ts";
 import { callerFrom } from "../../board/access/identity.ts";
-import { BulletinError } from "../../common/errors.ts";
+import { BulletinError, usageError } from "../../common/errors.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
 import {
   HOOK_HOSTS,
@@ -11,7 +11,7 @@ import {
 } from "../../guards/hook/hosts.ts";
 import { describeHolds } from "../../guards/held-commands.ts";
 import { findHolds, listHolders } from "../../guards/match.ts";
-import { type AddCommands, usageError } from "../program.ts";
+import type { AddCommands } from "../program.ts";
 import { collect } from "../read-text.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";

@@ -1,11 +1,11 @@
 import { inline, paragraphs, plural } from "../../account/phrases.ts";
 import { loadKnownAgents } from "../../board/access/agents.ts";
 import { duration, millisecondsOf } from "../../board/arguments/fields.ts";
-import { type AddCommands, usageError } from "../program.ts";
+import type { AddCommands } from "../program.ts";
 import type { Session } from "../session.ts";
 import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
 import { nearest } from "../../config/nearest.ts";
-import { BulletinError } from "../../common/errors.ts";
+import { BulletinError, usageError } from "../../common/errors.ts";
 import { createToken, listTokens, revokeToken, type TokenRecord } from "../../store/tokens.ts";
 import { timeOf } from "../../account/views/summary.ts";
 import { declareAccess } from "../declare-command.ts";
