@@ -32,9 +32,9 @@ function describeDispute(detail: Detail): string {
   // Answers are under aliases only while a round is open, and then nobody can be told from the roster.
   const counts = (agentId: string): boolean =>
     detail.pending.length > 0 || detail.subscribers.includes(agentId);
-  const name = (held: string, noun: string): string | false => {
+  const name = (taken: string, noun: string): string | false => {
     const names = detail.standing
-      .filter(({ position, agentId }) => position === held && counts(agentId))
+      .filter(({ position, agentId }) => position === taken && counts(agentId))
       .map(({ agentId }) => agentId);
     return names.length > 0 && `the ${noun}${names.length > 1 ? "s" : ""} of ${listNames(names)}`;
   };

@@ -41,8 +41,8 @@ async function chooseEnding(
 export async function dispatch(dispatcher: Dispatcher, courier: Courier, delivery: Delivery): Promise<void> {
   const { board, owner, signal, warn } = dispatcher;
   async function keep(progress: unknown): Promise<void> {
-    const held = await board.store.write((tx) => saveProgress(tx, delivery.id, owner, progress));
-    if (!held) throw new Error("Another worker has taken this delivery over.");
+    const isStillOurs = await board.store.write((tx) => saveProgress(tx, delivery.id, owner, progress));
+    if (!isStillOurs) throw new Error("Another worker has taken this delivery over.");
   }
   async function deliver(): Promise<Report> {
     const { damaged } = delivery;

@@ -56,12 +56,12 @@ export async function chooseDeliveries(
   if (recipients === null)
     return { ids: free > 0 ? await findDeliverable(tx, scope, inHand, free) : [], crowded: false };
 
-  const held = new Map<string | null, number>();
-  const take = (agentId: string | null) => held.set(agentId, (held.get(agentId) ?? 0) + 1);
+  const slotsTaken = new Map<string | null, number>();
+  const take = (agentId: string | null) => slotsTaken.set(agentId, (slotsTaken.get(agentId) ?? 0) + 1);
   for (const agentId of slots.holders) take(agentId);
   // If the courier has only one agent, no slots need be kept for others.
   const hasRoom = (agentId: string | null): boolean =>
-    free > (recipients.length === 1 ? 0 : (held.get(agentId) ?? 0));
+    free > (recipients.length === 1 ? 0 : (slotsTaken.get(agentId) ?? 0));
 
   const ids: number[] = [];
   for (let more = true; more;) {

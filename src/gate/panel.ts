@@ -46,7 +46,7 @@ export async function runPanel({ board, env, bulletinId, runsMoves, warn, interr
   const wakes = wakers.map((waker) => narrowed(wakeCourier(board, waker)));
   // The outcome is what ends the wait, so its telling must outlast the worker's stop.
   const tells = wakers.map((waker) =>
-    narrowed(tellCourier(board, { ...waker, tell: (notice) => waker.tell(notice, interrupt) })),
+    narrowed(tellCourier(board, { ...waker, tell: (tell) => waker.tell(tell, interrupt) })),
   );
   const options = { board, role: "command line", warn };
   const worker = runWorker({ ...options, couriers: [...wakes, ...tells] });
