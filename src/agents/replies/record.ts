@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { paragraphs } from "../../account/phrases.ts";
 import type { Detail } from "../../account/views/schemas.ts";
 import type { Board } from "../../board/board.ts";
@@ -6,14 +7,35 @@ import { call, reportFailure } from "../../board/call.ts";
 import type { Result } from "../../board/operation.ts";
 import { MAX_BODY, MAX_NOTE } from "../../board/operations/common-fields.ts";
 import { maskingFor, maskSecrets } from "../../board/secrets.ts";
+import type { ErrorCode } from "../../common/error-codes.ts";
 import type { Output } from "../../config/agent-kinds/kind.ts";
 import type { Position } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
 import { type Tell, type Wake, WakeFailure } from "../../delivery/waker.ts";
-import { isOutage, outlastOutage } from "./outage.ts";
 import { shorten } from "./output.ts";
 import { readAct } from "./read-act.ts";
 import { type Answer, readAnswer, type Reading } from "./read-answer.ts";
+
+const OUTAGES: ErrorCode[] = [
+  "disk_full",
+  "disk_error",
+  "database_busy",
+  "database_unavailable",
+  "database_unwritable",
+  "commit_unknown",
+];
+const LONGEST_GAP_MS = 500;
+
+const isOutage = (result: Result): boolean => result.status === "error" && OUTAGES.includes(result.code);
+
+/** Repeats a call that is safe to repeat until the store takes it. Once `signal` aborts, it tries one last time. */
+async function outlastOutage(save: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  for (let gapMs = 20; ; gapMs = Math.min(2 * gapMs, LONGEST_GAP_MS)) {
+    const result = await save();
+    if (!isOutage(result) || signal.aborted) return result;
+    await sleep(gapMs, null, { signal }).catch(() => undefined);
+  }
+}
 
 const KEPT_LENGTH = 4000;
 
