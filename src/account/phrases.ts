@@ -25,7 +25,7 @@ export const capitalize = (words: string): string =>
   words.charAt(0).toUpperCase() + words.slice(1).replaceAll("_", " ");
 
 /** "a, b and 98 more". */
-export const listNames = (names: string[], most = 8): string =>
+export const listNames = (names: readonly string[], most = 8): string =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
 export const formatNumber = (count: number): string => count.toLocaleString("en-US");

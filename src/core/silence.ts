@@ -25,7 +25,7 @@ export interface Silence {
 }
 
 /** How far queued wakes can move one round's deadline. A default day's wakes, a minute each, take as long. */
-export const MAX_DELAY_MS = HOUR_MS;
+const MAX_DELAY_MS = HOUR_MS;
 /** Every wake waits a moment for its worker, and that moves no deadline. */
 const LEAST_DELAY_MS = 1000;
 

@@ -25,7 +25,7 @@ export const isWithheld = (bulletin: Bulletin, reader: Reader): boolean =>
   !maySeeEvidence(bulletin, reader) &&
   (reader.isOverheard === true || !sameActor(reader, bulletin.poster));
 
-export const WITHHELD = "(withheld here, since it may quote a held call's evidence)";
+const WITHHELD = "(withheld here, since it may quote a held call's evidence)";
 
 /** A text that an agent wrote on this bulletin, as the reader gets it. */
 export const disclose = (bulletin: Bulletin, reader: Reader, text: string): string =>

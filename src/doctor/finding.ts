@@ -1,3 +1,5 @@
+import { listNames } from "../account/phrases.ts";
+
 export type Check =
   | "settings"
   | "agents"
@@ -44,5 +46,4 @@ export const orOk = (findings: Finding[], check: Check, message: string): Findin
   findings.length > 0 ? findings : [ok(check, message)];
 
 /** The first few names, and how many more there are. */
-export const some = (names: readonly string[]): string =>
-  names.slice(0, 10).join(", ") + (names.length > 10 ? ` and ${names.length - 10} more` : "");
+export const some = (names: readonly string[]): string => listNames(names, 10);

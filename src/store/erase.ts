@@ -11,7 +11,7 @@ import type { Tables } from "./tables.ts";
 // The one list of where a bulletin's words are kept. A new table, text column or text in JSON does not compile until
 // it is listed here.
 
-export const ERASED = "(erased)";
+const ERASED = "(erased)";
 
 /**
  * - `kept`: it holds nobody's words, but only names, codes, or keys that no reader gets.

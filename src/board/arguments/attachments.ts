@@ -14,7 +14,7 @@ const aboutField = line("One line on what it is.", MAX_ABOUT);
 const contextField = flag("Whether it only goes with the others.");
 const textField = text("Its whole text.", Infinity);
 
-export const refuseBinary = (names: string[], remedy: string): BulletinError =>
+const refuseBinary = (names: string[], remedy: string): BulletinError =>
   new BulletinError(
     "invalid_argument",
     `Only UTF-8 text can be attached, and ${names.map((name) => JSON.stringify(name)).join(", ")} ` +

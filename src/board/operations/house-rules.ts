@@ -67,7 +67,7 @@ export async function rememberRuling(
   return `Your reason ${kept.said}`;
 }
 
-export const viewHouseRule = ({ createdAtMs, operator, ...rule }: HouseRule) => ({
+const viewHouseRule = ({ createdAtMs, operator, ...rule }: HouseRule) => ({
   ...rule,
   by: operator,
   createdAt: timeOf(createdAtMs),

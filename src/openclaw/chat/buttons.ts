@@ -63,7 +63,7 @@ const LOOK_MS = 1000;
 const RENEW_MS = 10 * MINUTE_MS;
 
 /** The host passes on a Discord tap only while its button is in a registry, which keeps it a day at most. */
-export async function registerWithDiscord(buttons: Button[]): Promise<void> {
+async function registerWithDiscord(buttons: Button[]): Promise<void> {
   const { registerBuiltDiscordComponentMessage } = await import("openclaw/plugin-sdk/discord");
   const entries = buttons.map(({ label, data }) => ({
     id: data,
