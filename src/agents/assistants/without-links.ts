@@ -29,7 +29,17 @@ async function hasWayOut(folder: string, signal: AbortSignal): Promise<boolean> 
 
 /** In a repository, what git ignores is left out, since installed packages can be many times its size. */
 async function* listFiles(folder: string, run: Running): AsyncGenerator<string> {
-  const argv = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  // Even a listing runs the file monitor that the repository names, and the repository is not trusted.
+  const argv = [
+    "git",
+    "-c",
+    "core.fsmonitor=",
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+  ];
   const { text, failure } = await runCommand({ ...run, argv, input: "", cwd: folder });
   if (failure !== null) {
     for await (const { path } of walk(folder, run.signal)) yield path;
