@@ -21,3 +21,12 @@ export const ORIGIN = {
 };
 
 export const attachFee = (fee) => [{ name: "changes.diff", text: `-fee = 1\n+fee = ${fee} // 円\n` }];
+
+export const REQUEST = { kind: "request", source: "message 1 of 1", text: "Deploy the shop, please." };
+
+export const WITH_SECRET = {
+  topic: "Connect to the replica?",
+  body: "psql postgres://app:tr0ub4dor-and-3@db.internal/prod",
+  protocol: "review",
+  subscribers: ["ada"],
+};

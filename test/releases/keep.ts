@@ -15,7 +15,7 @@ import { startHostChannel } from "../support/chat/host.ts";
 import { earlierMailroom } from "../support/earlier-mailroom.ts";
 import { callerOf, databaseFor, MINUTE, tempDir, testBoard } from "../support/board.ts";
 import { cli } from "../support/cli.ts";
-import { attachFee, fixtureOf, GUARDED_CALL, ORIGIN, SETTINGS } from "./fixture.ts";
+import { attachFee, fixtureOf, GUARDED_CALL, ORIGIN, REQUEST, SETTINGS, WITH_SECRET } from "./fixture.ts";
 
 async function closedOnes({ post, respond, critique, ok, advance, worker, board }) {
   const id = await post({ id: "key", topic: "Rotate the signing key?", protocol: "consensus" }, "operator");
@@ -83,8 +83,32 @@ async function keepReview({ post, respond, critique, ok, worker, board }) {
 
 /** Its approval is left unused. */
 async function keepHeldCall({ board, respond }) {
-  const { reason } = await holdCall(board, GUARDED_CALL, { waitMs: 0 });
+  const talk = {
+    address: { host: "claude", id: "session", path: null },
+    read: async () => ({ parts: [REQUEST], requestMark: "first" }),
+  };
+  const { reason } = await holdCall(board, { ...GUARDED_CALL, talk }, { waitMs: 0 });
   await respond("ada", /blt-\d+/.exec(reason)[0], "align");
+}
+
+/** An answer is replaced by a reservation, which becomes a condition. The claim that it is met is left open. */
+async function keepClaim({ post, respond, ok }) {
+  const review = { topic: "Drop the archive?", protocol: "review", subscribers: ["ada", "cy"] };
+  const bulletinId = await post({ ...review, id: "archive" }, "dev");
+  await respond("cy", bulletinId, "align");
+  await respond("cy", bulletinId, "partial");
+  await respond("ada", bulletinId, "align");
+  await ok("dev", "update", { bulletinId, action: "accept" });
+  await ok("dev", "update", { bulletinId, action: "fulfill", conditionId: "c1", note: "It is dumped." });
+}
+
+/** Two rejections: one is remembered as a house rule, and the other is erased. The first has a mask, too. */
+async function keepRejections({ post, ok }) {
+  await post({ ...WITH_SECRET, id: "replica" }, "dev");
+  await ok("operator", "rule", { bulletinId: "replica", verdict: "reject", reason: "Use the vault.", remember: true });
+  await post({ id: "erased", topic: "Sell the quokka?", protocol: "review", subscribers: ["ada"] }, "dev");
+  await ok("operator", "rule", { bulletinId: "erased", verdict: "reject", reason: "No." });
+  await ok("operator", "erase", { bulletinId: "erased" });
 }
 
 /** Statistics store none for a board this small, and a copy leaves them behind. */
@@ -123,6 +147,8 @@ it("keeps a board of the present format, for later releases to open", async () =
   await keepReview(test);
   await closedOnes(test);
   await keepHeldCall(test);
+  await keepClaim(test);
+  await keepRejections(test);
   await openOnes(test);
   await keepFigures(test);
   const { token } = await test.board.store.write((tx) => createToken(tx, { kind: "agent", id: "bo" }));

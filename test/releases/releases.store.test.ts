@@ -14,7 +14,7 @@ import { findToken } from "../../src/store/tokens.ts";
 import { startHostChannel } from "../support/chat/host.ts";
 import { query } from "../support/postgres/server.ts";
 import { databaseFor, MINUTE, tempDir, testBoard } from "../support/board.ts";
-import { attachFee, fixtureOf, GUARDED_CALL, ORIGIN, SETTINGS } from "./fixture.ts";
+import { attachFee, fixtureOf, GUARDED_CALL, ORIGIN, REQUEST, SETTINGS, WITH_SECRET } from "./fixture.ts";
 
 async function openKept(version) {
   const home = tempDir();
@@ -45,9 +45,9 @@ describe.each(versions)("a board kept in format %i", (version) => {
 
   it("takes a post for a repeat of one that is open", async () => {
     const { ok, kept } = await openKept(version);
-    // Those with ids from the earlier plugin were never posted here.
+    // Nobody posted a claim, or those with ids from the earlier plugin.
     const open = kept.bulletins.filter(
-      (each) => each.status === "open" && each.revision === 1 && !each.id.startsWith("blt-17"),
+      (each) => each.status === "open" && each.revision === 1 && !each.claim && !each.id.startsWith("blt-17"),
     );
     expect(open).not.toEqual([]);
     for (const { id, createdBy, topic, body, options, protocol, board, subscribers } of open) {
@@ -124,5 +124,45 @@ describe.each(versions.filter((version) => version >= 2))("what format %i also k
     );
     expect(removed).not.toEqual([]);
     expect(await ok("operator", "stats")).toEqual(fromStored);
+  });
+});
+
+describe.each(versions.filter((version) => version >= 3))("what format %i keeps besides", (version) => {
+  it("gives a held call's evidence to its reviewer, and not to another agent", async () => {
+    const { kept, show } = await openKept(version);
+    const { id } = kept.bulletins.find(({ heldCall }) => heldCall);
+    expect((await show(id, "ada")).evidence.parts).toContainEqual(REQUEST);
+    expect(JSON.stringify(await show(id, "cy"))).not.toContain(REQUEST.text);
+  });
+
+  it("keeps a replaced answer, and lets the raiser confirm an open claim", async () => {
+    const { show, respond } = await openKept(version);
+    const { responses, conditions, approved } = await show("archive");
+    expect(responses.filter(({ replaced }) => replaced)).toMatchObject([{ agentId: "cy", position: "align" }]);
+    expect(approved).toBe(false);
+    await respond("cy", conditions[0].claim.id, "align");
+    expect(await show("archive")).toMatchObject({ approved: true });
+  });
+
+  it("keeps its house rules", async () => {
+    const { ok } = await openKept(version);
+    expect((await ok("operator", "remember")).houseRules).toMatchObject([
+      { text: "Use the vault.", ruling: { bulletinId: "replica", verdict: "reject" } },
+    ]);
+  });
+
+  it("masks a secret as it did before", async () => {
+    const { post, show } = await openKept(version);
+    const { body } = await show("replica");
+    expect(body).toContain("[redacted:password:");
+    expect(await show(await post(WITH_SECRET, "dev"))).toMatchObject({ body });
+  });
+
+  it("keeps an erased bulletin's rejection, and none of its words", async () => {
+    const { ok, post, respond, show } = await openKept(version);
+    expect(JSON.stringify(await ok("operator", "export"))).not.toContain("quokka");
+    const again = await post({ topic: "Sell the quokka?", protocol: "review", subscribers: ["ada"] }, "dev");
+    await respond("ada", again, "align");
+    expect(await show(again)).toMatchObject({ status: "open", escalation: { reason: "rejected_before" } });
   });
 });
