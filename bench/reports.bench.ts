@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { type Figure, longestStall, ratio } from "./measure.ts";
-import { act } from "./patterns.ts";
+import { type Figure, ratio } from "./measure.ts";
 import type { Bench } from "./suite.ts";
 
 const REPORT_PEAK = `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`;
@@ -30,13 +29,4 @@ export default async function* ({ boardOf, dist }: Bench): AsyncGenerator<Figure
     warmUps: 0,
     unit: "MiB",
   });
-  for (const [name, args] of [
-    ["all 100,000, the first time", {}],
-    ["all 100,000", {}],
-    ["30 days (4,300 bulletins)", { since: "30d" }],
-  ] as const) {
-    yield await longestStall(`longest stall: statistics of ${name}`, () =>
-      act(large.board, "operator", "stats", args),
-    );
-  }
 }

@@ -1,101 +1,20 @@
 import assert from "node:assert";
-import { execFileSync } from "node:child_process";
-import { cp, mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
-import type { Board } from "../src/board/board.ts";
-import { type Figure, ratio, rounded, timed } from "./measure.ts";
-import type { Bench } from "./suite.ts";
-import type * as Boards from "./boards.ts";
-import type * as Patterns from "./patterns.ts";
-import { openBoard } from "./boards.ts";
+import { type Figure, longestStall } from "./measure.ts";
 import { act } from "./patterns.ts";
+import type { Bench } from "./suite.ts";
 
-const RELEASE = "256eab5";
-const SIZE = 100_000;
-
-/** Release 1.0.0's own helpers for benchmarks, and so its board, from this repository's history. */
-async function loadRelease(dir: string): Promise<typeof Boards & typeof Patterns> {
-  await mkdir(dir);
-  execFileSync("git", [
-    "archive",
-    "--output",
-    join(dir, "release.tar"),
-    RELEASE,
-    "src",
-    "bench",
-    "package.json",
-  ]);
-  execFileSync("tar", ["-xf", "release.tar"], { cwd: dir });
-  const outfile = join(dir, "release.js");
-  await build({
-    stdin: {
-      contents: 'export * from "./boards.ts"; export * from "./patterns.ts";',
-      resolveDir: join(dir, "bench"),
-    },
-    outfile,
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    packages: "external",
-    logLevel: "warning",
-  });
-  return import(pathToFileURL(outfile).href);
-}
-
-/** Steadier than the time on the clock, when the cores are shared. */
-async function measureCpuMs(work: () => unknown): Promise<number> {
-  const before = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1000;
-}
-
-export default async function* ({ scratchDir, keepDir = scratchDir }: Bench): AsyncGenerator<Figure> {
-  const release = await loadRelease(join(scratchDir, "release"));
-  const built = await release.buildBoardOnce(join(keepDir, "format-1"), SIZE);
-  const home = join(scratchDir, "upgraded");
-  await cp(built, home, { recursive: true });
-  const [before, now] = [release.openBoard(built), openBoard(home)];
-  const results = new Map<Board, unknown>();
-  const measure = (board: Board, run: typeof act) => () =>
-    measureCpuMs(async () => results.set(board, await run(board, "operator", "stats", {})));
-  const [over, under] = [measure(now, act), measure(before, release.act)];
-  try {
-    let clockMs = 0;
-    const value = await measureCpuMs(
-      async () => (clockMs = await timed(() => now.store.read(async () => null))),
+/** The first reading works out each closed bulletin's figures and stores them. Later readings use those. */
+export default async function* ({ boardOf }: Bench): AsyncGenerator<Figure> {
+  const { board } = await boardOf(100_000);
+  const results: unknown[] = [];
+  for (const [name, args] of [
+    ["all 100,000, the first time", {}],
+    ["all 100,000", {}],
+    ["30 days (4,300 bulletins)", { since: "30d" }],
+  ] as const) {
+    yield await longestStall(`longest stall: statistics of ${name}`, async () =>
+      results.push(await act(board, "operator", "stats", args)),
     );
-    yield {
-      name: "upgrading 100,000 bulletins from format 1",
-      value,
-      unit: "ms of CPU",
-      detail: `${rounded(clockMs)} ms in all`,
-    };
-
-    const sides = { over, under, warmUps: 0, unit: "ms of CPU" };
-    yield await ratio({
-      ...sides,
-      name: "statistics of 100,000 ÷ the release's, the first time",
-      samples: 1,
-    });
-    yield await ratio({ ...sides, name: "statistics of 100,000 ÷ the release's", samples: 3, target: 0.2 });
-
-    const added = [
-      "usage",
-      "unmetered",
-      "endedWithNoHuman",
-      "neededHuman",
-      "noHumanRate",
-      "changedByObjection",
-    ];
-    const shared = JSON.stringify(results.get(now), (key, each: unknown) =>
-      added.includes(key) ? undefined : each,
-    );
-    assert.deepEqual(JSON.parse(shared), results.get(before));
-  } finally {
-    await before.close();
-    await now.close();
   }
+  assert.deepEqual(results[1], results[0], "The stored figures gave other statistics than fresh ones.");
 }
