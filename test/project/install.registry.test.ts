@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -55,6 +55,17 @@ it("packs what runs and its manual, and nothing else", async () => {
   const allowed =
     /^(dist\/|docs\/|examples\/|skills\/|(package\.json|openclaw\.plugin\.json|README\.md|CHANGELOG\.md|LICENSE)$)/;
   expect(files.filter((path) => !allowed.test(path) || /\.(test\.|map$)/.test(path))).toEqual([]);
+  expect(files.filter((path) => /^docs\/(architecture|contributing)/.test(path))).toEqual([]);
+
+  const linked = files
+    .filter((path) => path.endsWith(".md"))
+    .flatMap((page) =>
+      [...readFileSync(join(repository, page), "utf8").matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, file]) =>
+        join(dirname(page), file),
+      ),
+    );
+  expect(linked).toContain("docs/guarantees.md");
+  expect(linked.filter((path) => !files.includes(path))).toEqual([]);
 });
 
 it.each([

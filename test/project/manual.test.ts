@@ -70,10 +70,11 @@ it.each(["README.md", ...pages].filter((page) => read(page).includes("```console
 );
 
 const isShipped = (path) =>
+  !manifest.files.includes(`!${path}`) &&
   ["README.md", "LICENSE", ...manifest.files].some((entry) => `${path}/`.startsWith(`${entry}/`));
 
-it.each(["README.md", ...pages])(
-  "%s names only shipped files, and headings, scripts and a version that exist",
+it.each(["README.md", "CHANGELOG.md", ...pages])(
+  "%s names only files that its reader has, and headings, scripts and a version that exist",
   (page) => {
     const text = read(page);
     const anchorsOf = (path) =>
@@ -87,7 +88,7 @@ it.each(["README.md", ...pages])(
       ([, file, anchor]) => {
         const path = file ? join(dirname(page), file) : page;
         return (
-          !isShipped(path) || !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor))
+          (isShipped(page) && !isShipped(path)) || !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor))
         );
       },
     );
@@ -98,8 +99,8 @@ it.each(["README.md", ...pages])(
   },
 );
 
-it("the README's table leads to every page", () => {
-  expect(pages.filter((page) => !readme.includes(`](${page})`))).toEqual([]);
+it("the README links to every shipped page, and names the others", () => {
+  expect(pages.filter((page) => !readme.includes(isShipped(page) ? `](${page})` : page))).toEqual([]);
 });
 
 it("lists each of doctor's codes under its check", () => {
