@@ -88,7 +88,9 @@ it.each(["README.md", "CHANGELOG.md", ...pages])(
       ([, file, anchor]) => {
         const path = file ? join(dirname(page), file) : page;
         return (
-          (isShipped(page) && !isShipped(path)) || !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor))
+          (isShipped(page) && !isShipped(path)) ||
+          !existsSync(join(root, path)) ||
+          (anchor && !anchorsOf(path).includes(anchor))
         );
       },
     );

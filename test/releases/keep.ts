@@ -105,7 +105,12 @@ async function keepClaim({ post, respond, ok }) {
 /** Two rejections: one is remembered as a house rule, and the other is erased. The first has a mask, too. */
 async function keepRejections({ post, ok }) {
   await post({ ...WITH_SECRET, id: "replica" }, "dev");
-  await ok("operator", "rule", { bulletinId: "replica", verdict: "reject", reason: "Use the vault.", remember: true });
+  await ok("operator", "rule", {
+    bulletinId: "replica",
+    verdict: "reject",
+    reason: "Use the vault.",
+    remember: true,
+  });
   await post({ id: "erased", topic: "Sell the quokka?", protocol: "review", subscribers: ["ada"] }, "dev");
   await ok("operator", "rule", { bulletinId: "erased", verdict: "reject", reason: "No." });
   await ok("operator", "erase", { bulletinId: "erased" });

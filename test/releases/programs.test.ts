@@ -16,7 +16,12 @@ async function runProgram(name, ...flags) {
 }
 
 it("runs a program written against the release of format 1", async () => {
-  expect(await runProgram("program-format-1.mjs")).toEqual(["useLibrary", "useCommandLine", "useHttp", "useMcp"]);
+  expect(await runProgram("program-format-1.mjs")).toEqual([
+    "useLibrary",
+    "useCommandLine",
+    "useHttp",
+    "useMcp",
+  ]);
 });
 
 it("runs a program written against the release of format 2, once it takes the changelog's steps", async () => {

@@ -138,7 +138,9 @@ describe.each(versions.filter((version) => version >= 3))("what format %i keeps 
   it("keeps a replaced answer, and lets the raiser confirm an open claim", async () => {
     const { show, respond } = await openKept(version);
     const { responses, conditions, approved } = await show("archive");
-    expect(responses.filter(({ replaced }) => replaced)).toMatchObject([{ agentId: "cy", position: "align" }]);
+    expect(responses.filter(({ replaced }) => replaced)).toMatchObject([
+      { agentId: "cy", position: "align" },
+    ]);
     expect(approved).toBe(false);
     await respond("cy", conditions[0].claim.id, "align");
     expect(await show("archive")).toMatchObject({ approved: true });
