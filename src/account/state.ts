@@ -64,6 +64,7 @@ const RESOLUTION_TONES = new Map<string, Tone>([
   ["majority", "good"],
   ["conditional", "warn"],
   ["rejected", "bad"],
+  ["stopped", "bad"],
 ]);
 
 /** For a count of outcomes, where there is no one bulletin to say more of. */
@@ -76,6 +77,7 @@ export const labelResolution = (resolution: string): { label: string; tone: Tone
 export function labelState(summary: Summary): { label: string; tone: Tone } {
   const { status, resolution, escalation, waitingOn, round, approved, openConditions } = summary;
   if (escalation) return { label: `escalated: ${escalation.reason}`, tone: "warn" };
+  if (waitingOn === "poster" && summary.heldCall) return { label: "stopped: may be contested", tone: "bad" };
   if (waitingOn === "poster") return { label: "waits on poster", tone: "warn" };
   if (waitingOn === "nobody") return { label: "fyi", tone: "plain" };
   if (status === "open") return { label: round, tone: "active" };
@@ -103,7 +105,7 @@ export function describeState(summary: Summary): string {
     return `closed as ${resolution} (${labelState(summary).label})`;
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
   if (escalation) return `escalated as ${escalation.reason}`;
-  if (waitingOn === "poster") return "waits on its poster";
+  if (waitingOn === "poster") return `${summary.heldCall ? "was stopped by its reviewers, and " : ""}waits on its poster`;
   return waitingOn === "nobody" ? "is an open notice" : `is in its ${round} round`;
 }
 

@@ -1,3 +1,4 @@
+import { isStopped } from "../account/views/summary.ts";
 import { type Actor, type Bulletin, textRevision } from "../core/bulletin.ts";
 import type { RecordedEvent } from "../core/events.ts";
 import type { Change } from "../store/history.ts";
@@ -62,7 +63,7 @@ export function measureBulletin({ bulletin, salt, changes: all }: Counted, reade
     // A claim is stored as a review, but no proposal is reviewed in it.
     bulletin.claim ? "claim" : protocol,
     createdAtMs,
-    closure && closure.resolution,
+    isStopped(bulletin) ? "stopped" : closure && closure.resolution,
     closure ? closure.atMs - createdAtMs : 0,
     escalation?.reason ?? null,
     Number(endedWithNoHuman(bulletin, changes)),

@@ -1,6 +1,7 @@
 import { Value } from "typebox/value";
 import { describe, expect, it } from "vitest";
 import { StatisticsSchema } from "./schemas.ts";
+import { holdCall } from "../guards/hold-call.ts";
 import { recordWakeEnd, recordWakeStart } from "../store/wakes.ts";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { cli } from "../../test/support/cli.ts";
@@ -95,4 +96,14 @@ describe("statistics", () => {
     expect(stdout).toMatch(/^cy +100% \(2\/2\) +2m +1 +0 +1 +0 +100% \(1\/1\) +0 +– +–$/m);
     expect((await cli(testBoard().home, ["stats"])).stdout).toBe("0 bulletins: 0 open, 0 closed.\n");
   });
+});
+
+it("counts a held call that its reviewers refused as stopped, and as ended with no human", async () => {
+  const guards = { all: { tools: ["exec"], subscribers: ["db"] } };
+  const t = testBoard({ settings: { guards }, hostAgents: ["dev", "db"] });
+  const held = { agentId: "dev", tool: "exec", args: { command: "launch" }, cwd: "/repo" };
+  await t.respond("db", (await holdCall(t.board, held, { waitMs: 0 })).awaitedId, "oppose");
+  t.advance(DAY);
+  const { total } = await t.ok("operator", "stats", {});
+  expect([total.resolutions, total.endedWithNoHuman]).toEqual([{ stopped: 1 }, 1]);
 });

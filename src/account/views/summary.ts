@@ -24,8 +24,9 @@ export const viewAttachments = (bulletin: Bulletin, revision?: number): Attachme
 const inImportedOrder = (roster: string[], order: unknown): string[] =>
   Array.isArray(order) && order.toSorted().join() === roster.join() ? (order as string[]) : roster;
 
-/** Whether it ended undecided with something standing against it, as when its agent took the no and moved on. */
-const isStopped = ({ closure, votes, carried = [] }: Bulletin): boolean =>
+/** Whether it is a held call that ended undecided with something standing against it, as when its agent took the no and moved on. */
+export const isStopped = ({ heldCall, closure, votes, carried = [] }: Bulletin): boolean =>
+  Boolean(heldCall) &&
   (closure?.resolution === "stale" || closure?.resolution === "withdrawn") &&
   standingOf(votes).length + carried.length > 0;
 

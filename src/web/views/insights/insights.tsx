@@ -36,7 +36,8 @@ function Charts({
       label: capitalize(label),
       count,
       tone,
-      href: hrefOf("board", { resolution, board, since: `${length}d` }),
+      // The board filters by resolution, and a stopped call has either of two.
+      ...(resolution !== "stopped" && { href: hrefOf("board", { resolution, board, since: `${length}d` }) }),
     };
   });
   const reasons = Object.entries(total.escalationReasons).map(([reason, count]) => ({
