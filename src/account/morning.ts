@@ -136,7 +136,8 @@ export function tellMorning(morning: Morning): MorningAccount {
   const sections = MORNING_PARTS.map((part) => {
     const { count, entries } = morning[part];
     const { title, tone } = HEADINGS[part];
-    const shown = entries.length < count ? `the latest ${entries.length} of ${count}` : count;
+    const total = morning.countedOnly === null || part === "houseRules" ? count : `at least ${count}`;
+    const shown = entries.length < count ? `the latest ${entries.length} of ${total}` : total;
     return { title: `${title} (${shown})`, tone, entries };
   });
   return {
@@ -144,7 +145,7 @@ export function tellMorning(morning: Morning): MorningAccount {
     sections: sections.filter(({ entries }) => entries.length > 0),
     closing: [
       morning.wakes > 0 && describeCost(morning),
-      morning.countedOnly !== null && `Only the latest ${morning.countedOnly} to close are counted.`,
+      morning.countedOnly !== null && `Only the latest ${morning.countedOnly} bulletins were read for this account.`,
     ].filter((line) => line !== false),
   };
 }

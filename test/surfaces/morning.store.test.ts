@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { tellMorning } from "../../src/account/morning.ts";
 import { writeAlert } from "../../src/chat/alerts/write-alert.ts";
 import { couriersFor } from "../../src/delivery/wake-courier.ts";
 import { holdCall } from "../../src/guards/hold-call.ts";
@@ -135,4 +136,16 @@ it("gives the reasons to operators and the escalation channel, and to no agent o
   expect(message.blocks[0].text).toBe("Needs you: 1 decision to make.");
   expect(message.blocks).toContainEqual({ kind: "quote", text: REASON });
   expect(JSON.stringify(message)).not.toContain("merger");
+});
+
+it("states no exact count once there were too many to read", async () => {
+  const t = testBoard();
+  const { morning } = await t.ok("operator", "list", {});
+  const entries = [{ bulletinId: "ship", subject: "Ship it?", facts: "", reason: null }];
+  const parts = { stopped: { count: 1, entries }, letThrough: { count: 199, entries }, houseRules: { count: 1, entries } };
+  expect(tellMorning({ ...morning, ...parts, countedOnly: 200 }).sections.map(({ title }) => title)).toEqual([
+    "Stopped (at least 1)",
+    "Let through (the latest 1 of at least 199)",
+    "New house rules (1)",
+  ]);
 });

@@ -51,10 +51,8 @@ const writeRuleEntry = ({ id, text, operator, board, ruling }: HouseRule): Morni
 export async function readMorning(tx: Tx, reader: Reader, boards: Boards): Promise<Morning> {
   const sinceMs = startOfYesterday(tx.nowMs);
   const closed = await listClosedSince(tx, sinceMs, firstPage(boards, MOST_COUNTED + 1));
-  const sentBack = await loadReadable(
-    tx,
-    await listWaitingOn(tx, "poster", null, firstPage(boards, MOST_COUNTED)),
-  );
+  const open = await listWaitingOn(tx, "poster", null, firstPage(boards, MOST_COUNTED + 1));
+  const sentBack = await loadReadable(tx, open.slice(0, MOST_COUNTED));
   const bulletins: Stored[] = [
     // Such a call has not closed yet, but it is as stopped as it will be in an hour.
     ...sentBack.readable.filter(({ bulletin }) => bulletin.heldCall),
@@ -79,6 +77,6 @@ export async function readMorning(tx: Tx, reader: Reader, boards: Boards): Promi
     other: await readPart("other"),
     houseRules: { count: rules.length, entries: rules.slice(0, MOST_ENTRIES).map(writeRuleEntry) },
     ...(await sumWakesSince(tx, sinceMs, boards)),
-    countedOnly: closed.length > MOST_COUNTED ? MOST_COUNTED : null,
+    countedOnly: Math.max(closed.length, open.length) > MOST_COUNTED ? MOST_COUNTED : null,
   };
 }
