@@ -2,19 +2,20 @@ import type { Actor } from "../core/bulletin.ts";
 import type { Masking } from "../masking/mask.ts";
 import { encodeActor } from "../store/actors.ts";
 import { loadBoardKey } from "../store/marks.ts";
+import type { Tx } from "../store/store.ts";
 import type { Fields } from "./arguments/arguments.ts";
 import type { Display } from "./arguments/fields.ts";
 import { type Board, listSecrets } from "./board.ts";
 
-// The door through which text enters the board. Call these outside any transaction.
+// The door through which text enters the board. Call these outside any transaction, or give `maskingFor` the one in hand.
 
 /**
  * Each author has a key of its own. With one for all, a reader could post a guess and compare the two masks.
  * `author` is null for the board's own reports.
  */
-export const maskingFor = (board: Board, author: Actor | null, known: readonly string[] = []): Masking => ({
+export const maskingFor = (board: Board, author: Actor | null, known: readonly string[] = [], tx?: Tx): Masking => ({
   known: [...listSecrets(board), ...known],
-  loadKey: async () => `${await board.store.read(loadBoardKey)} ${author ? encodeActor(author) : ""}`,
+  loadKey: async () => `${await (tx ? loadBoardKey(tx) : board.store.read(loadBoardKey))} ${author ? encodeActor(author) : ""}`,
 });
 
 /** Masks the secrets in a text, or in every text of a JSON value. With none to mask, it gives `value` itself. */

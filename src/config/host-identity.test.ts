@@ -1,8 +1,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { tempDir } from "../../test/support/board.ts";
+import { tempDir, testBoard } from "../../test/support/board.ts";
 import { cli } from "../../test/support/cli.ts";
+import { registerAgentsChore } from "../delivery/run-worker.ts";
 import { describeIdentity } from "./host-identity.ts";
 
 const form = (creature) =>
@@ -37,4 +38,16 @@ it("lists an agent by the IDENTITY.md of its workspace, unless the host describe
   symlinkSync(join(state, "own", "IDENTITY.md"), join(state, "workspace-sly", "IDENTITY.md"));
   const { agents } = JSON.parse((await cli(join(state, "mailroom"), ["agents", "--json"])).stdout);
   expect(agents.map(({ about }) => about)).toEqual(["In workspace-db.", "Servers.", "In own.", null]);
+});
+
+it("masks a secret in a description, whether it is read from the host or from what a gateway recorded", async () => {
+  const t = testBoard({ hostAgents: ["db"] });
+  const about = describeIdentity("- Role: Keeper of postgres://app:hunter2-Xy9@db.example/shop");
+  t.board.describeHostAgents = () => [{ id: "db", about }];
+  const read = async () => (await t.ok("operator", "list", { agents: true })).agents.find(({ id }) => id === "db").about;
+  const masked = await read();
+  expect(masked).toMatch(/^Keeper of postgres:\/\/app:\[redacted:[^\]]*\]@db/);
+  await registerAgentsChore(t.board, "gateway").run();
+  t.board.describeHostAgents = () => [];
+  expect(await read()).toBe(masked);
 });

@@ -111,7 +111,7 @@ async function prepareWake(
       detail,
       agentId,
       houseRules: await loadHouseRules(tx, bulletin.board),
-      about: (await loadAbouts(tx, context)).get(agentId) ?? null,
+      about: (await loadAbouts(tx, context, agentId)).get(agentId) ?? null,
       reach: findReach(context, agentId, cwd),
       attachments,
       ...(await readEvidence(tx, stored, context.caller.actor)),

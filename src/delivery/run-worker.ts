@@ -1,5 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import { maskAbouts } from "../board/access/directory.ts";
 import { type Board, listSecrets } from "../board/board.ts";
 import { describeForLog } from "../common/errors.ts";
 import { redact } from "../config/redact.ts";
@@ -19,18 +20,28 @@ export const pruneChore = (board: Board): Chore => ({
 });
 
 /** Tells other processes which agents this gateway has, and what each is for. `host` must be the same after a restart. */
-export const registerAgentsChore = (board: Board, host: string): Chore => ({
-  everyMs: REGISTER_MS,
-  async run() {
-    const agentIds = new Set(board.hostAgents());
-    const abouts = new Map(board.describeHostAgents?.().map(({ id, about }) => [id, about]));
-    const recorded = await board.store.read((tx) => loadHostedAgents(tx, host));
-    const isCurrent =
-      recorded.length === agentIds.size &&
-      recorded.every(({ id, about }) => agentIds.has(id) && about === (abouts.get(id) ?? null));
-    if (!isCurrent) await board.store.write((tx) => replaceHostedAgents(tx, host, [...agentIds], abouts));
-  },
-});
+export function registerAgentsChore(board: Board, host: string): Chore {
+  let lastRead = "[]";
+  let abouts = new Map<string, string | null>();
+  return {
+    everyMs: REGISTER_MS,
+    async run() {
+      const agentIds = new Set(board.hostAgents());
+      const described = board.describeHostAgents?.() ?? [];
+      // Masking costs too much to repeat every few seconds.
+      if (JSON.stringify(described) !== lastRead) {
+        const masked = await board.store.read((tx) => maskAbouts(tx, board, described));
+        abouts = new Map(masked.map(({ id, about }) => [id, about]));
+        lastRead = JSON.stringify(described);
+      }
+      const recorded = await board.store.read((tx) => loadHostedAgents(tx, host));
+      const isCurrent =
+        recorded.length === agentIds.size &&
+        recorded.every(({ id, about }) => agentIds.has(id) && about === (abouts.get(id) ?? null));
+      if (!isCurrent) await board.store.write((tx) => replaceHostedAgents(tx, host, [...agentIds], abouts));
+    },
+  };
+}
 
 /** A commit starts a pass at once. The tick catches deadlines and retries, which fall due without a commit. */
 const TICK_MS = 1000;

@@ -2,19 +2,29 @@ import { clip } from "../../common/clip.ts";
 import { expandNames } from "../../config/groups.ts";
 import type { Boards } from "../../store/find-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
-import { loadHostedAgents } from "../../store/workers.ts";
+import { type HostedAgent, loadHostedAgents } from "../../store/workers.ts";
 import type { Directory } from "../../account/directory.ts";
-import type { Context } from "../board.ts";
+import type { Board, Context } from "../board.ts";
+import { maskingFor, maskSecrets } from "../secrets.ts";
 import { loadKnownAgents } from "./agents.ts";
 
 const MOST_ABOUT = 500;
 
-/** What each agent is there for: from the settings, or else from its host. */
-export async function loadAbouts(tx: Tx, { board, settings }: Context): Promise<Map<string, string>> {
+/** An agent can write its own description, in its IDENTITY.md, and other agents read it. */
+export async function maskAbouts(tx: Tx, board: Board, agents: HostedAgent[]): Promise<HostedAgent[]> {
+  const masked: HostedAgent[] = [];
+  for (const { id, about } of agents)
+    masked.push({ id, about: about && (await maskSecrets(about, maskingFor(board, { kind: "agent", id }, [], tx))) });
+  return masked;
+}
+
+/** What each agent is there for, or `only` one: from the settings, or else from its host. */
+export async function loadAbouts(tx: Tx, { board, settings }: Context, only?: string): Promise<Map<string, string>> {
+  const own = board.describeHostAgents?.().filter(({ id }) => id === (only ?? id)) ?? [];
   // A later entry wins, and this process's own host is fresher than what a gateway recorded.
   const entries = [
     ...(await loadHostedAgents(tx)),
-    ...(board.describeHostAgents?.() ?? []),
+    ...(own.length > 0 ? await maskAbouts(tx, board, own) : []),
     ...[...settings.agents].map(([id, { about }]) => ({ id, about })),
   ];
   return new Map(
