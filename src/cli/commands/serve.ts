@@ -12,16 +12,13 @@ export const addMcp: AddCommands = (program, action) => {
   declareAccess(program.command("mcp"), "act")
     .description("give an MCP client the tools over standard input and output; needs --as")
     .action(
-      action(async ({ caller, attempt, io, note }) => {
+      action(async (session) => {
+ const { caller, io, note } = session;
         if (caller.actor.kind !== "agent" || caller.postAndReadOnly)
           throw usageError("Say which agent the client is: bulletin mcp --as AGENT.");
         const { serveOverStdio } = await import("../../mcp/stdio.ts");
-        await serveOverStdio(
-          (name, args, signal) => attempt(name, args, signal),
-          io.stdin as Readable,
-          io.stdout as Writable,
-          note,
-        );
+        const { invoke, stop } = (await import("../act-and-wake.ts")).wakingInBackground(session);
+        await serveOverStdio(invoke, io.stdin as Readable, io.stdout as Writable, note).finally(stop);
       }),
     );
 };
