@@ -145,7 +145,8 @@ export function tellMorning(morning: Morning): MorningAccount {
     sections: sections.filter(({ entries }) => entries.length > 0),
     closing: [
       morning.wakes > 0 && describeCost(morning),
-      morning.countedOnly !== null && `Only the latest ${morning.countedOnly} bulletins were read for this account.`,
+      morning.countedOnly !== null &&
+        `Only the latest ${morning.countedOnly} bulletins were read for this account.`,
     ].filter((line) => line !== false),
   };
 }

@@ -105,7 +105,8 @@ export function describeState(summary: Summary): string {
     return `closed as ${resolution} (${labelState(summary).label})`;
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
   if (escalation) return `escalated as ${escalation.reason}`;
-  if (waitingOn === "poster") return `${summary.heldCall ? "was stopped by its reviewers, and " : ""}waits on its poster`;
+  if (waitingOn === "poster")
+    return `${summary.heldCall ? "was stopped by its reviewers, and " : ""}waits on its poster`;
   return waitingOn === "nobody" ? "is an open notice" : `is in its ${round} round`;
 }
 

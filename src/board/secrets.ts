@@ -13,9 +13,15 @@ import { type Board, listSecrets } from "./board.ts";
  * Each author has a key of its own. With one for all, a reader could post a guess and compare the two masks.
  * `author` is null for the board's own reports.
  */
-export const maskingFor = (board: Board, author: Actor | null, known: readonly string[] = [], tx?: Tx): Masking => ({
+export const maskingFor = (
+  board: Board,
+  author: Actor | null,
+  known: readonly string[] = [],
+  tx?: Tx,
+): Masking => ({
   known: [...listSecrets(board), ...known],
-  loadKey: async () => `${await (tx ? loadBoardKey(tx) : board.store.read(loadBoardKey))} ${author ? encodeActor(author) : ""}`,
+  loadKey: async () =>
+    `${await (tx ? loadBoardKey(tx) : board.store.read(loadBoardKey))} ${author ? encodeActor(author) : ""}`,
 });
 
 /** Masks the secrets in a text, or in every text of a JSON value. With none to mask, it gives `value` itself. */

@@ -44,7 +44,8 @@ it("masks a secret in a description, whether it is read from the host or from wh
   const t = testBoard({ hostAgents: ["db"] });
   const about = describeIdentity("- Role: Keeper of postgres://app:hunter2-Xy9@db.example/shop");
   t.board.describeHostAgents = () => [{ id: "db", about }];
-  const read = async () => (await t.ok("operator", "list", { agents: true })).agents.find(({ id }) => id === "db").about;
+  const read = async () =>
+    (await t.ok("operator", "list", { agents: true })).agents.find(({ id }) => id === "db").about;
   const masked = await read();
   expect(masked).toMatch(/^Keeper of postgres:\/\/app:\[redacted:[^\]]*\]@db/);
   await registerAgentsChore(t.board, "gateway").run();

@@ -2,7 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import { outsideWakers } from "../agents/outside.ts";
 import type { Board } from "../board/board.ts";
 import { call, reportFailure } from "../board/call.ts";
-import { digestChore } from "../chat/alerts/digest.ts";
+import { digestChore, morningChore } from "../chat/alerts/digest.ts";
 import { chatCouriers } from "../chat/couriers.ts";
 import { pruneChore, runWorker } from "../delivery/run-worker.ts";
 import { couriersFor } from "../delivery/wake-courier.ts";
@@ -62,6 +62,7 @@ export function startService(api: PluginApi): Service {
       leaveBriefingsChore(api, board, waker),
       buttons.chore,
       digestChore(board),
+      morningChore(board),
       pruneChore(board),
     ],
     facts: () => ({

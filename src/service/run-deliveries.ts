@@ -1,6 +1,6 @@
 import { outsideWakers } from "../agents/outside.ts";
 import type { Board } from "../board/board.ts";
-import { digestChore } from "../chat/alerts/digest.ts";
+import { digestChore, morningChore } from "../chat/alerts/digest.ts";
 import { chatCouriers } from "../chat/couriers.ts";
 import type { Env } from "../config/settings.ts";
 import { pruneChore, type RunningWorker, runWorker } from "../delivery/run-worker.ts";
@@ -17,6 +17,6 @@ export const runDeliveries = (
     board,
     role,
     couriers: [...couriersFor(board, ...outsideWakers(board, env)), ...chatCouriers(board)],
-    chores: [pruneChore(board), digestChore(board)],
+    chores: [pruneChore(board), digestChore(board), morningChore(board)],
     warn,
   });

@@ -1,8 +1,9 @@
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { mailroom, PATIENT } from "../../test/support/access.ts";
+import { mailroom, mcpClient, PATIENT } from "../../test/support/access.ts";
 import { DAY, MINUTE, testBoard } from "../../test/support/board.ts";
 import { startTelegram } from "../../test/support/chat/telegram.ts";
-import { cli, spawnCli } from "../../test/support/cli.ts";
+import { builtFile, cli, spawnCli } from "../../test/support/cli.ts";
 import { call } from "../board/call.ts";
 import { holdCall } from "../guards/hold-call.ts";
 import { sendingAlerts } from "./send-alerts.ts";
@@ -86,6 +87,36 @@ describe("with no server, a command", () => {
   });
 });
 
+describe("with no server, an assistant", () => {
+  it("wakes the seats of a contest that it makes through MCP", async () => {
+    const home = mailroom({ agents: { db: reviewer("align"), dev: {} } });
+    await post(home, "ship", "--protocol=review", "--as=dev", "--wait");
+    const env = { BULLETIN_HOME: home, OPENCLAW_STATE_DIR: home };
+    const args = [builtFile(), "mcp", "--as=dev"];
+    const client = await mcpClient(new StdioClientTransport({ command: process.execPath, args, env }));
+    const use = async (name, more) =>
+      (await client.callTool({ name, arguments: { bulletinId: "ship", ...more } })).structuredContent;
+    const { message } = await use("bulletin_update", { action: "contest", note: "I checked." });
+    expect(message).toMatch(/^Contested/);
+    expect(message).not.toContain("Nothing will wake");
+    expect((await use("bulletin_wait", { timeout: "40s" })).bulletins).toMatchObject([{ approved: true }]);
+  }, 60_000);
+
+  it("is blocked by its hook though the chat service hangs, and the alert stays queued", async () => {
+    const { chat, settings } = await startChat();
+    chat.fault = () => "hang";
+    const guards = { all: { tools: ["Bash"], subscribers: ["db"] } };
+    const home = mailroom({ ...settings, guards, agents: { db: reviewer("abstain", "abstain"), dev: {} } });
+    const { child, ended } = spawnCli(home, ["hook", "claude", "--as", "dev", "--timeout", "25s"]);
+    child.stdin.end(JSON.stringify({ cwd: home, tool_name: "Bash", tool_input: { command: "launch" } }));
+    expect(await ended).toMatchObject({ code: 2, stderr: expect.stringContaining("escalated as abstained") });
+    expect(chat.requests).not.toEqual([]);
+    expect((await cli(home, ["outbox", "--json"])).json().pending).toContainEqual(
+      expect.objectContaining({ kind: "alert" }),
+    );
+  }, 60_000);
+});
+
 describe("a held call that escalates", () => {
   const CALL = { agentId: "dev", tool: "exec", args: { command: "launch" }, cwd: "/repo" };
 
@@ -138,6 +169,26 @@ describe("a held call that escalates", () => {
     await t.giveUp();
     const { reason } = await t.attempt({ ownHome: "/mail" });
     expect(reason).toContain(`\nbulletin rule ${t.id} reject --revision 1 --reason WHY --home /mail`);
+  });
+
+  it("is in one digest the next morning, though it was stopped and nothing waits", async () => {
+    const { chat, settings } = await startChat();
+    const t = await escalate(settings);
+    await t.respond("db", t.id, "oppose");
+    const evening = new Date(t.clock.nowMs);
+    async function digestsAt(days, hour) {
+      t.advance(new Date(evening).setHours(days * 24 + hour, 0, 0, 0) - t.clock.nowMs);
+      t.board.sendDue();
+      await t.board.finishSending();
+      return chat.messages.filter(({ own }) => own.includes("Daily digest")).map(({ own }) => own);
+    }
+    const day = evening.getHours() < 5 ? 0 : 1;
+    expect(await digestsAt(day, 6)).toEqual([]);
+    const digests = await digestsAt(day, 7);
+    expect(digests).toEqual([expect.stringMatching(/Needs you: nothing[^]*Stopped \(1\)[^]*refused by db/)]);
+    expect(digests[0]).not.toContain("Still waiting");
+    expect(await digestsAt(day, 9)).toEqual(digests);
+    expect(await digestsAt(day + 1, 9)).toEqual(digests);
   });
 
   it("is paged, and later put in the digest, by whichever call comes after its deadline", async () => {

@@ -131,7 +131,9 @@ export function sendingAlerts(board: Board): SendingBoard {
     sendDue: () =>
       start(CHAT, async () => {
         await settleOverdue(board);
-        await (await import("../chat/alerts/digest.ts")).digestChore(board).run();
+        const { digestChore, morningChore } = await import("../chat/alerts/digest.ts");
+        await digestChore(board).run();
+        await morningChore(board).run();
       }),
     finishSending,
     close: () => finishSending().then(() => board.close()),

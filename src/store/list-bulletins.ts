@@ -110,6 +110,23 @@ export const listClosedSince = ({ db }: Tx, sinceMs: number, { boards, limit }: 
     .execute()
     .then(keysOf);
 
+/** Whether a call that was held between two times has closed lately. */
+export const hasHeldCall = async (
+  { db }: Tx,
+  { afterMs, beforeMs, closedSinceMs }: { afterMs: number; beforeMs: number; closedSinceMs: number },
+  boards: Boards,
+): Promise<boolean> =>
+  (await db
+    .selectFrom("bulletins")
+    .select("seq")
+    .where("closed_at", ">=", Math.max(afterMs, closedSinceMs))
+    // `+ 0` keeps the planner on the index of closures, whose range is two days at most.
+    .where(sql<boolean>`created_at + 0 >= ${afterMs} and created_at + 0 < ${beforeMs}`)
+    .where(sql<boolean>`exists (select 1 from evidence where bulletin_seq = seq)`)
+    .where(onBoards(boards, false))
+    .limit(1)
+    .executeTakeFirst()) !== undefined;
+
 export const listUnread = (
   tx: Tx,
   agentId: string,

@@ -142,7 +142,11 @@ it("states no exact count once there were too many to read", async () => {
   const t = testBoard();
   const { morning } = await t.ok("operator", "list", {});
   const entries = [{ bulletinId: "ship", subject: "Ship it?", facts: "", reason: null }];
-  const parts = { stopped: { count: 1, entries }, letThrough: { count: 199, entries }, houseRules: { count: 1, entries } };
+  const parts = {
+    stopped: { count: 1, entries },
+    letThrough: { count: 199, entries },
+    houseRules: { count: 1, entries },
+  };
   expect(tellMorning({ ...morning, ...parts, countedOnly: 200 }).sections.map(({ title }) => title)).toEqual([
     "Stopped (at least 1)",
     "Let through (the latest 1 of at least 199)",

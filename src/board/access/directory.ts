@@ -14,12 +14,19 @@ const MOST_ABOUT = 500;
 export async function maskAbouts(tx: Tx, board: Board, agents: HostedAgent[]): Promise<HostedAgent[]> {
   const masked: HostedAgent[] = [];
   for (const { id, about } of agents)
-    masked.push({ id, about: about && (await maskSecrets(about, maskingFor(board, { kind: "agent", id }, [], tx))) });
+    masked.push({
+      id,
+      about: about && (await maskSecrets(about, maskingFor(board, { kind: "agent", id }, [], tx))),
+    });
   return masked;
 }
 
 /** What each agent is there for, or `only` one: from the settings, or else from its host. */
-export async function loadAbouts(tx: Tx, { board, settings }: Context, only?: string): Promise<Map<string, string>> {
+export async function loadAbouts(
+  tx: Tx,
+  { board, settings }: Context,
+  only?: string,
+): Promise<Map<string, string>> {
   const own = board.describeHostAgents?.().filter(({ id }) => id === (only ?? id)) ?? [];
   // A later entry wins, and this process's own host is fresher than what a gateway recorded.
   const entries = [

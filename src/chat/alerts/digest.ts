@@ -1,3 +1,4 @@
+import { startOfYesterday } from "../../account/views/morning.ts";
 import type { Board } from "../../board/board.ts";
 import { findChannels } from "../../board/access/channels.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -5,6 +6,7 @@ import type { Bulletin } from "../../core/bulletin.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/policy.ts";
 import { posterWaitOf } from "../../core/situation.ts";
 import type { Chore } from "../../delivery/courier.ts";
+import { hasHeldCall } from "../../store/list-bulletins.ts";
 import { readMark, writeMark } from "../../store/marks.ts";
 import { hasPendingDigest } from "../../store/outbox/lanes.ts";
 import { enqueue } from "../../store/outbox/enqueue.ts";
@@ -50,7 +52,7 @@ export async function findWaiting(tx: Tx, settings: Settings): Promise<Map<strin
 const digestMarkName = (channel: string): string => `digest/${channel}`;
 
 /** A channel's digest is due a day after its last one, once something there has waited a day. */
-async function findDue(tx: Tx, settings: Settings): Promise<string[]> {
+async function findReminders(tx: Tx, settings: Settings): Promise<string[]> {
   const due: string[] = [];
   for (const [channel, waiting] of await findWaiting(tx, settings)) {
     const lastMs = Number(await readMark(tx, digestMarkName(channel)));
@@ -59,7 +61,29 @@ async function findDue(tx: Tx, settings: Settings): Promise<string[]> {
   return due;
 }
 
-export const digestChore = (board: Board): Chore => ({
+const MORNING_HOUR = 7;
+
+export const listBoardsOf = ({ boards }: Settings, channel: string): string[] =>
+  [...boards.values()]
+    .filter(({ escalationChannel }) => escalationChannel === channel)
+    .map(({ name }) => name);
+
+/** It is also due each morning, in this process's time zone, if a call has been held and settled since the last. */
+async function findMornings(tx: Tx, settings: Settings): Promise<string[]> {
+  const beforeMs = new Date(tx.nowMs).setHours(MORNING_HOUR, 0, 0, 0);
+  if (tx.nowMs < beforeMs) return [];
+  const due: string[] = [];
+  const channels = [...settings.boards.values()].flatMap(({ escalationChannel }) => escalationChannel ?? []);
+  for (const channel of new Set(channels)) {
+    const afterMs = Number(await readMark(tx, digestMarkName(channel)));
+    const span = { afterMs, beforeMs, closedSinceMs: startOfYesterday(tx.nowMs) };
+    if (afterMs < beforeMs && (await hasHeldCall(tx, span, listBoardsOf(settings, channel))))
+      due.push(channel);
+  }
+  return due;
+}
+
+const queueDigests = (board: Board, findDue: typeof findReminders): Chore => ({
   everyMs: 5 * MINUTE_MS,
   async run() {
     const settings = board.settings();
@@ -79,3 +103,6 @@ export const digestChore = (board: Board): Chore => ({
     });
   },
 });
+
+export const digestChore = (board: Board): Chore => queueDigests(board, findReminders);
+export const morningChore = (board: Board): Chore => queueDigests(board, findMornings);

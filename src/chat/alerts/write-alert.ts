@@ -1,3 +1,4 @@
+import { MORNING_PARTS } from "../../account/morning.ts";
 import { readMorning } from "../../account/views/morning.ts";
 import { DEFAULT_BOARD, type Settings } from "../../config/settings.ts";
 import type { Delivery } from "../../store/outbox/delivery.ts";
@@ -16,7 +17,7 @@ import {
 import type { Message } from "../format/message.ts";
 import { CHAT_READER } from "../threads/past.ts";
 import { loadThreadProgress } from "../threads/progress.ts";
-import { findWaiting } from "./digest.ts";
+import { findWaiting, listBoardsOf } from "./digest.ts";
 import { readSeen } from "./shown.ts";
 
 const DIGEST_ENTRIES = 25;
@@ -47,19 +48,15 @@ export const threadUrl = async (tx: Tx, seq: number): Promise<string | null> =>
 
 async function writeDigest(tx: Tx, settings: Settings, channel: string): Promise<Alert | null> {
   const waiting = (await findWaiting(tx, settings)).get(channel) ?? [];
-  const target = waiting[0] && findTarget(settings, waiting[0].board, "escalationChannel");
+  const boards = listBoardsOf(settings, channel);
+  const board = waiting[0]?.board ?? boards[0];
+  const target = board && findTarget(settings, board, "escalationChannel");
   if (!target) return null;
   const entries = [];
   for (const { seq } of waiting.slice(0, DIGEST_ENTRIES))
     entries.push({ detail: (await readSeen(tx, seq)).detail, url: await threadUrl(tx, seq) });
-  const boards = [...settings.boards.values()].filter(
-    ({ escalationChannel }) => escalationChannel === channel,
-  );
-  const morning = await readMorning(
-    tx,
-    CHAT_READER,
-    boards.map(({ name }) => name),
-  );
+  const morning = await readMorning(tx, CHAT_READER, boards);
+  if (waiting.length === 0 && MORNING_PARTS.every((part) => morning[part].count === 0)) return null;
   return { target, message: digestMessage(entries, waiting.length, morning) };
 }
 

@@ -256,6 +256,11 @@ export function digestMessage(
       : [];
   return {
     title: "📬 Daily digest",
-    blocks: [...morningBlocks(morning), label(`Still waiting (${total})`), ...entries, ...rest],
+    blocks: [
+      ...morningBlocks(morning),
+      ...(total > 0 ? [label(`Still waiting (${total})`)] : []),
+      ...entries,
+      ...rest,
+    ],
   };
 }

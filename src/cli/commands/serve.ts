@@ -13,7 +13,7 @@ export const addMcp: AddCommands = (program, action) => {
     .description("give an MCP client the tools over standard input and output; needs --as")
     .action(
       action(async (session) => {
- const { caller, io, note } = session;
+        const { caller, io, note } = session;
         if (caller.actor.kind !== "agent" || caller.postAndReadOnly)
           throw usageError("Say which agent the client is: bulletin mcp --as AGENT.");
         const { serveOverStdio } = await import("../../mcp/stdio.ts");

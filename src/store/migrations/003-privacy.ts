@@ -29,5 +29,7 @@ export async function addPrivacy(tx: Tx): Promise<void> {
   await addEvidence(tx);
   // Kept figures count a stopped call as stale or withdrawn. They are worked out again when next read.
   await sql`delete from figures where bulletin_seq in (
-    select seq from bulletins where resolution in ('stale', 'withdrawn') and state like '%"heldCall":%')`.execute(tx.db);
+    select seq from bulletins where resolution in ('stale', 'withdrawn') and state like '%"heldCall":%')`.execute(
+    tx.db,
+  );
 }

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
 import { chatCouriers } from "../../../src/chat/couriers.ts";
-import { digestChore } from "../../../src/chat/alerts/digest.ts";
+import { digestChore, morningChore } from "../../../src/chat/alerts/digest.ts";
 import { NOON_MS, testBoard } from "../board.ts";
 
 const CHAT_KINDS = ["thread", "alert", "notify"];
@@ -30,7 +30,7 @@ export async function chatRig(
         ...(buttons && { findButtonObstacle: () => null }),
       }),
       {
-        chores: [digestChore(board.board)],
+        chores: [digestChore(board.board), morningChore(board.board)],
         random: () => 1,
       },
     );
