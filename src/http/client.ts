@@ -3,6 +3,7 @@ import type { OperationName } from "../board/call.ts";
 import type { Result } from "../board/operation.ts";
 import { operations } from "../board/operations/index.ts";
 import { maskArguments, noteMasking } from "../board/secrets.ts";
+import { parseJson } from "../common/parse-json.ts";
 import { isRecord } from "../config/read-file.ts";
 import { BulletinError } from "../common/errors.ts";
 import { fetchOutside, findCause } from "../common/proxy.ts";
@@ -38,13 +39,9 @@ function checkToken(token: string | undefined): string {
 }
 
 function resultIn(text: string): Result | null {
-  try {
-    const value: unknown = JSON.parse(text);
-    const fits = isRecord(value) && typeof value.message === "string";
-    return fits && (value.status === "ok" || typeof value.code === "string") ? (value as Result) : null;
-  } catch {
-    return null;
-  }
+  const value = parseJson(text);
+  const fits = isRecord(value) && typeof value.message === "string";
+  return fits && (value.status === "ok" || typeof value.code === "string") ? (value as Result) : null;
 }
 
 interface Sending {

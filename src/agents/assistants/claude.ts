@@ -1,4 +1,5 @@
-import { entriesAt, numberAt, parseJson, readEvents, sumAt, textAt, valueAt } from "../replies/output.ts";
+import { parseJson } from "../../common/parse-json.ts";
+import { entriesAt, numberAt, readEvents, sumAt, textAt, valueAt } from "../replies/output.ts";
 import type { Driver } from "./driver.ts";
 
 const EARLY_ENDINGS = ["max_tokens", "model_context_window_exceeded", "refusal"];

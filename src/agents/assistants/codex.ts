@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { entriesAt, parseJson, readEvents, sumAt, textAt } from "../replies/output.ts";
+import { parseJson } from "../../common/parse-json.ts";
+import { entriesAt, readEvents, sumAt, textAt } from "../replies/output.ts";
 import type { Driver, Setting } from "./driver.ts";
 
 const FEATURES_OFF = ["hooks", "plugins", "apps", "remote_plugin"].flatMap((name) => ["--disable", name]);

@@ -3,7 +3,8 @@ import { copyFile, readdir, readFile, symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import JSON5 from "json5";
-import { entriesAt, numberAt, parseJson, sumAt, textAt, valueAt } from "../replies/output.ts";
+import { parseJson } from "../../common/parse-json.ts";
+import { entriesAt, numberAt, sumAt, textAt, valueAt } from "../replies/output.ts";
 import type { Driver, Setting } from "./driver.ts";
 
 /** Plan mode is not enough: a model that leaves it can run commands. */

@@ -1,4 +1,5 @@
-import { numberAt, parseJson, readEvents, sumAt, textAt } from "../replies/output.ts";
+import { parseJson } from "../../common/parse-json.ts";
+import { numberAt, readEvents, sumAt, textAt } from "../replies/output.ts";
 import type { Driver } from "./driver.ts";
 
 const AGENT = "bulletin-seat";

@@ -1,6 +1,7 @@
 import { APICallError, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import { parseJson } from "../../common/parse-json.ts";
 import type { AnswerSchema } from "../consultation.ts";
-import { numberAt, parseJson, textAt } from "../replies/output.ts";
+import { numberAt, textAt } from "../replies/output.ts";
 
 /** For the reply and the thinking before it. */
 const REPLY_TOKENS = 8192;

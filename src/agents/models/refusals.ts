@@ -1,7 +1,8 @@
 import type { APICallError } from "@ai-sdk/provider";
+import { parseJson } from "../../common/parse-json.ts";
 import { type ModelSeat, PROVIDERS } from "../../config/agent-kinds/model.ts";
 import type { Failure } from "../consultation.ts";
-import { citeOutput, entriesAt, numberAt, parseJson, textAt } from "../replies/output.ts";
+import { citeOutput, entriesAt, numberAt, textAt } from "../replies/output.ts";
 
 /** A request that a provider turned down. */
 export interface Refusal {

@@ -1,3 +1,4 @@
+import { parseJson } from "../../common/parse-json.ts";
 import { scanJson, type Scanned } from "./scan-json.ts";
 
 /** Enough to tell two texts apart, and it bounds the cost of a search. */
@@ -35,14 +36,7 @@ const THINKING = /^(?:thinking|thoughts?|reasoning(?:_?content)?)$/i;
 const textAt = ({ entries }: Scanned, name: string): string | undefined =>
   entries.find(({ key }) => key === name)?.text;
 
-export function isValidJson({ source }: Scanned): boolean {
-  try {
-    JSON.parse(source);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const isValidJson = ({ source }: Scanned): boolean => parseJson(source) !== undefined;
 
 /** The envelope in which a model's command line gives its final text. */
 const isFinalResult = (node: Scanned): boolean =>

@@ -1,12 +1,6 @@
-/** Reads JSON whose shape is another maker's to change. What is missing, or of another type, is undefined. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+import { parseJson } from "../../common/parse-json.ts";
 
+/** Reads JSON whose shape is another maker's to change. What is missing, or of another type, is undefined. */
 export const valueAt = (value: unknown, ...keys: string[]): unknown =>
   keys.reduce<unknown>(
     (inner, key) => (inner instanceof Object ? Reflect.get(inner, key) : undefined),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { BulletinError, messageOf, usageError } from "../../common/errors.ts";
+import { parseJson } from "../../common/parse-json.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import { AGENT_ID_RULE, foldName, isAgentId } from "../../config/groups.ts";
 import { resolveHome } from "../../config/home.ts";
@@ -62,14 +63,6 @@ function readEvent({ stdin }: Io): Promise<Buffer | null> {
   return readUpTo(stdin, MAX_EVENT_MB * 1024 * 1024);
 }
 
-function parseJson(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
-}
-
 function parseCall(
   bytes: Buffer | null,
   { hostName, agentId }: Invocation,
@@ -77,7 +70,7 @@ function parseCall(
 ): { call: ToolCall; event: Record<string, unknown> } {
   if (!bytes)
     throw usageError(`The call is over the limit of ${MAX_EVENT_MB} MB. Split it into smaller calls.`);
-  const event = parseJson(bytes);
+  const event = parseJson(new TextDecoder().decode(bytes));
   if (!isRecord(event) || typeof event.tool_name !== "string" || event.tool_input === undefined) {
     const { title, event: name } = HOOK_HOSTS[hostName];
     throw usageError(`Standard input must be ${title}'s ${name} event: JSON with tool_name and tool_input.`);

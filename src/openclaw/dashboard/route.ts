@@ -3,6 +3,7 @@ import type { Board } from "../../board/board.ts";
 import { call, failureOf } from "../../board/call.ts";
 import type { Result } from "../../board/operation.ts";
 import type { ErrorCode } from "../../common/error-codes.ts";
+import { parseJson } from "../../common/parse-json.ts";
 import { dashboardAsset, type DashboardFile, dashboardPage, headersFor } from "../../http/dashboard-files.ts";
 import { failure } from "../../http/reply.ts";
 
@@ -35,12 +36,8 @@ export function tabHandler(root: string, board: () => Board): TabHandler {
     if (!timingSafeEqual(digestOf(query.get("key") ?? ""), digestOf(key))) {
       return refusal(403, "stale_page", "This page is from before the gateway restarted. Reload it.");
     }
-    let args: unknown;
-    try {
-      args = JSON.parse(query.get("args") ?? "{}");
-    } catch {
-      return refusal(400, "invalid_json", "args must be a JSON object.");
-    }
+    const args = parseJson(query.get("args") ?? "{}");
+    if (args === undefined) return refusal(400, "invalid_json", "args must be a JSON object.");
     try {
       return json(200, await call(board(), name, args, READER));
     } catch (error) {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { messageOf } from "../../common/errors.ts";
+import { parseJson } from "../../common/parse-json.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import type { GatewayCall, HostRuntime, HttpRoute } from "../host/host.ts";
 import { runEnded, startWake } from "./runs.ts";
@@ -99,12 +100,9 @@ export const wakeRoute = (runtime: () => HostRuntime): HttpRoute => ({
         error: "The body is over the limit of 1 MB. Send a shorter task.",
       });
     }
-    let input: unknown;
-    try {
-      input = JSON.parse(body);
-    } catch {
+    const input = parseJson(body);
+    if (input === undefined)
       return send(response, 400, { ok: false, error: "Invalid JSON. Send {agentId, task, label}." });
-    }
     const params = parseParams(input);
     const hungUp = new AbortController();
     response.once("close", () => hungUp.abort());

@@ -1,6 +1,7 @@
 import { constants, readSync } from "node:fs";
 import { type FileHandle, open, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { parseJson } from "../../../common/parse-json.ts";
 import type { Env } from "../../../config/settings.ts";
 import { DAY_MS } from "../../../core/policy.ts";
 import type { Heard, Talk, TalkAddress } from "../sources.ts";
@@ -51,14 +52,9 @@ function readLine(file: FileHandle, format: Format, { kind, from, to }: Line): S
     return [{ kind: "too_long", what: kind === "words" ? "message" : "output" }];
   const bytes = Buffer.allocUnsafe(to - from);
   const text = bytes.toString("utf8", 0, readSync(file.fd, bytes, 0, bytes.length, from));
-  let row: unknown;
-  try {
-    row = JSON.parse(text);
-  } catch {
-    // The assistant may still be writing it.
-    return [];
-  }
-  return format.read(asRecord(row));
+  const row = parseJson(text);
+  // The assistant may still be writing it.
+  return row === undefined ? [] : format.read(asRecord(row));
 }
 
 /** Parses every line that may hold someone's words, and only the last of those that hold the trail. */
