@@ -8,13 +8,12 @@ import type { Masking } from "../masking/mask.ts";
 import { listHeldCommands } from "./held-commands.ts";
 import type { Hold, ToolCall } from "./match.ts";
 import type { Command } from "./shell/reading.ts";
+import { CAPTIONS } from "./shell/tools.ts";
 
 // What makes two held calls the same: exactly, for a yes, and loosely, for a no.
 
 /** The arguments that hold what is run. */
 const COMMANDS = ["command", "cmd", "code", "script", "query", "sql"];
-/** Beside a command these only label it. Elsewhere, as in a tool that files a ticket, they are the content. */
-const CAPTIONS = new Set(["description", "title", "justification"]);
 /** These say how long to wait for a call, and not what it does. */
 const PACING = /^(timeout|yield|(run_?in_?|is_?)?background)(_?(ms|seconds|secs?|time_?ms))?$/i;
 /** Each costs a look-up while other posts wait. */
@@ -26,7 +25,7 @@ export const findCommand = (args: unknown): unknown =>
 function dropCaptions(args: unknown): unknown {
   if (!isRecord(args) || !findCommand(args)) return args;
   return Object.fromEntries(
-    Object.entries(args).filter(([name, value]) => !(CAPTIONS.has(name) && typeof value === "string")),
+    Object.entries(args).filter(([name, value]) => !(CAPTIONS.includes(name) && typeof value === "string")),
   );
 }
 

@@ -20,7 +20,8 @@ export interface ShellCall {
 const COMMAND = ["command", "cmd"];
 /** In the order in which OpenClaw's `process` sends them. */
 const TYPED = ["data", "text", "chars", "literal", "hex", "keys"];
-const CAPTIONS = ["description", "title", "justification"];
+/** Beside a command these only label it. Elsewhere, as in a tool that files a ticket, they are the content. */
+export const CAPTIONS = ["description", "title", "justification"];
 
 const SHELL_TOOLS = [
   // Claude Code's, Gemini CLI's, and Codex's, whose hook reports each of its own as Bash.
