@@ -1,6 +1,7 @@
 import { parseJson } from "../../common/parse-json.ts";
 
-/** Reads JSON whose shape is another maker's to change. What is missing, or of another type, is undefined. */
+// These read JSON whose shape is another maker's to change. What is missing, or of another type, is undefined.
+
 export const valueAt = (value: unknown, ...keys: string[]): unknown =>
   keys.reduce<unknown>(
     (inner, key) => (inner instanceof Object ? Reflect.get(inner, key) : undefined),
