@@ -1,6 +1,5 @@
 import { realpath } from "node:fs/promises";
 import { homedir, hostname } from "node:os";
-import { isAbsolute, relative, sep } from "node:path";
 import type { Board } from "../../board/board.ts";
 import { maskingFor, maskSecrets } from "../../board/secrets.ts";
 import { messageOf } from "../../common/errors.ts";
@@ -9,6 +8,7 @@ import type { Evidence, EvidenceKind, EvidencePart } from "../../core/evidence.t
 import { findRepository } from "../../gate/git.ts";
 import { showHidden } from "../describe-call.ts";
 import { findHolds, type Hold, type ToolCall } from "../match.ts";
+import { isWithin } from "./disk/findings.ts";
 import { gatherFacts } from "./facts.ts";
 import type { Facts, Heard, Talk, TalkAddress } from "./sources.ts";
 
@@ -87,11 +87,6 @@ export const findCovers = (call: ToolCall, holds: readonly Hold[], limitMs: numb
       }),
   ).catch(() => null);
 
-function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
-
 const ANY_HOME = /^(?:\/root|(?:[a-z]:)?[\\/](?:home|users)(?:[\\/][^\\/]+)?)$/i;
 
 /** The call's repository, unless a seat that read it would read a home folder or the mailroom. */
@@ -110,7 +105,7 @@ async function findSeatFolder(
     [homedir(), env.HOME, env.USERPROFILE].flatMap((path) => (path ? resolve(path) : [])),
   );
   const isPrivate =
-    ANY_HOME.test(top) || isWithin(mailroom, top) || [mailroom, ...homes].some((each) => isWithin(top, each));
+    ANY_HOME.test(top) || isWithin(top, mailroom) || [mailroom, ...homes].some((each) => isWithin(each, top));
   return isPrivate ? null : top;
 }
 

@@ -11,18 +11,24 @@ import { type Disk, type Finding, showName, touching } from "./findings.ts";
 import { describeBranch, listUncommitted, readBranch, readStatus } from "./repository.ts";
 import { describeInfra } from "./infra.ts";
 import { markFile } from "./scripts.ts";
-import { findEncrypted, isEnvFile, REDUCED, reduceEnvFile } from "./secret-files.ts";
+import { findEncrypted, isEnvFile, listVariables, REDUCED, reduceEnvFile } from "./secret-files.ts";
 
 const MOST_ENV_FILES = 4;
 /** Many tools let the later ones override `.env`. */
 const USUAL_ENV_FILES = [".env", ".env.local", ".envrc"];
+
+interface EnvFile {
+  part: EvidencePart;
+  /** Its variables that name a host or a path, which are all that an approval covers of it. Null if there are none. */
+  places: string[] | null;
+}
 
 /** Those that the call names without sourcing them, as `--env-file` does, or else the usual ones beside the command. */
 async function listEnvFiles(
   disk: Disk,
   folder: string,
   { commands, files }: Reading,
-): Promise<EvidencePart[]> {
+): Promise<EnvFile[]> {
   const named = commands.flatMap((command) =>
     [...command.wrappers, ...command.words].flatMap((word) => {
       const name = word.slice(word.indexOf("=") + 1);
@@ -30,7 +36,7 @@ async function listEnvFiles(
     }),
   );
   const paths = [...new Set(named.length > 0 ? named : USUAL_ENV_FILES.map((name) => join(folder, name)))];
-  const parts: EvidencePart[] = [];
+  const found: EnvFile[] = [];
   for (const path of paths
     .filter((each) => !files.some((file) => file.path === each))
     .slice(0, MOST_ENV_FILES)) {
@@ -38,19 +44,19 @@ async function listEnvFiles(
     if (text === undefined) continue;
     const real = findReal(path);
     const git = await disk.findRepository(real);
+    if (git && (await findEncrypted(git, [real])).size > 0) {
+      const gap = "Git stores it through a filter, so it is not shown.";
+      found.push({ part: { kind: "runs", source: path, text: null, gap }, places: null });
+      continue;
+    }
     const doubt = named.length > 0 ? "" : " The call does not name this file, but many tools load it.";
-    parts.push(
-      git && (await findEncrypted(git, [real])).size > 0
-        ? {
-            kind: "runs",
-            source: path,
-            text: null,
-            gap: "Git stores it through a filter, so it is not shown.",
-          }
-        : { kind: "runs", source: path, text: reduceEnvFile(text), gap: REDUCED + doubt },
-    );
+    const places = listVariables(text).flatMap(({ line, place }) => (place === null ? [] : line));
+    found.push({
+      part: { kind: "runs", source: path, text: reduceEnvFile(text), gap: REDUCED + doubt },
+      places: places.length > 0 ? places : null,
+    });
   }
-  return parts;
+  return found;
 }
 
 /** Database tools read these unasked, and prefer them to a file's. */
@@ -94,7 +100,7 @@ export async function describeDestination(disk: Disk, command: Command, reading:
   const covers: unknown[] = [
     [...lines],
     inputs.map((path) => [path, markFile(path)]),
-    envFiles.map(({ text }) => text?.match(/^.* points to .*/gm)),
+    envFiles.map(({ places }) => places),
   ];
   // A release or a deployment is made from the working tree, and a database does not care about it.
   const git = risks.some((risk) => risk !== "data") ? await disk.findRepository(folder) : null;
@@ -114,7 +120,7 @@ export async function describeDestination(disk: Disk, command: Command, reading:
   }
   const inherited = listInherited(command, reading, risks.includes("data"));
   return {
-    parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...inherited, ...envFiles],
+    parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...inherited, ...envFiles.map(({ part }) => part)],
     covers,
   };
 }

@@ -1,4 +1,4 @@
-import { basename, join, sep } from "node:path";
+import { basename, join } from "node:path";
 import { isWriting } from "../../shell/command.ts";
 import { listDeleted } from "../../shell/deletions.ts";
 import { checksOutFiles, type GitCommand, has, readGit } from "../../shell/git.ts";
@@ -7,6 +7,7 @@ import type { Command, Reading } from "../../shell/reading.ts";
 import { moveTo } from "../../shell/scope.ts";
 import { hasFlag, listValues, readOptions, wordSet } from "../../shell/words.ts";
 import type { Facts } from "../sources.ts";
+import { isWithin } from "./findings.ts";
 import { findProgramFile } from "./scripts.ts";
 
 // Evidence is gathered before any of a call runs, so one of its commands can make it false for a later one.
@@ -66,8 +67,6 @@ function listWritten({ program, words, redirections, folder, elsewhere }: Comman
     names.push(...readGit(words).operands);
   return elsewhere === null ? names.flatMap((name) => moveTo(folder, name) ?? []) : [];
 }
-
-const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(folder + sep);
 
 const listBefore = ({ order }: Command, { commands }: Reading): Command[] =>
   commands.slice(0, order).filter(({ elsewhere }) => elsewhere === null);

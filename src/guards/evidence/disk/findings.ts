@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { isAbsolute, relative, sep } from "node:path";
 import { formatNumber, inline } from "../../../account/phrases.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { openReadingGit } from "../../../gate/git.ts";
@@ -103,4 +104,10 @@ export function fitLines(part: EvidencePart, room: number): EvidencePart {
   const kept = text.slice(0, Math.max(0, text.lastIndexOf("\n", room)));
   const cut = `Only the first ${formatNumber(kept.length)} of its ${formatNumber(text.length)} characters are shown.`;
   return { ...part, text: kept || null, gap: `${gap} ${cut}`.trim() };
+}
+
+/** Whether the path is that folder, or lies below it. */
+export function isWithin(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

@@ -61,17 +61,19 @@ function findPlace(name: string, value: string): string | null {
   return isPlace ? value : null;
 }
 
-/** The names that an environment file sets, each with the host or path that it points to, if any. */
-export function reduceEnvFile(text: string): string {
-  const lines = Array.from(text.matchAll(ASSIGNMENT), ([, name = "", double, single, bare]) => {
+/** A line for each name that an environment file sets, and the host or path that it points to, if any. */
+export const listVariables = (text: string): { line: string; place: string | null }[] =>
+  Array.from(text.matchAll(ASSIGNMENT), ([, name = "", double, single, bare]) => {
     const value = double ?? single ?? bare ?? "";
     // The last line of a key that is not in quotes looks like an assignment.
     if (/^=*$/.test(value) && looksRandom(name)) return [];
+    if (value === "") return { line: `${name} is empty`, place: null };
     const place = findPlace(name, value);
-    return value === "" ? `${name} is empty` : place === null ? name : `${name} points to ${place}`;
-  });
-  return lines.flat().join("\n");
-}
+    return { line: place === null ? name : `${name} points to ${place}`, place };
+  }).flat();
+
+export const reduceEnvFile = (text: string): string =>
+  listVariables(text).map(({ line }) => line).join("\n");
 
 /** An assignment in a tool's output, after any line number, file name or diff's sign. */
 const PRINTED = /^((?:[^\s:=]{1,200}:)?[ \t]{0,12}(?:\d+[\t:→|][ \t]?|[+-])?)((?:export )?[A-Za-z_]\w*=.*)/gm;
