@@ -1,4 +1,4 @@
-import { APICallError, type LanguageModelV3, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
 import { fetchOutside, findCause } from "../../common/proxy.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import { findBaseUrl, findKey, type ModelSeat, type Provider } from "../../config/agent-kinds/model.ts";
@@ -6,18 +6,10 @@ import { nameSeat } from "../../config/seats.ts";
 import type { Env } from "../../config/settings.ts";
 import type { Consultation, Failure, Reply } from "../consultation.ts";
 import { citeOutput, numberAt, textAt } from "../replies/output.ts";
-import { askOllama } from "./ollama.ts";
+import { askOllama, type OllamaRequest } from "./ollama.ts";
 import { explainRefusal, isTooLong, mayLackSchemas, needsResponsesApi, readRefusal } from "./refusals.ts";
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
-
-/** These providers' own clients take an address without its version. OpenAI's take it whole. */
-const VERSIONS: Partial<Record<Provider, string>> = { anthropic: "/v1", google: "/v1beta" };
-
-function addVersion(provider: Provider, address: string): string {
-  const base = address.replace(/\/+$/, "");
-  return /\/v\d\w*$/.test(base) ? base : base + (VERSIONS[provider] ?? "");
-}
 
 const fetchWithin =
   (limitMs: number): typeof fetch =>
@@ -28,37 +20,87 @@ const fetchWithin =
     return new Response(body, { status: response.status, headers: [...response.headers] });
   };
 
-export interface Connection {
-  provider: Provider;
-  model: string;
-  baseUrl: string;
-  apiKey: string | null;
+interface Question extends OllamaRequest {
   /** Some of OpenAI's models answer only on its Responses API. */
   useResponses: boolean;
 }
 
-/** Loads only this provider's library. */
-async function connect(connection: Connection, send: typeof fetch): Promise<LanguageModelV3> {
-  const { provider, model, baseUrl, apiKey, useResponses } = connection;
-  const options = { baseURL: addVersion(provider, baseUrl), apiKey: apiKey ?? "", fetch: send };
-  if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(options)(model);
-  if (provider === "google") return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(model);
-  if (provider === "openai") {
-    const openai = (await import("@ai-sdk/openai")).createOpenAI(options);
-    return useResponses ? openai.responses(model) : openai.chat(model);
-  }
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ ...options, name: provider, supportsStructuredOutputs: true })(model);
+/** How one provider differs from the others. */
+interface Dialect {
+  ask(question: Question, send: typeof fetch): Promise<LanguageModelV3GenerateResult>;
+  hasResponsesApi?: true;
+  /** Whether a request sets the size of the context, so that a prompt that did not fit can be given more. */
+  sizesContext?: true;
+  reportsCost?: true;
 }
 
-/**
- * Anthropic requires a limit, and it covers thinking too. This is more than a model writes in the time that it has,
- * and the library lowers it for a model that allows less.
- */
-const ANTHROPIC_MAX_TOKENS = 64_000;
+type Connect = (
+  options: { baseURL: string; apiKey: string; fetch: typeof fetch },
+  question: Question,
+) => Promise<LanguageModelV3>;
 
-/** OpenRouter would otherwise drop the middle of a prompt that does not fit. */
-const OPENROUTER_OPTIONS = { openrouter: { plugins: [{ id: "context-compression", enabled: false }] } };
+/** Asks through a provider's library. `version` is for one whose own clients take an address without it. */
+const through =
+  (connect: Connect, version = "", extras: Partial<LanguageModelV3CallOptions> = {}): Dialect["ask"] =>
+  async (question, send) => {
+    const { baseUrl, apiKey, role, prompt, schema, useResponses, signal } = question;
+    const base = baseUrl.replace(/\/+$/, "");
+    const baseURL = /\/v\d\w*$/.test(base) ? base : base + version;
+    const client = await connect({ baseURL, apiKey: apiKey ?? "", fetch: send }, question);
+    return client.doGenerate({
+      prompt: [
+        { role: "system", content: role },
+        { role: "user", content: [{ type: "text", text: prompt }] },
+      ],
+      ...(schema && { responseFormat: { type: "json", name: "answer", schema } }),
+      ...extras,
+      // That API keeps what it is sent, unless it is told not to.
+      ...(useResponses && { providerOptions: { openai: { store: false } } }),
+      abortSignal: signal,
+    });
+  };
+
+const connectCompatible =
+  (name: Provider): Connect =>
+  async (options, { model }) => {
+    const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+    return createOpenAICompatible({ ...options, name, supportsStructuredOutputs: true })(model);
+  };
+
+/** Each loads its library only when it is asked. */
+const DIALECTS: Record<Provider, Dialect> = {
+  openai: {
+    ask: through(async (options, { model, useResponses }) => {
+      const openai = (await import("@ai-sdk/openai")).createOpenAI(options);
+      return useResponses ? openai.responses(model) : openai.chat(model);
+    }),
+    hasResponsesApi: true,
+  },
+  anthropic: {
+    ask: through(
+      async (options, { model }) => (await import("@ai-sdk/anthropic")).createAnthropic(options)(model),
+      "/v1",
+      // Anthropic requires a limit, and it covers thinking too. This is more than a model writes in the time that it
+      // has, and the library lowers it for a model that allows less.
+      { maxOutputTokens: 64_000 },
+    ),
+  },
+  google: {
+    ask: through(
+      async (options, { model }) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(model),
+      "/v1beta",
+    ),
+  },
+  openrouter: {
+    ask: through(connectCompatible("openrouter"), "", {
+      // OpenRouter would otherwise drop the middle of a prompt that does not fit.
+      providerOptions: { openrouter: { plugins: [{ id: "context-compression", enabled: false }] } },
+    }),
+    reportsCost: true,
+  },
+  ollama: { ask: askOllama, sizesContext: true },
+  "openai-compatible": { ask: through(connectCompatible("openai-compatible")) },
+};
 
 /** What a server has shown that it needs, so that only the first wake pays a request to learn it. */
 const lessons = new Map<string, { plain: boolean; useResponses: boolean }>();
@@ -82,14 +124,14 @@ function readResult(seat: ModelSeat, result: LanguageModelV3GenerateResult): Rep
     failure: reason === null ? null : { reason, retry: "soon" },
     model: result.response?.modelId,
     tokens: { ...inputTokens, input: inputTokens.total ?? 0, output: outputTokens.total ?? 0 },
-    cost: seat.provider === "openrouter" ? numberAt(result.response?.body, "usage", "cost") : undefined,
+    cost: DIALECTS[seat.provider].reportsCost ? numberAt(result.response?.body, "usage", "cost") : undefined,
   };
 }
 
 /** Asks once. It asks again only in another form, if the server cannot take the first. */
 export async function askModel(seat: ModelSeat, env: Env, consultation: Consultation): Promise<Reply> {
   const { role, prompt, schema, limitMs, signal, mask } = consultation;
-  const { provider, model } = seat;
+  const { ask, hasResponsesApi, sizesContext } = DIALECTS[seat.provider];
   const baseUrl = findBaseUrl(seat, env) ?? "";
   const timeout = AbortSignal.timeout(Math.ceil(limitMs));
   const lesson = `${baseUrl} ${nameSeat(seat)}`;
@@ -104,44 +146,21 @@ export async function askModel(seat: ModelSeat, env: Env, consultation: Consulta
     );
   }
 
-  const apiKey = findKey(seat, env);
   const send = fetchWithin(limitMs);
-  const abortSignal = AbortSignal.any([signal, timeout]);
+  const question = { baseUrl, apiKey: findKey(seat, env), model: seat.model, role, prompt, signal: AbortSignal.any([signal, timeout]) };
   let roomy = false;
-
-  async function generate(): Promise<LanguageModelV3GenerateResult> {
-    const { useResponses } = form;
-    const asked = form.plain ? null : schema;
-    if (provider === "ollama")
-      return askOllama(
-        { baseUrl, apiKey, model, role, prompt, schema: asked, roomy, signal: abortSignal },
-        send,
-      );
-    const client = await connect({ provider, model, baseUrl, apiKey, useResponses }, send);
-    return client.doGenerate({
-      prompt: [
-        { role: "system", content: role },
-        { role: "user", content: [{ type: "text", text: prompt }] },
-      ],
-      ...(asked && { responseFormat: { type: "json", name: "answer", schema: asked } }),
-      ...(provider === "anthropic" && { maxOutputTokens: ANTHROPIC_MAX_TOKENS }),
-      ...(provider === "openrouter" && { providerOptions: OPENROUTER_OPTIONS }),
-      // That API keeps what it is sent, unless it is told not to.
-      ...(useResponses && { providerOptions: { openai: { store: false } } }),
-      abortSignal,
-    });
-  }
 
   for (;;) {
     try {
-      const result = await generate();
+      const { plain, useResponses } = form;
+      const result = await ask({ ...question, schema: plain ? null : schema, useResponses, roomy }, send);
       lessons.set(lesson, form);
       return readResult(seat, result);
     } catch (error) {
       const refusal = APICallError.isInstance(error) ? readRefusal(error) : null;
       if (!refusal) return { text: "", failure: explainError(error) };
-      if (provider === "openai" && !form.useResponses && needsResponsesApi(refusal)) form.useResponses = true;
-      else if (provider === "ollama" && !roomy && isTooLong(refusal)) roomy = true;
+      if (hasResponsesApi && !form.useResponses && needsResponsesApi(refusal)) form.useResponses = true;
+      else if (sizesContext && !roomy && isTooLong(refusal)) roomy = true;
       else if (schema && !form.plain && mayLackSchemas(refusal)) form.plain = true;
       else return { text: "", failure: explainRefusal(seat, refusal, mask) };
     }
