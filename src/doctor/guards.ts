@@ -5,11 +5,11 @@ import { BulletinError } from "../common/errors.ts";
 import { foldName } from "../config/groups.ts";
 import { type Env, type Guard, type Settings, SETTINGS_FILE } from "../config/settings.ts";
 import { planReviews } from "../guards/ask-board.ts";
-import { HOOK_HOSTS, type HostName } from "../guards/hook/hosts.ts";
-import { listSkipping } from "../guards/set-up.ts";
+import { HOOK_HOSTS, HOST_NAMES, type HostName } from "../guards/hook/hosts.ts";
+import { addHostAgents, listSkipping } from "../guards/set-up.ts";
 import type { Tx } from "../store/store.ts";
 import type { WorkerPresence } from "../store/workers.ts";
-import { type ActiveHook, checkAssistantHooks } from "./assistant-hooks.ts";
+import { type ActiveHook, checkAssistantHooks, checkHook } from "./assistant-hooks.ts";
 import { error, type Finding, ok, some, warning } from "./finding.ts";
 
 /** A gateway that still runs an earlier release of the plugin has no hook. */
@@ -40,7 +40,7 @@ function checkAgents({ name, agents }: Guard, known: Set<string>): Finding[] {
 }
 
 /** An assistant that makes its calls under a reviewer's name is taken for that reviewer. */
-export function checkHookNames(settings: Settings, hooks: ActiveHook[]): Finding[] {
+function checkHookNames(settings: Settings, hooks: ActiveHook[]): Finding[] {
   return hooks.flatMap(({ name, title, agentId }) => {
     const guards = listSkipping(settings, foldName(agentId)).map((guard) => guard.name);
     if (guards.length === 0) return [];
@@ -50,7 +50,7 @@ export function checkHookNames(settings: Settings, hooks: ActiveHook[]): Finding
   });
 }
 
-export const noteNothingGuarded = (name: HostName): Finding =>
+const noteNothingGuarded = (name: HostName): Finding =>
   warning(
     "guards",
     "nothing_guarded",
@@ -59,7 +59,7 @@ export const noteNothingGuarded = (name: HostName): Finding =>
   );
 
 /** Whether each guard has reviewers whom those agents can ask. */
-export async function checkReviewers(board: Board, hookAgents: string[]): Promise<Finding[]> {
+async function checkReviewers(board: Board, hookAgents: string[]): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const guard of board.settings().guards)
     findings.push(...(await board.store.read((tx) => checkGuard(tx, board, guard, hookAgents))));
@@ -97,5 +97,23 @@ export async function checkGuards(board: Board, gateways: string[], env: Env): P
     ...checkHookNames(board.settings(), assistants.active),
     ...guards.flatMap((guard) => checkAgents(guard, known)),
     ...(await checkReviewers(board, hookAgents)),
+  ];
+}
+
+/** What is wrong with a hook that was just installed, and with the guard, if one was written beside it. */
+export async function checkNewHook(
+  board: Board,
+  { name, agentId, guard }: { name: HostName; agentId: string; guard: object | undefined },
+  env: Env,
+): Promise<Finding[]> {
+  const settings = board.settings();
+  const others = HOST_NAMES.filter((each) => each !== name).flatMap(
+    (each) => checkHook(each, board.home, env).active,
+  );
+  return [
+    ...checkHook(name, board.home, env).findings.filter(({ code }) => code !== "hook_not_trusted"),
+    ...checkHookNames(settings, [{ name, title: HOOK_HOSTS[name].title, agentId }, ...others]),
+    ...(guard ? await checkReviewers(addHostAgents(board, env), [agentId]) : []),
+    ...(settings.guards.length === 0 ? [noteNothingGuarded(name)] : []),
   ];
 }

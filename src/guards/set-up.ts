@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Board } from "../board/board.ts";
+import { usageError } from "../common/errors.ts";
 import { addToJson5, replaceFile } from "../config/edit-file.ts";
 import { COMMA, expandNames, foldName } from "../config/groups.ts";
 import { findStateDir } from "../config/home.ts";
@@ -12,6 +13,8 @@ import { NO_CHOICES, settingsTemplate } from "../config/template.ts";
 import { checkSeats, type Chosen, chooseSeats } from "../gate/choose-seats.ts";
 import type { Client } from "../gate/client.ts";
 import { addSeats } from "../gate/own-seats.ts";
+import { HOOK_HOSTS, type HostName, readTimeout } from "./hook/hosts.ts";
+import { installHook } from "./hook/install.ts";
 import { isGuarded } from "./match.ts";
 
 /** The guard that `hook install --with` and `init --guard` write. */
@@ -55,7 +58,7 @@ export function listSkipping({ agents, groups, guards }: Settings, agentId: stri
  * The name under which an assistant makes its calls, when none is given. Nobody reviews their own call, so it steps aside
  * for a reviewer of the same name, unless a guard or a board knows it by that name.
  */
-export function nameCaller(board: Board, chosen: Chosen | undefined, usual: string, env: Env): string {
+function nameCaller(board: Board, chosen: Chosen | undefined, usual: string, env: Env): string {
   const settings = addSeats(board, chosen?.seats ?? [], env).settings();
   const { agents, boards, groups, guards } = settings;
   const agent = agents.get(usual);
@@ -82,7 +85,7 @@ function describeLimits(guard: Guard): string[] {
   ];
 }
 
-export const describeDisclosure = (conversation: boolean): string =>
+const describeDisclosure = (conversation: boolean): string =>
   "For each held call, the reviewers and their model providers are sent " +
   (conversation
     ? "what you wrote in that conversation, the agent's latest tool calls with their output, "
@@ -135,4 +138,37 @@ export function writeGuard(board: Board, { subscribers, seats }: Chosen) {
     changed,
     message: describeGuard(file, before, added, asked),
   };
+}
+
+export interface HookChoices {
+  /** The reviewers of a guard to write beside the hook. */
+  with?: string[];
+  timeout?: string;
+}
+
+/** Installs an assistant's hook under the caller's name, if it is an agent's. `lines` say what was done. */
+export async function setUpHook(client: Client, name: HostName, choices: HookChoices) {
+  const { board, caller, io } = client;
+  if (process.platform === "win32")
+    throw usageError(
+      `This writes a command for a POSIX shell. On Windows, add "bulletin hook ${name}" by hand.`,
+    );
+  const timeoutMs = choices.timeout === undefined ? undefined : readTimeout(choices.timeout);
+  // Settings that cannot be read would have the hook block every call.
+  board.settings();
+  const chosen = choices.with && (await chooseReviewers(client, choices.with));
+  const nameAgent = (usual: string): string =>
+    caller.actor.kind === "agent" ? caller.actor.id : nameCaller(board, chosen, usual, io.env);
+  const { file, agentId, changed } = installHook(name, { home: board.home, nameAgent, timeoutMs }, io.env);
+  const guard = chosen && writeGuard(board, chosen);
+
+  const { title, nextStep } = HOOK_HOSTS[name];
+  const { guards } = board.settings();
+  const disclosure = guards.length > 0 ? [describeDisclosure(guards.some(({ conversation }) => conversation))] : [];
+  const lines = [
+    `The hook is ${changed ? "now" : "already"} in ${file}. It checks ${title}'s calls as the agent ${agentId}.`,
+    ...(guard ? [guard.message] : disclosure),
+    nextStep,
+  ];
+  return { lines, file, agentId, changed, guard };
 }

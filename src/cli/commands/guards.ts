@@ -6,21 +6,16 @@ import {
   HOOK_HOSTS,
   HOST_NAMES,
   NO_REMOTE_GUARDS,
-  readTimeout,
   requireHostName,
 } from "../../guards/hook/hosts.ts";
 import { describeHolds } from "../../guards/held-commands.ts";
 import { findHolds, listHolders } from "../../guards/match.ts";
+import type { HookChoices } from "../../guards/set-up.ts";
 import type { AddCommands } from "../program.ts";
 import { collect } from "../read-text.ts";
 import { oneLine } from "../render/words.ts";
 import type { Session } from "../session.ts";
 import { declareAccess } from "../declare-command.ts";
-
-interface InstallFlags {
-  with?: string[];
-  timeout?: string;
-}
 
 /** Here --as names the assistant's agent, and not who runs the command. */
 function requireHuman({ io }: Session, verb: string): void {
@@ -31,52 +26,18 @@ function requireHuman({ io }: Session, verb: string): void {
     );
 }
 
-async function install(session: Session, typed: string, flags: InstallFlags): Promise<void> {
-  const { board, caller, io } = session;
+async function install(session: Session, typed: string, flags: HookChoices): Promise<void> {
   const name = requireHostName(typed);
   if (session.remote) throw new BulletinError("local_only", NO_REMOTE_GUARDS);
   requireHuman(session, "install");
-  if (process.platform === "win32")
-    throw usageError(
-      `This writes a command for a POSIX shell. On Windows, add "bulletin hook ${name}" by hand.`,
-    );
-  const timeoutMs = flags.timeout === undefined ? undefined : readTimeout(flags.timeout);
-  const [{ installHook }, setUp, hooks, doctor] = await Promise.all([
-    import("../../guards/hook/install.ts"),
+  const [{ setUpHook }, { checkNewHook }] = await Promise.all([
     import("../../guards/set-up.ts"),
-    import("../../doctor/assistant-hooks.ts"),
     import("../../doctor/guards.ts"),
   ]);
-  // Settings that cannot be read would have the hook block every call.
-  board.settings();
-  const chosen = flags.with && (await setUp.chooseReviewers(session, flags.with));
-  const nameAgent = (usual: string): string =>
-    caller.actor.kind === "agent" ? caller.actor.id : setUp.nameCaller(board, chosen, usual, io.env);
-  const installed = installHook(name, { home: board.home, nameAgent, timeoutMs }, io.env);
-  const guard = chosen && setUp.writeGuard(board, chosen);
-
-  const { file, agentId, changed } = installed;
-  const { title, nextStep } = HOOK_HOSTS[name];
-  const settings = board.settings();
-  const others = HOST_NAMES.filter((each) => each !== name).flatMap(
-    (each) => hooks.checkHook(each, board.home, io.env).active,
-  );
-  const problems = [
-    ...hooks.checkHook(name, board.home, io.env).findings.filter(({ code }) => code !== "hook_not_trusted"),
-    ...doctor.checkHookNames(settings, [{ name, title, agentId }, ...others]),
-    ...(guard ? await doctor.checkReviewers(setUp.addHostAgents(board, io.env), [agentId]) : []),
-    ...(settings.guards.length === 0 ? [doctor.noteNothingGuarded(name)] : []),
-  ];
-  const lines = [
-    `The hook is ${changed ? "now" : "already"} in ${file}. It checks ${title}'s calls as the agent ${agentId}.`,
-    ...(guard ? [guard.message] : []),
-    ...(!guard && settings.guards.length > 0
-      ? [setUp.describeDisclosure(settings.guards.some(({ conversation }) => conversation))]
-      : []),
-    nextStep,
-    ...problems.map(({ message, fix }) => `${message} ${fix}`),
-  ];
-  session.print({ status: "ok", message: lines.join("\n"), ...installed, guard });
+  const { lines, ...done } = await setUpHook(session, name, flags);
+  const problems = await checkNewHook(session.board, { name, ...done }, session.io.env);
+  lines.push(...problems.map(({ message, fix }) => `${message} ${fix}`));
+  session.print({ status: "ok", message: lines.join("\n"), ...done });
 }
 
 /** It reads nothing in the mailroom, so that it is a way out whatever is broken there. */
