@@ -1,3 +1,4 @@
+import { protocolOf } from "../core/protocols/index.ts";
 import { giveAccount } from "./account.ts";
 import { fenceQuestion, fenceSections, QUOTE_WARNING } from "./fence.ts";
 import { adviseOnConditions, describePosterSteps } from "./outcome.ts";
@@ -35,7 +36,9 @@ function owedEntry(detail: Detail): string {
   const { id, revision, round, escalation } = detail;
   const deadline = waitEndsAt(detail);
   const due = deadline === null || escalation ? "" : ` by ${deadline}`;
-  const unread = [detail.heldCall && "evidence", round === "critique" && "responses"].filter(Boolean);
+  const unread = [protocolOf(detail).hasEvidence && "evidence", round === "critique" && "responses"].filter(
+    Boolean,
+  );
   const first =
     unread.length > 0
       ? `Read the ${unread.join(" and the ")} first: bulletin_list with its bulletinId. `

@@ -5,6 +5,9 @@ import type { Detail, Summary } from "./views/schemas.ts";
 
 // What is said of a tool call that a guard holds, beyond what is said of any bulletin.
 
+/** Whether the call would run if it were repeated now. */
+const isUsable = ({ heldCall }: Summary): boolean => Boolean(heldCall?.usableUntil && !heldCall.lapsed);
+
 /** What has become of a held call's approval. Empty until it has one, and for any other bulletin. */
 export function describeUse({ heldCall, approved }: Summary): string {
   if (!heldCall || !approved) return "";
@@ -48,7 +51,7 @@ const SAME_CALL = "the same call, with the same arguments and in the same folder
 
 /** `onConditions` is the advice on any open conditions. `told` is whether the outcome will reach the agent in this conversation. */
 export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boolean): string {
-  const { id, heldCall, waitingOn, approved, resolution } = detail;
+  const { id, waitingOn, approved, resolution } = detail;
   const stop = "Do not reach the same end another way.";
   if (waitingOn === "poster") {
     return (
@@ -67,7 +70,7 @@ export function adviseOnHeldCall(detail: Detail, onConditions: string, told: boo
   }
   if (detail.openConditions > 0)
     return `Meet each open condition, and then repeat ${SAME_CALL}. ${onConditions}`;
-  if (heldCall?.usableUntil && !heldCall.lapsed) return `To run it, repeat ${SAME_CALL}.`;
+  if (isUsable(detail)) return `To run it, repeat ${SAME_CALL}.`;
   if (approved) return "To make the call again asks for a new approval.";
   return resolution === "stale"
     ? "The call did not run. Nothing more is needed from you."
@@ -102,8 +105,6 @@ export function adviseCaller(
   return paragraphs(
     `A guard posted it for a tool call of yours. ${adviseOnHeldCall(detail, onConditions, true)}`,
     // The conversation may have lost the call by now, and the topic shows only its start.
-    heldCall.usableUntil &&
-      !heldCall.lapsed &&
-      paragraphs(...fenceQuestion(detail, "What was approved:", room)),
+    isUsable(detail) && paragraphs(...fenceQuestion(detail, "What was approved:", room)),
   );
 }

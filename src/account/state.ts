@@ -97,12 +97,14 @@ export const MOST_DECIDED = 20;
 export const titleDecided = ({ length }: Summary[]): string =>
   `Decided since yesterday${length < MOST_DECIDED ? "" : ` (the latest ${length})`}`;
 
+/** Whether its resolution does not say if it stands approved, so that its label follows it. */
+const needsLabel = ({ verdict, heldCall }: Summary): boolean => Boolean(verdict || heldCall?.lapsed);
+
 /** The state as it follows an id in a sentence. It names the `resolution` or `reason` that programs see. */
 export function describeState(summary: Summary): string {
   const { status, resolution, escalation, waitingOn, round } = summary;
   if (summary.heldCall?.stopped) return "was stopped by its reviewers";
-  if (summary.verdict || summary.heldCall?.lapsed)
-    return `closed as ${resolution} (${labelState(summary).label})`;
+  if (needsLabel(summary)) return `closed as ${resolution} (${labelState(summary).label})`;
   if (status === "closed") return `closed as ${resolution ?? "unresolved"}`;
   if (escalation) return `escalated as ${escalation.reason}`;
   if (waitingOn === "poster")
@@ -167,7 +169,7 @@ export const joinFacts = (facts: Fact[]): string =>
 /** One bulletin in a list that a model reads. */
 export const summaryLine = (summary: Summary): string =>
   `- ${summary.id} ${inline(summary.topic)} ${describeState(summary)}` +
-  (summary.approved === null || summary.verdict || summary.heldCall?.lapsed
+  (summary.approved === null || needsLabel(summary)
     ? ""
     : ` (${summary.approved ? "approved" : "not approved"})`) +
   (summary.choice === null ? "" : `, choosing ${inline(summary.choice)}`) +

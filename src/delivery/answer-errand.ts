@@ -53,7 +53,7 @@ function findReach({ settings }: Context, agentId: string, folder: string | unde
 /** A held call's repository is for a seat that can only read. A program stays in its own folder. */
 async function findCallsFolder(tx: Tx, { seq, bulletin }: Stored, { settings, caller }: Context) {
   const agent = settings.agents.get(caller.actor.id);
-  if (!bulletin.heldCall || !agent || !kindOf(agent).seat?.usesFolder) return undefined;
+  if (!protocolOf(bulletin).hasEvidence || !agent || !kindOf(agent).seat?.usesFolder) return undefined;
   const evidence = await loadEvidence(tx, seq);
   return evidence?.host === hostname() ? (evidence.folder ?? undefined) : undefined;
 }

@@ -164,7 +164,8 @@ export async function setUpHook(client: Client, name: HostName, choices: HookCho
 
   const { title, nextStep } = HOOK_HOSTS[name];
   const { guards } = board.settings();
-  const disclosure = guards.length > 0 ? [describeDisclosure(guards.some(({ conversation }) => conversation))] : [];
+  const disclosure =
+    guards.length > 0 ? [describeDisclosure(guards.some(({ conversation }) => conversation))] : [];
   const lines = [
     `The hook is ${changed ? "now" : "already"} in ${file}. It checks ${title}'s calls as the agent ${agentId}.`,
     ...(guard ? [guard.message] : disclosure),

@@ -1,4 +1,9 @@
-import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import {
+  APICallError,
+  type LanguageModelV3,
+  type LanguageModelV3CallOptions,
+  type LanguageModelV3GenerateResult,
+} from "@ai-sdk/provider";
 import { fetchOutside, findCause } from "../../common/proxy.ts";
 import { readUpTo } from "../../common/read-up-to.ts";
 import { findBaseUrl, findKey, type ModelSeat, type Provider } from "../../config/agent-kinds/model.ts";
@@ -147,7 +152,14 @@ export async function askModel(seat: ModelSeat, env: Env, consultation: Consulta
   }
 
   const send = fetchWithin(limitMs);
-  const question = { baseUrl, apiKey: findKey(seat, env), model: seat.model, role, prompt, signal: AbortSignal.any([signal, timeout]) };
+  const question = {
+    baseUrl,
+    apiKey: findKey(seat, env),
+    model: seat.model,
+    role,
+    prompt,
+    signal: AbortSignal.any([signal, timeout]),
+  };
   let roomy = false;
 
   for (;;) {

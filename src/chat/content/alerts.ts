@@ -12,6 +12,7 @@ import { clip } from "../../common/clip.ts";
 import type { Actor } from "../../core/bulletin.ts";
 import type { AlertReason } from "../../core/effects.ts";
 import type { RecordedEvent } from "../../core/events.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 import { type Block, command, label, line, type Message, oneLine, quote } from "../format/message.ts";
 import { formatHeading, formatTime, ICONS, stateIcon } from "./card.ts";
 import { outcomeMessage, quoteBlocks, sectionBlocks, settlingCommands, showCommand } from "./outcome.ts";
@@ -75,11 +76,8 @@ function mentions(userIds: string[]): Block[] {
   }));
 }
 
-/** Whether to approve it would let a held call run. */
-const releasesCall = ({ heldCall, claim }: Detail): boolean =>
-  heldCall !== undefined || claim?.onHeldCall === true;
-
-const isCallCut = (detail: Detail): boolean => releasesCall(detail) && detail.body.length > CALL_ROOM;
+const isCallCut = (detail: Detail): boolean =>
+  protocolOf(detail).releasesCall === true && detail.body.length > CALL_ROOM;
 
 /** The next steps that an alert or a digest may offer. A yes covers only what its giver saw. */
 export const listAlertSteps = (detail: Detail): Step[] =>
@@ -98,7 +96,7 @@ function settlingBlocks(detail: Detail, isClosure = false): Block[] {
 /** Nobody should rule on text unseen, and the escalation channel may be all that an operator reads. */
 export function questionBlocks(
   detail: Detail,
-  room = releasesCall(detail) ? CALL_ROOM : BRIEF_ROOM,
+  room = protocolOf(detail).releasesCall ? CALL_ROOM : BRIEF_ROOM,
 ): Block[] {
   const revision = findTextRevision(detail);
   const lead = revision > 1 ? `The question, as amended to revision ${revision}` : "The question";

@@ -2,12 +2,7 @@ import { inline } from "../../account/phrases.ts";
 import { callerFrom } from "../../board/access/identity.ts";
 import { BulletinError, usageError } from "../../common/errors.ts";
 import { SETTINGS_FILE } from "../../config/settings.ts";
-import {
-  HOOK_HOSTS,
-  HOST_NAMES,
-  NO_REMOTE_GUARDS,
-  requireHostName,
-} from "../../guards/hook/hosts.ts";
+import { HOOK_HOSTS, HOST_NAMES, NO_REMOTE_GUARDS, requireHostName } from "../../guards/hook/hosts.ts";
 import { describeHolds } from "../../guards/held-commands.ts";
 import { findHolds, listHolders } from "../../guards/match.ts";
 import type { HookChoices } from "../../guards/set-up.ts";

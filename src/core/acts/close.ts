@@ -107,11 +107,9 @@ export function decideRule(bulletin: Bulletin, rule: Rule): Decision {
       "Only an approval can carry conditions. Approve, or reject without them.",
     );
   }
-  if (bulletin.claim && (withConditions || own.length > 0))
-    return refuse(
-      "invalid_argument",
-      "A claim is met or it is not. Approve it with no conditions, or reject it.",
-    );
+  const { refusesConditions } = now.rules;
+  if (refusesConditions && (withConditions || own.length > 0))
+    return refuse("invalid_argument", refusesConditions);
   const chosen = resolveChoice(optionsOf(bulletin), rule.choice, verdict === "approve");
   if (!chosen.ok) return requireOpen(bulletin) ?? chosen;
 

@@ -21,6 +21,7 @@ export const claim: Protocol = {
   openRoster: false,
   needsEveryVote: true,
   needsPlainYes: true,
+  refusesConditions: "A claim is met or it is not. Approve it with no conditions, or reject it.",
   poster: {
     ...ANSWERS_RESERVATIONS,
     fixedText: {
@@ -37,5 +38,6 @@ export const claim: Protocol = {
 export const heldClaim: Protocol = {
   ...claim,
   needsProvenNames: true,
+  releasesCall: true,
   poster: { ...claim.poster, toldByHook: true },
 };

@@ -40,6 +40,8 @@ export const heldReview: Protocol = {
   // Otherwise the agent whose call is held could approve it in its reviewers' names.
   needsProvenNames: true,
   approvalLapses: true,
+  hasEvidence: true,
+  releasesCall: true,
   poster: {
     ...review.poster,
     // An approval covers the exact call that its reviewers saw, with no condition of the agent's choosing.

@@ -63,6 +63,12 @@ export interface Protocol {
   needsProvenNames?: true;
   /** Whether an approval lapses, so that the poster must be told when its last condition is met. */
   approvalLapses?: true;
+  /** Whether evidence is gathered for its subscribers, beside the text. */
+  hasEvidence?: true;
+  /** Whether to approve it can let a held call run, so that whoever does so must be shown the whole text. */
+  releasesCall?: true;
+  /** Set where an operator's approval can carry no conditions. It is the refusal. */
+  refusesConditions?: string;
   poster: PosterRules;
   rounds: Partial<Record<Round, RoundRules>>;
 }

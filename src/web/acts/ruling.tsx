@@ -6,11 +6,13 @@ import { useTyped } from "../drafts.ts";
 import { DeclaredFields } from "../parts/declared-fields.tsx";
 import { Choice, Choices } from "../parts/form.tsx";
 import { findReservations } from "../../core/options.ts";
+import { protocolOf } from "../../core/protocols/index.ts";
 
 export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
   const { options, standing } = bulletin;
   const typed = useTyped();
   const approving = typed.verdict?.[0] === "approve";
+  const takesConditions = approving && !protocolOf(bulletin).refusesConditions;
   const opposers = standing.filter(({ position }) => position === "oppose").map(({ agentId }) => agentId);
   const reservers = findReservations(standing, options, typed.choice?.[0]).map(({ agentId }) => agentId);
   const custom = {
@@ -46,8 +48,8 @@ export function RulingFields({ bulletin }: { bulletin: FullBulletin }) {
         ))}
       </Choices>
     ),
-    ...((!approving || bulletin.claim) && { conditions: null }),
-    withConditions: approving && !bulletin.claim && reservers.length > 0 && (
+    ...(!takesConditions && { conditions: null }),
+    withConditions: takesConditions && reservers.length > 0 && (
       <Choice
         type="checkbox"
         name="withConditions"

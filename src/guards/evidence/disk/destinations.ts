@@ -24,11 +24,7 @@ interface EnvFile {
 }
 
 /** Those that the call names without sourcing them, as `--env-file` does, or else the usual ones beside the command. */
-async function listEnvFiles(
-  disk: Disk,
-  folder: string,
-  { commands, files }: Reading,
-): Promise<EnvFile[]> {
+async function listEnvFiles(disk: Disk, folder: string, { commands, files }: Reading): Promise<EnvFile[]> {
   const named = commands.flatMap((command) =>
     [...command.wrappers, ...command.words].flatMap((word) => {
       const name = word.slice(word.indexOf("=") + 1);
@@ -120,7 +116,11 @@ export async function describeDestination(disk: Disk, command: Command, reading:
   }
   const inherited = listInherited(command, reading, risks.includes("data"));
   return {
-    parts: [...(lines.length > 0 ? [touching(command, lines)] : []), ...inherited, ...envFiles.map(({ part }) => part)],
+    parts: [
+      ...(lines.length > 0 ? [touching(command, lines)] : []),
+      ...inherited,
+      ...envFiles.map(({ part }) => part),
+    ],
     covers,
   };
 }

@@ -73,7 +73,9 @@ export const listVariables = (text: string): { line: string; place: string | nul
   }).flat();
 
 export const reduceEnvFile = (text: string): string =>
-  listVariables(text).map(({ line }) => line).join("\n");
+  listVariables(text)
+    .map(({ line }) => line)
+    .join("\n");
 
 /** An assignment in a tool's output, after any line number, file name or diff's sign. */
 const PRINTED = /^((?:[^\s:=]{1,200}:)?[ \t]{0,12}(?:\d+[\t:→|][ \t]?|[+-])?)((?:export )?[A-Za-z_]\w*=.*)/gm;
