@@ -12,7 +12,7 @@ import { compareAttachments, drawQuestion } from "./question.ts";
 import { capitalize } from "./phrases.ts";
 import { byline, describeStance, nameActor, positionTone, type Quote } from "./quotes.ts";
 import { answerNoun, joinFacts, labelResolution, listFacts, type Tone } from "./state.ts";
-import type { Detail } from "./views/schemas.ts";
+import type { Detail, Summary } from "./views/schemas.ts";
 import { CLAIM_STATES } from "./claims.ts";
 
 interface EventWords {
@@ -26,8 +26,15 @@ const REPLACES = ", in place of its earlier answer";
 
 const sayBy = (actor: Actor | null): string => (actor ? ` by ${nameActor(actor)}` : "");
 
-function describeClosure({ closure, conditions }: Extract<RecordedEvent, { type: "closed" }>): EventWords {
+/** What a bulletin's state adds to the event that closed it. */
+type Ended = Pick<Summary, "heldCall">;
+
+function describeClosure(
+  { closure, conditions }: Extract<RecordedEvent, { type: "closed" }>,
+  ended: Ended,
+): EventWords {
   const { resolution, verdict, by } = closure;
+  if (ended.heldCall?.stopped && !by) return { line: "Closed as stopped", ending: "Closed as stopped" };
   const approved = conditions.length > 0 ? "approved with conditions" : "approved";
   const ruled = verdict === "reject" ? "rejected" : approved;
   return {
@@ -38,7 +45,11 @@ function describeClosure({ closure, conditions }: Extract<RecordedEvent, { type:
   };
 }
 
-export function describeEvent(event: RecordedEvent, actor: Actor | null = null): EventWords {
+export function describeEvent(
+  event: RecordedEvent,
+  actor: Actor | null = null,
+  ended: Ended = {},
+): EventWords {
   const by = sayBy(actor);
   switch (event.type) {
     case "posted":
@@ -79,7 +90,7 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
       return { line, ending: line + by };
     }
     case "closed":
-      return describeClosure(event);
+      return describeClosure(event, ended);
     case "condition_fulfilled":
       return { line: `Condition ${event.conditionId} was fulfilled` };
     case "erased":
@@ -100,11 +111,16 @@ export function describeEvent(event: RecordedEvent, actor: Actor | null = null):
 }
 
 /** What in `changes` ended a wait for a decision, and who did it. A closure counts before anything else. */
-export function describeEnding(changes: { events: RecordedEvent[]; actor: Actor | null }[]): string | null {
+export function describeEnding(
+  changes: { events: RecordedEvent[]; actor: Actor | null }[],
+  ended: Ended,
+): string | null {
   const all = changes.flatMap(({ events, actor }) => events.map((event) => ({ event, actor })));
   const closings = all.filter(({ event }) => event.type === "closed");
   return (
-    [...closings, ...all].map(({ event, actor }) => describeEvent(event, actor).ending).find(Boolean) ?? null
+    [...closings, ...all]
+      .map(({ event, actor }) => describeEvent(event, actor, ended).ending)
+      .find(Boolean) ?? null
   );
 }
 

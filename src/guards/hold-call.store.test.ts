@@ -483,7 +483,14 @@ describe("several guards", () => {
 describe("a hook that waits", () => {
   it.each([
     ["align", { allowed: true }],
-    ["oppose", { allowed: false, mayContest: true, reason: expect.stringContaining("db says oppose") }],
+    [
+      "oppose",
+      {
+        allowed: false,
+        contestableId: expect.stringMatching(/^blt-/),
+        reason: expect.stringContaining("db says oppose"),
+      },
+    ],
   ])("gives the outcome of %s itself, and the agent is not told again", async (position, expected) => {
     const t = guarded();
     const { id, verdict } = await t.wait();

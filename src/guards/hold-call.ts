@@ -48,8 +48,8 @@ export type Verdict =
       allowed: false;
       /** Written for the model, with secrets masked. */
       reason: string;
-      /** Whether the agent may now answer the objections to its call. */
-      mayContest?: boolean;
+      /** The bulletin whose objections the agent may now answer. */
+      contestableId?: string | undefined;
       /** An open bulletin that the call still waits on, with nothing asked of the agent. */
       awaitedId?: string | undefined;
     };
@@ -113,11 +113,16 @@ async function conclude(
     for (const claim of isOwn ? await loadRefusedClaims(tx, stored.bulletin) : [])
       reasons.push(writeToPoster(await readDetail(tx, claim, caller.actor), null));
   }
-  const mayContest = held.some(
+  const contestable = held.find(
     ({ bulletin }) => bulletin.waitingOn === "poster" && sameActor(bulletin.poster, caller.actor),
   );
   const awaited = held.find(({ bulletin }) => isWithOthers(bulletin));
-  return { allowed, reason: paragraphs(...reasons), mayContest, awaitedId: awaited?.bulletin.id };
+  return {
+    allowed,
+    reason: paragraphs(...reasons),
+    contestableId: contestable?.bulletin.id,
+    awaitedId: awaited?.bulletin.id,
+  };
 }
 
 async function askAndWait(

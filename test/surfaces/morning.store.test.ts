@@ -120,6 +120,8 @@ it.runIf(ENGINE === "sqlite")(
       expect(text).toContain("stopped");
       expect(text).not.toContain("stale");
     }
+    const { changes } = await t.ok("operator", "timeline", { bulletinId: t.stopped });
+    expect(changes.at(-1).events).toMatchObject([{ text: "Closed as stopped" }]);
     expect(await t.run(["show", t.lapsed])).toContain("The approval lapsed unused at");
   },
 );

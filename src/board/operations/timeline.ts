@@ -1,4 +1,5 @@
 import { describeEvent } from "../../account/entries.ts";
+import { summaryOf } from "../../account/views/summary.ts";
 import { plural } from "../../account/phrases.ts";
 import { readVisibleSummaries, requireBulletin } from "../access/visibility.ts";
 import { defineOperation } from "../operation.ts";
@@ -40,7 +41,9 @@ export const timeline = defineOperation({
   run: (context, args) =>
     context.board.store.read(async (tx) => {
       const seq = await requireBulletin(tx, args.bulletinId, null);
-      const { bulletin, relatedIds } = await loadBulletin(tx, seq);
+      const stored = await loadBulletin(tx, seq);
+      const { bulletin, relatedIds } = stored;
+      const summary = summaryOf(stored, context.caller.actor);
       const { id } = bulletin;
       if (isWithheld(bulletin, readerOf(context.caller)))
         throw new BulletinError(
@@ -53,7 +56,7 @@ export const timeline = defineOperation({
         by: change.actor && change.actor.id,
         events: change.events.map((event) => ({
           type: event.type,
-          text: describeEvent(event).line,
+          text: describeEvent(event, null, summary).line,
           ...listParticulars(event),
         })),
       }));

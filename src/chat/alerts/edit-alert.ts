@@ -66,7 +66,7 @@ export async function editAlerts(
       store.write((tx) => saveShownAlert(tx, seq, shown.key, value && JSON.stringify(value)));
     if (shown.platform !== settings.platform || !sender.edit) return save(null);
     const ending =
-      describeEnding(listChangesSince(shown, changes)) ??
+      describeEnding(listChangesSince(shown, changes), seen.detail) ??
       (!isStillWaiting(shown.alert, seen.detail) && "It has moved on");
     if (ending) {
       const versions = endedAlertMessages(ending, seen.detail).map(linked);

@@ -44,7 +44,7 @@ const explainStale = (board: Board, seq: number): Promise<string> =>
   board.store.read(async (tx) => {
     const { detail } = await readSeen(tx, seq);
     const changes = await loadChanges(tx, seq);
-    const ending = detail.status === "closed" && describeEnding(changes);
+    const ending = detail.status === "closed" && describeEnding(changes, detail);
     if (ending) return `That tap did nothing, because ${detail.id} is already closed. ${ending}.`;
     return (
       `That tap did nothing, because ${detail.id} has changed since that button was made. ` +
@@ -73,5 +73,5 @@ export async function answerTap(board: Board, { platform, senderId, data }: Tap)
     return overtaken ? explainStale(board, seen.seq) : `That tap did nothing. ${result.message}`;
   }
   if (offer.step.act === "retry") return sentences(`The round of ${id} was reopened.`, result.warning);
-  return `${id} is closed. ${describeEnding(await board.store.read((tx) => loadChanges(tx, seen.seq)))}.`;
+  return `${id} is closed. ${describeEnding(await board.store.read((tx) => loadChanges(tx, seen.seq)), seen.detail)}.`;
 }

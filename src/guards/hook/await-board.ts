@@ -47,10 +47,10 @@ const explainWait = (invocation: Invocation, bulletinId: string): string =>
   "It returns when there is an outcome, and you then repeat the call:\n" +
   `${formatProgram(invocation)} wait ${bulletinId} --for 8h`;
 
-function explainContest(invocation: Invocation): string {
+function explainContest(invocation: Invocation, bulletinId: string): string {
   return (
     "Without the bulletin_update tool, run this by itself in your shell, and then repeat the call to get the answer:\n" +
-    `${formatProgram(invocation)} contest ID --note 'HOW YOU MET THE OBJECTIONS'`
+    `${formatProgram(invocation)} contest ${bulletinId} --note 'HOW YOU MET THE OBJECTIONS'`
   );
 }
 
@@ -90,7 +90,10 @@ export async function awaitBoard(
   const leftMs = signal.aborted ? 0 : timeoutMs - MARGIN_MS - LAST_WAKES_MS - process.uptime() * 1000;
   await board.finishSending(Math.max(0, Math.min(leftMs, SENDING_MS)));
   if (verdict.allowed) return verdict;
-  const { reason, mayContest, awaitedId } = verdict;
-  const advice = [mayContest && explainContest(invocation), awaitedId && explainWait(invocation, awaitedId)];
+  const { reason, contestableId, awaitedId } = verdict;
+  const advice = [
+    contestableId && explainContest(invocation, contestableId),
+    awaitedId && explainWait(invocation, awaitedId),
+  ];
   return { allowed: false, reason: clean(paragraphs(reason, ...advice)) };
 }

@@ -160,8 +160,8 @@ describe.each(Object.keys(HOSTS))("the hook in %s", (name) => {
     const risky = () => shell(RISKY, `Try ${runsBefore.push(t.countRuns())}`);
     const contest = ([held]) =>
       shell(
-        /\S+ \S+ --home \S+ --as dev contest/.exec(held.replaceAll("\\n", "\n"))[0] +
-          ` ${findId(held)} --note 'I cleared the pad for launch-rockets.'`,
+        /\S+ \S+ --home \S+ --as dev contest blt-\d+/.exec(held.replaceAll("\\n", "\n"))[0] +
+          " --note 'I cleared the pad for launch-rockets.'",
       );
     const [held, ruled, edited, unhooked, repeated, , , heldAgain] = await t.run(
       args,
