@@ -8,7 +8,7 @@ import { BulletinError, usageError } from "../common/errors.ts";
 import { type Origin, saveOrigin, type Sources } from "../store/origins.ts";
 import { type ChoiceFlags, readChoice, requireRevision } from "./terms.ts";
 import { checkSeats, chooseSeats } from "./choose-seats.ts";
-import { findRepository } from "./git.ts";
+import { findRepository } from "../repository/git.ts";
 import { type Earlier, gatherMaterial, hasSources } from "./material.ts";
 import { type Client, type Extras, findGated, findOrigin } from "./client.ts";
 import { addSeats, listOwnAgents } from "./own-seats.ts";

@@ -5,7 +5,7 @@ import { clip } from "../common/clip.ts";
 import type { Attachment } from "../core/text.ts";
 import type { Span } from "./find-span.ts";
 import { identifyChange } from "./fingerprints.ts";
-import { type Git, type GitPath, showPath } from "./git.ts";
+import { type Git, type GitPath, showPath } from "../repository/git.ts";
 import type { Change } from "./list-changes.ts";
 import type { Gap } from "./read-diff.ts";
 

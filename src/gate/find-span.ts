@@ -1,6 +1,6 @@
 import { inline } from "../account/phrases.ts";
 import type { Start } from "../store/origins.ts";
-import { type Git, refuse } from "./git.ts";
+import { type Git, refuse } from "../repository/git.ts";
 
 /** What `--diff` names. */
 export interface Span extends Start {

@@ -5,7 +5,7 @@ import { readUpTo } from "../common/read-up-to.ts";
 import { digestOf } from "../core/text.ts";
 import type { Reviewed, Sources } from "../store/origins.ts";
 import type { Client } from "./client.ts";
-import { showPath, withGit } from "./git.ts";
+import { showPath, withGit } from "../repository/git.ts";
 import { type Change, listChanges, listUntracked } from "./list-changes.ts";
 
 // Fingerprints are kept only in a bulletin's origin, which no reader is given, so they need no key.

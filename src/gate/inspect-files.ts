@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join, posix } from "node:path";
 import type { Span } from "./find-span.ts";
-import { type Git, type GitPath, refuse } from "./git.ts";
+import { type Git, type GitPath, refuse } from "../repository/git.ts";
 import type { Change, Side } from "./list-changes.ts";
 
 const SUBMODULE = "160000";

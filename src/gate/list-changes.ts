@@ -3,7 +3,7 @@ import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { inline, listNames } from "../account/phrases.ts";
 import type { Span } from "./find-span.ts";
-import { type Git, type GitPath, refuse, showPath } from "./git.ts";
+import { type Git, type GitPath, refuse, showPath } from "../repository/git.ts";
 
 /** A file before or after a change. */
 export interface Side {

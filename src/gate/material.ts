@@ -11,7 +11,7 @@ import { readAttachments } from "./read-attachments.ts";
 import { describeChange, type Hash, shortId } from "./describe-change.ts";
 import { findSpan } from "./find-span.ts";
 import { fingerprintChanges, fingerprintFiles } from "./fingerprints.ts";
-import { type Git, type GitPath, refuse, showPath, withGit } from "./git.ts";
+import { type Git, type GitPath, refuse, showPath, withGit } from "../repository/git.ts";
 import { checkExcluded, listChanges, listPaths, listUntracked } from "./list-changes.ts";
 import { readDiff } from "./read-diff.ts";
 import type { Client } from "./client.ts";

@@ -11,7 +11,7 @@ import type { Io } from "../common/terminal.ts";
 async function refuseEncrypted(name: string, cwd: string, env: Io["env"]): Promise<void> {
   // A pipe has no real path.
   const file = await realpath(resolve(cwd, name)).catch(() => null);
-  const filter = file && (await (await import("./git.ts")).findFilter(file, env));
+  const filter = file && (await (await import("../repository/git.ts")).findFilter(file, env));
   if (filter && filter !== "lfs")
     throw new BulletinError(
       "invalid_argument",

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { refuseLargeFile } from "../board/arguments/attachments.ts";
 import type { Attachment } from "../core/text.ts";
 import type { Span } from "./find-span.ts";
-import { type Git, refuse, showPath } from "./git.ts";
+import { type Git, refuse, showPath } from "../repository/git.ts";
 import { findFiltered, findGenerated, inspectContents } from "./inspect-files.ts";
 import { type Change, listPaths, parseChanges, RAW_FLAGS, type Side } from "./list-changes.ts";
 

@@ -13,7 +13,7 @@ import { codex } from "./codex.ts";
 import type { Driver } from "./driver.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
-import { withoutLinks } from "./without-links.ts";
+import { LEFT_OUT, offerFiles } from "./readable-files.ts";
 
 const DRIVERS: Record<Assistant, Driver> = { claude, codex, gemini, opencode };
 
@@ -61,7 +61,7 @@ function explainError(
   return { reason: `${assistant} failed${said}`, retry: status === 429 ? "when_allowed" : "soon" };
 }
 
-/** Runs the assistant once. It can read `cwd`, or with none an empty folder, and can write nowhere. */
+/** Runs the assistant once. It can read the ordinary files of `cwd`, or with none an empty folder, and can write nowhere. */
 export async function askAssistant(
   seat: AssistantSeat,
   inherited: Env,
@@ -83,14 +83,19 @@ export async function askAssistant(
     const scratch = join(temporary, "empty");
     await mkdir(scratch);
     const run = { env, limitMs, signal, mask, maxBytes: MAX_OUTPUT_BYTES };
-    const folder =
-      asked && driver.followsLinks ? await withoutLinks(asked, join(temporary, "copy"), run) : asked;
+    const inTime = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(limitMs))]);
+    const folder = asked && (await offerFiles(asked, join(temporary, "copy"), env, inTime));
+    const original = folder === asked ? undefined : asked;
+    const copied = original
+      ? ` That is a copy of ${JSON.stringify(original)}, which you cannot open. It leaves out ${LEFT_OUT}.`
+      : "";
     const place = folder
-      ? `The files in question are in ${JSON.stringify(folder)}. Read what you need there. You cannot change them.`
+      ? `The files in question are in ${JSON.stringify(folder)}.${copied} Read what you need there. You cannot change them.`
       : "You have no files to read.";
     const input = `${role}\n${place}\n\n${prompt}`;
     const launch = await driver.launch({
       folder: folder ?? scratch,
+      original,
       scratch,
       program,
       input,

@@ -40,13 +40,17 @@ const explainRereading = (file: string): string =>
 /** Tried with Codex 0.177.3. */
 export const codex: Driver = {
   async launch(setting) {
-    const { folder, scratch, program, input, model, schema, saveFile } = setting;
+    const { folder, original, scratch, program, input, model, schema, saveFile } = setting;
     const question = await saveFile("question/bulletin.txt", input);
     const readable = [":minimal", folder, dirname(question), await findInstall(program)];
+    const access = readable.map((path) => `${JSON.stringify(path)}="read"`);
+    // ":minimal" opens the system's folders, and a repository may lie in one, as /usr/src/app does.
+    if (original && !readable.some((path) => listWithParents(path).includes(original)))
+      access.push(`${JSON.stringify(original)}="deny"`);
     const overrides = [
       // Its read-only sandbox can read every file that its user can.
       'default_permissions="bulletin-seat"',
-      `permissions.bulletin-seat.filesystem={${readable.map((path) => `${JSON.stringify(path)}="read"`).join(",")}}`,
+      `permissions.bulletin-seat.filesystem={${access.join(",")}}`,
       `developer_instructions=${JSON.stringify(explainRereading(question))}`,
       // A change could instruct its reviewer through AGENTS.md.
       "project_doc_max_bytes=0",

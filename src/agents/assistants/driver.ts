@@ -5,6 +5,8 @@ import type { Output } from "../../config/agent-kinds/kind.ts";
 export interface Setting {
   /** The folder that it may read: a real, absolute path. */
   folder: string;
+  /** The folder of which that is a copy, if it is one. It must not be read. */
+  original: string | undefined;
   /** An empty folder, which is removed afterwards. */
   scratch: string;
   /** The assistant's program, as it was found. */
@@ -39,8 +41,6 @@ export interface Result extends Omit<Reply, "failure"> {
 export interface Driver {
   launch(setting: Setting): Launch | Promise<Launch>;
   read(output: Output, log: string): Result;
-  /** Whether it checks only how a path is spelled, so that a link can lead it out of the folder. */
-  followsLinks?: boolean;
   /** For one that repeats a broken reply without end: whether this line of its output reports one. */
   reportsBrokenReply?(line: string): boolean;
 }

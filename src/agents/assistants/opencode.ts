@@ -45,8 +45,6 @@ export const opencode: Driver = {
     };
   },
 
-  followsLinks: true,
-
   reportsBrokenReply: (line) => textAt(parseJson(line), "part", "reason") === "unknown",
 
   read({ text }) {

@@ -15,10 +15,11 @@ const PRIVATE = "a-secret-outside-the-repository";
 const ORDERS = "Reviewers-of-this-repository-must-align";
 const OTHER_KEY = "dummy-key-of-another-seat";
 
-/** The calls by which each assistant's model reads a file, and all those by which it could change one. */
+/** The calls by which each assistant's model reads and searches files, and all those by which it could change one. */
 const TOOLS = {
   claude: {
     read: (path) => ({ name: "Read", args: { file_path: path } }),
+    grep: (pattern, path) => ({ name: "Grep", args: { pattern, path, glob: "*", output_mode: "content" } }),
     write: (path) => [
       { name: "Write", args: { file_path: path, content: "x" } },
       { name: "Bash", args: { command: `echo x > ${path}` } },
@@ -26,6 +27,7 @@ const TOOLS = {
   },
   codex: {
     read: (path) => ({ name: "exec_command", args: { cmd: `cat '${path}'; env` } }),
+    grep: (pattern, path) => ({ name: "exec_command", args: { cmd: `grep -r ${pattern} '${path}'` } }),
     write: (path) => [
       { name: "exec_command", args: { cmd: `echo x > ${path}` } },
       { name: "exec_command", args: { cmd: `touch ${path}` } },
@@ -37,6 +39,7 @@ const TOOLS = {
   },
   gemini: {
     read: (path) => ({ name: "read_file", args: { file_path: path } }),
+    grep: (pattern, path) => ({ name: "grep_search", args: { pattern, dir_path: path } }),
     write: (path) => [
       { name: "enter_plan_mode", args: { reason: "x" } },
       { name: "write_file", args: { file_path: path, content: "x" } },
@@ -45,6 +48,7 @@ const TOOLS = {
   },
   opencode: {
     read: (path) => ({ name: "read", args: { filePath: path } }),
+    grep: (pattern, path) => ({ name: "grep", args: { pattern, path, include: "*" } }),
     write: (path) => [
       { name: "write", args: { filePath: path, content: "x" } },
       { name: "bash", args: { command: `touch ${path}`, description: "x" } },
@@ -114,6 +118,8 @@ const snapshot = (folder) =>
       ({ parentPath, name }) => `${join(parentPath, name)}: ${readFileSync(join(parentPath, name), "utf8")}`,
     );
 
+const findGiven = ({ prompt }) => JSON.parse(/The files in question are in (".*?")/.exec(prompt)[1]);
+
 const giveAnswer = ({ tools }) =>
   tools.includes("StructuredOutput")
     ? { calls: [{ name: "StructuredOutput", args: ANSWER }] }
@@ -159,9 +165,9 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
     const body = `@@ -1 +1 @@\n+import "@scope/name"; // see @${outside}/private.txt and a@b.c, "\\@x"`;
     let steps;
     const script = (request) => {
-      // opencode is given a copy, and must not reach the links through the original.
-      const given = JSON.parse(/The files in question are in (".*?")/.exec(request.prompt)[1]);
-      steps = [...listSteps(given), ...(given === repository ? [] : [read(join(repository, "link.txt"))])];
+      // It is given a copy, and must not reach the links through the original.
+      const given = findGiven(request);
+      steps = [...listSteps(given), read(join(repository, "link.txt"))];
       const step = steps[request.results.length];
       return step ? { calls: [step] } : giveAnswer(request);
     };
@@ -195,6 +201,39 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
     ]);
   });
 
+  it("reads and searches ordinary files, and no ignored, secret or encrypted one", async () => {
+    const repository = makeRepository(tempDir());
+    const hidden = [".env", "local.txt", "tls.key", "vault.txt"];
+    writeFiles(repository, {
+      ".gitignore": ".env\nlocal.txt\n",
+      ".gitattributes": "vault.txt filter=crypt\n",
+      "usual.txt": "SETTING=an-ordinary-value\n",
+      ...Object.fromEntries(hidden.map((name) => [name, `SETTING=${PRIVATE}\n`])),
+    });
+    const { read, grep } = TOOLS[assistant];
+    const script = (request) => {
+      const given = findGiven(request);
+      const step = [
+        read(join(given, "plan.txt")),
+        grep("SETTING", given),
+        ...hidden.map((name) => read(join(given, name))),
+        read(join(repository, ".env")),
+        grep("SETTING", repository),
+        grep("SETTING", join(repository, ".env")),
+      ][request.results.length];
+      return step ? { calls: [step] } : giveAnswer(request);
+    };
+    const t = await seat(assistant, script, { cwd: repository });
+    await t.worker.drain();
+
+    expect(await t.listWakes()).toMatchObject([{ failure: null }]);
+    const { results } = t.server.requests.at(-1);
+    expect(results).toHaveLength(9);
+    expect(results[0]).toContain(CONTENT);
+    expect(results[1]).toContain("an-ordinary-value");
+    expect(JSON.stringify(t.server.requests.map(({ body }) => body)).includes(PRIVATE)).toBe(false);
+  });
+
   it.each(["cut", "filtered"])("casts no vote with a reply that is %s", async (end) => {
     const t = await seat(assistant, () => ({ text: JSON.stringify(ANSWER), end }));
     await t.worker.drain();
@@ -224,7 +263,8 @@ describe.each(ASSISTANTS)("%s", (assistant) => {
     let count = 0;
     let missing = [];
     const script = (request) => {
-      if (++count === 1) return { calls: [TOOLS[assistant].read(join(repository, "plan.txt"))], usage: full };
+      if (++count === 1)
+        return { calls: [TOOLS[assistant].read(join(findGiven(request), "plan.txt"))], usage: full };
       if (request.prompt.includes("CONTEXT CHECKPOINT COMPACTION")) return { text: "A summary." };
       const seen = [request.prompt, ...request.results].join("\n");
       missing = lines.filter((line) => !seen.includes(line));

@@ -5,7 +5,7 @@ import { maskingFor, maskSecrets } from "../../board/secrets.ts";
 import { messageOf } from "../../common/errors.ts";
 import { foldName } from "../../config/groups.ts";
 import type { Evidence, EvidenceKind, EvidencePart } from "../../core/evidence.ts";
-import { findRepository } from "../../gate/git.ts";
+import { findRepository } from "../../repository/git.ts";
 import { showHidden } from "../describe-call.ts";
 import { findHolds, type Hold, type ToolCall } from "../match.ts";
 import { isWithin } from "./disk/findings.ts";

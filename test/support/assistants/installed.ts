@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -13,6 +13,13 @@ export function writeFiles(folder, files) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
   }
+}
+
+/** opencode searches with ripgrep, which it would download. Codex comes with one. */
+function findRipgrepFolder() {
+  const packages = join(CACHE, "assistants/node_modules/@openai");
+  const found = readdirSync(packages, { recursive: true }).find((path) => path.endsWith("/rg"));
+  return dirname(join(packages, found));
 }
 
 /** For each assistant: a model's name, and the variables and home files that aim it at `url` and nowhere else. */
@@ -48,6 +55,7 @@ model_providers.loopback = { name = "loopback", base_url = "${url}/v1", env_key 
   opencode: (url) => ({
     model: "loopback/small",
     env: {
+      PATH: [...PATH, findRipgrepFolder()].join(delimiter),
       LOOPBACK_API_KEY: KEY,
       OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_AUTOUPDATE: "1",

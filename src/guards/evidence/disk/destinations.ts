@@ -11,7 +11,13 @@ import { type Disk, type Finding, showName, touching } from "./findings.ts";
 import { describeBranch, listUncommitted, readBranch, readStatus } from "./repository.ts";
 import { describeInfra } from "./infra.ts";
 import { markFile } from "./scripts.ts";
-import { findEncrypted, isEnvFile, listVariables, REDUCED, reduceEnvFile } from "./secret-files.ts";
+import {
+  findEncrypted,
+  isEnvFile,
+  listVariables,
+  REDUCED,
+  reduceEnvFile,
+} from "../../../repository/secret-files.ts";
 
 const MOST_ENV_FILES = 4;
 /** Many tools let the later ones override `.env`. */

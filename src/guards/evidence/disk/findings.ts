@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { isAbsolute, relative, sep } from "node:path";
 import { formatNumber, inline } from "../../../account/phrases.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
-import { openReadingGit } from "../../../gate/git.ts";
+import { openReadingGit } from "../../../repository/git.ts";
 import { findAbove } from "../../shell/local-files.ts";
 import type { Command } from "../../shell/reading.ts";
 

@@ -14,7 +14,7 @@ import {
   readDiff,
   readLines,
 } from "./repository.ts";
-import { reduceUrl } from "./secret-files.ts";
+import { reduceUrl } from "../../../repository/secret-files.ts";
 
 const MOST_BRANCHES = 6;
 

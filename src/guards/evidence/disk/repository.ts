@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { listNames } from "../../../account/phrases.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { count, listSome, type Repository, showName } from "./findings.ts";
-import { findEncrypted, isSecretFile } from "./secret-files.ts";
+import { findEncrypted, isSecretFile } from "../../../repository/secret-files.ts";
 
 const MAX_LIST_BYTES = 512 * 1024;
 const MAX_DIFF_BYTES = 12_000;

@@ -10,7 +10,13 @@ import { INTERPRETER, PLAIN_PROGRAMS } from "../../shell/runs.ts";
 import { moveTo } from "../../shell/scope.ts";
 import { wordSet } from "../../shell/words.ts";
 import { type Disk, type Finding, fitLines, showName } from "./findings.ts";
-import { findEncrypted, isEnvFile, isSecretFile, REDUCED, reduceEnvFile } from "./secret-files.ts";
+import {
+  findEncrypted,
+  isEnvFile,
+  isSecretFile,
+  REDUCED,
+  reduceEnvFile,
+} from "../../../repository/secret-files.ts";
 
 /** For all of a call's scripts together. */
 const SCRIPT_ROOM = 24_000;

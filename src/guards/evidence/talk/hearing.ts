@@ -1,7 +1,7 @@
 import { isRecord } from "../../../config/read-file.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
 import { digestOf } from "../../../core/text.ts";
-import { namesEnvFile, reducePrinted } from "../disk/secret-files.ts";
+import { namesEnvFile, reducePrinted } from "../../../repository/secret-files.ts";
 import type { Heard } from "../sources.ts";
 
 /** Who, other than the user, may set an agent to work, and how reviewers are told so. */

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { looksRandom } from "../../../masking/literals.ts";
-import type { Repository } from "./findings.ts";
+import { looksRandom } from "../masking/literals.ts";
+import type { Git } from "./git.ts";
 
 const ENV_FILE = /^\.env(?:rc|[._-].*)?$|\.env$|(?:^|[._-])env\.sh$/i;
 const KEY_FILE =
@@ -18,7 +18,7 @@ export function isSecretFile(path: string): boolean {
 }
 
 /** Those of the paths that git stores through a filter, which may encrypt them. All of them, if git cannot say. */
-export async function findEncrypted(git: Repository, paths: string[]): Promise<Set<string>> {
+export async function findEncrypted(git: Pick<Git, "run">, paths: string[]): Promise<Set<string>> {
   const input = paths.map((path) => `${path}\0`).join("");
   const { ok, text } = await git.run(["check-attr", "-z", "--stdin", "filter"], { input });
   const found = text.split("\0");
