@@ -59,7 +59,7 @@ it("refuses a ruling on a view that has changed, shows the change, and keeps wha
   await button(page, "Rule").click();
   await page.getByLabel("Approve").check();
   await page.getByLabel("Card").check();
-  await page.getByLabel("Reason").fill("Nobody objects.");
+  await page.getByRole("textbox", { name: /^Reason/ }).fill("Nobody objects.");
   const alert = page.getByRole("dialog").getByRole("alert");
 
   await respond("ada", bulletinId, "align", { response: "Fine.", choice: "Card" });

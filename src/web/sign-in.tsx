@@ -32,7 +32,7 @@ function SignIn({ problem, accept }: { problem: string | undefined; accept(token
       )}
       <p class="muted">
         Open the link that <code>bulletin serve</code> prints, or paste an operator's token from{" "}
-        <code>bulletin token create</code>.
+        <code>bulletin token create --operator NAME</code>.
       </p>
       <Form submit={check} label="Sign in">
         <Field label="Operator token">
