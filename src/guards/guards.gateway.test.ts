@@ -12,7 +12,14 @@ import { useGateway } from "../../test/support/gateway/use-gateway.ts";
 const settings = {
   agents: { cy: {} },
   guards: {
-    "risky-shell": { tools: ["exec"], match: ["drop table"], subscribers: ["db", "cy"], urgent: true },
+    "risky-shell": {
+      tools: ["exec"],
+      match: ["drop table"],
+      subscribers: ["db", "cy"],
+      urgent: true,
+      // Each try here is a new message from the user, which would put a refused call to its reviewers again.
+      conversation: false,
+    },
   },
 };
 

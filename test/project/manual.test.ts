@@ -66,7 +66,6 @@ it.each(["README.md", ...pages].filter((page) => read(page).includes("```console
     });
     await expect(rerun).toMatchFileSnapshot(join(root, page));
   },
-  30_000,
 );
 
 const isShipped = (path) =>

@@ -181,7 +181,7 @@ export function listRuns(program: string, words: string[]): Run[] {
 
 const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?/g;
 const STARTS_PROGRAMS =
-  /\b(?:system|popen|subprocess|child_process|exec(?:Sync|a)|spawn\w*|shell_exec|passthru)\b/i;
+  /\b(?:system|popen|subprocess|child_process|execSync|execa|spawn\w*|shell_exec|passthru)\b/i;
 const SENDS_SQL = /\b(?:execute\w*|exec|query|run|raw)\w*\s*\(/i;
 
 /** The shell commands and SQL that a program in another language seems to run: its strings, if it runs any. */
