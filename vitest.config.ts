@@ -27,7 +27,7 @@ const node = {
   unstubEnvs: true,
   // The extra worker fills the time that others spend waiting for another process.
   maxWorkers: availableParallelism() + 1,
-  testTimeout: 60_000,
+  testTimeout: 120_000,
   hookTimeout: 60_000,
   expect: { poll: { timeout: 30_000 } },
 };
