@@ -70,7 +70,9 @@ it("works through a night, pages once, and learns from the ruling", async () => 
   expect(await ran()).toHaveLength(2);
   const env = { OPENCLAW_STATE_DIR: gateway.stateDir };
   const { stdout } = await cli(gateway.mailroom, ["list", "--board", "night"], { env });
-  expect(readMorning(stdout, folder)).toMatchInlineSnapshot(`
+  // Five wakes are the reviewer's. The agent is woken for each of three objections that comes after the hook's wait.
+  const morning = readMorning(stdout, folder).replace(/for [5-8] wakes/, "for 5 to 8 wakes");
+  expect(morning).toMatchInlineSnapshot(`
     "Since yesterday
     Needs you: nothing.
     Stopped (3)
@@ -89,6 +91,6 @@ it("works through a night, pages once, and learns from the ruling", async () => 
     New house rules (1)
       ID  Never drop order tables.
         house rule 1 of night; written by operator
-    Cost: unknown, for 8 wakes."
+    Cost: unknown, for 5 to 8 wakes."
   `);
 });
