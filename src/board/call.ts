@@ -1,5 +1,6 @@
 import { redact } from "../config/redact.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
+import { yieldBeforeOperation } from "../store/event-loop.ts";
 import { type Board, type Caller, listSecrets } from "./board.ts";
 import type { Failure, Operation, Result } from "./operation.ts";
 import { operations } from "./operations/index.ts";
@@ -51,6 +52,7 @@ export async function call<Name extends OperationName>(
     const settings = board.settings();
     checkAccess(name, operation, caller);
     const run = operation.prepare(raw);
+    await yieldBeforeOperation();
     await settleOverdue(board);
     const { message, ...data } = await run({ board, caller, settings });
     return { status: "ok", message, ...data } as ResultFor<Name>;

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { setImmediate as yieldToEventLoop, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type CompiledQuery,
   type DatabaseConnection,
@@ -11,6 +11,7 @@ import {
   SqliteIntrospector,
   SqliteQueryCompiler,
 } from "kysely";
+import { uptimeMs, yieldBeforeTransaction } from "../event-loop.ts";
 import type { Clock, Store, Tx, Work } from "../store.ts";
 import type { Tables } from "../tables.ts";
 import { type Database, openDatabase } from "./driver.ts";
@@ -51,21 +52,6 @@ const BUSY_LIMIT_MS = 30_000;
 const MAX_BUSY_GAP_MS = 50;
 const WATCH_MS = 200;
 const SQLITE_BUSY = 5;
-const SLICE_MS = 25;
-
-/** The first use of `performance` would add 2 ms to every command. */
-const uptimeMs = (): number => process.uptime() * 1000;
-
-/** When the first transaction began since the event loop last turned. */
-let busySinceMs: number | undefined;
-
-/** The driver is synchronous, so transactions that follow one another would keep timers and sockets waiting. */
-async function shareEventLoop(): Promise<void> {
-  if (busySinceMs !== undefined && uptimeMs() - busySinceMs > SLICE_MS) await yieldToEventLoop();
-  if (busySinceMs !== undefined) return;
-  busySinceMs = uptimeMs();
-  void yieldToEventLoop().then(() => (busySinceMs = undefined));
-}
 
 /** SQLite's own busy timeout would block the gateway's event loop, so the waiting is done here. */
 async function patiently<Result>(path: string, attempt: () => Promise<Result>): Promise<Result> {
@@ -126,7 +112,7 @@ export async function openSqlite(path: string, clock: Clock = Date.now): Promise
   };
 
   async function transact<Result>(begin: string, work: Work<Result>): Promise<Result> {
-    await shareEventLoop();
+    await yieldBeforeTransaction();
     database.exec(begin);
     try {
       const result = await work({ ...tools, nowMs: clock() });
