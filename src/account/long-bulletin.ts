@@ -1,4 +1,4 @@
-import { digestOf } from "../core/text.ts";
+import { digestOf } from "../core/text-key.ts";
 import { giveAccount, STANDING } from "./account.ts";
 import { inline, paragraphs } from "./phrases.ts";
 import type { Quote, Section } from "./quotes.ts";

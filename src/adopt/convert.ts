@@ -4,7 +4,7 @@ import { type Actor, type Bulletin, keyOf, POSITIONS, type Round, type Vote } fr
 import type { AnswerText } from "../core/events.ts";
 import type { Policy } from "../core/policy.ts";
 import { protocolOf, PROTOCOLS } from "../core/protocols/index.ts";
-import { digestOf } from "../core/text.ts";
+import { digestOf } from "../core/text-key.ts";
 import { type AdoptionNote, type EarlierBulletin, noteOn, type Row } from "./earlier.ts";
 import { parseTime } from "./time.ts";
 

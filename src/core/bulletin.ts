@@ -1,4 +1,4 @@
-import type { AttachmentLabel } from "./text.ts";
+import type { AttachmentLabel } from "./text-key.ts";
 import type { Policy } from "./policy.ts";
 import type { CommandKey } from "./question.ts";
 import type { Silence } from "./silence.ts";

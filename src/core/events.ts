@@ -1,4 +1,4 @@
-import type { Attachment, AttachmentLabel } from "./text.ts";
+import type { Attachment, AttachmentLabel } from "./text-key.ts";
 import {
   type Actor,
   type AnswerKey,

@@ -1,4 +1,4 @@
-import { type AttachmentLabel, digestOf, identifyAttachments, textKey } from "./text.ts";
+import { type AttachmentLabel, digestOf, identifyAttachments, textKey } from "./text-key.ts";
 
 // A yes covers only what its giver saw, so it is kept under an exact key. A no covers every way of asking the same
 // thing, so it is kept under a loose one. Both are stored, so a change to either needs a migration.

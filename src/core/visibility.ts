@@ -9,7 +9,7 @@ import {
   type Vote,
 } from "./bulletin.ts";
 import { byStage, standingOf } from "./tally.ts";
-import { digestOf } from "./text.ts";
+import { digestOf } from "./text-key.ts";
 
 export interface Reader extends Actor {
   /** Set where others may read what it reads, as in a chat thread or an assistant's shell, or its name is unproven. */

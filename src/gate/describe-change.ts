@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { inline, listNames, paragraphs, plural, sentences } from "../account/phrases.ts";
 import { MAX_ABOUT } from "../board/arguments/attachments.ts";
 import { clip } from "../common/clip.ts";
-import type { Attachment } from "../core/text.ts";
+import type { Attachment } from "../core/text-key.ts";
 import type { Span } from "./find-span.ts";
 import { identifyChange } from "./fingerprints.ts";
 import { type Git, type GitPath, showPath } from "../repository/git.ts";

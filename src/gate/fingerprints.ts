@@ -2,7 +2,7 @@ import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { MAX_ATTACHED_BYTES } from "../board/arguments/attachments.ts";
 import { readUpTo } from "../common/read-up-to.ts";
-import { digestOf } from "../core/text.ts";
+import { digestOf } from "../core/text-key.ts";
 import type { Reviewed, Sources } from "../store/origins.ts";
 import type { Client } from "./client.ts";
 import { showPath, withGit } from "../repository/git.ts";

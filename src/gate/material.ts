@@ -4,7 +4,7 @@ import { inline, listNames } from "../account/phrases.ts";
 import { checkAttachedSize, MAX_ATTACHED } from "../board/arguments/attachments.ts";
 import { maskingFor } from "../board/secrets.ts";
 import { BulletinError } from "../common/errors.ts";
-import type { Attachment } from "../core/text.ts";
+import type { Attachment } from "../core/text-key.ts";
 import { digestWithKey } from "../masking/mask.ts";
 import type { Reviewed, Sources, Start } from "../store/origins.ts";
 import { readAttachments } from "./read-attachments.ts";

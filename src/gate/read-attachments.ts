@@ -4,7 +4,7 @@ import { normalize, resolve } from "node:path";
 import { decodeAttachment, MAX_ATTACHED_BYTES, refuseLargeFile } from "../board/arguments/attachments.ts";
 import { BulletinError, messageOf } from "../common/errors.ts";
 import { readUpTo } from "../common/read-up-to.ts";
-import type { Attachment } from "../core/text.ts";
+import type { Attachment } from "../core/text-key.ts";
 import type { Io } from "../common/terminal.ts";
 
 /** Git LFS is the one filter that is known not to encrypt. */

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { refuseLargeFile } from "../board/arguments/attachments.ts";
-import type { Attachment } from "../core/text.ts";
+import type { Attachment } from "../core/text-key.ts";
 import type { Span } from "./find-span.ts";
 import { type Git, refuse, showPath } from "../repository/git.ts";
 import { findFiltered, findGenerated, inspectContents } from "./inspect-files.ts";

@@ -21,7 +21,7 @@ import { describeCall, type MaskedCall } from "./describe-call.ts";
 import { type Hold, listHolders, type ToolCall } from "./match.ts";
 import { findNeedOfRuling, hasChanged } from "../core/acts/put-again.ts";
 import type { Evidence } from "../core/evidence.ts";
-import { digestOf } from "../core/text.ts";
+import { digestOf } from "../core/text-key.ts";
 import { saveEvidence, savePlace } from "../store/evidence.ts";
 import { askAgain, findCauseToAskAgain, noteChange } from "./evidence/weigh.ts";
 

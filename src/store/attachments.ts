@@ -1,5 +1,5 @@
 import { BulletinError } from "../common/errors.ts";
-import { type Attachment, digestOf } from "../core/text.ts";
+import { type Attachment, digestOf } from "../core/text-key.ts";
 import type { Tx } from "./store.ts";
 
 /** A text is stored once for a bulletin, however many revisions keep it. */

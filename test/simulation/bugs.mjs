@@ -463,7 +463,7 @@ export const BUGS = [
     name: "attachments in another order are another question",
     seed: 220,
     theme: "askingAgain",
-    file: "core/text.ts",
+    file: "core/text-key.ts",
     find: "(context ? [] : key)).toSorted()",
     put: "(context ? [] : key))",
     only: "second try",

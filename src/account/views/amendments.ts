@@ -2,7 +2,7 @@ import { diffLines, structuredPatch } from "diff";
 import { clip } from "../../common/clip.ts";
 import { type Bulletin, listAttached, optionsOf } from "../../core/bulletin.ts";
 import { protocolOf } from "../../core/protocols/index.ts";
-import type { Attachment } from "../../core/text.ts";
+import type { Attachment } from "../../core/text-key.ts";
 import type { StoredRevision } from "../../store/load-bulletins.ts";
 import { inline } from "../phrases.ts";
 import { compareAttachments } from "../question.ts";

@@ -1,6 +1,6 @@
 import { formatNumber } from "../../account/phrases.ts";
 import { BulletinError } from "../../common/errors.ts";
-import type { Attachment } from "../../core/text.ts";
+import type { Attachment } from "../../core/text-key.ts";
 import { type Field, flag, invalid, line, text, tooLarge } from "./fields.ts";
 
 export const MAX_ATTACHED = 300_000;

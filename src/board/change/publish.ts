@@ -9,7 +9,7 @@ import { evolveAll } from "../../core/evolve.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/policy.ts";
 import { DEFAULT_PROTOCOL } from "../../core/protocols/index.ts";
 import { exactKeyOf } from "../../core/question.ts";
-import { labelAttachment } from "../../core/text.ts";
+import { labelAttachment } from "../../core/text-key.ts";
 import { type Boards, findByIds, findOpenByPostKey, findPostTimes } from "../../store/find-bulletins.ts";
 import { loadBulletins, loadReadable, type Stored } from "../../store/load-bulletins.ts";
 import { insertBulletin } from "../../store/save-bulletin.ts";

@@ -15,7 +15,7 @@ import { readSilences } from "../../account/views/unheard.ts";
 import { findRejection } from "../../core/deliberation.ts";
 import { listAttached, revisionOf, textRevision } from "../../core/bulletin.ts";
 import { looseKeyOf } from "../../core/question.ts";
-import { digestOf } from "../../core/text.ts";
+import { digestOf } from "../../core/text-key.ts";
 import { findPrecedents } from "../../search/precedent.ts";
 import { stepsOn } from "../../search/steps.ts";
 import { findRuledAskings, loadTextKey } from "../../store/find-askings.ts";

@@ -3,7 +3,7 @@ import { BulletinError } from "../../common/errors.ts";
 import { listAttached, optionsOf, rosterOf, sameActor } from "../../core/bulletin.ts";
 import type { Command } from "../../core/decide.ts";
 import { looseKeyOf } from "../../core/question.ts";
-import { labelAttachment } from "../../core/text.ts";
+import { labelAttachment } from "../../core/text-key.ts";
 import { loadBulletin, loadRevisions, type Stored } from "../../store/load-bulletins.ts";
 import type { Tx } from "../../store/store.ts";
 import { loadKnownAgents, resolveSubscribers } from "../access/agents.ts";

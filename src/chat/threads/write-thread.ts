@@ -2,7 +2,7 @@ import { loadTexts } from "../../account/views/detail.ts";
 import { summaryOf } from "../../account/views/summary.ts";
 import { clip } from "../../common/clip.ts";
 import type { RecordedEvent } from "../../core/events.ts";
-import { digestOf } from "../../core/text.ts";
+import { digestOf } from "../../core/text-key.ts";
 import type { Lease } from "../../delivery/courier.ts";
 import { loadAnswerText } from "../../store/chat-messages.ts";
 import { type Change, loadChanges } from "../../store/history.ts";

@@ -25,7 +25,7 @@ import type { AnswerText, BulletinEvent } from "../events.ts";
 import { resolveChoice } from "../options.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { countedVotes } from "../tally.ts";
-import { digestOf } from "../text.ts";
+import { digestOf } from "../text-key.ts";
 
 export interface Answer {
   type: "answer";

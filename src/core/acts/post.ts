@@ -6,7 +6,7 @@ import { requireRosterSize } from "../permissions.ts";
 import { MINUTE_MS, type Policy } from "../policy.ts";
 import { type ProtocolName, protocolOf } from "../protocols/index.ts";
 import { exactKeyOf, type Question } from "../question.ts";
-import { type Attachment, type AttachmentLabel, digestOf } from "../text.ts";
+import { type Attachment, type AttachmentLabel, digestOf } from "../text-key.ts";
 import { withoutPoster } from "./roster.ts";
 
 const MAX_AGENT_DEPTH = 3;

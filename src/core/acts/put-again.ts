@@ -7,7 +7,7 @@ import {
 } from "../bulletin.ts";
 import type { BulletinEvent } from "../events.ts";
 import type { Grounds } from "../evidence.ts";
-import { digestOf } from "../text.ts";
+import { digestOf } from "../text-key.ts";
 
 // How fresh evidence bears on a held call. An objection is met with proof, and an approval covers what was shown.
 

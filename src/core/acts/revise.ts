@@ -6,7 +6,7 @@ import { PERMISSIONS, requireRosterSize } from "../permissions.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { exactKeyOf } from "../question.ts";
 import { situationOf } from "../situation.ts";
-import type { AttachmentLabel } from "../text.ts";
+import type { AttachmentLabel } from "../text-key.ts";
 import type { Grounds } from "../evidence.ts";
 import { findNews, putAgain } from "./put-again.ts";
 

@@ -1,5 +1,5 @@
 import type { EvidencePart } from "../../core/evidence.ts";
-import { digestOf } from "../../core/text.ts";
+import { digestOf } from "../../core/text-key.ts";
 import type { Hold, ToolCall } from "../match.ts";
 import { readGit } from "../shell/git.ts";
 import type { Command, Reading } from "../shell/reading.ts";

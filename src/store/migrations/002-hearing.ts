@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { textKey } from "../../core/text.ts";
+import { textKey } from "../../core/text-key.ts";
 import type { Tx } from "../store.ts";
 
 /** A body can hold 400 kB. */

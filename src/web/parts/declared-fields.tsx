@@ -10,7 +10,7 @@ import {
 import { type Field as Declaration, readField } from "../../board/arguments/fields.ts";
 import type { Failure } from "../../board/operation.ts";
 import { BulletinError, messageOf } from "../../common/errors.ts";
-import type { Attachment } from "../../core/text.ts";
+import type { Attachment } from "../../core/text-key.ts";
 import { DraftContext, useTyped } from "../drafts.ts";
 import { anyOf, Choice, Field, Select, textOf } from "./form.tsx";
 

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { listNames } from "../../../account/phrases.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
-import { digestOf } from "../../../core/text.ts";
+import { digestOf } from "../../../core/text-key.ts";
 import { findReal } from "../../shell/deletions.ts";
 import { MAX_FILE_BYTES, readStart } from "../../shell/local-files.ts";
 import type { Command, LocalFile, Reading } from "../../shell/reading.ts";

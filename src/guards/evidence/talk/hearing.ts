@@ -1,6 +1,6 @@
 import { isRecord } from "../../../config/read-file.ts";
 import type { EvidencePart } from "../../../core/evidence.ts";
-import { digestOf } from "../../../core/text.ts";
+import { digestOf } from "../../../core/text-key.ts";
 import { namesEnvFile, reducePrinted } from "../../../repository/secret-files.ts";
 import type { Heard } from "../sources.ts";
 
